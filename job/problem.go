@@ -1,0 +1,84 @@
+package job
+
+import (
+	"fmt"
+	"slices"
+)
+
+// ProblemKind names a kind of fault in a log's data.
+type ProblemKind string
+
+// Problems for which a reader skips or alters something.
+const (
+	NoSubmit  ProblemKind = "no-submit"
+	CutOff    ProblemKind = "cut-off"
+	Malformed ProblemKind = "malformed"
+	Title     ProblemKind = "title"
+	Negative  ProblemKind = "negative"
+	Rounded   ProblemKind = "rounded"
+	Pieces    ProblemKind = "pieces"
+	Extra     ProblemKind = "extra-fields"
+)
+
+var descriptions = map[ProblemKind]string{
+	NoSubmit:  "job with no submit time, left out",
+	CutOff:    "last line cut off, left out",
+	Malformed: "malformed line, skipped",
+	Title:     "text above the data, skipped",
+	Negative:  "negative time or count, read as unknown",
+	Rounded:   "time finer than a millisecond, rounded",
+	Pieces:    "piece of an interrupted job, folded into its job",
+	Extra:     "fields beyond those of the format, ignored",
+
+	unsorted:     "submitted earlier than the job above it",
+	duplicateID:  "same ID as an earlier job",
+	noWait:       "wait time unknown",
+	noRun:        "run time unknown",
+	zeroRun:      "run time of 0",
+	noProcs:      "no processor count, allocated or requested",
+	overRequest:  "ran longer than it requested",
+	cancelledRan: "marked cancelled, yet it ran",
+	tooWide:      "wider than the machine",
+	overCapacity: "its recorded start overfills the machine",
+}
+
+// Describe says in a few words what is wrong, and what was done about it.
+func (k ProblemKind) Describe() string {
+	if text, ok := descriptions[k]; ok {
+		return text
+	}
+	return string(k)
+}
+
+// Problem counts the records that have one kind of fault.
+type Problem struct {
+	Kind      ProblemKind
+	Count     int
+	FirstLine int // from 1, or Unknown
+}
+
+// Problems holds at most one [Problem] of each kind.
+type Problems []Problem
+
+// Add counts one more record with the given fault.
+func (ps *Problems) Add(kind ProblemKind, line int) {
+	i := slices.IndexFunc(*ps, func(p Problem) bool { return p.Kind == kind })
+	if i < 0 {
+		*ps = append(*ps, Problem{Kind: kind, Count: 1, FirstLine: line})
+		return
+	}
+	p := &(*ps)[i]
+	p.Count++
+	p.FirstLine = min(p.FirstLine, line)
+}
+
+// LineError reports a malformed line: one that a reader could skip if asked to.
+type LineError struct {
+	Line int // from 1
+	Err  error
+}
+
+func (e *LineError) Error() string { return fmt.Sprintf("line %d: %v", e.Line, e.Err) }
+
+// Unwrap returns the cause.
+func (e *LineError) Unwrap() error { return e.Err }

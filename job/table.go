@@ -1,0 +1,188 @@
+package job
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"strconv"
+	"time"
+)
+
+// MaxJobs is the most jobs that a table holds.
+const MaxJobs = 50_000_000
+
+// ErrNoJobs is wrapped by a reader's error when a log holds no usable job.
+var ErrNoJobs = errors.New("no jobs")
+
+// Rows are kept in pages, so that a growing table is never copied.
+const (
+	pageBits = 12
+	pageSize = 1 << pageBits
+)
+
+// Table is a log in memory: its jobs in file order, and what is known about it.
+// Every job in it has a submit time. The zero value is an empty table.
+//
+// Tables derived from one another share their rows and names. Any number of
+// goroutines may read a table that nobody adds to.
+type Table struct {
+	Format   string   // of the file that was read, such as "swf"
+	Header   Header   // what the log says about itself
+	Problems Problems // what was skipped or altered in reading; see also [Table.Audit]
+
+	names *Names
+	pages [][]Job
+	view  []int32 // the rows that a derived table shows; nil for all of them
+	size  int
+}
+
+// Names returns the texts of the names in the table's jobs.
+func (t *Table) Names() *Names {
+	if t.names == nil {
+		t.names = new(Names)
+	}
+	return t.names
+}
+
+// Len returns the number of jobs.
+func (t *Table) Len() int { return t.size }
+
+// At returns job i, which the caller must not change.
+func (t *Table) At(i int) *Job {
+	if t.view != nil {
+		i = int(t.view[i])
+	}
+	return &t.pages[i>>pageBits][i&(pageSize-1)]
+}
+
+// All yields each job with its index. The caller must not change them.
+func (t *Table) All() iter.Seq2[int, *Job] {
+	return func(yield func(int, *Job) bool) {
+		for i := range t.size {
+			if !yield(i, t.At(i)) {
+				return
+			}
+		}
+	}
+}
+
+// Add appends a copy of j. A job with no submit time is left out, and counted
+// in t.Problems. Add fails on a time outside 0 to [MaxTime], and past [MaxJobs].
+func (t *Table) Add(j *Job) error {
+	if j.Submit < 0 {
+		t.Problems.Add(NoSubmit, int(j.Line))
+		return nil
+	}
+	if min(j.Wait, j.Run, j.CPUTime, j.RequestedTime, j.ThinkTime, j.MaxWait, j.MinDelay) < Unknown ||
+		max(j.Submit, j.Wait, j.Run, j.CPUTime, j.RequestedTime, j.ThinkTime, j.MaxWait, j.MinDelay) > MaxTime {
+		return fmt.Errorf("a time is out of range: times go from 0 to %g s", MaxTime.Seconds())
+	}
+	if t.size == MaxJobs {
+		return fmt.Errorf("the log has more than %d million jobs, the most that can be held; split it by date", MaxJobs/1_000_000)
+	}
+	if t.view != nil {
+		t.ownRows()
+	}
+	t.push(j)
+	return nil
+}
+
+func (t *Table) push(j *Job) {
+	if t.size == 0 {
+		t.Names() // made now, so that readers never race to make it
+	}
+	if t.size%pageSize == 0 {
+		// The first page grows by itself, which keeps small tables small.
+		t.pages = append(t.pages, make([]Job, 0, min(t.size, pageSize)))
+	}
+	last := &t.pages[len(t.pages)-1]
+	*last = append(*last, *j)
+	t.size++
+}
+
+// ownRows gives a derived table rows of its own, so that it may grow.
+func (t *Table) ownRows() {
+	shared := *t
+	t.pages, t.view, t.size = nil, nil, 0
+	for _, j := range shared.All() {
+		t.push(j)
+	}
+}
+
+// Empty returns a table with t's format, header, problems and names, but no jobs.
+func (t *Table) Empty() *Table {
+	return &Table{Format: t.Format, Header: slices.Clone(t.Header), Problems: slices.Clone(t.Problems), names: t.names}
+}
+
+// derive returns a table of the given jobs of t. It takes over indexes, which
+// must not be nil.
+func (t *Table) derive(indexes []int32) *Table {
+	if t.view != nil {
+		for k, i := range indexes {
+			indexes[k] = t.view[i]
+		}
+	}
+	d := t.Empty()
+	d.pages, d.view, d.size = t.pages, indexes, len(indexes)
+	return d
+}
+
+// Filter returns the jobs for which keep is true. It asks in the table's order.
+func (t *Table) Filter(keep func(*Job) bool) *Table {
+	indexes := make([]int32, 0, t.size)
+	for i, j := range t.All() {
+		if keep(j) {
+			indexes = append(indexes, int32(i))
+		}
+	}
+	return t.derive(indexes)
+}
+
+// ByArrival returns the jobs in submit order, with ties in the table's order.
+func (t *Table) ByArrival() *Table {
+	indexes := make([]int32, t.size)
+	sorted, last := true, Time(0)
+	for i, j := range t.All() {
+		indexes[i] = int32(i)
+		sorted, last = sorted && j.Submit >= last, j.Submit
+	}
+	if !sorted {
+		slices.SortFunc(indexes, func(a, b int32) int {
+			return cmp.Or(cmp.Compare(t.At(int(a)).Submit, t.At(int(b)).Submit), cmp.Compare(a, b))
+		})
+	}
+	return t.derive(indexes)
+}
+
+// Span returns the first and the last submit time, or [Unknown] without jobs.
+func (t *Table) Span() (first, last Time) {
+	if t.size == 0 {
+		return Unknown, Unknown
+	}
+	first = MaxTime
+	for _, j := range t.All() {
+		first, last = min(first, j.Submit), max(last, j.Submit)
+	}
+	return first, last
+}
+
+// epochFrom is 1 January 1985. No log counts so long from its own start, so
+// later submit times can only be Unix times.
+const epochFrom = 473_385_600 * Second
+
+// Date returns the moment at which the log's clock reads at, in the log's time
+// zone. It reports false if the log has no calendar: neither a UnixStartTime in
+// its header, nor submit times that are Unix times themselves.
+func (t *Table) Date(at Time) (time.Time, bool) {
+	if t.size == 0 || t.At(0).Submit < epochFrom {
+		seconds, err := strconv.ParseFloat(t.Header.Get("UnixStartTime"), 64)
+		start, ok := FromSeconds(seconds)
+		if err != nil || !ok || start == 0 {
+			return time.Time{}, false
+		}
+		at += start
+	}
+	return time.UnixMilli(int64(at)).In(t.Header.Location()), true
+}

@@ -1,0 +1,79 @@
+// Package source turns a stream of bytes, compressed or not, into its content.
+package source
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/shenwei356/xopen"
+)
+
+// ErrEmpty reports a stream with no content.
+var ErrEmpty = errors.New("the file is empty")
+
+// Open returns the content of r, which may be compressed with gzip, bzip2, xz,
+// zstd or lz4. Reading stops when ctx is done. Closing the result leaves r open.
+func Open(ctx context.Context, r io.Reader) (io.ReadCloser, error) {
+	raw := &rawReader{r: r}
+	content, err := xopen.Buf(raw)
+	if errors.Is(err, xopen.ErrNoContent) && raw.failure == nil {
+		if raw.bytes <= int64(len("\ufeff")) {
+			return nil, ErrEmpty
+		}
+		return nil, errors.New("the compressed file is empty or damaged; fetch or compress it again")
+	}
+	if err != nil {
+		return nil, raw.explain(err)
+	}
+	return &reader{ctx: ctx, content: content, raw: raw}, nil
+}
+
+// rawReader remembers what happened below the decompressor, to tell a damaged
+// stream from one that could not be read.
+type rawReader struct {
+	r       io.Reader
+	bytes   int64
+	failure error
+}
+
+func (r *rawReader) Read(p []byte) (int, error) {
+	n, err := r.r.Read(p)
+	r.bytes += int64(n)
+	if err != nil && !errors.Is(err, io.EOF) {
+		r.failure = err
+	}
+	return n, err
+}
+
+func (r *rawReader) explain(err error) error {
+	if r.failure != nil {
+		return r.failure
+	}
+	return fmt.Errorf("the compressed data is damaged or cut off (%w); fetch or compress the file again", err)
+}
+
+type reader struct {
+	ctx     context.Context
+	content *xopen.Reader
+	raw     *rawReader
+	failure error
+}
+
+func (r *reader) Read(p []byte) (int, error) {
+	if err := r.ctx.Err(); err != nil {
+		return 0, err
+	}
+	if r.failure != nil {
+		return 0, r.failure
+	}
+	n, err := r.content.Read(p)
+	if err != nil && err != io.EOF { //nolint:errorlint // io.Reader returns EOF bare
+		r.failure = r.raw.explain(err)
+		return n, r.failure
+	}
+	return n, err
+}
+
+func (r *reader) Close() error { return r.content.Close() }

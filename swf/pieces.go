@@ -1,0 +1,89 @@
+package swf
+
+import (
+	"fmt"
+
+	"tracekit/job"
+)
+
+// The statuses that mark a line as one stretch of an interrupted job.
+const (
+	pieceContinued job.Status = 2
+	pieceCompleted job.Status = 3
+	pieceFailed    job.Status = 4
+)
+
+func isPiece(s job.Status) bool { return s >= pieceContinued && s <= pieceFailed }
+
+// pieces adds up the pieces of each interrupted job.
+type pieces struct {
+	sums []job.Job        // in file order, each at the line of its first piece
+	open map[job.Name]int // by ID, the sums that still await their last piece
+}
+
+func (p *pieces) add(piece *job.Job) {
+	i, continues := p.open[piece.ID]
+	if !continues {
+		// The first piece has the submit time, and the wait until the first start.
+		i, p.sums = len(p.sums), append(p.sums, *piece)
+	}
+	sum := &p.sums[i]
+	if continues {
+		sum.Run, sum.CPUTime = addTimes(sum.Run, piece.Run), addTimes(sum.CPUTime, piece.CPUTime)
+	}
+	delete(p.open, piece.ID)
+	switch piece.Status {
+	case pieceCompleted:
+		sum.Status = job.Completed
+	case pieceFailed:
+		sum.Status = job.Failed
+	default:
+		sum.Status = job.Unknown
+		if p.open == nil {
+			p.open = map[job.Name]int{}
+		}
+		if piece.ID != job.Unknown {
+			p.open[piece.ID] = i
+		}
+	}
+}
+
+// addTimes returns a + b, held just past job.MaxTime, where a table refuses it.
+func addTimes(a, b job.Time) job.Time {
+	if a == job.Unknown || b == job.Unknown {
+		return job.Unknown
+	}
+	return min(a+b, job.MaxTime+1)
+}
+
+// mergeInto returns t with the sums of those jobs that have no summary line in it.
+func (p *pieces) mergeInto(t *job.Table) (*job.Table, error) {
+	if len(p.sums) == 0 {
+		return t, nil
+	}
+	summarized := map[job.Name]bool{}
+	for i := range p.sums {
+		summarized[p.sums[i].ID] = false
+	}
+	for _, j := range t.All() {
+		if _, ok := summarized[j.ID]; ok && j.ID != job.Unknown {
+			summarized[j.ID] = true
+		}
+	}
+	merged := t.Empty()
+	for i, sums := 0, p.sums; i < t.Len() || len(sums) > 0; {
+		var next *job.Job
+		if len(sums) > 0 && (i == t.Len() || sums[0].Line < t.At(i).Line) {
+			if next, sums = &sums[0], sums[1:]; summarized[next.ID] {
+				continue
+			}
+		} else {
+			next = t.At(i)
+			i++
+		}
+		if err := merged.Add(next); err != nil {
+			return nil, fmt.Errorf("line %d: %w", next.Line, err)
+		}
+	}
+	return merged, nil
+}

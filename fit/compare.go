@@ -1,0 +1,77 @@
+package fit
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// undecided is the p-value above which a comparison has no winner.
+const undecided = 0.1
+
+// rank sets r.Best and r.Verdict. The estimates are those of r.Models.
+func (r *Result) rank(estimates []estimate, h *histogram, b *blocks) {
+	order := make([]int, len(estimates))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(r.Models[i].AIC, r.Models[j].AIC) })
+	if len(order) == 0 || r.Models[order[0]].Params == nil {
+		return
+	}
+	best := estimates[order[0]]
+	r.Best = r.Models[order[0]].Name
+	for _, i := range order[1:] {
+		c := Comparison{Model: r.Best, Rival: r.Models[i].Name}
+		switch {
+		case c.Model == Exponential && c.Rival == StretchedExponential:
+			continue // the same law with a parameter to spare is no rival
+		case c.Model == StretchedExponential && c.Rival == Exponential:
+			// Vuong's test does not hold for a law and its own special case.
+			logBeta := best.params[1]
+			c.decide(math.Abs(logBeta.value), logBeta.standardError(b), math.Sqrt(logBeta.variance), b)
+		default:
+			c.vuong(best, estimates[i], float64(best.freeParams-estimates[i].freeParams), h, b)
+		}
+		r.Verdict = &c
+		return
+	}
+}
+
+// vuong tests whether model's log-likelihood, less a handicap, differs from rival's.
+func (c *Comparison) vuong(model, rival estimate, handicap float64, h *histogram, b *blocks) {
+	differences := make([]float64, len(h.cells))
+	for i := range differences {
+		differences[i] = model.pointwise[i] - rival.pointwise[i]
+	}
+	lead := h.total(differences)
+	var squares float64
+	for i, cell := range h.cells {
+		deviation := differences[i] - lead/h.n
+		squares += cell.count * deviation * deviation
+	}
+	variance := b.variance(differences)
+	if h.n < fewValues {
+		variance = max(variance, squares)
+	}
+	c.decide(lead-handicap, math.Sqrt(variance), math.Sqrt(squares), b)
+}
+
+func (c *Comparison) decide(lead, standardError, independentError float64, b *blocks) {
+	c.Z, c.P, c.IndependentZ = math.NaN(), math.NaN(), math.NaN()
+	if !(standardError > 0 && independentError > 0) {
+		return
+	}
+	c.Z, c.IndependentZ = lead/standardError, lead/independentError
+	if math.IsNaN(c.Z) {
+		return
+	}
+	c.P = 2 * b.student().Survival(math.Abs(c.Z))
+	switch {
+	case c.P > undecided:
+	case c.Z > 0:
+		c.Winner = c.Model
+	default:
+		c.Winner = c.Rival
+	}
+}

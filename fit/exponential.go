@@ -1,0 +1,24 @@
+package fit
+
+import (
+	"context"
+	"math"
+)
+
+// fitExponential fits the exponential: the stretched exponential with beta at 1.
+func fitExponential(ctx context.Context, h *histogram) estimate {
+	var excess float64
+	for _, c := range h.cells {
+		excess += c.count * (c.value - h.lower)
+	}
+	c := curve{gumbel{}, math.Log(h.centre / (excess / h.n)), 1}
+	c.settle(ctx, h, false)
+	e := c.estimate(h, c.location("mean", h, true))
+	if !math.IsInf(h.upper, 1) {
+		limit := power(1).estimate(h, 1, "its mean grows without end, toward a uniform law")
+		if !e.beats(limit, h) {
+			return limit
+		}
+	}
+	return e
+}

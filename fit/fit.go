@@ -1,0 +1,150 @@
+// Package fit finds which law a sample of non-negative numbers follows, by
+// maximum likelihood, and says how sure that is.
+//
+// Values that were recorded at a resolution r stand for intervals: k means
+// [max(0, k − r/2), k + r/2). So zeros and ties are ordinary data. Intervals and
+// tests allow for dependence between values that lie close in time.
+//
+// The methods are set out in docs/fit.md.
+package fit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+)
+
+// The names of the models.
+const (
+	StretchedExponential = "stretched-exponential" // S(x) = exp(−(x/x0)^beta); also called Weibull
+	Lognormal            = "lognormal"             // ln x is normal, with mean mu and deviation sigma
+	Exponential          = "exponential"           // S(x) = exp(−x/mean)
+	PowerLaw             = "power-law"             // p(x) ∝ x^−alpha, from xmin up
+)
+
+// family is a model that covers the whole sample.
+type family struct {
+	name string
+	fit  func(context.Context, *histogram) estimate
+}
+
+var families = []family{
+	{StretchedExponential, fitStretched},
+	{Lognormal, fitLognormal},
+	{Exponential, fitExponential},
+}
+
+// Models returns the names of all models.
+func Models() []string {
+	var names []string
+	for _, f := range families {
+		names = append(names, f.name)
+	}
+	return append(names, PowerLaw)
+}
+
+// Sample is the data to fit.
+type Sample struct {
+	// Values are 0, or between 1e-100 and 1e100, in the order of their occurrence.
+	Values []float64
+	// Times, if not nil, give the moment of each value in seconds. Dependence is
+	// then allowed for within weeks or days, else within runs of consecutive values.
+	Times []float64
+}
+
+// Options say how to fit. The zero value fits exact, positive values.
+type Options struct {
+	// Resolution is the step at which values were recorded, such as 1 for whole
+	// seconds. Values are rounded to its multiples. At 0 they count as exact.
+	Resolution float64
+	// DropZeros leaves out zeros, and conditions the models on a positive value.
+	DropZeros bool
+	// Min and Max leave out values outside the range, and condition the models on
+	// it. Both ends are included. A Max of 0 sets no bound.
+	Min, Max float64
+	// Models names the models to fit. If empty, they are the stretched exponential,
+	// the lognormal, the exponential and the power law.
+	Models []string
+}
+
+// Errors that [Fit] wraps when the sample allows no fit at all.
+var (
+	ErrTooFew     = errors.New("a fit needs at least two different values")
+	ErrExactZeros = errors.New("an exact 0 has no likelihood under these models")
+)
+
+// Fit fits the models to s. It changes neither argument, and the same arguments
+// always give the same result. A model that has no finite maximum is no error:
+// see [Model.NoFit].
+func Fit(ctx context.Context, s Sample, o Options) (*Result, error) {
+	if err := errors.Join(o.check(), s.check()); err != nil {
+		return nil, err
+	}
+	if len(o.Models) == 0 {
+		o.Models = []string{StretchedExponential, Lognormal, Exponential, PowerLaw}
+	}
+	data, err := bin(ctx, s.Values, o)
+	if err != nil {
+		return nil, err
+	}
+	blocks := newBlocks(s, data, 0)
+	result := &Result{N: int(data.n), Zeros: data.zeros, Dropped: len(s.Values) - int(data.n), Blocks: blocks.Blocks}
+
+	var rivals []family
+	var estimates []estimate
+	for _, f := range families {
+		if slices.Contains(o.Models, f.name) {
+			e := f.fit(ctx, data.histogram)
+			rivals, estimates = append(rivals, f), append(estimates, e)
+			result.Models = append(result.Models, e.model(f.name, data.histogram, blocks))
+		}
+	}
+	result.rank(estimates, data.histogram, blocks)
+	if slices.Contains(o.Models, PowerLaw) {
+		result.Tail = fitTail(ctx, s, data, rivals)
+	}
+	result.warn(data, estimates)
+	if err := ctx.Err(); err != nil { // the searches stop early then
+		return nil, err
+	}
+	return result, nil
+}
+
+const smallest, largest = 1e-100, 1e100
+
+func inRange(v float64) bool { return v == 0 || v >= smallest && v <= largest }
+
+func (o Options) check() error {
+	if !inRange(o.Resolution) || !inRange(o.Min) || !inRange(o.Max) {
+		return fmt.Errorf("resolution, minimum and maximum must be 0, or between %g and %g", smallest, largest)
+	}
+	if o.Max != 0 && o.Min > o.Max {
+		return fmt.Errorf("the minimum, %g, is above the maximum, %g", o.Min, o.Max)
+	}
+	for _, name := range o.Models {
+		if !slices.Contains(Models(), name) {
+			return fmt.Errorf("unknown model %q; the models are %s", name, strings.Join(Models(), ", "))
+		}
+	}
+	return nil
+}
+
+func (s Sample) check() error {
+	if s.Times != nil && len(s.Times) != len(s.Values) {
+		return fmt.Errorf("there are %d values but %d times", len(s.Values), len(s.Times))
+	}
+	for i, v := range s.Values {
+		if !inRange(v) {
+			return fmt.Errorf("value %d, %g, is out of range: values must be 0, or between %g and %g", i+1, v, smallest, largest)
+		}
+	}
+	for i, t := range s.Times {
+		if !(math.Abs(t) <= largest) {
+			return fmt.Errorf("time %d, %g, is out of range", i+1, t)
+		}
+	}
+	return nil
+}

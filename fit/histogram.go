@@ -1,0 +1,242 @@
+package fit
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+)
+
+// span is an interval of y = ln(x / centre). Either end may be infinite. The
+// width is kept apart, since hi − lo loses its digits in a narrow span.
+type span struct {
+	lo, hi, width float64
+}
+
+// cell holds the copies of one value. An exact value has a span of no width.
+type cell struct {
+	span
+	value, count float64
+}
+
+// histogram is a sample reduced to its distinct values, which is all that a
+// likelihood needs.
+type histogram struct {
+	cells        []cell // ascending
+	n            float64
+	resolution   float64
+	lower, upper float64 // the range of x on which models are conditioned
+	whole        span    // the same range
+	centre       float64 // about the geometric mean, which keeps y small
+	spread       float64 // about the standard deviation of y
+}
+
+// newHistogram takes over cells, which have their values and counts.
+func newHistogram(cells []cell, resolution, lower, upper float64) *histogram {
+	h := &histogram{cells: cells, resolution: resolution, lower: lower, upper: upper}
+	typical := func(c cell) float64 { return max(c.value, resolution/4) }
+	var sum float64
+	for _, c := range cells {
+		h.n += c.count
+		sum += c.count * math.Log(typical(c))
+	}
+	h.centre = math.Exp(sum / h.n)
+	h.whole = h.span(lower, upper)
+	var squares float64
+	for i := range cells {
+		c := &cells[i]
+		c.span = h.span(max(0, c.value-resolution/2), c.value+resolution/2)
+		y, width := math.Log(typical(*c)/h.centre), min(c.width, 2)
+		squares += c.count * (y*y + width*width/12)
+	}
+	h.spread = math.Sqrt(squares / h.n)
+	return h
+}
+
+// span returns the span of x from lo to hi.
+func (h *histogram) span(lo, hi float64) span {
+	s := span{lo: math.Log(lo / h.centre)}
+	s.hi = s.lo
+	if hi > lo {
+		s.hi, s.width = math.Log(hi/h.centre), math.Log1p((hi-lo)/lo)
+	}
+	return s
+}
+
+func (h *histogram) truncated() bool { return h.lower > 0 || !math.IsInf(h.upper, 1) }
+
+// from returns the tail that starts at cell i, conditioned on being in it.
+func (h *histogram) from(i int) *histogram {
+	return newHistogram(slices.Clone(h.cells[i:]), h.resolution, h.cells[i].value-h.resolution/2, h.upper)
+}
+
+// stages returns the histograms on which to search for a maximum, in turn. A large
+// one comes after a sketch, in which close neighbours are merged at their mean. Its
+// maximum lies near the true one, and costs next to nothing to find.
+func (h *histogram) stages() []*histogram {
+	if len(h.cells) < 1000 {
+		return []*histogram{h}
+	}
+	s := *h
+	s.cells = nil
+	var start float64
+	for _, c := range h.cells {
+		if len(s.cells) == 0 || c.hi-start > h.spread/32 {
+			s.cells, start = append(s.cells, c), c.lo
+			continue
+		}
+		last := &s.cells[len(s.cells)-1]
+		last.count += c.count
+		share := c.count / last.count
+		last.lo, last.hi = last.lo+share*(c.lo-last.lo), last.hi+share*(c.hi-last.hi)
+		last.width += share * (c.width - last.width)
+	}
+	return []*histogram{&s, h}
+}
+
+// total adds up, over all values, a quantity that is given per cell.
+func (h *histogram) total(perCell []float64) float64 {
+	var sum float64
+	for i, c := range h.cells {
+		sum += c.count * perCell[i]
+	}
+	return sum
+}
+
+// binned is a sample's histogram, and how each value got there.
+type binned struct {
+	*histogram
+	cellOf         []int32 // for each value; negative if it was dropped
+	zeros, rounded int
+}
+
+const (
+	// maxSteps keeps k ± ½ exact.
+	maxSteps = 1e15
+	// slack is the error, relative to a value, that is not yet called rounding.
+	slack = 1e-13
+)
+
+// bin rounds values to the resolution, drops those outside the range, and counts
+// the rest.
+func bin(ctx context.Context, values []float64, o Options) (*binned, error) {
+	// A key is a value in steps of the resolution, or the value itself if exact.
+	unit, half := 1.0, 0.0
+	key := func(v float64) float64 { return v }
+	least, most := o.Min, math.Inf(1)
+	if o.Max > 0 {
+		most = o.Max
+	}
+	if o.Resolution > 0 {
+		unit, half = o.Resolution, 0.5
+		key = func(v float64) float64 { return math.Floor(v/unit + 0.5) }
+		least, most = math.Ceil(least/unit*(1-slack)), math.Floor(most/unit*(1+slack))
+		if o.DropZeros {
+			least = max(least, 1)
+		}
+	}
+
+	b := &binned{cellOf: make([]int32, len(values))}
+	var keys keyCounter
+	for i, v := range values {
+		k := key(v)
+		if o.Resolution > 0 && k > maxSteps {
+			return nil, fmt.Errorf("value %d, %g, is out of range: it is over %g times the resolution; use a coarser one, or 0", i+1, v, maxSteps)
+		}
+		if math.Abs(k*unit-v) > slack*v {
+			b.rounded++
+		}
+		if k == 0 {
+			b.zeros++
+		}
+		if k < least || k > most || k == 0 && o.DropZeros {
+			b.cellOf[i] = -1
+		} else {
+			keys.add(k)
+		}
+	}
+	cells := keys.cells()
+	if err := checkCells(cells, unit, o.Resolution == 0); err != nil {
+		return nil, err
+	}
+	for i, v := range values {
+		if i%(1<<16) == 0 && ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		if b.cellOf[i] == 0 {
+			b.cellOf[i] = keys.index(key(v))
+		}
+	}
+	for i := range cells {
+		cells[i].value *= unit
+	}
+	b.histogram = newHistogram(cells, o.Resolution, max(0, least-half)*unit, (most+half)*unit)
+	return b, nil
+}
+
+func checkCells(cells []cell, unit float64, exact bool) error {
+	switch {
+	case len(cells) == 0:
+		return fmt.Errorf("%w, and there are none", ErrTooFew)
+	case len(cells) == 1 && cells[0].count == 1:
+		return fmt.Errorf("%w, and there is only one", ErrTooFew)
+	case len(cells) == 1 || cells[len(cells)-1].value < cells[0].value*(1+10*slack):
+		return fmt.Errorf("%w, and all are equal to %g", ErrTooFew, cells[0].value*unit)
+	case exact && cells[0].value == 0:
+		return fmt.Errorf("%w, and the sample has %.0f", ErrExactZeros, cells[0].count)
+	}
+	return nil
+}
+
+// keyCounter finds the distinct keys of a sample. Small whole keys, which are
+// most gaps, go by a table, so that only the rest has to be sorted.
+type keyCounter struct {
+	small    [1 << 14]int32 // each key's count; after cells, its index
+	others   []float64
+	distinct []float64
+}
+
+func (c *keyCounter) slot(key float64) *int32 {
+	if key < float64(len(c.small)) && key == float64(int(key)) {
+		return &c.small[int(key)]
+	}
+	return nil
+}
+
+func (c *keyCounter) add(key float64) {
+	slot := c.slot(key)
+	if slot == nil || *slot == 0 {
+		c.others = append(c.others, key)
+	}
+	if slot != nil {
+		*slot++
+	}
+}
+
+// cells returns the keys in order, with their counts. Call it once, after all adds.
+func (c *keyCounter) cells() []cell {
+	slices.Sort(c.others)
+	c.distinct = slices.Compact(slices.Clone(c.others))
+	cells := make([]cell, len(c.distinct))
+	i := 0
+	for _, key := range c.others {
+		if key != c.distinct[i] {
+			i++
+		}
+		cells[i].value = key
+		cells[i].count++
+		if slot := c.slot(key); slot != nil {
+			cells[i].count, *slot = float64(*slot), int32(i)
+		}
+	}
+	return cells
+}
+
+// index returns the place of key among the cells.
+func (c *keyCounter) index(key float64) int32 {
+	if slot := c.slot(key); slot != nil {
+		return *slot
+	}
+	i, _ := slices.BinarySearch(c.distinct, key)
+	return int32(i)
+}

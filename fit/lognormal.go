@@ -1,0 +1,73 @@
+package fit
+
+import (
+	"context"
+	"math"
+)
+
+// fitLognormal fits the lognormal, for which z = (ln x − mu)/sigma.
+func fitLognormal(ctx context.Context, h *histogram) estimate {
+	return fitCurve(ctx, h, curve{normal{}, 0, 1 / h.spread}, func(c curve) []coordinate {
+		return []coordinate{c.location("mu", h, false), {"sigma", -math.Log(c.b), 0, -1 / c.b, true}}
+	})
+}
+
+// normal is the standard normal shape.
+type normal struct{}
+
+const logSqrt2Pi = 0.918938533204672741780329736406
+
+func (normal) floor() float64 { return math.Inf(-1) }
+
+func (normal) logDensity(z float64) (value, slope, curvature float64) {
+	return -z*z/2 - logSqrt2Pi, -z, -1
+}
+
+func (n normal) addMass(sum *term, count, a, b float64, s span) {
+	lo, hi := a+b*s.lo, a+b*s.hi
+	if b*s.width*(1+math.Abs(hi)) < 1e-4 {
+		// The midpoint rule is exact to nine digits here, and a difference is not.
+		curve{n, a, b}.addDensity(sum, count, (s.lo+s.hi)/2, s.width)
+		return
+	}
+	var value, atLo, atHi float64
+	if lo+hi >= 0 {
+		value, atLo, atHi = upperNormalMass(lo, hi)
+	} else {
+		value, atHi, atLo = upperNormalMass(-hi, -lo)
+	}
+	// An infinite end has no density, and adds nothing.
+	if atLo == 0 {
+		lo, s.lo = 0, 0
+	}
+	if atHi == 0 {
+		hi, s.hi = 0, 0
+	}
+	byA, byB := atHi-atLo, atHi*s.hi-atLo*s.lo
+	bendLo, bendHi := atLo*lo, atHi*hi
+	sum.add(count, value, byA, byB,
+		bendLo-bendHi-byA*byA, bendLo*s.lo-bendHi*s.hi-byA*byB, bendLo*s.lo*s.lo-bendHi*s.hi*s.hi-byB*byB)
+}
+
+// upperNormalMass returns the log-probability of [lo, hi), whose midpoint is not
+// negative, and the density at each end divided by that probability.
+func upperNormalMass(lo, hi float64) (logMass, atLo, atHi float64) {
+	if lo < 25 {
+		p := (math.Erfc(lo/math.Sqrt2) - math.Erfc(hi/math.Sqrt2)) / 2
+		return math.Log(p), math.Exp(-lo*lo/2-logSqrt2Pi) / p, math.Exp(-hi*hi/2-logSqrt2Pi) / p
+	}
+	// erfc would soon underflow: work relative to the density at lo.
+	fall := math.Exp(-(hi - lo) * (hi + lo) / 2)
+	p := millsRatio(lo) - fall*millsRatio(hi)
+	return math.Log(p) - lo*lo/2 - logSqrt2Pi, 1 / p, fall / p
+}
+
+// millsRatio returns the normal tail beyond z over the density at z, for z ≥ 25,
+// by its asymptotic series.
+func millsRatio(z float64) float64 {
+	sum := 1.0
+	for k := 15.0; k > 0; k -= 2 {
+		sum = 1 - sum*k/(z*z)
+	}
+	return sum / z
+}

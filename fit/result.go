@@ -1,0 +1,108 @@
+package fit
+
+// Result is the outcome of [Fit]. A number that does not exist is NaN.
+type Result struct {
+	N       int // values fitted
+	Zeros   int // zeros in the sample, whether fitted or dropped
+	Dropped int // values left out by DropZeros, Min and Max
+
+	// Models are those that cover all values, so not the power law.
+	Models []Model
+	// Best names the model with the lowest AIC. It is empty if there is none, or if
+	// a model with no finite fit beats all others in its limit.
+	Best string
+	// Verdict tests Best against the next model by AIC. It is nil without either.
+	Verdict *Comparison
+	// Tail is the power law, if it was asked for.
+	Tail *Tail
+
+	Blocks   Blocks
+	Warnings []Warning
+}
+
+// Model returns the model of that name, the power law included, or nil.
+func (r *Result) Model(name string) *Model {
+	for i := range r.Models {
+		if r.Models[i].Name == name {
+			return &r.Models[i]
+		}
+	}
+	if name == PowerLaw && r.Tail != nil {
+		return &r.Tail.Model
+	}
+	return nil
+}
+
+// Model is one fitted law.
+type Model struct {
+	Name string
+	// Params is nil when there is no finite fit. NoFit then says why, and LogLik and
+	// AIC are those of the limit toward which the likelihood keeps rising.
+	Params []Param
+	NoFit  string
+
+	LogLik float64
+	AIC    float64 // NaN for the power law, which covers only a tail
+	KS     float64 // the largest distance between the empirical and the fitted CDF
+}
+
+// Param returns the parameter of that name, or nil.
+func (m *Model) Param(name string) *Param {
+	for i := range m.Params {
+		if m.Params[i].Name == name {
+			return &m.Params[i]
+		}
+	}
+	return nil
+}
+
+// Param is an estimate with its uncertainty.
+type Param struct {
+	Name  string
+	Value float64
+	// Low and High bound the 95% interval. For a positive parameter it is symmetric
+	// on the log scale.
+	Low, High float64
+	// SE is the standard error behind that interval, which allows for dependence.
+	// IndependentSE is the usual one, which holds only for independent values.
+	SE, IndependentSE float64
+}
+
+// Tail is a power law, fitted to the values from Xmin up. Its one parameter is
+// alpha, whose interval takes Xmin as given. LogLik and KS cover the tail alone.
+type Tail struct {
+	Model
+	Xmin float64
+	N    int // values in the tail
+	// Rivals test the power law against each other model, refitted on the same tail.
+	Rivals []Comparison
+}
+
+// Comparison is a test of which of two models is closer to the data.
+type Comparison struct {
+	Model, Rival string
+	// Z is positive where Model is closer. It allows for dependence, as does the
+	// two-sided P. IndependentZ does not. The test is Vuong's, except between the
+	// stretched exponential and the exponential, where it is Wald's for beta = 1.
+	Z, P, IndependentZ float64
+	// Winner is Model or Rival, or empty when P > 0.1 or SameLimit is set.
+	Winner string
+	// SameLimit is set when the rival of a power law has itself become that power law.
+	SameLimit bool
+}
+
+// Blocks says within which groups values may depend on each other.
+type Blocks struct {
+	// Kind is "week", "day", "run" (of consecutive values), or "value" when each
+	// value is taken as independent.
+	Kind  string
+	Count int
+}
+
+// Warning is a reason to doubt a result.
+type Warning struct {
+	// Kind is one of "few-values", "few-blocks", "sorted", "rounded", "many-zeros"
+	// and "excess-zeros". Later versions may add more.
+	Kind string
+	Text string
+}

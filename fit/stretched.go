@@ -1,0 +1,59 @@
+package fit
+
+import (
+	"context"
+	"math"
+)
+
+// fitStretched fits the stretched exponential, for which z = beta·ln(x/x0).
+func fitStretched(ctx context.Context, h *histogram) estimate {
+	// These are the moments of the Gumbel distribution.
+	start := curve{gumbel{}, -0.5772, 1.2825 / h.spread}
+	return fitCurve(ctx, h, start, func(c curve) []coordinate {
+		return []coordinate{c.location("x0", h, true), {"beta", math.Log(c.b), 0, 1 / c.b, true}}
+	})
+}
+
+// gumbel is the shape with the survival function exp(−e^z).
+type gumbel struct{}
+
+// hazard returns e^z, capped so that a wild first guess leaves the sums finite.
+func (gumbel) hazard(z float64) float64 { return math.Exp(min(z, 200)) }
+
+// Below this z the law is a rising power of x, to nine digits.
+func (gumbel) floor() float64 { return -20 }
+
+func (g gumbel) logDensity(z float64) (value, slope, curvature float64) {
+	h := g.hazard(z)
+	return z - h, 1 - h, -h
+}
+
+// addMass writes the probability as exp(−H)·(1 − exp(−Δ)), where H is the hazard
+// up to the span and Δ that within it. Neither factor loses digits, however far
+// out or narrow the span is.
+func (g gumbel) addMass(sum *term, count, a, b float64, s span) {
+	// share is Δ over the hazard up to hi. The derivatives of Δ by b are first·Δ
+	// and second·Δ.
+	share, first, second := 1.0, s.hi, s.hi*s.hi
+	if !math.IsInf(s.lo, -1) {
+		h := g.hazard(a + b*s.lo)
+		sum.add(-count*h, 1, 1, s.lo, 1, s.lo, s.lo*s.lo)
+		if math.IsInf(s.hi, 1) {
+			return
+		}
+		share = -math.Expm1(-b * s.width)
+		excess := s.width * (1 - share) / share
+		first, second = first+excess, second+excess*(s.lo+s.hi)
+	}
+	z := a + b*s.hi
+	delta := g.hazard(z) * share
+	var value, q float64 // q is Δ/(e^Δ − 1)
+	if delta < 1e-10 {
+		value, q = z+math.Log(share)-delta/2, 1-delta/2
+	} else {
+		p := -math.Expm1(-delta)
+		value, q = math.Log(p), delta*(1-p)/p
+	}
+	bend := q * (delta + q)
+	sum.add(count, value, q, q*first, q-bend, (q-bend)*first, q*second-bend*first*first)
+}

@@ -1,0 +1,107 @@
+// Package cli is tracekit's command line, with a file for each command.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/urfave/cli/v2"
+
+	"tracekit/internal/table"
+)
+
+// version is the tool's version. A release build sets it with -ldflags -X.
+var version = "0.1.0"
+
+// Exit statuses.
+const (
+	done       = 0
+	failed     = 1
+	wrongUsage = 2
+	// Interrupted is the status after Ctrl-C, as shells have it.
+	Interrupted = 130
+)
+
+// commands returns the commands, in the order of the help.
+func commands(c *console) []*cli.Command {
+	return []*cli.Command{
+		infoCommand(c),
+		fitCommand(c),
+		completionCommand(c),
+	}
+}
+
+// console is the outside world of one run.
+type console struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+}
+
+// notice tells the user something that is not part of the result.
+func (c *console) notice(text string) {
+	fmt.Fprintln(c.stderr, "tracekit: "+table.Printable(text))
+}
+
+// usageError is a fault in the command line, rather than in the input.
+type usageError struct{ error }
+
+// Run runs the command line args, which lacks the program's name, and returns the
+// exit status.
+func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	c := &console{stdin, stdout, stderr}
+	err := c.run(ctx, args)
+	switch {
+	case err == nil:
+		return done
+	case ctx.Err() != nil:
+		c.notice("interrupted")
+		return Interrupted
+	}
+	c.notice(err.Error())
+	if errors.As(err, new(usageError)) {
+		return wrongUsage
+	}
+	return failed
+}
+
+func (c *console) run(ctx context.Context, args []string) error {
+	app := &cli.App{
+		Name:                      "tracekit",
+		HelpName:                  "tracekit",
+		Usage:                     "answers from the job logs of HPC clusters",
+		Description:               "tracekit info log.swf\ntracekit fit log.swf.gz\ntracekit fit --help",
+		Version:                   version,
+		Commands:                  commands(c),
+		Reader:                    c.stdin,
+		Writer:                    c.stdout,
+		ErrWriter:                 c.stderr,
+		CustomAppHelpTemplate:     groupHelp,
+		HideHelpCommand:           true,
+		DisableSliceFlagSeparator: true,
+		ExitErrHandler:            func(*cli.Context, error) {}, // Run reports, and main exits
+	}
+	prepare(app.Commands)
+	root := &cli.Command{Name: app.Name, Subcommands: app.Commands, Flags: []cli.Flag{cli.VersionFlag}}
+	if n := len(args) - 1; n >= 0 && args[n] == completeFlag {
+		return c.complete(root, args[:n])
+	}
+	args, err := arrange(root, args)
+	if err != nil {
+		return usageError{err}
+	}
+	return app.RunContext(ctx, append([]string{app.Name}, args...))
+}
+
+// prepare gives commands what all of them have in common.
+func prepare(commands []*cli.Command) {
+	for _, command := range commands {
+		command.HideHelpCommand = true // or a file named "help" would print the help
+		command.OnUsageError = func(_ *cli.Context, err error, _ bool) error { return usageError{err} }
+		if command.CustomHelpTemplate = commandHelp; len(command.Subcommands) > 0 {
+			command.CustomHelpTemplate = groupHelp
+			prepare(command.Subcommands)
+		}
+	}
+}

@@ -1,0 +1,150 @@
+package cli
+
+import (
+	"encoding/json"
+	"math"
+	"slices"
+	"strconv"
+
+	"tracekit/fit"
+	"tracekit/internal/table"
+)
+
+// This file writes fits for programs: as JSON and CSV.
+
+type modelJSON struct {
+	Name          string               `json:"name"`
+	Params        map[string]number    `json:"params"`
+	CI            map[string][2]number `json:"ci"`
+	SE            map[string]number    `json:"se"`
+	IndependentSE map[string]number    `json:"se_independent"`
+	LogLik        number               `json:"loglik"`
+	AIC           number               `json:"aic"`
+	KS            number               `json:"ks"`
+	NoFit         optional             `json:"no_fit"`
+	Rivals        []*comparisonJSON    `json:"rivals,omitempty"`
+}
+
+type comparisonJSON struct {
+	Model        string   `json:"model"`
+	Rival        string   `json:"rival"`
+	Z            number   `json:"z"`
+	P            number   `json:"p"`
+	IndependentZ number   `json:"z_independent"`
+	Winner       optional `json:"winner"`
+	SameLimit    bool     `json:"same_limit"`
+}
+
+type warningJSON struct {
+	Kind string `json:"kind"`
+	Text string `json:"text"`
+}
+
+func comparisonToJSON(c *fit.Comparison) *comparisonJSON {
+	if c == nil {
+		return nil
+	}
+	return &comparisonJSON{c.Model, c.Rival, number(c.Z), number(c.P), number(c.IndependentZ), optional(c.Winner), c.SameLimit}
+}
+
+// models returns all models of l. The power law is last, and has the place and
+// size of its tail among its parameters, without intervals.
+func (l fittedLog) models() []fit.Model {
+	if l.Tail == nil {
+		return l.Models
+	}
+	m, nan := l.Tail.Model, math.NaN()
+	if m.Params != nil {
+		bare := func(name string, value float64) fit.Param {
+			return fit.Param{Name: name, Value: value, Low: nan, High: nan, SE: nan, IndependentSE: nan}
+		}
+		m.Params = append(slices.Clip(m.Params), bare("xmin", l.Tail.Xmin), bare("n_tail", float64(l.Tail.N)))
+	}
+	return append(slices.Clip(l.Models), m)
+}
+
+func (l fittedLog) modelsJSON() []modelJSON {
+	var list []modelJSON
+	for _, m := range l.models() {
+		entry := modelJSON{Name: m.Name, LogLik: number(m.LogLik), AIC: number(m.AIC), KS: number(m.KS)}
+		if m.Params == nil {
+			entry.NoFit = optional("no finite fit: " + m.NoFit)
+		} else {
+			entry.Params, entry.CI = map[string]number{}, map[string][2]number{}
+			entry.SE, entry.IndependentSE = map[string]number{}, map[string]number{}
+		}
+		for _, p := range m.Params {
+			if entry.Params[p.Name] = number(p.Value); !math.IsNaN(p.SE) {
+				entry.CI[p.Name] = [2]number{number(p.Low), number(p.High)}
+				entry.SE[p.Name], entry.IndependentSE[p.Name] = number(p.SE), number(p.IndependentSE)
+			}
+		}
+		if m.Name == fit.PowerLaw {
+			for _, c := range l.Tail.Rivals {
+				entry.Rivals = append(entry.Rivals, comparisonToJSON(&c))
+			}
+		}
+		list = append(list, entry)
+	}
+	return list
+}
+
+func (r fitResult) writeJSON(e *json.Encoder, p provenance) error {
+	if r.request.plain {
+		delete(p.Options, "of") // its default does not apply
+	}
+	type blocksJSON struct {
+		Kind  string `json:"kind"`
+		Count int    `json:"count"`
+	}
+	for _, l := range r.logs {
+		warnings := []warningJSON{}
+		for _, w := range l.Warnings {
+			warnings = append(warnings, warningJSON(w))
+		}
+		err := e.Encode(struct {
+			File       string          `json:"file"`
+			Of         optional        `json:"of"`
+			N          int             `json:"n"`
+			Zeros      int             `json:"zeros"`
+			Dropped    int             `json:"dropped"`
+			Lacking    int             `json:"lacking"`
+			Resolution number          `json:"resolution"`
+			Best       optional        `json:"best"`
+			Verdict    string          `json:"verdict"`
+			Comparison *comparisonJSON `json:"comparison"`
+			Blocks     blocksJSON      `json:"blocks"`
+			Models     []modelJSON     `json:"models"`
+			Warnings   []warningJSON   `json:"warnings"`
+			Problems   []problemJSON   `json:"problems"`
+			provenance
+		}{
+			l.path, optional(r.request.of.Name), l.N, l.Zeros, l.Dropped, l.lacking, number(l.resolution), optional(l.Best),
+			verdict(l.Result, r.request.of), comparisonToJSON(l.Verdict), blocksJSON(l.Blocks), l.modelsJSON(),
+			warnings, problemsJSON(l.problems), p,
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// csv has a row for each parameter, or one for a model that has none.
+func (r fitResult) csv() *table.Table {
+	t := &table.Table{Columns: table.Columns(0,
+		"file", "n", "zeros", "model", "best", "loglik", "aic", "ks", "parameter", "estimate", "low", "high", "se")}
+	for _, l := range r.logs {
+		for _, m := range l.models() {
+			model := []table.Cell{table.Text(l.path), table.Int(l.N), table.Int(l.Zeros), table.Text(m.Name),
+				table.Text(strconv.FormatBool(m.Name == l.Best)), table.Float(m.LogLik), table.Float(m.AIC), table.Float(m.KS)}
+			if m.Params == nil {
+				t.Row(model...)
+			}
+			for _, p := range m.Params {
+				t.Row(append(model, table.Text(p.Name), table.Float(p.Value), table.Float(p.Low), table.Float(p.High), table.Float(p.SE))...)
+			}
+		}
+	}
+	return t
+}

@@ -1,0 +1,112 @@
+package cli
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"tracekit/fit"
+	"tracekit/internal/quantity"
+	"tracekit/internal/units"
+)
+
+// This file puts comparisons of models into words.
+
+// clearly is the p-value up to which a winner is named without a "probably".
+const clearly = 0.05
+
+// spoken is a model's name in a sentence.
+func spoken(model string) string { return strings.ReplaceAll(model, "-", " ") }
+
+// verdict says in one sentence which law fits best.
+func verdict(r *fit.Result, of quantity.Quantity) string {
+	if len(r.Models) == 0 {
+		return tailVerdict(r, of)
+	}
+	if r.Best == "" {
+		limit := r.Models[0]
+		for _, m := range r.Models {
+			if m.AIC < limit.AIC {
+				limit = m
+			}
+		}
+		return fmt.Sprintf("No law wins: the %s comes closest to the %s, but has no finite fit, because %s.",
+			spoken(limit.Name), of.Plural, limit.NoFit)
+	}
+
+	best, c := spoken(r.Best), r.Verdict
+	// The allowance is the 1% point of the KS distance of a true law, plus a point.
+	ks, misfit := r.Model(r.Best).KS, ""
+	if ks > 1.63/math.Sqrt(float64(r.N))+0.01 {
+		misfit = fmt.Sprintf(", though it is no close fit (KS %s)", units.Fixed(ks, 3))
+	}
+	switch {
+	case c == nil && len(r.Models) == 1:
+		return fmt.Sprintf("The %s is the only law ranked on the %s%s.", best, of.Plural, misfit)
+	case c == nil:
+		return fmt.Sprintf("The %s fits the %s as well as the stretched exponential, with one parameter less%s.", best, of.Plural, misfit)
+	case c.Winner != r.Best:
+		return fmt.Sprintf("For the %s it is too close to call between the %s and the %s (%s)%s.",
+			of.Plural, best, spoken(c.Rival), units.PValue(c.P), strings.Replace(misfit, "though it is no", "and the first is no", 1))
+	case c.P > clearly:
+		best += " probably"
+	}
+	return fmt.Sprintf("The %s fits the %s best, ahead of the %s (%s)%s.", best, of.Plural, spoken(c.Rival), units.PValue(c.P), misfit)
+}
+
+// shortVerdict is the verdict for a table of several logs.
+func shortVerdict(r *fit.Result) string {
+	switch c := r.Verdict; {
+	case r.Best == "":
+		return "no law wins"
+	case c == nil:
+		return spoken(r.Best)
+	case c.Winner != r.Best:
+		return "too close to call, " + units.PValue(c.P)
+	case c.P > clearly:
+		return "probably " + spoken(r.Best) + ", " + units.PValue(c.P)
+	default:
+		return spoken(r.Best) + ", " + units.PValue(c.P)
+	}
+}
+
+// tailVerdict says how the power law does on its own tail.
+func tailVerdict(r *fit.Result, of quantity.Quantity) string {
+	t := r.Tail
+	if t.Params == nil {
+		return "The power law has no finite fit: " + t.NoFit + "."
+	}
+	tail := fmt.Sprintf("the %s %s from %s up", units.Count(t.N), of.Plural, withUnit(t.Xmin, of))
+	if len(t.Rivals) == 0 {
+		return "The power law covers " + tail + "."
+	}
+	const beats, loses, undecided = "beats", "loses to", "is undecided against"
+	rivals := map[string][]string{}
+	for _, c := range t.Rivals {
+		outcome, reason := undecided, units.PValue(c.P)
+		switch {
+		case c.SameLimit:
+			reason = "which runs off toward the same power law"
+		case c.Winner == c.Model:
+			outcome = beats
+		case c.Winner == c.Rival:
+			outcome = loses
+		}
+		rivals[outcome] = append(rivals[outcome], fmt.Sprintf("the %s (%s)", spoken(c.Rival), reason))
+	}
+	var outcomes []string
+	for _, outcome := range []string{loses, undecided, beats} {
+		if len(rivals[outcome]) > 0 {
+			outcomes = append(outcomes, outcome+" "+enumerate(rivals[outcome]))
+		}
+	}
+	return fmt.Sprintf("On its own tail, %s, the power law %s.", tail, strings.Join(outcomes, "; it "))
+}
+
+// enumerate joins items as "a, b and c".
+func enumerate(items []string) string {
+	if len(items) < 2 {
+		return strings.Join(items, "")
+	}
+	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
+}

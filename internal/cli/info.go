@@ -1,0 +1,225 @@
+package cli
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"tracekit/internal/overview"
+	"tracekit/internal/stats"
+	"tracekit/internal/table"
+	"tracekit/internal/units"
+	"tracekit/job"
+)
+
+func infoCommand(c *console) *cli.Command {
+	return &cli.Command{
+		Name:      "info",
+		Usage:     "sum up a log, and list the problems in its data",
+		ArgsUsage: "LOG…",
+		Description: `tracekit info log.swf.gz
+tracekit info log.swf --queue express --from 2001-01-01 --to 2002-01-01
+tracekit info logs/*.swf --format csv`,
+		Flags: slices.Concat(logFlags(), outputFlags()),
+		Action: func(ctx *cli.Context) error {
+			f := &flagReader{Context: ctx}
+			files, in, out := f.files(true), readInput(f), readOutput(f)
+			if err := f.err(); err != nil {
+				return err
+			}
+			var result infoResult
+			for i, name := range shortNames(files) {
+				t, err := c.loadLog(ctx.Context, files[i], in)
+				if err != nil {
+					return err
+				}
+				result = append(result, logInfo{files[i], name, t.Format, in.selection.String(), overview.Of(t)})
+			}
+			return out.print(c.stdout, result)
+		},
+	}
+}
+
+type infoResult []logInfo
+
+type logInfo struct {
+	path, name, format, selection string
+	overview.Overview
+}
+
+func (l logInfo) users() float64 { return cmp.Or(float64(l.Users), math.NaN()) }
+
+type summaryJSON struct {
+	N      int    `json:"n"`
+	Mean   number `json:"mean"`
+	Min    number `json:"min"`
+	Median number `json:"median"`
+	P95    number `json:"p95"`
+	Max    number `json:"max"`
+}
+
+func summaryToJSON(s stats.Summary) summaryJSON {
+	return summaryJSON{s.N, number(s.Mean), number(s.Min), number(s.Median), number(s.P95), number(s.Max)}
+}
+
+func timestamp(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return t.Format(time.RFC3339Nano)
+}
+
+func (r infoResult) writeJSON(e *json.Encoder, p provenance) error {
+	for _, l := range r {
+		err := e.Encode(struct {
+			File         string        `json:"file"`
+			Format       string        `json:"format"`
+			Computer     optional      `json:"computer"`
+			Installation optional      `json:"installation"`
+			Procs        number        `json:"procs"`
+			PeakProcs    number        `json:"peak_procs"`
+			Jobs         int           `json:"jobs"`
+			Users        number        `json:"users"`
+			FirstSubmit  optional      `json:"first_submit"`
+			LastSubmit   optional      `json:"last_submit"`
+			Span         number        `json:"span"`
+			OfferedLoad  number        `json:"offered_load"`
+			MeanGap      number        `json:"mean_gap"`
+			ZeroGaps     int           `json:"zero_gaps"`
+			Gap          summaryJSON   `json:"gap"`
+			Size         summaryJSON   `json:"size"`
+			Run          summaryJSON   `json:"run"`
+			Wait         summaryJSON   `json:"wait"`
+			Problems     []problemJSON `json:"problems"`
+			provenance
+		}{
+			l.path, l.format, optional(l.Computer), optional(l.Installation), number(l.Procs), number(l.PeakProcs),
+			l.Jobs, number(l.users()), optional(timestamp(l.First)), optional(timestamp(l.Last)), number(l.Span),
+			number(l.OfferedLoad), number(l.Gaps.Mean), l.ZeroGaps,
+			summaryToJSON(l.Gaps), summaryToJSON(l.Sizes), summaryToJSON(l.Runs), summaryToJSON(l.Waits),
+			problemsJSON(l.Problems), p,
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r infoResult) csv() *table.Table {
+	titles := []string{"file", "format", "computer", "procs", "peak_procs", "jobs", "users", "first_submit", "last_submit",
+		"span", "offered_load", "zero_gaps"}
+	for _, of := range []string{"gap", "size", "run", "wait"} {
+		titles = append(titles, "mean_"+of, "median_"+of, "p95_"+of, "max_"+of)
+	}
+	t := &table.Table{Columns: table.Columns(0, append(titles, "problems")...)}
+	for _, l := range r {
+		row := []table.Cell{table.Text(l.path), table.Text(l.format), table.Text(l.Computer), table.Float(l.Procs),
+			table.Float(l.PeakProcs), table.Int(l.Jobs), table.Float(l.users()), table.Text(timestamp(l.First)),
+			table.Text(timestamp(l.Last)), table.Float(l.Span), table.Float(l.OfferedLoad), table.Int(l.ZeroGaps)}
+		for _, s := range []stats.Summary{l.Gaps, l.Sizes, l.Runs, l.Waits} {
+			row = append(row, table.Float(s.Mean), table.Float(s.Median), table.Float(s.P95), table.Float(s.Max))
+		}
+		var problems []string
+		for _, p := range l.Problems {
+			problems = append(problems, fmt.Sprintf("%s=%d", p.Kind, p.Count))
+		}
+		t.Row(append(row, table.Text(strings.Join(problems, " ")))...)
+	}
+	return t
+}
+
+func (r infoResult) doc() *table.Doc {
+	d := new(table.Doc)
+	for _, l := range r {
+		d.Paragraph(l.headline())
+		d.Table(l.facts())
+		d.Table(l.distributions())
+		if len(l.Problems) == 0 {
+			d.Paragraph("No data problems were found.")
+		} else {
+			d.Table(l.problems())
+		}
+	}
+	return d
+}
+
+func (l logInfo) headline() string {
+	text := l.name + ": " + units.Plural(l.Jobs, "job")
+	if l.Users > 0 {
+		text += " of " + units.Plural(l.Users, "user")
+	}
+	text += " over " + units.Duration(l.Span)
+	if !math.IsNaN(l.OfferedLoad) {
+		text += ", at an offered load of " + units.Percent(l.OfferedLoad)
+	}
+	return text + "."
+}
+
+func (l logInfo) facts() *table.Table {
+	t := &table.Table{Caption: l.headline(), Columns: table.Columns(2, "", "")}
+	add := func(label, text string) {
+		if text != "" {
+			t.Row(table.Text(label), table.Text(text))
+		}
+	}
+	add("format", l.format)
+	add("selection", l.selection)
+	add("computer", l.Computer)
+	add("installation", l.Installation)
+	procs := "not stated, so the load is unknown"
+	if !math.IsNaN(l.Procs) {
+		procs = units.Exact(l.Procs)
+	}
+	if !math.IsNaN(l.PeakProcs) {
+		procs += "; the recorded jobs use up to " + units.Exact(l.PeakProcs) + " at once"
+	}
+	add("processors", procs)
+	if !l.First.IsZero() {
+		add("submitted", fmt.Sprintf("%s to %s (%s)", l.First.Format(minuteLayout), l.Last.Format(minuteLayout), l.First.Location()))
+	}
+	if l.Gaps.N > 0 {
+		add("zero gaps", fmt.Sprintf("%s (%s)", units.Count(l.ZeroGaps), units.Percent(float64(l.ZeroGaps)/float64(l.Gaps.N))))
+	}
+	return t
+}
+
+func (l logInfo) distributions() *table.Table {
+	t := &table.Table{
+		Caption: "The jobs of " + l.name + ".",
+		Columns: table.Columns(1, "", "known", "mean", "min", "median", "95th pct", "max"),
+	}
+	add := func(label string, s stats.Summary, write func(float64) string) {
+		row := []table.Cell{table.Text(label), table.Number(units.Count(s.N))}
+		for _, v := range []float64{s.Mean, s.Min, s.Median, s.P95, s.Max} {
+			row = append(row, table.Number(write(v)))
+		}
+		t.Row(row...)
+	}
+	add("gap", l.Gaps, units.Duration)
+	add("processors", l.Sizes, units.Short)
+	add("run time", l.Runs, units.Duration)
+	add("wait time", l.Waits, units.Duration)
+	return t
+}
+
+func (l logInfo) problems() *table.Table {
+	t := &table.Table{
+		Caption: "Data problems in " + l.name + ".",
+		Columns: table.Columns(1, "data problem", "count", "first line"),
+	}
+	for _, p := range l.Problems {
+		line := table.Int(p.FirstLine)
+		if p.FirstLine == job.Unknown {
+			line = table.Number(units.Missing)
+		}
+		t.Row(table.Text(p.Kind.Describe()), table.Number(units.Count(p.Count)), line)
+	}
+	return t
+}

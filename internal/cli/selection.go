@@ -1,0 +1,181 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"tracekit/internal/units"
+	"tracekit/job"
+)
+
+func selectionFlags() []cli.Flag {
+	const category = "Job selection"
+	return []cli.Flag{
+		&cli.StringSliceFlag{Category: category, Name: "user", Usage: "A,B: only the jobs of these users"},
+		&cli.StringSliceFlag{Category: category, Name: "group", Usage: "A,B: only the jobs of these groups"},
+		&cli.StringSliceFlag{Category: category, Name: "queue", Usage: "A,B: only these queues, by number or name"},
+		&cli.StringSliceFlag{Category: category, Name: "partition", Usage: "A,B: only these partitions, by number or name"},
+		&cli.StringSliceFlag{Category: category, Name: "status", Usage: "A,B: only jobs completed, failed, cancelled or unknown"},
+		&cli.StringFlag{Category: category, Name: "min-procs", Usage: "N: only jobs of at least N processors"},
+		&cli.StringFlag{Category: category, Name: "max-procs", Usage: "N: only jobs of at most N processors"},
+		&cli.StringFlag{Category: category, Name: "largest", Usage: "15%: only this share of the jobs, the largest by procs × run"},
+		&cli.StringFlag{Category: category, Name: "from", Usage: "WHEN: only jobs submitted from this date, or this long after the first"},
+		&cli.StringFlag{Category: category, Name: "to", Usage: "WHEN: only jobs submitted before this date or duration"},
+	}
+}
+
+// selection is a job.Selection whose period still has to be put on a log's clock.
+type selection struct {
+	job.Selection
+	from, to moment
+	typed    []string // the flags that were given, with their values
+}
+
+func readSelection(f *flagReader) selection {
+	s := selection{from: parsed(f, "from", parseMoment), to: parsed(f, "to", parseMoment)}
+	s.Selection = job.Selection{
+		Users: f.list("user"), Groups: f.list("group"), Queues: f.list("queue"), Partitions: f.list("partition"),
+		Statuses: parsedList(f, "status", parseStatus),
+		MinProcs: parsed(f, "min-procs", parseCount), MaxProcs: parsed(f, "max-procs", parseCount),
+		Largest: parsed(f, "largest", above0(units.ParseShare)),
+	}
+	if s.MaxProcs > 0 && s.MinProcs > s.MaxProcs {
+		f.refuse(errors.New("--min-procs is above --max-procs"))
+	}
+	for _, flag := range selectionFlags() {
+		if name := flag.Names()[0]; f.IsSet(name) {
+			s.typed = append(s.typed, dashed(name)+" "+cmp.Or(strings.Join(f.StringSlice(name), ","), f.String(name)))
+		}
+	}
+	return s
+}
+
+func parseStatus(text string) (job.Status, error) {
+	status, ok := job.ParseStatus(text)
+	if !ok {
+		return 0, errors.New(suggest(text, []string{"completed", "failed", "cancelled", "unknown"}))
+	}
+	return status, nil
+}
+
+// String returns the selection as it was typed, or "" if there is none.
+func (s selection) String() string { return strings.Join(s.typed, " ") }
+
+// apply returns the selected jobs, and fails if there are none.
+func (s selection) apply(t *job.Table, notice func(string)) (*job.Table, error) {
+	if len(s.typed) == 0 {
+		return t, nil
+	}
+	from, err := s.from.on(t, 0)
+	if err != nil {
+		return nil, err
+	}
+	to, err := s.to.on(t, job.MaxTime+1)
+	if err != nil {
+		return nil, err
+	}
+	selected := t.Empty()
+	if s.From, s.To = from, to; to > max(from, 0) {
+		selected = t.Select(s.Selection)
+	}
+	hints := s.strangers(t)
+	if selected.Len() > 0 {
+		for _, hint := range hints {
+			notice(hint)
+		}
+		return selected, nil
+	}
+	if s.from != "" || s.to != "" {
+		hints = append(hints, describePeriod(t))
+	}
+	if len(hints) == 0 {
+		hints = []string{`"tracekit info" shows what the log holds`}
+	}
+	return nil, fmt.Errorf("no jobs match %s, out of %s; %s", s, units.Count(t.Len()), strings.Join(hints, "; "))
+}
+
+// strangers describes each name that the selection asks for but no job has.
+func (s selection) strangers(t *job.Table) []string {
+	var found []string
+	check := func(field string, wanted []string, of func(*job.Job) job.Name, alone func([]string) job.Selection) {
+		for i, name := range wanted {
+			if t.Select(alone(wanted[i:i+1])).Len() == 0 {
+				found = append(found, fmt.Sprintf("no job has %s %q (%s)", field, name, examples(t, of)))
+			}
+		}
+	}
+	check("user", s.Users, func(j *job.Job) job.Name { return j.User },
+		func(names []string) job.Selection { return job.Selection{Users: names} })
+	check("group", s.Groups, func(j *job.Job) job.Name { return j.Group },
+		func(names []string) job.Selection { return job.Selection{Groups: names} })
+	check("queue", s.Queues, func(j *job.Job) job.Name { return j.Queue },
+		func(names []string) job.Selection { return job.Selection{Queues: names} })
+	check("partition", s.Partitions, func(j *job.Job) job.Name { return j.Partition },
+		func(names []string) job.Selection { return job.Selection{Partitions: names} })
+	return found
+}
+
+// examples lists the first few names that a field has in the log.
+func examples(t *job.Table, of func(*job.Job) job.Name) string {
+	var seen []job.Name
+	var texts []string
+	for _, j := range t.All() {
+		if name := of(j); name != job.Unknown && !slices.Contains(seen, name) {
+			if len(seen) == 5 {
+				texts = append(texts, "…")
+				break
+			}
+			seen, texts = append(seen, name), append(texts, t.Names().Text(name))
+		}
+	}
+	if len(texts) == 0 {
+		return "the log records none"
+	}
+	return "the log has " + strings.Join(texts, ", ")
+}
+
+const minuteLayout = "2006-01-02 15:04"
+
+func describePeriod(t *job.Table) string {
+	first, last := t.Span()
+	text := "the log spans " + units.Duration((last - first).Seconds())
+	if start, ok := t.Date(first); ok {
+		end, _ := t.Date(last)
+		text += fmt.Sprintf(", from %s to %s", start.Format(minuteLayout), end.Format(minuteLayout))
+	}
+	return text
+}
+
+// moment is a date, or a duration from a log's first submit, as it was typed.
+type moment string
+
+func parseMoment(text string) (moment, error) {
+	_, notDuration := units.ParseDuration(text)
+	if _, notDate := units.ParseDate(text, time.UTC); notDate != nil && notDuration != nil {
+		return "", fmt.Errorf("%w, or a duration as 90s, 2h or 7d", notDate)
+	}
+	return moment(text), nil
+}
+
+// on puts m on the clock of t. An empty m gives otherwise.
+func (m moment) on(t *job.Table, otherwise job.Time) (job.Time, error) {
+	if m == "" {
+		return otherwise, nil
+	}
+	if duration, err := units.ParseDuration(string(m)); err == nil {
+		first, _ := t.Span()
+		return first + duration, nil
+	}
+	origin, ok := t.Date(0)
+	if !ok {
+		return 0, fmt.Errorf("the log has no dates, as its header lacks UnixStartTime; in place of %s, give a duration from the first submit, such as 30d", m)
+	}
+	date, err := units.ParseDate(string(m), origin.Location())
+	return job.Time(date.UnixMilli() - origin.UnixMilli()), err
+}

@@ -1,0 +1,59 @@
+package table_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"tracekit/internal/table"
+	"tracekit/internal/testenv"
+)
+
+const hostile = "=a|<b>_%\\input{x}$&#~^\x1b[2J\n--é中"
+
+func hostileDoc() (*table.Doc, *table.Table) {
+	t := &table.Table{Caption: hostile, Columns: table.Columns(1, "name", "value")}
+	t.Heading(hostile)
+	t.Row(table.Text(hostile), table.Symbol("β", `\beta`, table.Number("-1.5e-7 [-2, 3]")))
+	t.Row(table.Text("[x]"), table.Float(-2))
+	t.Row(table.Text("unknown"), table.Number("–"))
+	d := new(table.Doc)
+	d.Paragraph(hostile)
+	d.Table(t)
+	return d, t
+}
+
+func TestTextStaysText(t *testing.T) {
+	d, grid := hostileDoc()
+	var csv strings.Builder
+	if err := grid.WriteCSV(&csv); err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range []struct{ got, want, never string }{
+		{d.Text(), "^\ufffd[2J --é中", "\x1b"},
+		{d.Markdown(), `| =a&#124;&lt;b&gt;\_%\\input{x}\$&amp;\#`, "<b>"},
+		{d.LaTeX(), `$\beta$ = $-$1.5${\times}10^{-7}$ [$-$2, 3]`, "\n--"},
+		{d.LaTeX(), `unknown & -- \\`, "$-$-"},
+		{csv.String(), "\n\"'=a|", "'-2"},
+	} {
+		if !strings.Contains(c.got, c.want) || strings.Contains(c.got, c.never) {
+			t.Errorf("want %q and no %q in:\n%s", c.want, c.never, c.got)
+		}
+	}
+}
+
+func TestLaTeXCompilesWithNoPackage(t *testing.T) {
+	d, _ := hostileDoc()
+	dir := t.TempDir()
+	source := `\documentclass{article}\begin{document}` + "\n" + d.LaTeX() + `\end{document}`
+	if err := os.WriteFile(filepath.Join(dir, "t.tex"), []byte(source), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	latex := exec.CommandContext(t.Context(), testenv.Program(t, "pdflatex"), "-halt-on-error", "-interaction=nonstopmode", "t.tex")
+	latex.Dir = dir
+	if out, err := latex.CombinedOutput(); err != nil {
+		t.Errorf("%v:\n%s", err, out)
+	}
+}

@@ -1,0 +1,89 @@
+package table
+
+import (
+	"slices"
+	"strings"
+
+	pretty "github.com/jedib0t/go-pretty/v6/table"
+	"github.com/jedib0t/go-pretty/v6/text"
+	"github.com/mitchellh/go-wordwrap"
+)
+
+// Width is the number of columns at which paragraphs are wrapped.
+const Width = 100
+
+// Text returns d for a terminal.
+func (d *Doc) Text() string {
+	return d.render(func(p string) string { return wordwrap.WrapString(Printable(p), Width) }, (*Table).text)
+}
+
+func (t *Table) text() string {
+	w := t.writer(func(c Cell) string { return Printable(c.text) })
+	style := pretty.StyleDefault
+	style.Options, style.Format.Header = pretty.OptionsNoBordersAndSeparators, text.FormatDefault
+	style.Box.PaddingLeft, style.Box.PaddingRight = "", "  "
+	w.SetStyle(style)
+
+	rendered := strings.Split(w.Render(), "\n")
+	var lines []string
+	for i, line := range rendered {
+		if heading, ok := t.headings[i-(len(rendered)-len(t.rows))]; ok {
+			lines = append(lines, "", wordwrap.WrapString(Printable(heading), Width))
+		}
+		if line = strings.TrimRight(line, " "); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// writer hands the table to go-pretty, with a line for the titles and for each row.
+func (t *Table) writer(content func(Cell) string) pretty.Writer {
+	w := pretty.NewWriter()
+	var titles pretty.Row
+	var configs []pretty.ColumnConfig
+	for i, column := range t.Columns {
+		align := text.AlignLeft
+		if column.Right {
+			align = text.AlignRight
+		}
+		titles = append(titles, content(Text(column.Title)))
+		configs = append(configs, pretty.ColumnConfig{Number: i + 1, Align: align, AlignHeader: align})
+	}
+	w.AppendHeader(titles)
+	w.SetColumnConfigs(configs)
+	for _, cells := range t.rows {
+		var row pretty.Row
+		for _, c := range cells {
+			row = append(row, content(c))
+		}
+		w.AppendRow(row)
+	}
+	return w
+}
+
+// Markdown returns d as GitHub's Markdown.
+func (d *Doc) Markdown() string { return d.render(escapeMarkdown, (*Table).markdown) }
+
+func (t *Table) markdown() string {
+	// Markdown cannot span columns, so a heading becomes a row with one bold cell.
+	flat := Table{Columns: t.Columns}
+	for i, row := range t.rows {
+		if heading, ok := t.headings[i]; ok {
+			flat.Row(Number("**" + escapeMarkdown(heading) + "**"))
+		}
+		flat.Row(slices.Clone(row)...)
+	}
+	return flat.writer(func(c Cell) string {
+		if c.number {
+			return c.text
+		}
+		return escapeMarkdown(c.text)
+	}).RenderMarkdown()
+}
+
+var markdownEscapes = strings.NewReplacer(
+	`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "#", `\#`, "~", `\~`, "$", `\$`,
+	"< ", "< ", "<", "&lt;", ">", "&gt;", "&", "&amp;", "|", "&#124;")
+
+func escapeMarkdown(s string) string { return markdownEscapes.Replace(Printable(s)) }

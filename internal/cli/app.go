@@ -26,12 +26,15 @@ const (
 
 // commands returns the commands, in the order of the help.
 func commands(c *console) []*cli.Command {
-	return []*cli.Command{
-		infoCommand(c),
-		fitCommand(c),
-		completionCommand(c),
+	list := []*cli.Command{infoCommand(c), fitCommand(c)}
+	for _, command := range further {
+		list = append(list, command(c))
 	}
+	return append(list, completionCommand(c))
 }
+
+// further holds the commands that add themselves, from an init function in their file.
+var further []func(*console) *cli.Command
 
 // console is the outside world of one run.
 type console struct {

@@ -1,0 +1,301 @@
+package replay
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"tracekit/job"
+)
+
+// Run schedules the workload under p. If progress is not nil, it is called now and
+// then with the number of jobs that have ended or been denied since the last call.
+func (w *Workload) Run(ctx context.Context, p Policy, progress func(jobs int)) (*Schedule, error) {
+	e, err := newEngine(ctx, w, p)
+	if err != nil {
+		return nil, err
+	}
+	for reported := 0; ; {
+		more := e.instant()
+		if e.err != nil {
+			return nil, e.err
+		}
+		if progress != nil && (e.settled-reported >= 256 || !more) {
+			progress(e.settled - reported)
+			reported = e.settled
+		}
+		if !more {
+			e.schedule.sortStretches()
+			return e.schedule, nil
+		}
+	}
+}
+
+// rule is the part of a policy that decides. At each instant it hears of all
+// completions, then of each arrival, and is then asked to start jobs.
+type rule interface {
+	// ended tells of a task that no longer runs.
+	ended(t *task)
+	// prepare comes between the completions and the arrivals.
+	prepare()
+	// admit takes an arrival, unless its promise cannot be kept.
+	admit(t *task) bool
+	// released tells of an admitted task whose minimum delay ends now.
+	released(t *task)
+	// decide starts tasks. It returns the next instant at which it wants to, even if
+	// nothing else happens, or never.
+	decide() job.Time
+}
+
+// engine is the event loop, and the machine.
+type engine struct {
+	done     <-chan struct{}
+	ctx      context.Context
+	schedule *Schedule
+	rule     rule
+	streams  []stream
+	err      error
+
+	now      job.Time
+	next     int      // the next job to arrive
+	arrival  job.Time // its submit time, or never
+	wake     job.Time // what the rule asked for
+	settled  int
+	queue    queue
+	delayed  timer // admitted tasks, by the end of their minimum delay
+	running  timer // by their real end, which no rule may look at
+	idle     int
+	releases releases
+	drifting bool // whether the order of the queue changes with time
+	spare    []*task
+}
+
+// stream is what the tasks of one stream share.
+type stream struct {
+	order  Order
+	lane   *lane // or else, under fair share:
+	ledger *ledger
+	lanes  map[*account]*lane
+}
+
+func newEngine(ctx context.Context, w *Workload, p Policy) (*engine, error) {
+	if err := p.check(); err != nil {
+		return nil, err
+	}
+	e := &engine{
+		done: ctx.Done(), ctx: ctx, schedule: &Schedule{Workload: w, Policy: p, Results: make([]Result, w.Len())},
+		arrival: w.Job(0).Submit, wake: never, idle: w.procs,
+	}
+	if err := errors.Join(e.setStreams(), e.checkHorizon()); err != nil {
+		return nil, err
+	}
+	promises, _ := p.Limits(w)
+	switch {
+	case p.Preempt:
+		e.rule = newPreemption(e)
+	case p.Backfill == Conservative:
+		e.rule = newConservative(e)
+	case p.Backfill == Replan && promises:
+		e.rule = &promising{plan: plan{engine: e}}
+	case p.Backfill == Replan:
+		e.rule = &replanning{engine: e}
+	case promises:
+		return nil, ErrCannotPromise
+	default:
+		e.rule = &easy{engine: e, backfill: p.Backfill}
+	}
+	return e, nil
+}
+
+func (e *engine) setStreams() error {
+	p := &e.schedule.Policy
+	e.streams = make([]stream, len(p.Streams)+1)
+	for i := range e.streams {
+		s := &e.streams[i]
+		if s.order = p.Order; i < len(p.Streams) && p.Streams[i].Order != nil {
+			s.order = p.Streams[i].Order
+		}
+		if shares, ok := s.order.(*FairShare); ok {
+			s.order = *shares
+		}
+		switch order := s.order.(type) {
+		case FairShare:
+			var err error
+			if s.ledger, err = newLedger(order, e.schedule.Workload.jobs.Names()); err != nil {
+				return err
+			}
+			s.lanes, e.drifting = map[*account]*lane{}, true
+		case nil:
+			s.order = orders[0]
+		}
+		s.lane = &lane{stream: i}
+	}
+	return nil
+}
+
+// latest is the last instant that a schedule may reach. It leaves room for a limit.
+const latest = never / 4
+
+var errOverflow = fmt.Errorf("the schedule could run past %.0g s, where times overflow; check the log's run and requested times", latest.Seconds())
+
+// checkHorizon makes sure that times fit even if the jobs are planned one after another.
+func (e *engine) checkHorizon() error {
+	w := e.schedule.Workload
+	var total float64
+	for _, j := range w.jobs.All() {
+		total += float64(max(j.RequestedTime, j.Run) + e.schedule.Policy.RestartCost)
+	}
+	if total > float64(latest) {
+		return errOverflow
+	}
+	return nil
+}
+
+// instant handles the next instant, and reports whether there was one.
+func (e *engine) instant() bool {
+	if e.now = min(e.arrival, e.running.next(), e.delayed.next(), e.wake); e.now == never || e.stopped() {
+		return false
+	}
+	if e.now > latest {
+		e.err = errOverflow
+		return false
+	}
+	e.queue.advance(e.now)
+	for e.running.next() == e.now {
+		e.complete(e.running[0].task)
+	}
+	e.rule.prepare()
+	for e.delayed.next() == e.now {
+		e.rule.released(e.delayed.remove(0))
+	}
+	for e.arrival == e.now && !e.stopped() {
+		e.arrive()
+	}
+	e.wake = e.rule.decide()
+	return true
+}
+
+// stopped reports whether the run has failed or been cancelled.
+func (e *engine) stopped() bool {
+	select {
+	case <-e.done:
+		e.err = e.ctx.Err()
+	default:
+	}
+	return e.err != nil
+}
+
+func (e *engine) arrive() {
+	w, i := e.schedule.Workload, e.next
+	if e.next, e.arrival = i+1, never; e.next < w.Len() {
+		e.arrival = w.Job(e.next).Submit
+	}
+	t := e.newTask(i)
+	var denial Denial
+	switch {
+	case t.procs > w.procs:
+		denial = TooWide
+	case t.release > t.deadline:
+		denial = EmptyWindow
+	case !e.rule.admit(t):
+		denial = TooLate
+	default:
+		if t.release > e.now {
+			e.delayed.add(t.release, t)
+		}
+		return
+	}
+	e.schedule.Results[i] = Result{Start: job.Unknown, End: job.Unknown, Wait: job.Unknown, Outcome: Denied, Denial: denial}
+	e.retire(t)
+}
+
+func (e *engine) newTask(i int) *task {
+	var t *task
+	if n := len(e.spare) - 1; n >= 0 {
+		t, e.spare = e.spare[n], e.spare[:n]
+	} else {
+		t = new(task)
+	}
+	var index int
+	r, w := &t.request, e.schedule.Workload
+	*r, index = e.schedule.Policy.Request(w, i)
+	s := &e.streams[index]
+	t.shape, t.work, t.restart = shape{r.Procs, r.Requested}, w.Job(i).Run, 0
+	t.order, t.lane, t.release, t.deadline = s.order, s.lane, r.Submit+r.MinDelay, never
+	if r.MaxWait != job.Unknown {
+		t.deadline = r.Submit + r.MaxWait
+	}
+	if s.ledger != nil {
+		a := s.ledger.accountOf(r)
+		if s.lanes[a] == nil {
+			s.lanes[a] = &lane{stream: index, account: a}
+		}
+		t.lane = s.lanes[a]
+	}
+	e.setRank(t, r)
+	return t
+}
+
+func (e *engine) setRank(t *task, r *Request) {
+	t.rank = rank{key: t.order.Key(*r), index: r.Index}
+	if b, ok := t.order.(*builtin); ok && b.second != nil {
+		t.rank.second = b.second(*r)
+	}
+	if math.IsNaN(t.rank.key) {
+		t.rank.key, e.err = 0, fmt.Errorf("the order gives job %d a key that is NaN", r.Index)
+	}
+}
+
+func (e *engine) retire(t *task) {
+	e.spare = append(e.spare, t)
+	e.settled++
+}
+
+// start runs a task. The rule takes it out of the queue.
+func (e *engine) start(t *task) {
+	if r := &e.schedule.Results[t.rank.index]; r.Preemptions == 0 {
+		r.Start = e.now
+	}
+	t.running, t.started = true, e.now
+	e.running.add(e.now+t.work, t)
+	e.hold(t, t.procs)
+}
+
+// hold gives a task so many more processors.
+func (e *engine) hold(t *task, procs int) {
+	e.idle -= procs
+	e.releases.add(t.started+t.length, procs)
+	if !e.drifting {
+		return
+	}
+	for i := range e.streams { // a user is charged for the jobs of every stream
+		if l := e.streams[i].ledger; l != nil {
+			l.accountOf(&t.request).charge(e.now, procs)
+		}
+	}
+}
+
+// stop takes a task's processors away.
+func (e *engine) stop(t *task) {
+	e.running.remove(t.place)
+	e.hold(t, -t.procs)
+	t.running = false
+	t.request.Served += e.now - t.started
+	if e.schedule.Results[t.rank.index].Preemptions > 0 {
+		e.schedule.stretches = append(e.schedule.stretches, stretch{t.rank.index, t.started, e.now})
+	}
+}
+
+func (e *engine) complete(t *task) {
+	e.stop(t)
+	r, j := &e.schedule.Results[t.rank.index], e.schedule.Workload.Job(t.rank.index)
+	if r.End, r.Wait = e.now, e.now-j.Submit-t.request.Served; j.Source.Run > j.Run {
+		r.Outcome = Killed
+	}
+	e.rule.ended(t)
+	e.retire(t)
+}
+
+// fitsIdle is the filter for tasks that the idle processors could take.
+func (e *engine) fitsIdle(s shape) bool { return s.procs <= e.idle }

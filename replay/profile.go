@@ -1,0 +1,189 @@
+package replay
+
+import (
+	"slices"
+
+	"tracekit/job"
+)
+
+// step is a number of processors at an instant.
+type step struct {
+	at    job.Time
+	procs int
+}
+
+// releases holds when the running jobs give their processors back, going by their
+// requested times. The latest comes first, since the other end changes most.
+type releases []step
+
+// add notes so many more processors for an instant, or fewer if procs is negative.
+func (r *releases) add(at job.Time, procs int) {
+	steps := *r
+	lo, hi := 0, len(steps)
+	for lo < hi {
+		if mid := (lo + hi) / 2; steps[mid].at > at {
+			lo = mid + 1
+		} else {
+			hi = mid
+		}
+	}
+	if lo == len(steps) || steps[lo].at != at {
+		*r = slices.Insert(steps, lo, step{at, procs})
+	} else if steps[lo].procs += procs; steps[lo].procs == 0 {
+		*r = append(steps[:lo], steps[lo+1:]...)
+	}
+}
+
+// shadow returns when a job that needs more than the idle processors can start, and
+// how many are left over then.
+func (r releases) shadow(idle, need int) (at job.Time, extra int) {
+	i := len(r)
+	for ; idle < need; idle += r[i].procs {
+		i--
+	}
+	return r[i].at, idle - need
+}
+
+// profile holds how many processors are free from each step to the next. The first
+// step is now, and the last, at never, only marks the end.
+type profile []step
+
+// reset makes p what the running jobs leave free.
+func (p *profile) reset(now job.Time, idle int, running releases) {
+	steps := slices.Grow((*p)[:0], len(running)+2)[:len(running)+2]
+	steps[0] = step{now, idle}
+	for i := range running {
+		r := running[len(running)-1-i]
+		idle += r.procs
+		steps[i+1] = step{r.at, idle}
+	}
+	steps[len(steps)-1] = step{never, idle}
+	*p = steps
+}
+
+// find returns the step in which an instant lies, or the first if it is past.
+func (p profile) find(at job.Time) int {
+	if at < p[1].at {
+		return 0
+	}
+	lo, hi := 1, len(p)-1
+	for hi-lo > 1 {
+		if mid := (lo + hi) / 2; p[mid].at <= at {
+			lo = mid
+		} else {
+			hi = mid
+		}
+	}
+	return lo
+}
+
+// advance forgets what lies before now.
+func (p *profile) advance(now job.Time) {
+	if i := p.find(now); i > 0 {
+		*p = append((*p)[:0], (*p)[i:]...)
+	}
+	(*p)[0].at = now
+}
+
+// earliest returns the first start, not before from, at which s fits. It gives up
+// and returns limit if there is none before that.
+func (p profile) earliest(s shape, from, limit job.Time) job.Time {
+	return p.search(s, from, limit, never)
+}
+
+// search is earliest, where all that lies beyond open counts as free.
+func (p profile) search(s shape, from, limit, open job.Time) job.Time {
+	start := max(from, p[0].at)
+	for i := p.find(from); start < limit; start = p[i].at {
+		for end := min(start+s.length, open); p[i].procs >= s.procs; {
+			if i++; p[i].at >= end {
+				return start
+			}
+		}
+		for i++; p[i].procs < s.procs && p[i].at < limit; {
+			i++
+		}
+	}
+	return limit
+}
+
+// fitsNow reports whether s could start at once.
+func (p profile) fitsNow(s shape) bool {
+	for i, end := 0, p[0].at+s.length; p[i].procs >= s.procs; {
+		if i++; p[i].at >= end {
+			return true
+		}
+	}
+	return false
+}
+
+// least returns the fewest processors that are free from start to end.
+func (p profile) least(start, end job.Time) int {
+	i := p.find(start)
+	procs := p[i].procs
+	for i++; p[i].at < end; i++ {
+		procs = min(procs, p[i].procs)
+	}
+	return procs
+}
+
+// reserve takes s from start on, and free gives it back.
+func (p *profile) reserve(s shape, start job.Time) { p.add(start, start+s.length, -s.procs) }
+func (p *profile) free(s shape, start job.Time)    { p.add(start, start+s.length, s.procs) }
+
+// add makes so many more processors free from start to end.
+func (p *profile) add(start, end job.Time, procs int) {
+	steps := *p
+	first := steps.find(start)
+	if steps[first].at < start {
+		first++
+		steps = steps.insert(first, step{start, steps[first-1].procs})
+	}
+	i := first
+	for ; steps[i].at < end; i++ {
+		steps[i].procs += procs
+	}
+	// Steps that change nothing would pile up, and slow every search.
+	if steps[i].at > end {
+		steps = steps.insert(i, step{end, steps[i-1].procs - procs})
+	} else if steps[i].procs == steps[i-1].procs {
+		steps = append(steps[:i], steps[i+1:]...)
+	}
+	if first > 0 && steps[first].procs == steps[first-1].procs {
+		steps = append(steps[:first], steps[first+1:]...)
+	}
+	*p = steps
+}
+
+func (p profile) insert(i int, s step) profile {
+	p = append(p, step{})
+	copy(p[i+1:], p[i:])
+	p[i] = s
+	return p
+}
+
+// moveUp moves the reservation of s from slot to its earliest fit not before from,
+// which it returns.
+func (p *profile) moveUp(s shape, from, slot job.Time) job.Time {
+	// From slot on, an earlier start runs on the job's own processors.
+	start := p.search(s, from, slot, slot)
+	if start < slot {
+		p.add(start, min(start+s.length, slot), -s.procs)
+		p.add(max(start+s.length, slot), slot+s.length, s.procs)
+	}
+	return start
+}
+
+// moveDown moves the reservation of s from slot to its latest fit not after limit,
+// which it returns.
+func (p *profile) moveDown(s shape, slot, limit job.Time) job.Time {
+	p.free(s, slot)
+	start := limit
+	for i := p.find(start + s.length - 1); i >= 0 && (*p)[i+1].at > start; i-- {
+		if (*p)[i].procs < s.procs && (*p)[i].at < start+s.length {
+			start = (*p)[i].at - s.length // never before slot, where it fits
+		}
+	}
+	p.reserve(s, start)
+	return start
+}

@@ -1,0 +1,172 @@
+package replay
+
+import "slices"
+
+// front holds the smallest shapes of a set: those that no other one covers. If none
+// of them fits somewhere, nothing in the set does.
+type front []shape
+
+func (f front) covers(s shape) bool {
+	for _, small := range f {
+		if small.covers(s) {
+			return true
+		}
+	}
+	return false
+}
+
+func (f *front) add(s shape) {
+	if f.covers(s) {
+		return
+	}
+	kept := (*f)[:0]
+	for _, other := range *f {
+		if !s.covers(other) {
+			kept = append(kept, other)
+		}
+	}
+	kept = append(kept, s)
+	*f = kept
+}
+
+// filter tells which shapes are worth a look. If it refuses one, it must refuse
+// every larger one, from then on.
+type filter func(shape) bool
+
+// tree holds tasks by rank. It is a B-tree in which each node knows its front, so
+// that a scan passes over whole stretches of a long queue in which nothing fits.
+// The zero value is empty.
+type tree struct {
+	entries  []entry // in a leaf
+	children []*tree // elsewhere; none is empty
+	upper    rank    // no rank in here is above it, and none in the next node below
+	front    front
+	fresh    bool // whether front is up to date
+}
+
+type entry struct {
+	shape
+	rank rank
+	task *task
+}
+
+const fanOut = 32
+
+func (n *tree) empty() bool { return len(n.entries)+len(n.children) == 0 }
+
+// search returns the first entry or child that is not before r.
+func (n *tree) search(r rank) int {
+	lo, hi := 0, len(n.entries)+len(n.children)
+	for lo < hi {
+		mid := (lo + hi) / 2
+		if n.children == nil && n.entries[mid].rank.before(r) || n.children != nil && n.children[mid].upper.before(r) {
+			lo = mid + 1
+		} else {
+			hi = mid
+		}
+	}
+	return lo
+}
+
+func (n *tree) insert(t *task, r rank) {
+	if sibling := n.insertBelow(entry{t.shape, r, t}); sibling != nil {
+		left := *n
+		*n = tree{children: []*tree{&left, sibling}, upper: sibling.upper}
+	}
+}
+
+// insertBelow returns the upper half of n, if n had to split.
+func (n *tree) insertBelow(e entry) *tree {
+	if n.empty() || n.upper.before(e.rank) {
+		n.upper = e.rank
+	}
+	if n.fresh {
+		n.front.add(e.shape)
+	}
+	i := n.search(e.rank)
+	if n.children == nil {
+		n.entries = slices.Insert(n.entries, i, e)
+	} else {
+		i = min(i, len(n.children)-1)
+		if sibling := n.children[i].insertBelow(e); sibling != nil {
+			n.children = slices.Insert(n.children, i+1, sibling)
+		}
+	}
+	const half = fanOut / 2
+	var sibling *tree
+	if len(n.entries) == fanOut {
+		sibling = &tree{entries: append(make([]entry, 0, fanOut), n.entries[half:]...), upper: n.upper}
+		n.entries, n.upper, n.fresh = n.entries[:half], n.entries[half-1].rank, false
+	} else if len(n.children) == fanOut {
+		sibling = &tree{children: slices.Clone(n.children[half:]), upper: n.upper}
+		n.children, n.upper, n.fresh = n.children[:half], n.children[half-1].upper, false
+	}
+	return sibling
+}
+
+// remove takes out the task of rank r, which must be there.
+func (n *tree) remove(r rank) {
+	n.removeBelow(r)
+	for len(n.children) == 1 {
+		*n = *n.children[0]
+	}
+}
+
+func (n *tree) removeBelow(r rank) (s shape) {
+	if i := n.search(r); n.children == nil {
+		s = n.entries[i].shape
+		n.entries = append(n.entries[:i], n.entries[i+1:]...)
+	} else if s = n.children[i].removeBelow(r); n.children[i].empty() {
+		n.children = slices.Delete(n.children, i, i+1)
+	}
+	n.fresh = n.fresh && !slices.Contains(n.front, s)
+	return s
+}
+
+func (n *tree) smallest() front {
+	if !n.fresh {
+		n.front, n.fresh = n.front[:0], true
+		for i := range n.entries {
+			n.front.add(n.entries[i].shape)
+		}
+		for _, child := range n.children {
+			for _, s := range child.smallest() {
+				n.front.add(s)
+			}
+		}
+	}
+	return n.front
+}
+
+// has reports whether any task passes the filter.
+func (n *tree) has(wanted filter) bool { return slices.ContainsFunc(n.smallest(), wanted) }
+
+// first returns the first task of a tree that is not empty.
+func (n *tree) first() *task {
+	for n.children != nil {
+		n = n.children[0]
+	}
+	return n.entries[0].task
+}
+
+// scan visits, in order, the tasks after a rank (all, if that is nil) that pass a
+// filter (all, if that is nil). It stops, and reports false, when visit does.
+func (n *tree) scan(after *rank, wanted filter, visit func(*task) bool) bool {
+	i := 0
+	if after != nil {
+		if i = n.search(*after); i < len(n.entries) && n.entries[i].rank == *after {
+			i++
+		}
+	}
+	for ; i < len(n.entries); i++ {
+		if e := &n.entries[i]; (wanted == nil || wanted(e.shape)) && !visit(e.task) {
+			return false
+		}
+	}
+	for ; i < len(n.children); i, after = i+1, nil {
+		if child := n.children[i]; (wanted == nil || child.has(wanted)) && !child.scan(after, wanted, visit) {
+			return false
+		}
+	}
+	return true
+}

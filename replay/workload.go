@@ -1,0 +1,149 @@
+// Package replay tells what the waits of a log's jobs would have been under
+// another queue discipline.
+//
+// [NewWorkload] takes the jobs from a log, [Workload.Run] schedules them under a
+// [Policy], and [Schedule.Measure] sums the outcome up. The rules, down to each
+// tie, are set out in docs/replay.md.
+package replay
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"tracekit/job"
+)
+
+// Options say how to make a workload of a log.
+type Options struct {
+	// Procs is the machine's size. If 0, the log's header gives it.
+	Procs int
+	// Load, if above 0, stretches or squeezes the gaps between submits until the
+	// offered load is this share of the machine.
+	Load float64
+	// ExactEstimates makes each job request just the time that it will run.
+	ExactEstimates bool
+}
+
+// ErrNoMachine is returned when neither the options nor the log give the machine's size.
+var ErrNoMachine = errors.New("the log does not say how many processors its machine has")
+
+// Workload is a machine and the jobs that come to it, in arrival order: by submit
+// time, with ties in the log's order. Any number of policies may run on it at once.
+type Workload struct {
+	jobs    *job.Table
+	procs   int
+	exact   bool
+	first   job.Time
+	stretch float64 // of the gaps
+	load    float64
+	skipped Skipped
+}
+
+// Skipped counts the jobs of a log that cannot be replayed, each under its first reason.
+type Skipped struct {
+	NoRun   int // the run time is unknown
+	ZeroRun int
+	NoProcs int // neither requested nor allocated processors are known
+}
+
+// Job is a job as it is replayed.
+type Job struct {
+	Submit    job.Time
+	Run       job.Time // at most Requested: a job that would run longer is killed there
+	Requested job.Time // the run time, if the log has no request
+	Procs     int      // requested, else allocated
+	Source    *job.Job // the log's record
+}
+
+// NewWorkload takes the jobs of t that have a run time above 0 and a size.
+func NewWorkload(t *job.Table, o Options) (*Workload, error) {
+	if o.Procs < 0 || o.Procs > math.MaxInt32 || !(o.Load >= 0) || math.IsInf(o.Load, 1) {
+		return nil, fmt.Errorf("a machine of %d processors, or a load of %g, is out of range", o.Procs, o.Load)
+	}
+	w := &Workload{procs: o.Procs, exact: o.ExactEstimates, stretch: 1}
+	if w.procs == 0 {
+		if w.procs = t.Header.Procs(); w.procs == job.Unknown {
+			return nil, ErrNoMachine
+		}
+	}
+	w.jobs = t.Filter(w.skipped.admit).ByArrival()
+	if w.Len() == 0 {
+		return nil, fmt.Errorf("%w can be replayed: each needs a run time above 0 and a processor count", job.ErrNoJobs)
+	}
+	w.first = w.Job(0).Submit
+	span := w.Job(w.Len()-1).Submit - w.first
+	var work float64
+	for i := range w.Len() {
+		if j := w.Job(i); j.Procs <= w.procs {
+			work += float64(j.Procs) * float64(j.Run)
+		}
+	}
+	if work == 0 {
+		return nil, fmt.Errorf("every job is wider than the machine of %d processors", w.procs)
+	}
+	if w.load = work / (float64(w.procs) * float64(span)); o.Load == 0 {
+		return w, nil
+	}
+	if span == 0 {
+		return nil, errors.New("all jobs are submitted at once, so there are no gaps to stretch to another load")
+	}
+	w.stretch, w.load = w.load/o.Load, o.Load
+	switch stretched := w.stretch * float64(span); {
+	case stretched > float64(job.MaxTime-w.first):
+		return nil, fmt.Errorf("at a load of %g the submit times would overflow the limit of %g s; choose a higher load", o.Load, job.MaxTime.Seconds())
+	case stretched < 1:
+		return nil, fmt.Errorf("at a load of %g all jobs would be submitted at once; choose a lower load", o.Load)
+	}
+	return w, nil
+}
+
+// admit reports whether j can be replayed, and counts it if not.
+func (s *Skipped) admit(j *job.Job) bool {
+	switch {
+	case j.Run == job.Unknown:
+		s.NoRun++
+	case j.Run == 0:
+		s.ZeroRun++
+	case j.Width() == job.Unknown:
+		s.NoProcs++
+	default:
+		return true
+	}
+	return false
+}
+
+// Len returns the number of jobs, those wider than the machine included.
+func (w *Workload) Len() int { return w.jobs.Len() }
+
+// Job returns the job that is i-th to arrive.
+func (w *Workload) Job(i int) Job {
+	source := w.jobs.At(i)
+	j := Job{Submit: source.Submit, Run: source.Run, Requested: source.RequestedTime, Procs: int(source.RequestedProcs), Source: source}
+	if j.Procs <= 0 {
+		j.Procs = int(source.Procs)
+	}
+	if j.Requested > 0 {
+		j.Run = min(j.Run, j.Requested)
+	}
+	if j.Requested <= 0 || w.exact {
+		j.Requested = j.Run
+	}
+	if w.stretch != 1 {
+		j.Submit = w.first + job.Time(math.Round(float64(j.Submit-w.first)*w.stretch))
+	}
+	return j
+}
+
+// Table returns the log's records of the jobs, in arrival order, with its header and names.
+func (w *Workload) Table() *job.Table { return w.jobs }
+
+// Procs returns the machine's size.
+func (w *Workload) Procs() int { return w.procs }
+
+// Load returns the offered load: the work of the jobs that fit the machine, over
+// what it could do from the first submit to the last. It is +Inf if those coincide.
+func (w *Workload) Load() float64 { return w.load }
+
+// Skipped returns how many jobs of the log were left out, and why.
+func (w *Workload) Skipped() Skipped { return w.skipped }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -62,14 +63,7 @@ func readOutput(f *flagReader) output {
 		}
 		o.format = "json"
 	}
-	o.provenance = provenance{Version: version, Command: f.Command.Name, Options: map[string]option{}}
-	o.Seed = parsed(f, "seed", func(text string) (uint64, error) {
-		seed, err := strconv.ParseUint(text, 10, 53) // JSON readers keep no more bits
-		if err != nil {
-			return 0, errors.New("it must be a whole number from 0 up, of at most 15 digits")
-		}
-		return seed, nil
-	})
+	o.provenance = provenance{Version: version, Command: strings.TrimPrefix(f.Command.HelpName, "tracekit "), Seed: readSeed(f), Options: map[string]option{}}
 	for _, flag := range f.Command.Flags {
 		name := flag.Names()[0]
 		var value option
@@ -86,6 +80,16 @@ func readOutput(f *flagReader) output {
 		}
 	}
 	return o
+}
+
+func readSeed(f *flagReader) uint64 {
+	return parsed(f, "seed", func(text string) (uint64, error) {
+		seed, err := strconv.ParseUint(text, 10, 53) // JSON readers keep no more bits
+		if err != nil {
+			return 0, errors.New("it must be a whole number from 0 up, of at most 15 digits")
+		}
+		return seed, nil
+	})
 }
 
 // result is what a command found, in each form that it can be printed in.

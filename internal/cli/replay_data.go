@@ -1,0 +1,142 @@
+package cli
+
+import (
+	"encoding/json"
+	"slices"
+
+	"tracekit/internal/table"
+	"tracekit/replay"
+)
+
+// This file writes replays for programs: as JSON and CSV.
+
+// field is a named value of a JSON object or a CSV row.
+type field struct {
+	name  string
+	value float64
+}
+
+// measureFields lists the measures under the names that JSON and CSV give them.
+func measureFields(m replay.Measures, w replay.Weights) []field {
+	fields := []field{{"jobs", float64(m.Jobs)}, {"killed", float64(m.Killed)}, {"denied", float64(m.Denied)}}
+	spread := func(name string, s replay.Spread) {
+		fields = append(fields, field{"mean_" + name, s.Mean}, field{"median_" + name, s.Median}, field{"p95_" + name, s.P95}, field{"max_" + name, s.Max})
+	}
+	spread("wait", m.Wait)
+	spread("ef", m.ExpansionFactor)
+	spread("bounded_slowdown", m.BoundedSlowdown)
+	wait, idle, denied := m.Loss(w)
+	return append(fields, field{"mean_run", m.MeanRun}, field{"utilization", m.Utilization}, field{"preemptions", float64(m.Preemptions)},
+		field{"loss", wait + idle + denied}, field{"loss_wait", wait}, field{"loss_idle", idle}, field{"loss_denied", denied})
+}
+
+func (r *replayResult) fields(t tally) []field {
+	return append(measureFields(t.Measures, r.weights),
+		field{"denied_too_wide", float64(t.denials[replay.TooWide])},
+		field{"denied_empty_window", float64(t.denials[replay.EmptyWindow])},
+		field{"denied_too_late", float64(t.denials[replay.TooLate])})
+}
+
+// object is a JSON object that keeps its keys in the order of their adding.
+type object struct {
+	text []byte
+	err  error
+}
+
+// member lists what can be added to an object.
+type member interface {
+	string | number | []object | map[string][2]number
+}
+
+func add[T member](o *object, key string, value T) {
+	encoded, err := json.Marshal(map[string]T{key: value})
+	if err != nil {
+		o.err = err
+		return
+	}
+	o.text = append(append(o.text, ','), encoded[1:len(encoded)-1]...)
+}
+
+func (o *object) addFields(fields []field) {
+	for _, f := range fields {
+		add(o, f.name, number(f.value))
+	}
+}
+
+func (o object) MarshalJSON() ([]byte, error) {
+	return slices.Concat([]byte("{"), o.text[min(1, len(o.text)):], []byte("}")), o.err
+}
+
+func (r *replayResult) runJSON(run policyRun, rank int) object {
+	var o object
+	add(&o, "policy", run.name)
+	if o.addFields(r.fields(run.tally)); run.name != recordedPolicy {
+		add(&o, "rank", number(rank))
+	}
+	addParts := func(key string, names []string, tallies []tally) {
+		parts := make([]object, len(tallies))
+		for i, t := range tallies {
+			add(&parts[i], "name", names[i])
+			parts[i].addFields(r.fields(t))
+		}
+		if len(parts) > 0 {
+			add(&o, key, parts)
+		}
+	}
+	addParts("streams", r.streams.Names, run.streams)
+	addParts("groups", r.groups.Names, run.groups)
+	return o
+}
+
+func (r *replayResult) writeJSON(e *json.Encoder, p provenance) error {
+	ranked := r.ranked()
+	var runs []object
+	for _, run := range r.runs {
+		runs = append(runs, r.runJSON(run, 1+slices.IndexFunc(ranked, func(other policyRun) bool { return other.name == run.name })))
+	}
+	type skippedJSON struct {
+		NoRun   int `json:"no_run"`
+		ZeroRun int `json:"zero_run"`
+		NoProcs int `json:"no_procs"`
+	}
+	return e.Encode(struct {
+		File        string        `json:"file"`
+		Procs       int           `json:"procs"`
+		OfferedLoad number        `json:"offered_load"`
+		Skipped     skippedJSON   `json:"skipped"`
+		Baseline    optional      `json:"baseline"`
+		Runs        []object      `json:"runs"`
+		Notes       []string      `json:"notes"`
+		Problems    []problemJSON `json:"problems"`
+		provenance
+	}{
+		r.path, r.workload.Procs(), number(r.workload.Load()), skippedJSON(r.workload.Skipped()), optional(r.baseline), runs,
+		append([]string{}, r.notes...), problemsJSON(r.workload.Table().Problems), p,
+	})
+}
+
+// csv has a row for each policy, and one for each of its streams and groups.
+func (r *replayResult) csv() *table.Table {
+	titles := []string{"policy", "by", "group"}
+	for _, f := range r.fields(tally{}) {
+		titles = append(titles, f.name)
+	}
+	t := &table.Table{Columns: table.Columns(0, titles...)}
+	for _, run := range r.runs {
+		addRow := func(by, group string, measures tally) {
+			row := []table.Cell{table.Text(run.name), table.Text(by), table.Text(group)}
+			for _, f := range r.fields(measures) {
+				row = append(row, table.Float(f.value))
+			}
+			t.Row(row...)
+		}
+		addRow("", "", run.tally)
+		for i, measures := range run.streams {
+			addRow("stream", r.streams.Names[i], measures)
+		}
+		for i, measures := range run.groups {
+			addRow(r.by, r.groups.Names[i], measures)
+		}
+	}
+	return t
+}

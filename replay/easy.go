@@ -37,7 +37,7 @@ func (r *easy) remove(t *task) {
 
 func (r *easy) decide() job.Time {
 	for r.idle > 0 && r.queue.size > 0 {
-		head := r.queue.first(nil, nil)
+		head := r.queue.next(nil)
 		if head.procs > r.idle {
 			if r.backfill != NoBackfill && r.queue.has(r.fitsIdle) {
 				r.fillAround(head)

@@ -18,7 +18,7 @@ func (r *promising) prepare() {
 }
 
 func (r *promising) admit(t *task) (admitted bool) {
-	if r.queue.add(t); r.fresh && r.queue.first(t, nil) == nil {
+	if r.queue.add(t); r.fresh && r.queue.next(t) == nil {
 		admitted = r.append(t) // both plans would leave those before it where they are
 	} else {
 		admitted = r.replan(t)

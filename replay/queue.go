@@ -68,13 +68,12 @@ func (q *queue) has(wanted filter) bool {
 	return false
 }
 
-// first returns the first task after another (from the start, if that is nil) that
-// passes the filter, or nil.
-func (q *queue) first(after *task, wanted filter) (found *task) {
-	if after == nil && wanted == nil && len(q.lanes) == 1 {
+// next returns the task after another (the first, if that is nil), or nil.
+func (q *queue) next(after *task) (found *task) {
+	if after == nil && len(q.lanes) == 1 {
 		return q.lanes[0].first()
 	}
-	q.scan(after, wanted, func(t *task) bool {
+	q.scan(after, nil, func(t *task) bool {
 		found = t
 		return false
 	})

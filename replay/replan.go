@@ -52,7 +52,7 @@ func (r *replanning) prepare() {
 
 func (r *replanning) admit(t *task) bool {
 	r.queue.add(t)
-	r.settled = r.settled && r.queue.first(t, nil) == nil
+	r.settled = r.settled && r.queue.next(t) == nil
 	r.hopeful = r.hopeful || r.settled && r.profile.fitsNow(t.shape)
 	return true
 }
@@ -79,7 +79,7 @@ func (r *replanning) decide() job.Time {
 // plan, and reports whether a later one might start too.
 func (r *replanning) worthPlanning() bool {
 	for r.idle > 0 && r.queue.size > 0 {
-		switch head := r.queue.first(nil, nil); {
+		switch head := r.queue.next(nil); {
 		case head.release > r.now:
 			return r.queue.has(r.fitsIdle)
 		case head.procs <= r.idle:

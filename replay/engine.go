@@ -2,7 +2,6 @@ package replay
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 
@@ -50,7 +49,6 @@ type rule interface {
 
 // engine is the event loop, and the machine.
 type engine struct {
-	done     <-chan struct{}
 	ctx      context.Context
 	schedule *Schedule
 	rule     rule
@@ -67,6 +65,7 @@ type engine struct {
 	running  timer // by their real end, which no rule may look at
 	idle     int
 	releases releases
+	simple   bool // whether a lone job that fits may start without the rule hearing of it
 	drifting bool // whether the order of the queue changes with time
 	spare    []*task
 }
@@ -84,11 +83,14 @@ func newEngine(ctx context.Context, w *Workload, p Policy) (*engine, error) {
 		return nil, err
 	}
 	e := &engine{
-		done: ctx.Done(), ctx: ctx, schedule: &Schedule{Workload: w, Policy: p, Results: make([]Result, w.Len())},
+		ctx: ctx, schedule: &Schedule{Workload: w, Policy: p, Results: make([]Result, w.Len())},
 		arrival: w.Job(0).Submit, wake: never, idle: w.procs,
 	}
-	if err := errors.Join(e.setStreams(), e.checkHorizon()); err != nil {
+	if err := e.setStreams(); err != nil {
 		return nil, err
+	}
+	if w.serial+float64(w.Len())*float64(p.RestartCost) > float64(latest) { // a plan may put them all in a row
+		return nil, errOverflow
 	}
 	promises, _ := p.Limits(w)
 	switch {
@@ -99,11 +101,11 @@ func newEngine(ctx context.Context, w *Workload, p Policy) (*engine, error) {
 	case p.Backfill == Replan && promises:
 		e.rule = &promising{plan: plan{engine: e}}
 	case p.Backfill == Replan:
-		e.rule = &replanning{engine: e}
+		e.rule, e.simple = &replanning{engine: e}, true
 	case promises:
 		return nil, ErrCannotPromise
 	default:
-		e.rule = &easy{engine: e, backfill: p.Backfill}
+		e.rule, e.simple = &easy{engine: e, backfill: p.Backfill}, true
 	}
 	return e, nil
 }
@@ -139,19 +141,6 @@ const latest = never / 4
 
 var errOverflow = fmt.Errorf("the schedule could run past %.0g s, where times overflow; check the log's run and requested times", latest.Seconds())
 
-// checkHorizon makes sure that times fit even if the jobs are planned one after another.
-func (e *engine) checkHorizon() error {
-	w := e.schedule.Workload
-	var total float64
-	for _, j := range w.jobs.All() {
-		total += float64(max(j.RequestedTime, j.Run) + e.schedule.Policy.RestartCost)
-	}
-	if total > float64(latest) {
-		return errOverflow
-	}
-	return nil
-}
-
 // instant handles the next instant, and reports whether there was one.
 func (e *engine) instant() bool {
 	if e.now = min(e.arrival, e.running.next(), e.delayed.next(), e.wake); e.now == never || e.stopped() {
@@ -178,10 +167,8 @@ func (e *engine) instant() bool {
 
 // stopped reports whether the run has failed or been cancelled.
 func (e *engine) stopped() bool {
-	select {
-	case <-e.done:
+	if e.err == nil {
 		e.err = e.ctx.Err()
-	default:
 	}
 	return e.err != nil
 }
@@ -189,7 +176,7 @@ func (e *engine) stopped() bool {
 func (e *engine) arrive() {
 	w, i := e.schedule.Workload, e.next
 	if e.next, e.arrival = i+1, never; e.next < w.Len() {
-		e.arrival = w.Job(e.next).Submit
+		e.arrival = w.submitOf(w.jobs.At(e.next))
 	}
 	t := e.newTask(i)
 	var denial Denial
@@ -198,6 +185,9 @@ func (e *engine) arrive() {
 		denial = TooWide
 	case t.release > t.deadline:
 		denial = EmptyWindow
+	case e.simple && e.queue.size == 0 && e.arrival > e.now && t.release == e.now && t.procs <= e.idle:
+		e.start(t)
+		return
 	case !e.rule.admit(t):
 		denial = TooLate
 	default:
@@ -217,11 +207,13 @@ func (e *engine) newTask(i int) *task {
 	} else {
 		t = new(task)
 	}
-	var index int
 	r, w := &t.request, e.schedule.Workload
-	*r, index = e.schedule.Policy.Request(w, i)
-	s := &e.streams[index]
-	t.shape, t.work, t.restart = shape{r.Procs, r.Requested}, w.Job(i).Run, 0
+	index := e.schedule.Policy.fill(r, w, i)
+	s, source := &e.streams[index], w.jobs.At(i)
+	t.shape, t.work, t.restart, t.interrupted = shape{r.Procs, r.Requested}, runOf(source), 0, false
+	if source.Run > t.work {
+		e.schedule.Results[i].Outcome = Killed
+	}
 	t.order, t.lane, t.release, t.deadline = s.order, s.lane, r.Submit+r.MinDelay, never
 	if r.MaxWait != job.Unknown {
 		t.deadline = r.Submit + r.MaxWait
@@ -254,8 +246,8 @@ func (e *engine) retire(t *task) {
 
 // start runs a task. The rule takes it out of the queue.
 func (e *engine) start(t *task) {
-	if r := &e.schedule.Results[t.rank.index]; r.Preemptions == 0 {
-		r.Start = e.now
+	if !t.interrupted {
+		e.schedule.Results[t.rank.index].Start = e.now
 	}
 	t.running, t.started = true, e.now
 	e.running.add(e.now+t.work, t)
@@ -282,17 +274,15 @@ func (e *engine) stop(t *task) {
 	e.hold(t, -t.procs)
 	t.running = false
 	t.request.Served += e.now - t.started
-	if e.schedule.Results[t.rank.index].Preemptions > 0 {
+	if t.interrupted {
 		e.schedule.stretches = append(e.schedule.stretches, stretch{t.rank.index, t.started, e.now})
 	}
 }
 
 func (e *engine) complete(t *task) {
 	e.stop(t)
-	r, j := &e.schedule.Results[t.rank.index], e.schedule.Workload.Job(t.rank.index)
-	if r.End, r.Wait = e.now, e.now-j.Submit-t.request.Served; j.Source.Run > j.Run {
-		r.Outcome = Killed
-	}
+	r := &e.schedule.Results[t.rank.index]
+	r.End, r.Wait = e.now, e.now-t.request.Submit-t.request.Served
 	e.rule.ended(t)
 	e.retire(t)
 }

@@ -118,33 +118,34 @@ func (s *Schedule) window(trim Trim) window {
 func (s *Schedule) measure(w window, size int, members iter.Seq[int]) Measures {
 	var m Measures
 	var work, runs float64
-	waits, lengths := make([]job.Time, 0, size), make([]job.Time, 0, size)
+	values, lengths := make([]float64, 0, size), make([]job.Time, 0, size)
+	counts := func(i int) bool { return i >= w.first && i < w.end && s.Results[i].Ran() }
 	for i := range members {
-		r, j := &s.Results[i], s.Job(i)
+		r, source := &s.Results[i], s.Workload.jobs.At(i)
+		procs, run := s.shapeOf(source)
 		if r.Ran() {
-			work += float64(j.Procs) * s.workWithin(i, j, w)
-		}
-		switch {
-		case i < w.first || i >= w.end:
-		case r.Outcome == Denied:
+			work += float64(procs) * s.workWithin(i, run, w)
+		} else if r.Outcome == Denied && i >= w.first && i < w.end {
 			m.Denied++
-		case r.Ran():
+		}
+		if counts(i) {
 			if m.Preemptions += int(r.Preemptions); r.Outcome == Killed {
 				m.Killed++
 			}
-			runs += j.Run.Seconds()
-			waits, lengths = append(waits, r.Wait), append(lengths, j.Run)
+			runs, lengths = runs+float64(run), append(lengths, run)
 		}
 	}
-	m.Jobs, m.MeanRun = len(waits), runs/float64(len(waits))
+	m.Jobs, m.MeanRun = len(lengths), runs/float64(len(lengths))/float64(job.Second)
 	if m.Utilization = math.NaN(); w.to > w.from {
 		m.Utilization = work / (float64(s.Workload.procs) * float64(w.to-w.from))
 	}
 
-	values := make([]float64, len(waits))
 	spread := func(of func(wait, run job.Time) float64) Spread {
-		for k, wait := range waits {
-			values[k] = of(wait, lengths[k])
+		values = values[:0]
+		for i := range members {
+			if counts(i) {
+				values = append(values, of(s.Results[i].Wait, lengths[len(values)]))
+			}
 		}
 		summary := stats.Summarize(values)
 		return Spread{summary.Mean, summary.Median, summary.P95, summary.Max}
@@ -154,15 +155,15 @@ func (s *Schedule) measure(w window, size int, members iter.Seq[int]) Measures {
 	return m
 }
 
-// workWithin returns how much of the run of job i, which is j, lies in the window's period.
-func (s *Schedule) workWithin(i int, j Job, w window) float64 {
+// workWithin returns how much of the run of job i lies in the window's period.
+func (s *Schedule) workWithin(i int, run job.Time, w window) float64 {
 	r := &s.Results[i]
 	if r.Start >= w.from && r.End <= w.to {
-		return float64(j.Run)
+		return float64(run)
 	}
-	var inside job.Time
+	var inside, running job.Time
 	for start, end := range s.Stretches(i) {
-		inside += max(0, min(end, w.to)-max(start, w.from))
+		inside, running = inside+max(0, min(end, w.to)-max(start, w.from)), running+end-start
 	}
-	return float64(inside) * float64(j.Run) / float64(r.End-j.Submit-r.Wait)
+	return float64(inside) * float64(run) / float64(running)
 }

@@ -106,33 +106,35 @@ func (p *Policy) check() error {
 // Request returns job i of w as p sees it on arrival, and the index of its stream.
 // That is len(p.Streams) if none matches.
 func (p *Policy) Request(w *Workload, i int) (r Request, stream int) {
-	j := w.Job(i)
-	r = Request{
-		Index: i, Submit: j.Submit, Procs: j.Procs, Requested: j.Requested,
-		MaxWait: j.Source.MaxWait, MinDelay: j.Source.MinDelay, Random: draw(p.Seed, i),
-		User: j.Source.User, Group: j.Source.Group, Queue: j.Source.Queue, Partition: j.Source.Partition,
-	}
+	stream = p.fill(&r, w, i)
+	return r, stream
+}
+
+func (p *Policy) fill(r *Request, w *Workload, i int) (stream int) {
+	j := w.jobs.At(i)
+	r.Index, r.Submit, r.Procs, r.Requested, r.Served = i, w.submitOf(j), procsOf(j), w.requestOf(j), 0
+	r.MaxWait, r.MinDelay, r.Random = j.MaxWait, j.MinDelay, draw(p.Seed, i)
+	r.User, r.Group, r.Queue, r.Partition = j.User, j.Group, j.Queue, j.Partition
 	for ; stream < len(p.Streams); stream++ {
-		if s := &p.Streams[stream]; s.Match(r) {
+		if s := &p.Streams[stream]; s.Match(*r) {
 			r.MaxWait, r.MinDelay = s.MaxWait.fill(r.MaxWait, r.Requested), s.MinDelay.fill(r.MinDelay, r.Requested)
 			break
 		}
 	}
 	r.MaxWait, r.MinDelay = p.MaxWait.fill(r.MaxWait, r.Requested), max(0, p.MinDelay.fill(r.MinDelay, r.Requested))
-	return r, stream
+	return stream
 }
 
 // Limits reports whether, under p, any job of w has a maximum wait, and whether any
 // has a minimum delay.
 func (p *Policy) Limits(w *Workload) (maxWait, minDelay bool) {
-	plain := len(p.Streams) == 0 && !p.MaxWait.set && !p.MinDelay.set
-	for i, source := range w.jobs.All() {
-		wait, delay := source.MaxWait, source.MinDelay
-		if !plain {
-			r, _ := p.Request(w, i)
-			wait, delay = r.MaxWait, r.MinDelay
-		}
-		maxWait, minDelay = maxWait || wait != job.Unknown, minDelay || delay > 0
+	if len(p.Streams) == 0 && !p.MinDelay.set {
+		return w.maxWait || p.MaxWait.set, w.minDelay
+	}
+	var r Request
+	for i := 0; i < w.Len() && (!maxWait || !minDelay); i++ {
+		p.fill(&r, w, i)
+		maxWait, minDelay = maxWait || r.MaxWait != job.Unknown, minDelay || r.MinDelay > 0
 	}
 	return maxWait, minDelay
 }

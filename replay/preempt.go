@@ -80,6 +80,7 @@ func (r *preemption) resumed(t *task) shape {
 
 func (r *preemption) interrupt(t *task) {
 	r.schedule.Results[t.rank.index].Preemptions++
+	t.interrupted = true
 	next, ran := r.resumed(t), r.now-t.started
 	r.stop(t)
 	r.active = without(r.active, t)

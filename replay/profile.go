@@ -121,8 +121,11 @@ func (p profile) fitsNow(s shape) bool {
 func (p profile) least(start, end job.Time) int {
 	i := p.find(start)
 	procs := p[i].procs
-	for i++; p[i].at < end; i++ {
-		procs = min(procs, p[i].procs)
+	for _, s := range p[i+1:] {
+		if s.at >= end {
+			break
+		}
+		procs = min(procs, s.procs)
 	}
 	return procs
 }

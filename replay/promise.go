@@ -6,6 +6,7 @@ type promising struct {
 	plan
 	fresh   bool    // whether the adopted plan is the fresh one
 	attempt profile // of a plan that is being tried
+	bounds  bounds
 }
 
 func (r *promising) prepare() {
@@ -53,24 +54,24 @@ func (r *promising) try(tasks []*task, holds func(*task) bool) bool {
 			r.attempt.reserve(t.shape, t.slot)
 		}
 	}
-	var last *task // the last one placed, if nothing has been freed since
+	r.bounds.reset()
 	for i, t := range tasks {
 		if i%1024 == 1023 && r.stopped() {
 			return false
 		}
 		if holds(t) {
-			t.trial, last = r.attempt.moveUp(t.shape, t.release, t.slot), nil
+			if t.trial = r.attempt.moveUp(t.shape, t.release, t.slot); t.trial < t.slot {
+				r.bounds.reset() // it has left a hole
+			}
 			continue
 		}
-		from := t.release
-		if last != nil && last.covers(t.shape) && last.release <= max(from, r.now) {
-			from = max(from, last.trial) // it cannot start before a smaller job did
-		}
+		from := max(t.release, r.bounds.of(t.shape))
 		if t.trial = r.attempt.earliest(t.shape, from, min(t.deadline+1, never)); t.trial > t.deadline {
 			return false
 		}
-		r.attempt.reserve(t.shape, t.trial)
-		last = t
+		if r.attempt.reserve(t.shape, t.trial); t.release <= r.now {
+			r.bounds.note(t.shape, t.trial)
+		}
 	}
 	return true
 }

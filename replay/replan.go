@@ -16,18 +16,21 @@ type replanning struct {
 	profile profile
 	started []*task
 
-	// The last plan is no tighter than the whole one would be. While only jobs
-	// arrive that go to the back of the queue, it can show that they cannot start.
+	// The last plan holds while nothing happens but arrivals behind the job that it
+	// reached. Only they can start then, and planning goes on from that job.
 	settled bool
-	hopeful bool // whether such an arrival may be able to
+	hopeful bool // whether such an arrival fits now
 
-	// The state of one attempt.
+	// The state of the plan.
+	reached   *task
 	candidate *task // the first job, of those not yet placed, that still fits now
+	slack     int   // at least so many more processors are free beside it
 	horizon   job.Time
 	furthest  job.Time // the latest start so far
 	placed    int
 	notNow    front // shapes that are known not to fit now
 	notBefore front // shapes that are known not to start before the horizon
+	bounds    bounds
 	last      run
 }
 
@@ -39,7 +42,7 @@ type run struct {
 }
 
 // firstBudget is the number of placements after which the first attempt sets its horizon.
-const firstBudget = 12
+const firstBudget = 3
 
 func (r *replanning) ended(*task)    { r.settled = false }
 func (r *replanning) released(*task) { r.settled = false }
@@ -52,25 +55,21 @@ func (r *replanning) prepare() {
 
 func (r *replanning) admit(t *task) bool {
 	r.queue.add(t)
-	r.settled = r.settled && r.queue.next(t) == nil
+	r.settled = r.settled && r.queue.before(r.reached, t)
 	r.hopeful = r.hopeful || r.settled && r.profile.fitsNow(t.shape)
 	return true
 }
 
 func (r *replanning) decide() job.Time {
-	if r.settled && !r.hopeful {
-		return never
+	if r.settled && r.hopeful {
+		r.settled = r.extend(firstBudget)
 	}
-	r.settled, r.hopeful = false, false
-	for budget := firstBudget; r.worthPlanning(); budget *= 4 {
-		r.started = r.started[:0]
-		r.settled = r.attempt(budget)
-		for _, t := range r.started {
-			r.queue.remove(t)
-		}
-		if r.settled {
-			break
-		}
+	r.hopeful = false
+	for budget := firstBudget; !r.settled && r.worthPlanning(); budget *= 4 {
+		r.profile.reset(r.now, r.idle, r.releases)
+		r.bounds.reset()
+		r.reached, r.horizon, r.furthest, r.placed, r.last, r.notBefore = nil, never, r.now, 0, run{}, r.notBefore[:0]
+		r.settled = r.extend(budget)
 	}
 	return never
 }
@@ -95,13 +94,16 @@ func (r *replanning) worthPlanning() bool {
 	return false
 }
 
-// attempt plans, and starts jobs. It reports false if its horizon proved too near.
-func (r *replanning) attempt(budget int) bool {
-	r.profile.reset(r.now, r.idle, r.releases)
-	r.horizon, r.furthest, r.placed, r.last = never, r.now, 0, run{}
-	r.notNow, r.notBefore, r.candidate = r.notNow[:0], r.notBefore[:0], nil
+// extend goes on with the plan, and starts jobs. It reports false if the horizon
+// proved too near.
+func (r *replanning) extend(budget int) bool {
+	r.started, r.notNow, r.candidate = r.started[:0], r.notNow[:0], nil
+	if r.horizon <= r.now {
+		return false
+	}
 	sure := true
-	r.queue.scan(nil, r.mayStartBeforeHorizon, func(t *task) bool {
+	r.queue.scan(r.reached, r.mayStartBeforeHorizon, func(t *task) bool {
+		r.reached = t
 		if t.shape == r.last.shape && t.release <= r.now && r.last.count < r.last.room && r.last.start > r.now {
 			r.last.count++
 			if t != r.candidate {
@@ -121,17 +123,20 @@ func (r *replanning) attempt(budget int) bool {
 		}
 		return true
 	})
+	r.flush()
+	for _, t := range r.started {
+		r.queue.remove(t)
+	}
 	return sure
 }
 
 // place gives t its earliest fit, and reports false if t may or may not start now.
 func (r *replanning) place(t *task) bool {
 	r.flush()
-	from := t.release
-	if r.last.covers(t.shape) {
-		from = max(from, r.last.start) // it cannot start before a smaller job did
+	start := r.profile.earliest(t.shape, max(t.release, r.bounds.of(t.shape)), r.horizon)
+	if t.release <= r.now {
+		r.bounds.note(t.shape, start)
 	}
-	start := r.profile.earliest(t.shape, from, r.horizon)
 	switch {
 	case start == r.horizon:
 		if t.release <= r.now {
@@ -144,7 +149,7 @@ func (r *replanning) place(t *task) bool {
 	}
 	r.placed++
 	r.furthest = max(r.furthest, start)
-	r.profile.reserve(t.shape, start)
+	r.reserve(t.shape, start)
 	if start == r.now {
 		r.start(t)
 		r.started = append(r.started, t)
@@ -160,7 +165,7 @@ func (r *replanning) place(t *task) bool {
 // flush reserves the jobs of the last run that are not yet in the profile.
 func (r *replanning) flush() {
 	if l := &r.last; l.count > 0 {
-		r.profile.reserve(shape{l.count * l.procs, l.length}, l.start)
+		r.reserve(shape{l.count * l.procs, l.length}, l.start)
 	}
 	r.last.count, r.last.room = 0, 0
 }
@@ -168,7 +173,7 @@ func (r *replanning) flush() {
 // keepCandidate finds the first job after t that still fits now, and reports whether there is one.
 func (r *replanning) keepCandidate(t *task) bool {
 	if c := r.candidate; c != nil && c != t {
-		if r.profile.fitsNow(c.shape) {
+		if r.slack >= 0 || r.measureSlack() {
 			return true
 		}
 		t = c
@@ -182,7 +187,19 @@ func (r *replanning) keepCandidate(t *task) bool {
 			return r.candidate == nil
 		})
 	}
-	return r.candidate != nil
+	return r.candidate != nil && r.measureSlack()
+}
+
+// measureSlack reports whether the candidate fits now.
+func (r *replanning) measureSlack() bool {
+	r.slack = r.profile.least(r.now, r.now+r.candidate.length) - r.candidate.procs
+	return r.slack >= 0
+}
+
+func (r *replanning) reserve(s shape, start job.Time) {
+	if r.profile.reserve(s, start); r.candidate != nil && start < r.now+r.candidate.length {
+		r.slack -= s.procs
+	}
 }
 
 func (r *replanning) fitsNow(s shape) bool {

@@ -98,10 +98,17 @@ func (s *Schedule) Stretches(i int) iter.Seq2[job.Time, job.Time] {
 // recorded schedule, where jobs have their allocated processors and are not killed.
 func (s *Schedule) Job(i int) Job {
 	j := s.Workload.Job(i)
-	if s.recorded {
-		j.Submit, j.Run, j.Procs = j.Source.Submit, j.Source.Run, j.Source.Width()
+	if j.Procs, j.Run = s.shapeOf(j.Source); s.recorded {
+		j.Submit = j.Source.Submit
 	}
 	return j
+}
+
+func (s *Schedule) shapeOf(j *job.Job) (procs int, run job.Time) {
+	if s.recorded {
+		return j.Width(), j.Run
+	}
+	return procsOf(j), runOf(j)
 }
 
 // ErrNoWaits is returned for the recorded schedule of a log that has none.

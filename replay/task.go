@@ -30,14 +30,15 @@ type task struct {
 	// In a plan: the start that the task holds, and the one that it is tried at.
 	slot, trial job.Time
 
-	pinned  bool // while processors are given out: it has got its own already
-	running bool
-	started job.Time // the start of the current stretch
-	work    job.Time // how long that stretch, or the next, takes if left alone
-	restart job.Time // how much of it is restart cost
-	place   int      // in the heap that holds the task
-	order   Order
-	request Request
+	pinned      bool // while processors are given out: it has got its own already
+	running     bool
+	interrupted bool
+	started     job.Time // the start of the current stretch
+	work        job.Time // how long that stretch, or the next, takes if left alone
+	restart     job.Time // how much of it is restart cost
+	place       int      // in the heap that holds the task
+	order       Order
+	request     Request
 }
 
 func (t *task) promised() bool { return t.deadline != never }

@@ -38,6 +38,9 @@ type Workload struct {
 	stretch float64 // of the gaps
 	load    float64
 	skipped Skipped
+
+	serial            float64 // the time that the jobs could take, one after another
+	maxWait, minDelay bool    // whether the log gives any job one
 }
 
 // Skipped counts the jobs of a log that cannot be replayed, each under its first reason.
@@ -67,18 +70,29 @@ func NewWorkload(t *job.Table, o Options) (*Workload, error) {
 			return nil, ErrNoMachine
 		}
 	}
-	w.jobs = t.Filter(w.skipped.admit).ByArrival()
+	var work float64
+	var last job.Time
+	sorted := true
+	w.jobs = t.Filter(func(source *job.Job) bool { // one pass, as the rows are large
+		if !w.skipped.admit(source) {
+			return false
+		}
+		if procs, run := procsOf(source), runOf(source); procs <= w.procs {
+			work += float64(procs) * float64(run)
+		}
+		w.serial += float64(max(source.Run, source.RequestedTime))
+		w.maxWait, w.minDelay = w.maxWait || source.MaxWait != job.Unknown, w.minDelay || source.MinDelay > 0
+		sorted, last = sorted && source.Submit >= last, source.Submit
+		return true
+	})
+	if !sorted {
+		w.jobs = w.jobs.ByArrival()
+	}
 	if w.Len() == 0 {
 		return nil, fmt.Errorf("%w can be replayed: each needs a run time above 0 and a processor count", job.ErrNoJobs)
 	}
 	w.first = w.Job(0).Submit
 	span := w.Job(w.Len()-1).Submit - w.first
-	var work float64
-	for i := range w.Len() {
-		if j := w.Job(i); j.Procs <= w.procs {
-			work += float64(j.Procs) * float64(j.Run)
-		}
-	}
 	if work == 0 {
 		return nil, fmt.Errorf("every job is wider than the machine of %d processors", w.procs)
 	}
@@ -119,20 +133,35 @@ func (w *Workload) Len() int { return w.jobs.Len() }
 // Job returns the job that is i-th to arrive.
 func (w *Workload) Job(i int) Job {
 	source := w.jobs.At(i)
-	j := Job{Submit: source.Submit, Run: source.Run, Requested: source.RequestedTime, Procs: int(source.RequestedProcs), Source: source}
-	if j.Procs <= 0 {
-		j.Procs = int(source.Procs)
+	return Job{w.submitOf(source), runOf(source), w.requestOf(source), procsOf(source), source}
+}
+
+func (w *Workload) submitOf(j *job.Job) job.Time {
+	if w.stretch == 1 {
+		return j.Submit
 	}
-	if j.Requested > 0 {
-		j.Run = min(j.Run, j.Requested)
+	return w.first + job.Time(float64(float64(j.Submit-w.first)*w.stretch)+0.5)
+}
+
+func runOf(j *job.Job) job.Time {
+	if j.RequestedTime > 0 {
+		return min(j.Run, j.RequestedTime)
 	}
-	if j.Requested <= 0 || w.exact {
-		j.Requested = j.Run
+	return j.Run
+}
+
+func (w *Workload) requestOf(j *job.Job) job.Time {
+	if j.RequestedTime <= 0 || w.exact {
+		return runOf(j)
 	}
-	if w.stretch != 1 {
-		j.Submit = w.first + job.Time(math.Round(float64(j.Submit-w.first)*w.stretch))
+	return j.RequestedTime
+}
+
+func procsOf(j *job.Job) int {
+	if j.RequestedProcs > 0 {
+		return int(j.RequestedProcs)
 	}
-	return j
+	return int(j.Procs)
 }
 
 // Table returns the log's records of the jobs, in arrival order, with its header and names.

@@ -30,14 +30,16 @@ func Summarize(values []float64) Summary {
 		}
 	}
 	s.Mean /= float64(s.N)
-	s.Median, s.P95 = quantile(values, 0.5), quantile(values, 0.95)
+	s.Median = quantile(values, 0, 0.5)
+	s.P95 = quantile(values, (s.N-1)/2, 0.95)
 	return s
 }
 
-func quantile(values []float64, p float64) float64 {
+// quantile takes it that no value before from is above one after it.
+func quantile(values []float64, from int, p float64) float64 {
 	rank, fraction := math.Modf(p * float64(len(values)-1))
 	k := int(rank)
-	place(values, k)
+	place(values[from:], k-from)
 	if fraction == 0 {
 		return values[k]
 	}

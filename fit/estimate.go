@@ -49,7 +49,7 @@ func (e estimate) aic() float64 { return 2*float64(e.freeParams) - 2*e.logLik }
 func (e estimate) model(name string, h *histogram, b *blocks) Model {
 	m := Model{Name: name, NoFit: e.noFit, LogLik: e.logLik, AIC: e.aic(), KS: math.NaN()}
 	if e.params != nil {
-		m.KS = e.ks(h)
+		m.KS, m.law = e.ks(h), truncatedLaw{e.law, h.lower, h.upper, h.centre}
 	}
 	for _, p := range e.params {
 		m.Params = append(m.Params, p.report(b))

@@ -2,6 +2,7 @@ package fit
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -54,11 +55,13 @@ func newHistogram(cells []cell, resolution, lower, upper float64) *histogram {
 }
 
 // span returns the span of x from lo to hi.
-func (h *histogram) span(lo, hi float64) span {
-	s := span{lo: math.Log(lo / h.centre)}
+func (h *histogram) span(lo, hi float64) span { return newSpan(lo, hi, h.centre) }
+
+func newSpan(lo, hi, centre float64) span {
+	s := span{lo: math.Log(lo / centre)}
 	s.hi = s.lo
 	if hi > lo {
-		s.hi, s.width = math.Log(hi/h.centre), math.Log1p((hi-lo)/lo)
+		s.hi, s.width = math.Log(hi/centre), math.Log1p((hi-lo)/lo)
 	}
 	return s
 }
@@ -117,29 +120,68 @@ const (
 	slack = 1e-13
 )
 
+// grid holds the values that a fit keeps, as keys. A key is a value in steps of the
+// resolution, or the value itself if exact.
+type grid struct {
+	unit, half  float64
+	least, most float64
+	dropZeros   bool
+}
+
+func (o Options) grid() grid {
+	g := grid{unit: 1, least: o.Min, most: math.Inf(1), dropZeros: o.DropZeros}
+	if o.Max > 0 {
+		g.most = o.Max
+	}
+	if o.Resolution > 0 {
+		g.unit, g.half = o.Resolution, 0.5
+		g.least, g.most = math.Ceil(g.least/g.unit*(1-slack)), math.Floor(g.most/g.unit*(1+slack))
+		if o.DropZeros {
+			g.least = max(g.least, 1)
+		}
+	}
+	return g
+}
+
+func (g *grid) key(v float64) float64 {
+	if g.half == 0 {
+		return v
+	}
+	return math.Floor(v/g.unit + 0.5)
+}
+
+func (g *grid) keeps(key float64) bool {
+	return key >= g.least && key <= g.most && (key != 0 || !g.dropZeros)
+}
+
+// Tally returns the different values that [Fit] works on, in order, and how often
+// each occurs. They are rounded to the resolution, and lie within the range.
+func Tally(values []float64, o Options) (distinct []float64, counts []int, err error) {
+	if err := errors.Join(o.check(), Sample{Values: values}.check()); err != nil {
+		return nil, nil, err
+	}
+	g := o.grid()
+	var keys keyCounter
+	for _, v := range values {
+		if k := g.key(v); g.keeps(k) {
+			keys.add(k)
+		}
+	}
+	for _, c := range keys.cells() {
+		distinct, counts = append(distinct, c.value*g.unit), append(counts, int(c.count))
+	}
+	return distinct, counts, nil
+}
+
 // bin rounds values to the resolution, drops those outside the range, and counts
 // the rest.
 func bin(ctx context.Context, values []float64, o Options) (*binned, error) {
-	// A key is a value in steps of the resolution, or the value itself if exact.
-	unit, half := 1.0, 0.0
-	key := func(v float64) float64 { return v }
-	least, most := o.Min, math.Inf(1)
-	if o.Max > 0 {
-		most = o.Max
-	}
-	if o.Resolution > 0 {
-		unit, half = o.Resolution, 0.5
-		key = func(v float64) float64 { return math.Floor(v/unit + 0.5) }
-		least, most = math.Ceil(least/unit*(1-slack)), math.Floor(most/unit*(1+slack))
-		if o.DropZeros {
-			least = max(least, 1)
-		}
-	}
-
+	g := o.grid()
+	unit := g.unit
 	b := &binned{cellOf: make([]int32, len(values))}
 	var keys keyCounter
 	for i, v := range values {
-		k := key(v)
+		k := g.key(v)
 		if o.Resolution > 0 && k > maxSteps {
 			return nil, fmt.Errorf("value %d, %g, is out of range: it is over %g times the resolution; use a coarser one, or 0", i+1, v, maxSteps)
 		}
@@ -149,7 +191,7 @@ func bin(ctx context.Context, values []float64, o Options) (*binned, error) {
 		if k == 0 {
 			b.zeros++
 		}
-		if k < least || k > most || k == 0 && o.DropZeros {
+		if !g.keeps(k) {
 			b.cellOf[i] = -1
 		} else {
 			keys.add(k)
@@ -164,13 +206,13 @@ func bin(ctx context.Context, values []float64, o Options) (*binned, error) {
 			return nil, ctx.Err()
 		}
 		if b.cellOf[i] == 0 {
-			b.cellOf[i] = keys.index(key(v))
+			b.cellOf[i] = keys.index(g.key(v))
 		}
 	}
 	for i := range cells {
 		cells[i].value *= unit
 	}
-	b.histogram = newHistogram(cells, o.Resolution, max(0, least-half)*unit, (most+half)*unit)
+	b.histogram = newHistogram(cells, o.Resolution, max(0, g.least-g.half)*unit, (g.most+g.half)*unit)
 	return b, nil
 }
 

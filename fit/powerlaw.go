@@ -90,6 +90,7 @@ func fitTail(ctx context.Context, s Sample, data *binned, rivals []family) *Tail
 	e := best.law.estimate(h)
 	tail.Params, tail.LogLik, tail.KS = []Param{e.params[0].report(b)}, e.logLik, best.ks
 	tail.Xmin, tail.N = h.cells[0].value, int(h.n)
+	tail.law = tailLaw{best.law, h.lower, h.upper, h.resolution, h.n / data.n}
 	for _, f := range rivals {
 		c := Comparison{Model: PowerLaw, Rival: f.name, Z: nan, P: nan, IndependentZ: nan}
 		rival := f.fit(ctx, h)

@@ -44,6 +44,8 @@ type Model struct {
 	LogLik float64
 	AIC    float64 // NaN for the power law, which covers only a tail
 	KS     float64 // the largest distance between the empirical and the fitted CDF
+
+	law conditioned // nil without a finite fit
 }
 
 // Param returns the parameter of that name, or nil.

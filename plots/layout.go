@@ -1,0 +1,286 @@
+package plots
+
+import (
+	"errors"
+	"image/color"
+	"math"
+	"slices"
+
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// layout places the parts of a figure on the page.
+type layout struct {
+	*Figure
+	normal, small, large ruler
+	unit                 vg.Length // a point where the font has 8
+	page                 vg.Point
+	growing              bool // whether the height is ours to choose
+
+	x         scale
+	ys        []scale
+	xTicks    []tick
+	turned    bool // whether the labels of xTicks read upward
+	landmarks []tick
+	yTicks    [][]tick
+	yCaptions [][]string
+	traces    []trace
+}
+
+var errCramped = errors.New("the figure is too small for its text; make it larger, or its font, labels or legend smaller")
+
+// These are in units.
+const edge, tickLength, tickGap, partGap = 2, 3, 2, 3
+
+func newLayout(f *Figure, o Options) (*layout, error) {
+	size, slack := vg.Length(o.Size.Font), vg.Length(1)
+	if o.Format == PGF {
+		slack = texSlack
+	}
+	l := &layout{
+		Figure: f, unit: size / 8, growing: o.Size.Height == 0,
+		normal: ruler{size, slack}, small: ruler{size * 7 / 8, slack}, large: ruler{size * 9 / 8, slack},
+		page: vg.Point{X: vg.Length(o.Size.Width) * vg.Inch, Y: vg.Length(o.Size.Height) * vg.Inch},
+	}
+	var err error
+	l.x, l.ys, err = settleScales(f)
+	return l, err
+}
+
+func (l *layout) textWidth() vg.Length { return l.page.X - 2*edge*l.unit }
+
+func (l *layout) title() []string { return l.large.wrap(l.Title, l.textWidth()) }
+
+// centredWidth is the room for a line that is centred under the frames.
+func (l *layout) centredWidth() vg.Length { return 2*(l.page.X-edge*l.unit) - l.x.from - l.x.to }
+
+func (l *layout) xCaption() []string { return l.normal.wrap(l.x.caption(), l.centredWidth()) }
+
+func (l *layout) panelTitle(i int) []string { return l.normal.wrap(l.Panels[i].Title, l.x.to-l.x.from) }
+
+// block returns the height of some lines, with a gap if there are any.
+func (l *layout) block(r ruler, lines []string) vg.Length {
+	if len(lines) == 0 {
+		return 0
+	}
+	return r.height(len(lines)) + partGap*l.unit/2
+}
+
+// xTickDepth returns how far the X axis's ticks and their labels reach below it.
+func (l *layout) xTickDepth() vg.Length {
+	var depth vg.Length
+	for _, k := range l.xTicks {
+		if l.turned {
+			depth = max(depth, l.normal.width(k.lines...))
+		} else {
+			depth = max(depth, l.normal.height(len(k.lines)))
+		}
+	}
+	return depth + (tickLength+tickGap)*l.unit
+}
+
+func (l *layout) landmarkHeight() vg.Length {
+	if len(l.landmarks) == 0 {
+		return 0
+	}
+	return tickLength*l.unit + l.small.height(1)
+}
+
+// arrange places the frames, and leaves room for a legend above or below them. Ticks
+// need the frames and the margins need the ticks, so it repeats until they agree.
+func (l *layout) arrange(above, below vg.Length) error {
+	l.x.from, l.x.to = 2*l.normal.size, l.page.X-(edge+1)*l.unit
+	for range 8 {
+		if l.x.to-l.x.from < 5*l.normal.size {
+			return errCramped
+		}
+		l.chooseXTicks()
+		if err := l.stackPanels(above, below); err != nil {
+			return err
+		}
+		from, to := l.sideMargins()
+		if from <= l.x.from && to >= l.x.to {
+			break
+		}
+		l.x.from, l.x.to = max(l.x.from, from), min(l.x.to, to)
+	}
+	return nil
+}
+
+func (l *layout) chooseXTicks() {
+	t := ticker{&l.x, l.normal, false}
+	l.xTicks, l.turned, l.landmarks = t.ticks(), false, nil
+	if len(l.X.Categories) > 0 {
+		if turned := (ticker{&l.x, l.normal, true}).ticks(); len(turned) > len(l.xTicks) {
+			l.xTicks, l.turned = turned, true
+		}
+	} else if l.X.Log && l.X.Ticks == Seconds {
+		l.landmarks = ticker{&l.x, l.small, false}.landmarks()
+	}
+}
+
+func (l *layout) stackPanels(above, below vg.Length) error {
+	n := vg.Length(len(l.Panels))
+	top := edge*l.unit + l.block(l.large, l.title()) + above + max(l.landmarkHeight(), l.normal.size/2)
+	bottom := edge*l.unit + below + l.block(l.normal, l.xCaption()) + l.xTickDepth()
+	between := 1.4 * l.normal.size
+	taken := top + bottom + (n-1)*between
+	for i := range l.Panels {
+		taken += l.block(l.normal, l.panelTitle(i))
+	}
+	if l.growing {
+		single := min(0.59*l.page.X, max(0.38*l.page.X, 19*l.normal.size))
+		l.page.Y = vg.Length(math.Ceil(float64(taken + single*max(1, 0.6*n))))
+	}
+	height := (l.page.Y - taken) / n
+	if height < 3*l.normal.size || l.page.Y > mostInches*vg.Inch {
+		return errCramped
+	}
+	l.yTicks, l.yCaptions = nil, nil
+	at := l.page.Y - top
+	for i := range l.ys {
+		y := &l.ys[i]
+		y.to = at - l.block(l.normal, l.panelTitle(i))
+		y.from = y.to - height
+		at = y.from - between
+		l.yTicks = append(l.yTicks, ticker{y, l.normal, true}.ticks())
+		l.yCaptions = append(l.yCaptions, l.normal.wrap(y.caption(), height+l.normal.size))
+	}
+	return nil
+}
+
+// sideMargins returns the furthest that the frames may reach, given the labels.
+func (l *layout) sideMargins() (from, to vg.Length) {
+	var caption, labels vg.Length
+	for i := range l.ys {
+		caption = max(caption, l.block(l.normal, l.yCaptions[i]))
+		for _, k := range l.yTicks[i] {
+			labels = max(labels, l.normal.width(k.lines...))
+		}
+	}
+	margin := edge * l.unit
+	from, to = margin+caption+labels+(tickLength+tickGap+1)*l.unit, l.x.to
+	at := l.x.mapping()
+	for _, k := range slices.Concat(l.xTicks, l.landmarks) {
+		half := l.normal.width(k.lines...) / 2
+		if l.turned {
+			half = l.normal.size / 2
+		}
+		if over := at(k.value) + half + margin - l.page.X; over > 0 {
+			to = min(to, l.x.to-over-l.unit)
+		}
+		if over := margin + half - at(k.value); over > 0 {
+			from = max(from, l.x.from+over+l.unit)
+		}
+	}
+	return from, to
+}
+
+// trace lays the series into the frames.
+func (l *layout) trace(styles [][]style) {
+	l.traces = nil
+	for i, p := range l.Panels {
+		for j := range p.Series {
+			t := newTrace(&p.Series[j], styles[i][j], &l.x, &l.ys[i])
+			if t.panel = p.Title; t.panel == "" {
+				t.panel = p.Y.Label
+			}
+			l.traces = append(l.traces, t)
+		}
+	}
+}
+
+// draw draws all but the legend.
+func (l *layout) draw(on *sheet) {
+	on.paint(draw.LineStyle{Color: color.White}, rectangle(vg.Rectangle{Max: l.page}))
+	for i := range l.ys {
+		l.drawGrid(on, i)
+	}
+	for i := range l.traces {
+		l.traces[i].draw(on, l.small)
+	}
+	for i := range l.ys {
+		l.drawFrame(on, i)
+	}
+	middle := (l.x.from + l.x.to) / 2
+	title := l.title()
+	on.write(l.large, title, vg.Point{X: min(middle, l.page.X-edge*l.unit-l.large.width(title...)/2), Y: l.page.Y - edge*l.unit}, centre)
+
+	at, bottom := l.x.mapping(), l.ys[len(l.ys)-1].from
+	for _, k := range l.xTicks {
+		start := vg.Point{X: at(k.value), Y: bottom - (tickLength+tickGap/2)*l.unit}
+		if l.turned {
+			start = start.Add(vg.Point{X: capHeight * l.normal.size / 2, Y: -l.unit})
+			on.labels = append(on.labels, label{text: k.lines[0], at: start, size: l.normal.size, align: right, upright: true})
+		} else {
+			on.write(l.normal, k.lines, start, centre)
+		}
+	}
+	on.write(l.normal, l.xCaption(), vg.Point{X: middle, Y: bottom - l.xTickDepth() - l.unit}, centre)
+	for _, k := range l.landmarks {
+		on.write(l.small, k.lines, vg.Point{X: at(k.value), Y: l.ys[0].to + l.landmarkHeight()}, centre)
+	}
+}
+
+// write sets lines downward from a point.
+func (s *sheet) write(r ruler, lines []string, top vg.Point, align vg.Length) {
+	for i, line := range lines {
+		at := top.Sub(vg.Point{Y: r.height(i) + r.size})
+		s.labels = append(s.labels, label{text: line, at: at, size: r.size, align: align})
+	}
+}
+
+func (l *layout) drawGrid(on *sheet, i int) {
+	y := &l.ys[i]
+	atX, atY := l.x.mapping(), y.mapping()
+	var grid []vg.Path
+	for _, k := range l.xTicks {
+		if k.lines != nil {
+			grid = append(grid, polyline(vg.Point{X: atX(k.value), Y: y.from}, vg.Point{X: atX(k.value), Y: y.to}))
+		}
+	}
+	for _, k := range l.yTicks[i] {
+		if k.lines != nil {
+			grid = append(grid, polyline(vg.Point{X: l.x.from, Y: atY(k.value)}, vg.Point{X: l.x.to, Y: atY(k.value)}))
+		}
+	}
+	on.paint(draw.LineStyle{Color: rgb(0xE6E6E6), Width: 0.4 * l.unit}, grid...)
+}
+
+// drawFrame draws panel i's frame, its ticks and the text of its Y axis.
+func (l *layout) drawFrame(on *sheet, i int) {
+	y, size := &l.ys[i], l.normal.size
+	atX, atY := l.x.mapping(), y.mapping()
+	paths := []vg.Path{rectangle(frameOf(&l.x, y))}
+	mark := func(k tick, from, outward vg.Point) {
+		length := tickLength * l.unit
+		if k.lines == nil {
+			length *= 0.55
+		}
+		paths = append(paths, polyline(from, from.Add(outward.Scale(length))))
+	}
+	for _, k := range l.xTicks {
+		mark(k, vg.Point{X: atX(k.value), Y: y.from}, vg.Point{Y: -1})
+	}
+	titleTop := y.to + l.block(l.normal, l.panelTitle(i))
+	if i == 0 {
+		for _, k := range l.landmarks {
+			mark(k, vg.Point{X: atX(k.value), Y: y.to}, vg.Point{Y: 1})
+		}
+		titleTop += l.landmarkHeight()
+	}
+	on.write(l.normal, l.panelTitle(i), vg.Point{X: l.x.from, Y: titleTop}, left)
+	for _, k := range l.yTicks[i] {
+		mark(k, vg.Point{X: l.x.from, Y: atY(k.value)}, vg.Point{X: -1})
+		if k.lines != nil {
+			at := vg.Point{X: l.x.from - (tickLength+tickGap)*l.unit, Y: atY(k.value) - capHeight*size/2}
+			on.labels = append(on.labels, label{text: k.lines[0], at: at, size: size, align: right})
+		}
+	}
+	on.paint(draw.LineStyle{Color: color.Black, Width: 0.5 * l.unit}, paths...)
+	for n, line := range l.yCaptions[i] {
+		at := vg.Point{X: edge*l.unit + l.normal.height(n) + 0.85*size, Y: (y.from + y.to) / 2}
+		on.labels = append(on.labels, label{text: line, at: at, size: size, align: centre, upright: true})
+	}
+}

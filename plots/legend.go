@@ -1,0 +1,166 @@
+package plots
+
+import (
+	"image/color"
+	"slices"
+
+	"gonum.org/v1/plot/vg"
+)
+
+// entry is a series in the legend, or a note if it has no colour.
+type entry struct {
+	name, detail string
+	mark         Mark
+	style
+}
+
+// assignStyles gives each series its look, and lists the legend's entries.
+func assignStyles(f *Figure, unit vg.Length) (styles [][]style, entries []entry) {
+	named := map[string]style{}
+	next := 0
+	for _, p := range f.Panels {
+		var looks []style
+		for _, s := range p.Series {
+			look, known := named[s.Name]
+			switch {
+			case known:
+			case s.Mark == Guide:
+				look = style{rgb(0x555555), 1, unit}
+			default:
+				look = style{Palette(next), next, unit}
+				if s.Color == nil {
+					next++
+				}
+			}
+			if s.Color != nil {
+				look.color = opaque(s.Color)
+			}
+			if s.Pattern > 0 {
+				look.pattern = s.Pattern - 1
+			}
+			if !known && s.Name != "" {
+				named[s.Name], entries = look, append(entries, entry{s.Name, s.Detail, s.Mark, look})
+			}
+			looks = append(looks, look)
+		}
+		styles = append(styles, looks)
+	}
+	return styles, entries
+}
+
+// opaque returns c as it looks on white, since EPS knows no transparency.
+func opaque(c color.Color) color.Color {
+	r, g, b, a := c.RGBA()
+	paper := 0xFFFF - a
+	return color.RGBA{R: uint8((r + paper) >> 8), G: uint8((g + paper) >> 8), B: uint8((b + paper) >> 8), A: 0xFF}
+}
+
+// legend is entries and notes, arranged from a top left corner at the origin.
+type legend struct {
+	ruler
+	cells  []cell
+	extent vg.Point
+}
+
+type cell struct {
+	entry
+	lines  []string
+	offset vg.Point // rightward and downward
+}
+
+// These are in ems.
+const keyWidth, keyIndent, columnGap = 2.4, 2.9, 1.4
+
+// newLegend arranges entries in at most so many columns, with the notes beneath.
+func newLegend(r ruler, entries []entry, notes []string, width vg.Length, columns int) legend {
+	l := legend{ruler: r}
+	indent := keyIndent * r.size
+	for some := range slices.Chunk(entries, max(1, (len(entries)+columns-1)/columns)) {
+		at := vg.Point{X: l.extent.X}
+		if at.X > 0 {
+			at.X += columnGap * r.size
+		}
+		for _, e := range some {
+			lines := r.wrap(e.name, width-indent)
+			if e.detail != "" {
+				if lines = r.wrap(e.name+": "+e.detail, width-indent); len(lines) > 1 {
+					lines = append(r.wrap(e.name+":", width-indent), r.wrap(e.detail, width-indent)...)
+				}
+			}
+			l.add(cell{e, lines, at}, indent)
+			at.Y += r.height(len(lines))
+		}
+	}
+	for _, note := range notes {
+		l.add(cell{lines: r.wrap(note, width), offset: vg.Point{Y: l.extent.Y}}, 0)
+	}
+	return l
+}
+
+func (l *legend) add(c cell, indent vg.Length) {
+	l.cells = append(l.cells, c)
+	l.extent.X = max(l.extent.X, c.offset.X+indent+l.width(c.lines...))
+	l.extent.Y = max(l.extent.Y, c.offset.Y+l.height(len(c.lines)))
+}
+
+// widestLegend arranges the entries in as many columns as width holds.
+func widestLegend(r ruler, entries []entry, notes []string, width vg.Length) legend {
+	columns := 1
+	for n := 2; n <= min(len(entries), 8); n++ {
+		if newLegend(r, entries, nil, width, n).extent.X <= width {
+			columns = n
+		}
+	}
+	return newLegend(r, entries, notes, width, columns)
+}
+
+func (l legend) draw(on *sheet, topLeft vg.Point) {
+	for _, c := range l.cells {
+		at := vg.Point{X: topLeft.X + c.offset.X, Y: topLeft.Y - c.offset.Y - 0.95*l.size}
+		if c.color != nil {
+			half := vg.Point{X: keyWidth * l.size / 2}
+			middle := at.Add(half).Add(vg.Point{Y: 0.33 * l.size})
+			switch c.mark {
+			case Points:
+				c.markers(on, middle)
+			case Boxes:
+				c.boxes(on, around(middle, 0.7*half.X, 0.42*l.size))
+			default:
+				on.paint(c.line(c.mark), polyline(middle.Sub(half), middle.Add(half)))
+			}
+			at.X += keyIndent * l.size
+		}
+		for _, line := range c.lines {
+			on.labels = append(on.labels, label{text: line, at: at, size: l.size})
+			at.Y -= l.height(1)
+		}
+	}
+}
+
+// spot returns the legend's box in a frame, at shares of the way from its bottom left.
+func (l legend) spot(frame vg.Rectangle, share vg.Point) (box vg.Rectangle, fits bool) {
+	margin := vg.Point{X: 0.6 * l.size, Y: 0.5 * l.size}
+	free := frame.Size().Sub(l.extent).Sub(margin.Scale(2))
+	box.Min = frame.Min.Add(margin).Add(vg.Point{X: share.X * free.X, Y: share.Y * free.Y})
+	box.Max = box.Min.Add(l.extent)
+	return box, free.X >= 0 && free.Y >= 0
+}
+
+var corners = map[Place]vg.Point{TopLeft: {Y: 1}, TopRight: {X: 1, Y: 1}, BottomLeft: {}, BottomRight: {X: 1}}
+
+// freeSpot looks for a place that no trace comes near: in the corners, then along the edges.
+func (l legend) freeSpot(frame vg.Rectangle, traces []trace) (vg.Rectangle, bool) {
+	shares := []vg.Point{corners[TopRight], corners[TopLeft], corners[BottomLeft], corners[BottomRight]}
+	for _, s := range []vg.Length{0.5, 0.25, 0.75} {
+		shares = append(shares, vg.Point{X: 1, Y: s}, vg.Point{Y: s}, vg.Point{X: s, Y: 1}, vg.Point{X: s})
+	}
+	for _, share := range shares {
+		box, fits := l.spot(frame, share)
+		gap := vg.Point{X: 0.45 * l.size, Y: 0.45 * l.size}
+		near := vg.Rectangle{Min: box.Min.Sub(gap), Max: box.Max.Add(gap)}
+		if fits && !slices.ContainsFunc(traces, func(t trace) bool { return t.touches(near) }) {
+			return box, true
+		}
+	}
+	return vg.Rectangle{}, false
+}

@@ -14,6 +14,7 @@ import (
 	"tracekit/internal/quantity"
 	"tracekit/internal/units"
 	"tracekit/job"
+	"tracekit/plots"
 )
 
 func fitCommand(c *console) *cli.Command {
@@ -26,16 +27,21 @@ The 95% intervals and the verdict allow for dependence between gaps.`,
 		Description: `tracekit fit log.swf.gz
 tracekit fit log.swf --largest 15% --max 10000
 tracekit fit log.swf --of run --status completed --json
+tracekit fit log.swf --plot gaps.pdf
 tracekit fit logs/*.swf.gz --format latex > fits.tex
 tracekit fit --values numbers.txt`,
-		Flags: slices.Concat(fitFlags(), logFlags(), outputFlags()),
+		Flags: slices.Concat(fitFlags(), plotFlags("the fits over the data"), logFlags(), outputFlags()),
 		Action: func(ctx *cli.Context) error {
 			f := &flagReader{Context: ctx}
 			files, request, out := f.files(true), readFitRequest(f), readOutput(f)
+			figure := readFigureRequest(f, "plot")
 			if err := f.err(); err != nil {
 				return err
 			}
-			result := fitResult{request: request}
+			if err := figure.check(files); err != nil {
+				return err
+			}
+			result, drawn := fitResult{request: request}, newDistribution(plots.CCDF, request, figure)
 			for i, name := range shortNames(files) {
 				s, err := c.loadSample(ctx.Context, files[i], name, request)
 				if err != nil {
@@ -46,6 +52,14 @@ tracekit fit --values numbers.txt`,
 					return err
 				}
 				result.logs = append(result.logs, fitted)
+				if figure.wanted() {
+					drawn.add(s, fitted.Result, len(files) > 1)
+				}
+			}
+			if figure.wanted() {
+				if err := c.writeDistribution(ctx.Context, drawn); err != nil {
+					return err
+				}
 			}
 			return out.print(c.stdout, result)
 		},
@@ -75,14 +89,15 @@ type fitRequest struct {
 	haveResolution bool
 }
 
-func readFitRequest(f *flagReader) fitRequest {
+// readFitRequest reads fitFlags. A command may let --models take further words.
+func readFitRequest(f *flagReader, modelWords ...string) fitRequest {
 	r := fitRequest{input: readInput(f), of: quantity.Named(f.choice("of")), plain: f.Bool("values"), haveResolution: f.IsSet("resolution")}
 	r.fit = fit.Options{
 		Resolution: parsed(f, "resolution", units.ParseSeconds),
 		DropZeros:  f.choice("zeros") == "drop",
 		Min:        parsed(f, "min", units.ParseSeconds),
 		Max:        parsed(f, "max", above0(units.ParseSeconds)),
-		Models:     parsedList(f, "models", parseModel),
+		Models:     parsedList(f, "models", func(text string) (string, error) { return parseModel(text, modelWords) }),
 	}
 	if slices.Contains(r.fit.Models, "all") {
 		r.fit.Models = fit.Models()
@@ -101,11 +116,11 @@ func readFitRequest(f *flagReader) fitRequest {
 	return r
 }
 
-func parseModel(text string) (string, error) {
+func parseModel(text string, words []string) (string, error) {
 	if strings.EqualFold(text, "weibull") {
 		return fit.StretchedExponential, nil
 	}
-	return oneOf(append(fit.Models(), "all"))(text)
+	return oneOf(slices.Concat(fit.Models(), []string{"all"}, words))(text)
 }
 
 // sample is what one file gives to fit.

@@ -24,12 +24,7 @@ func verdict(r *fit.Result, of quantity.Quantity) string {
 		return tailVerdict(r, of)
 	}
 	if r.Best == "" {
-		limit := r.Models[0]
-		for _, m := range r.Models {
-			if m.AIC < limit.AIC {
-				limit = m
-			}
-		}
+		limit := closestLaw(r)
 		return fmt.Sprintf("No law wins: the %s comes closest to the %s, but has no finite fit, because %s.",
 			spoken(limit.Name), of.Plural, limit.NoFit)
 	}
@@ -109,4 +104,15 @@ func enumerate(items []string) string {
 		return strings.Join(items, "")
 	}
 	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
+}
+
+// closestLaw is the best model, or else the one that wins in its limit, and has no finite fit.
+func closestLaw(r *fit.Result) fit.Model {
+	closest := r.Models[0]
+	for _, m := range r.Models {
+		if m.AIC < closest.AIC {
+			closest = m
+		}
+	}
+	return closest
 }

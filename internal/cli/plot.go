@@ -1,0 +1,35 @@
+package cli
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+)
+
+func init() { further = append(further, plotCommand) }
+
+func plotCommand(c *console) *cli.Command {
+	return &cli.Command{
+		Name:  "plot",
+		Usage: "draw a figure that is ready for a paper",
+		Description: `tracekit plot ccdf log.swf -o gaps.pdf
+tracekit plot cdf a.swf b.swf --of run -o runs.svg --size double-column
+tracekit plot waits log.swf --policy fcfs,easy -o waits.pgf
+tracekit plot gantt log.swf --xrange 30d..32d -o gantt.png`,
+		Subcommands: slices.Concat(distributionCommands(c)),
+	}
+}
+
+// figureFileFlags are the flags of every kind of plot.
+func figureFileFlags() []cli.Flag {
+	return append(figureFlags(), &cli.StringFlag{Category: figureCategory, Name: "output", Aliases: []string{"o"},
+		Usage: "FILE: the figure, as .pdf, .svg, .eps, .png or .pgf"})
+}
+
+func readFigureFile(f *flagReader) figureRequest {
+	if !f.IsSet("output") {
+		f.refuse(errors.New("name the figure's file, as in -o figure.pdf"))
+	}
+	return readFigureRequest(f, "output")
+}

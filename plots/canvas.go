@@ -187,8 +187,8 @@ func latex(text string) string {
 			b.WriteString("$" + escaped + "$")
 		case r.italic && len([]rune(r.text)) == 1 && r.text != "ο":
 			b.WriteString(`$\` + greekNames[[]rune(r.text)[0]-'α'] + "$")
-		default:
-			b.WriteString(escaped)
+		default: // the dollar of text mode would bring in a bitmap font
+			b.WriteString(strings.ReplaceAll(escaped, `\$`, `$\$$`))
 		}
 	}
 	return b.String()

@@ -2,7 +2,6 @@ package plots
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -12,11 +11,11 @@ import (
 	"tracekit/internal/units"
 )
 
-// Kind is a way to show a distribution.
+// Kind is a way to show a [Distribution] or a [Replay].
 type Kind string
 
-// The kinds. With a resolution r, a recorded k stands for the values from k − r/2 up
-// to k + r/2, and data and models are compared at those edges.
+// The ways to show a distribution. With a resolution r, a recorded k stands for the
+// values from k − r/2 up to k + r/2, and data and models are compared at those edges.
 const (
 	CDF     Kind = "cdf"     // P(X ≤ k) at each k
 	CCDF    Kind = "ccdf"    // P(X ≥ k) at each k
@@ -100,7 +99,7 @@ func (d Distribution) Figure() (Figure, error) {
 		if t := tallies[0]; t.index < 0 { // the data have no entry of their own
 			f.Notes = slices.Insert(f.Notes, 0, t.data(Points).Name+": "+t.data(Points).Detail)
 		}
-		if series, err = withDiagonal(series, &f.X); err != nil {
+		if series, err = withDiagonal(series, &f); err != nil {
 			return f, err
 		}
 	} else if !f.X.Log && f.X.Min == nil && !slices.ContainsFunc(tallies, func(t *tally) bool { return t.Options.Min > 0 }) {
@@ -188,75 +187,6 @@ func (t *tally) data(mark Mark) Series {
 	return s
 }
 
-// notes say what the figure cannot show: zeros, values left out, and laws without a fit.
-func (d Distribution) notes(tallies []*tally) []string {
-	var notes, hidden, dropped, ranges []string
-	for _, t := range tallies {
-		whose := ""
-		if t.index >= 0 {
-			whose = " in " + t.Name
-		}
-		if t.zeros > 0 && (d.X.Log || d.Kind == QQ && d.LogY) {
-			hidden = append(hidden, units.Percent(t.zeros/t.n)+whose)
-		}
-		if zeros := t.droppedZeros(); zeros > 0 {
-			dropped = append(dropped, units.Percent(float64(zeros)/float64(len(t.Values)))+whose)
-		}
-		if text := t.describeRange(d.X.Unit); text != "" && !slices.Contains(ranges, text) {
-			ranges = append(ranges, text)
-		}
-		for _, m := range t.models() {
-			if m.Params == nil {
-				notes = append(notes, "No finite "+strings.ReplaceAll(m.Name, "-", " ")+" fit"+whose)
-			}
-		}
-	}
-	share := func(shares []string, remark string) {
-		switch {
-		case len(shares) == 0:
-		case len(tallies) == 1:
-			notes = append(notes, fmt.Sprintf("%s of %s are 0 (%s)", shares[0], d.Noun, remark))
-		default:
-			notes = append(notes, fmt.Sprintf("Zeros (%s): %s", remark, strings.Join(shares, ", ")))
-		}
-	}
-	switch half := tallies[0].half; {
-	case d.Kind != Weibull && d.Kind != QQ || half == 0:
-		share(hidden, "off the axis")
-	case slices.ContainsFunc(tallies, func(t *tally) bool { return t.half != half }):
-		share(hidden, "drawn at half the resolution")
-	default:
-		share(hidden, "drawn at "+withUnit(units.Exact(half), d.X.Unit))
-	}
-	share(dropped, "left out")
-	for _, text := range ranges {
-		notes = append(notes, "Only "+d.Noun+text)
-	}
-	return notes
-}
-
-func (t *tally) droppedZeros() (zeros int) {
-	if !t.Options.DropZeros && t.Options.Min == 0 {
-		return 0
-	}
-	for _, v := range t.Values {
-		if v == 0 || v < t.half {
-			zeros++
-		}
-	}
-	return zeros
-}
-
-func (t *tally) describeRange(unit string) (text string) {
-	if t.Options.Min > 0 {
-		text = " from " + withUnit(units.Exact(t.Options.Min), unit)
-	}
-	if t.Options.Max > 0 {
-		text += " up to " + withUnit(units.Exact(t.Options.Max), unit)
-	}
-	return text
-}
-
 func (d Distribution) cumulative(t *tally) []Series {
 	mark, laws := StepsUp, t.laws()
 	if d.Kind == CCDF {
@@ -299,70 +229,6 @@ func (Distribution) weibull(t *tally) []Series {
 		}
 		return math.Log(-math.Log(m.Probability(k+t.half, math.Inf(1))))
 	})
-}
-
-// quantiles has a series for each law. A quantile takes a search, so values too close
-// together to be told apart are passed over.
-func (Distribution) quantiles(t *tally) []Series {
-	const steps = 2000
-	var chosen []int
-	last := len(t.values) - 1
-	logit := func(i int) float64 { return math.Log(t.position(i) / (1 - t.position(i))) }
-	smallest := cmp.Or(t.values[0]+t.half, t.values[min(1, last)])
-	ratio := math.Pow((t.values[last]+t.half)/smallest, 1.0/steps)
-	for i := range t.values {
-		if n := len(chosen) - 1; n < 0 || i > last-farTail ||
-			t.values[i] > ratio*t.values[chosen[n]] || logit(i)-logit(chosen[n]) > logit(last)/steps {
-			chosen = append(chosen, i)
-		}
-	}
-	var series []Series
-	for _, m := range t.laws() {
-		s := t.curve(m)
-		if s.Mark, s.Overlay = Points, false; t.index >= 0 {
-			s.Pattern = t.index + len(series) + 1
-		}
-		for _, i := range chosen {
-			if x := m.Quantile(t.position(i)); finite(x) {
-				s.add(x, t.values[i]+t.half)
-			}
-		}
-		series = append(series, s)
-	}
-	return series
-}
-
-// withDiagonal adds the line of a perfect fit. It keeps the X axis near the data's
-// own range, which a law that fits badly would leave by many decades.
-func withDiagonal(series []Series, x *Axis) ([]Series, error) {
-	observed := newExtent(Axis{Log: true})
-	fitted := observed
-	for _, s := range series {
-		for i := range s.X {
-			observed.add(s.Y[i])
-			fitted.add(s.X[i])
-		}
-	}
-	if observed.lo > observed.hi {
-		return nil, errors.New("a Q–Q plot needs a law with a finite fit")
-	}
-	lo, hi := observed.lo/10, observed.hi*10
-	if !x.Log {
-		lo, hi = 0, 2*observed.hi
-	}
-	if x.Min == nil && x.Max == nil {
-		if fitted.lo < lo || !x.Log {
-			x.Min = &lo
-		}
-		if fitted.hi > hi {
-			x.Max = &hi
-		}
-	}
-	diagonal := Series{Mark: Guide, Overlay: true, Pattern: 1}
-	for _, v := range spread(lo, hi, x.Log, 200) { // it bends where only one axis is logarithmic
-		diagonal.add(v, v)
-	}
-	return append(series, diagonal), nil
 }
 
 // spread returns n + 1 values from lo to hi, evenly spaced on a log or linear scale.

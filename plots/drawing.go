@@ -59,7 +59,10 @@ func Draw(f Figure, o Options) (*Drawing, error) {
 	d := &Drawing{options: o, page: l.page, title: f.Title, panels: len(f.Panels), traces: l.traces}
 	l.draw(&d.sheet)
 	if len(key.cells) > 0 {
-		d.paint(draw.LineStyle{Color: color.White}, rectangle(box))
+		if contains(frameOf(&l.x, &l.ys[0]), box.Min) { // a frame keeps its markers apart from the data's
+			d.paint(draw.LineStyle{Color: color.White}, rectangle(key.padded(box, 0)))
+			d.paint(draw.LineStyle{Color: rgb(0xBBBBBB), Width: 0.4 * l.unit}, rectangle(key.padded(box, 0)))
+		}
 		key.draw(&d.sheet, vg.Point{X: box.Min.X, Y: box.Max.Y})
 	}
 	return d, nil
@@ -87,7 +90,7 @@ func (l *layout) placeLegend(entries []entry, styles [][]style, place Place) (le
 			return legend{}, vg.Rectangle{}, nil
 		}
 		frame := frameOf(&l.x, &l.ys[0])
-		width := frame.Size().X - 1.3*l.small.size
+		width := frame.Size().X - 1.5*l.small.size
 		if fixed {
 			key := newLegend(l.small, entries, l.Notes, width, 1)
 			box, fits := key.spot(frame, corner)

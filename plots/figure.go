@@ -91,7 +91,7 @@ const (
 	Line      Mark = iota
 	Points         // a marker at each point
 	Steps          // each Y holds until the next X
-	StepsUp        // Steps that rise from 0, as P(X ≤ x) does
+	StepsUp        // Steps that rise from 0 and hold to the edge, as P(X ≤ x) does
 	StepsDown      // each Y holds since the last X, and they end at 0, as P(X ≥ x) does
 	Boxes          // filled from X to End, and from Low, or else 0, to Y
 	Guide          // a thin line of reference; from X = −Inf to +Inf it spans the panel

@@ -160,7 +160,7 @@ func (l *layout) sideMargins() (from, to vg.Length) {
 		}
 	}
 	margin := edge * l.unit
-	from, to = margin+caption+labels+(tickLength+tickGap+1)*l.unit, l.x.to
+	from, to = margin+caption+labels+(tickLength+tickGap+2)*l.unit, l.x.to
 	at := l.x.mapping()
 	for _, k := range slices.Concat(l.xTicks, l.landmarks) {
 		half := l.normal.width(k.lines...) / 2

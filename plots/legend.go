@@ -139,11 +139,17 @@ func (l legend) draw(on *sheet, topLeft vg.Point) {
 
 // spot returns the legend's box in a frame, at shares of the way from its bottom left.
 func (l legend) spot(frame vg.Rectangle, share vg.Point) (box vg.Rectangle, fits bool) {
-	margin := vg.Point{X: 0.6 * l.size, Y: 0.5 * l.size}
+	margin := vg.Point{X: 0.7 * l.size, Y: 0.6 * l.size}
 	free := frame.Size().Sub(l.extent).Sub(margin.Scale(2))
 	box.Min = frame.Min.Add(margin).Add(vg.Point{X: share.X * free.X, Y: share.Y * free.Y})
 	box.Max = box.Min.Add(l.extent)
 	return box, free.X >= 0 && free.Y >= 0
+}
+
+// padded returns the outline around the legend's box, widened by so many ems.
+func (l legend) padded(box vg.Rectangle, more vg.Length) vg.Rectangle {
+	gap := vg.Point{X: 0.3 + more, Y: 0.2 + more}.Scale(l.size)
+	return vg.Rectangle{Min: box.Min.Sub(gap), Max: box.Max.Add(gap)}
 }
 
 var corners = map[Place]vg.Point{TopLeft: {Y: 1}, TopRight: {X: 1, Y: 1}, BottomLeft: {}, BottomRight: {X: 1}}
@@ -156,8 +162,7 @@ func (l legend) freeSpot(frame vg.Rectangle, traces []trace) (vg.Rectangle, bool
 	}
 	for _, share := range shares {
 		box, fits := l.spot(frame, share)
-		gap := vg.Point{X: 0.45 * l.size, Y: 0.45 * l.size}
-		near := vg.Rectangle{Min: box.Min.Sub(gap), Max: box.Max.Add(gap)}
+		near := l.padded(box, 0.3)
 		if fits && !slices.ContainsFunc(traces, func(t trace) bool { return t.touches(near) }) {
 			return box, true
 		}

@@ -113,7 +113,7 @@ func (s style) boxes(on *sheet, boxes ...vg.Rectangle) {
 	var paths []vg.Path
 	for _, b := range boxes {
 		size := b.Size()
-		inset := vg.Point{X: min(0.15*s.unit, size.X/8), Y: min(0.15*s.unit, size.Y/8)}
+		inset := vg.Point{X: min(0.25*s.unit, size.X/12), Y: min(0.25*s.unit, size.Y/12)}
 		b.Min, b.Max = b.Min.Add(inset), b.Max.Sub(inset)
 		paths = append(paths, rectangle(b)[:4])
 	}
@@ -205,6 +205,8 @@ func (t *trace) follow(points []vg.Point, kept []int, frame vg.Rectangle, zero v
 			continue
 		case last < 0 && t.Mark == StepsUp:
 			*line = append(*line, vg.Point{X: p.X, Y: zero})
+		case last < 0 && t.Mark == StepsDown:
+			*line = append(*line, vg.Point{X: min(p.X, frame.Min.X), Y: p.Y})
 		case last < 0:
 		case t.Mark == Steps || t.Mark == StepsUp:
 			*line = append(*line, vg.Point{X: p.X, Y: (*line)[last].Y})
@@ -212,8 +214,12 @@ func (t *trace) follow(points []vg.Point, kept []int, frame vg.Rectangle, zero v
 			*line = append(*line, vg.Point{X: (*line)[last].X, Y: p.Y})
 		}
 		*line = append(*line, p)
-		if n == len(kept)-1 && t.Mark == StepsDown {
+		switch {
+		case n < len(kept)-1:
+		case t.Mark == StepsDown:
 			*line = append(*line, vg.Point{X: p.X, Y: zero})
+		case t.Mark == StepsUp:
+			*line = append(*line, vg.Point{X: max(p.X, frame.Max.X), Y: p.Y})
 		}
 	}
 	for _, line := range clip(frame, lines...) {

@@ -17,7 +17,7 @@ func plotCommand(c *console) *cli.Command {
 tracekit plot cdf a.swf b.swf --of run -o runs.svg --size double-column
 tracekit plot waits log.swf --policy fcfs,easy -o waits.pgf
 tracekit plot gantt log.swf --xrange 30d..32d -o gantt.png`,
-		Subcommands: slices.Concat(distributionCommands(c)),
+		Subcommands: slices.Concat(distributionCommands(c), replayPlotCommands(c)),
 	}
 }
 

@@ -51,6 +51,8 @@ func (c *console) plotDistribution(ctx *cli.Context, kind plots.Kind) error {
 		f.refuse(errors.New("--models none cannot go with other models"))
 	case bare && kind == plots.QQ:
 		f.refuse(errors.New("a Q–Q plot needs a model, so it cannot go with --models none"))
+	case kind == plots.Weibull && figure.y.log(false):
+		f.refuse(errors.New("the y axis of a Weibull plot is a logarithm already; drop --yscale"))
 	}
 	if err := f.err(); err != nil {
 		return err

@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"bytes"
+	"flag"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/urfave/cli/v2"
+
+	"tracekit/plots"
+	"tracekit/replay"
+)
+
+var redraw = flag.Bool("redraw", false, "rewrite docs/figures")
+
+// TestGallery runs each command of docs/plots.md that draws into docs/figures.
+func TestGallery(t *testing.T) {
+	t.Chdir(filepath.Join("..", ".."))
+	page, err := os.ReadFile(filepath.Join("docs", "plots.md"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	page = bytes.ReplaceAll(page, []byte("\\\n"), nil)
+	commands := regexp.MustCompile(`(?m)^tracekit (.*) (docs/figures/\S+)$`).FindAllStringSubmatch(string(page), -1)
+	for _, m := range commands {
+		var args []string
+		for _, word := range regexp.MustCompile(`'[^']*'|\S+`).FindAllString(m[1], -1) {
+			args = append(args, strings.Trim(word, "'"))
+		}
+		drawn := filepath.Join(t.TempDir(), filepath.Base(m[2]))
+		if *redraw {
+			drawn = m[2]
+		}
+		var notices bytes.Buffer
+		if Run(t.Context(), append(args, drawn), nil, io.Discard, &notices) != done {
+			t.Fatalf("%s: %s", m[0], &notices)
+		}
+		got, _ := os.ReadFile(drawn)
+		want, err := os.ReadFile(m[2])
+		// Other processors round a last digit differently.
+		if err != nil || runtime.GOARCH == "amd64" && !bytes.Equal(got, want) {
+			t.Errorf("%s is out of date; run go test ./internal/cli -run Gallery -redraw", m[2])
+		}
+	}
+	if files, _ := os.ReadDir(filepath.Join("docs", "figures")); len(commands) == 0 || len(files) < len(commands) {
+		t.Errorf("%d commands draw %d files", len(commands), len(files))
+	}
+}
+
+func TestSizes(t *testing.T) {
+	for text, want := range map[string]plots.Size{
+		"Slide": plots.Slide(), "5x3": {Width: 5, Height: 3}, "5in × 3in": {Width: 5, Height: 3},
+		"127x50.8mm": {Width: 5, Height: 2}, "12.7cm,3in": {Width: 5, Height: 3}, "144.54pt": {Width: 2},
+	} {
+		if got, err := parseSize(text); err != nil || got != want {
+			t.Errorf("%s gives %v, %v", text, got, err)
+		}
+	}
+}
+
+func TestPlotFlagsOfACommandThatReplays(t *testing.T) {
+	c, points := &console{nil, io.Discard, io.Discard}, filepath.Join(t.TempDir(), "points.csv")
+	command := &cli.Command{Name: "replay", Flags: append(replayPlotFlags(), replayFlags()...), Action: func(ctx *cli.Context) error {
+		f := &flagReader{Context: ctx}
+		figure, request := readReplayFigure(f), readReplayRequest(f)
+		if err := f.err(); err != nil {
+			return err
+		}
+		e, err := c.loadExperiment(ctx.Context, "../../testdata/ten-jobs.swf", request)
+		if err != nil {
+			return err
+		}
+		s, err := e.workload.Recorded()
+		if err != nil {
+			return err
+		}
+		return c.writeReplayFigure(ctx.Context, figure, e, []*replay.Schedule{s})
+	}}
+	for kind, want := range map[string]string{"": "recorded,1200,0.5\n", "gantt": "No wait,0,4,3600,0,1\n"} {
+		args := []string{"tracekit", "replay", "--policy", "recorded", "--plot", points + ".svg", "--data", points}
+		if kind != "" {
+			args = append(args, "--plot-kind", kind)
+		}
+		if err := (&cli.App{Commands: []*cli.Command{command}}).RunContext(t.Context(), args); err != nil {
+			t.Fatal(err)
+		}
+		if got, _ := os.ReadFile(points); !strings.Contains(string(got), want) {
+			t.Errorf("kind %q gives\n%s", kind, got)
+		}
+	}
+}

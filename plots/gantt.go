@@ -1,0 +1,163 @@
+package plots
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"tracekit/internal/units"
+	"tracekit/job"
+	"tracekit/replay"
+)
+
+// mostBoxes is the most runs of jobs in one panel of a Gantt chart, far beyond what
+// a reader can tell apart.
+const mostBoxes = 50_000
+
+// waitClasses shade the jobs. They darken in order, in colour as in grey.
+var waitClasses = []struct {
+	name  string
+	upTo  job.Time
+	color uint32
+}{
+	{"No wait", 0, 0xC6DBEF}, {"Waited up to 1 h", job.Hour, 0x6BAED6},
+	{"Waited up to 1 d", job.Day, 0x2171B5}, {"Waited over 1 d", 1<<63 - 1, 0x08306B},
+}
+
+func (r Replay) gantt(from, to float64) (Figure, error) {
+	f := Figure{X: r.X}
+	used := make([]bool, len(waitClasses))
+	for _, run := range r.Runs {
+		s := run.Schedule
+		stays := r.stays(s, from, to)
+		if len(stays) > mostBoxes {
+			return f, fmt.Errorf("%s jobs run in that period, and a Gantt chart holds %s; choose a shorter one",
+				units.Count(len(stays)), units.Count(mostBoxes))
+		}
+		p := Panel{Title: run.Name, Y: Axis{Label: "Processors", Ticks: Counts, Min: new(0.0)}}
+		for _, class := range waitClasses {
+			p.Series = append(p.Series, Series{Name: class.name, Mark: Boxes, Color: rgb(class.color)})
+		}
+		top := s.Workload.Procs()
+		assignLanes(stays, top)
+		for _, stay := range stays {
+			class := 0
+			for s.Results[stay.job].Wait > waitClasses[class].upTo {
+				class++
+			}
+			boxes, id := &p.Series[class], s.Workload.Table().Names().Text(s.Job(stay.job).Source.ID)
+			for _, lane := range stay.lanes {
+				boxes.add(stay.start, float64(lane.hi))
+				boxes.End, boxes.Low, boxes.Labels = append(boxes.End, stay.end), append(boxes.Low, float64(lane.lo)), append(boxes.Labels, id)
+				top, used[class] = max(top, lane.hi), true
+			}
+		}
+		p.Y.Max = new(float64(top))
+		f.Panels = append(f.Panels, p)
+	}
+	if !slices.Contains(used, true) {
+		return f, fmt.Errorf("%w, as no job runs in that period", ErrNoData)
+	}
+	for class := len(used) - 1; class >= 0; class-- {
+		for i := range f.Panels {
+			if p := &f.Panels[i]; !used[class] {
+				p.Series = slices.Delete(p.Series, class, class+1)
+			}
+		}
+	}
+	return f, nil
+}
+
+// stay is the part within the period of a time for which a job ran without a break.
+type stay struct {
+	job, procs int
+	start, end float64
+	lanes      []lane
+}
+
+// lane is the processors from lo, and below hi.
+type lane struct{ lo, hi int }
+
+// stays returns them by start. Of equals the longest is first, so it lies lowest.
+func (r Replay) stays(s *replay.Schedule, from, to float64) []stay {
+	at := r.clock()
+	var stays []stay
+	for i := range s.Results {
+		for start, end := range s.Stretches(i) {
+			if start, end := max(from, at(start)), min(to, at(end)); start < end {
+				stays = append(stays, stay{job: i, procs: s.Job(i).Procs, start: start, end: end})
+			}
+		}
+	}
+	slices.SortStableFunc(stays, func(a, b stay) int { return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(b.end, a.end)) })
+	return stays
+}
+
+// assignLanes gives each stay processors to be drawn on, since a schedule only counts
+// them. A recorded schedule may use more than the machine has, and then spills over it.
+func assignLanes(stays []stay, procs int) {
+	byEnd := make([]*stay, len(stays))
+	for i := range stays {
+		byEnd[i] = &stays[i]
+	}
+	slices.SortStableFunc(byEnd, func(a, b *stay) int { return cmp.Compare(a.end, b.end) })
+	free := freeLanes{{0, procs}}
+	for i := range stays {
+		s := &stays[i]
+		for ; byEnd[0].end <= s.start; byEnd = byEnd[1:] {
+			for _, l := range byEnd[0].lanes {
+				free.give(l)
+			}
+		}
+		if lacking := s.procs - free.total(); lacking > 0 {
+			free.give(lane{procs, procs + lacking})
+			procs += lacking
+		}
+		s.lanes = free.take(s.procs)
+	}
+}
+
+// freeLanes are in order, and do not touch.
+type freeLanes []lane
+
+func (f freeLanes) total() (n int) {
+	for _, l := range f {
+		n += l.hi - l.lo
+	}
+	return n
+}
+
+func (f *freeLanes) give(l lane) {
+	i, _ := slices.BinarySearchFunc(*f, l, func(a, b lane) int { return cmp.Compare(a.lo, b.lo) })
+	end := i
+	if end < len(*f) && (*f)[end].lo == l.hi {
+		l.hi, end = (*f)[end].hi, end+1
+	}
+	if i > 0 && (*f)[i-1].hi == l.lo {
+		l.lo, i = (*f)[i-1].lo, i-1
+	}
+	*f = slices.Replace(*f, i, end, l)
+}
+
+// take returns n processors in few pieces: the lowest lane that holds them, or else
+// the widest, and so on.
+func (f *freeLanes) take(n int) (taken []lane) {
+	for n > 0 {
+		best := 0
+		for i, l := range *f {
+			if l.hi-l.lo > (*f)[best].hi-(*f)[best].lo {
+				best = i
+			}
+			if l.hi-l.lo >= n {
+				break
+			}
+		}
+		l := &(*f)[best]
+		width := min(n, l.hi-l.lo)
+		taken = append(taken, lane{l.lo, l.lo + width})
+		if l.lo, n = l.lo+width, n-width; l.lo == l.hi {
+			*f = slices.Delete(*f, best, best+1)
+		}
+	}
+	return taken
+}

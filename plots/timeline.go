@@ -1,0 +1,131 @@
+package plots
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"tracekit/internal/units"
+	"tracekit/replay"
+)
+
+// change is a step in the number of busy processors or waiting jobs.
+type change struct{ at, by float64 }
+
+// changes returns the steps of a schedule in order, one for each instant.
+func (r Replay) changes(s *replay.Schedule) []change {
+	at := r.clock()
+	list := make([]change, 0, 2*len(s.Results))
+	for i := range s.Results {
+		j := s.Job(i)
+		waitingSince := j.Submit
+		for start, end := range s.Stretches(i) {
+			if r.Kind == Utilization {
+				list = append(list, change{at(start), float64(j.Procs)}, change{at(end), -float64(j.Procs)})
+			} else if start > waitingSince {
+				list = append(list, change{at(waitingSince), 1}, change{at(start), -1})
+			}
+			waitingSince = end
+		}
+	}
+	slices.SortFunc(list, func(a, b change) int { return cmp.Compare(a.at, b.at) })
+	merged := list[:0]
+	for _, c := range list {
+		if n := len(merged) - 1; n >= 0 && merged[n].at == c.at {
+			merged[n].by += c.by
+		} else {
+			merged = append(merged, c)
+		}
+	}
+	return merged
+}
+
+// timeline draws every step if they are few enough to see, and else means over time.
+func (r Replay) timeline(from, to float64) Figure {
+	const mostSteps, mostMeans = 400, 100
+	p := Panel{Y: Axis{Label: "Jobs waiting", Min: new(0.0), Ticks: Counts}}
+	whole := 1.0
+	if r.Kind == Utilization {
+		p.Y.Label, p.Y.Ticks, whole = "Utilization", Shares, float64(r.Runs[0].Schedule.Workload.Procs())
+	}
+	var curves []Series
+	crowded := false
+	for _, run := range r.Runs {
+		s, level := Series{Name: run.Name, Mark: Steps}, 0.0
+		s.add(from, 0)
+		for _, c := range r.changes(run.Schedule) {
+			if level += c.by; c.at <= from {
+				s.Y[0] = level / whole
+			} else if c.at < to && c.by != 0 {
+				s.add(c.at, level/whole)
+			}
+		}
+		s.add(to, s.Y[len(s.Y)-1])
+		curves, crowded = append(curves, s), crowded || len(s.X) > mostSteps
+	}
+	step := roundStep((to - from) / mostMeans)
+	if crowded {
+		unit, suffix := timeUnit(step)
+		if p.Y.Unit = "mean over " + units.Exact(step/unit) + suffix; r.Kind == Queue {
+			p.Y.Ticks = Numbers
+		}
+		for i := range curves {
+			curves[i] = means(curves[i], step)
+		}
+	}
+	if p.Series = curves; r.Kind == Utilization {
+		top := 1.0 // which only a recorded schedule exceeds
+		for _, s := range curves {
+			top = max(top, slices.Max(s.Y))
+		}
+		p.Y.Max = new(1.03 * top)
+	}
+	var notes []string
+	if r.LogY {
+		p.Y.Log, p.Y.Min, notes = true, nil, zeroTimes(curves, step)
+	}
+	return Figure{X: r.X, Panels: []Panel{p}, Notes: notes}
+}
+
+// zeroTimes says for how much of the period each curve is at 0. Means cover a step each.
+func zeroTimes(curves []Series, step float64) []string {
+	var shares []string
+	for _, s := range curves {
+		var zero, all float64
+		for i, y := range s.Y {
+			length := step
+			if s.Mark == Steps {
+				length = s.X[min(i+1, len(s.X)-1)] - s.X[i]
+			}
+			if all += length; y == 0 {
+				zero += length
+			}
+		}
+		if zero > 0 {
+			shares = append(shares, units.Percent(zero/all)+" in "+s.Name)
+		}
+	}
+	if len(shares) == 0 {
+		return nil
+	}
+	return []string{"Time at 0 (off the axis): " + strings.Join(shares, ", ")}
+}
+
+// means replaces steps by their mean over each interval of a length, or over what
+// there is of the last one. Each mean stands at the middle of its interval.
+func means(steps Series, length float64) Series {
+	s := Series{Name: steps.Name}
+	from, to, i := steps.X[0], steps.X[len(steps.X)-1], 0
+	for n := range int(math.Ceil((to-from)/length - 1e-9)) {
+		start := from + float64(n)*length
+		end, area := min(to, start+length), 0.0
+		for ; i+1 < len(steps.X); i++ {
+			if area += steps.Y[i] * (min(end, steps.X[i+1]) - max(start, steps.X[i])); steps.X[i+1] > end {
+				break
+			}
+		}
+		s.add((start+end)/2, area/(end-start))
+	}
+	return s
+}

@@ -47,7 +47,7 @@ func (t *tally) binEdges() []float64 {
 		return nil
 	}
 	lo, hi := max(0, values[0]-t.half), math.Nextafter(values[len(values)-1]+t.half, math.Inf(1))
-	if t.half == 0 && values[len(values)-1] <= lo*(1+1e-9) { // one exact value has no width of its own
+	if values[len(values)-1]+t.half <= lo*(1+1e-12) { // one exact value has no width of its own
 		return []float64{0.9 * lo, cmp.Or(1.1*lo, 1)}
 	}
 	bins := int(min(50, math.Ceil(2*math.Cbrt(t.n)))) // Rice's rule

@@ -49,7 +49,7 @@ func (a Axis) check() error {
 			return fmt.Errorf("%g is out of range", *end)
 		}
 	}
-	if a.Min != nil && a.Max != nil && !(*a.Max-*a.Min > 1e-12*math.Abs(*a.Max)) {
+	if a.Min != nil && a.Max != nil && !(*a.Max-*a.Min > max(1e-12*math.Abs(*a.Max), 1/largest)) {
 		return errors.New("its range must run from a lower value to a higher one")
 	}
 	return nil
@@ -73,8 +73,8 @@ func (e extent) settle() scale {
 	s := scale{Axis: a}
 	lo, hi := s.warp(e.lo), s.warp(e.hi)
 	margin := 0.03 * (hi - lo)
-	if hi-lo <= 1e-12*max(math.Abs(hi), 1/largest) { // a single value
-		if margin = 1; !a.Log && hi != 0 {
+	if hi-lo <= max(1e-12*math.Abs(hi), 1/largest) { // a single value
+		if margin = 1; !a.Log && math.Abs(hi) > 1/largest {
 			margin = math.Abs(hi) / 2
 		}
 	}

@@ -75,7 +75,8 @@ func (t ticker) airy(ticks []tick) bool {
 
 // multiples returns a tick at each multiple of step, or false if there are too many.
 func (t ticker) multiples(step float64, write func(float64) string) ([]tick, bool) {
-	first, last := math.Ceil(t.lo/step-1e-9), math.Floor(t.hi/step+1e-9)
+	slop := 1e-9 * (t.hi - t.lo)
+	first, last := math.Ceil((t.lo-slop)/step), math.Floor((t.hi+slop)/step)
 	if last-first > mostTicks {
 		return nil, false
 	}

@@ -9,7 +9,8 @@ import (
 	"tracekit/fit"
 )
 
-// density has a bar for each bin of a lone sample, and an outline for one of several.
+// density has a bar for each bin of a lone sample, and an outline for one of several,
+// or a marker where lines would be taken for its laws.
 // A law's density at k is its probability of k, over the width that k stands for.
 func (Distribution) density(t *tally) []Series {
 	data, edges := t.data(Boxes), t.binEdges()
@@ -22,9 +23,16 @@ func (Distribution) density(t *tally) []Series {
 	for i := 1; i < len(edges); i++ {
 		data.add(edges[i-1], (before(edges[i])-before(edges[i-1]))/t.n/(edges[i]-edges[i-1]))
 	}
-	if data.Mark == Boxes {
-		data.End = edges[min(1, len(edges)):]
-	} else if len(edges) > 1 {
+	switch {
+	case len(edges) == 0:
+	case data.Mark == Boxes:
+		data.End = edges[1:]
+	case len(t.laws()) > 0:
+		data.Mark = Points
+		for i := range data.X {
+			data.X[i] = spread(edges[i], edges[i+1], t.x.Log, 2)[1]
+		}
+	default:
 		data.add(edges[len(edges)-1], 0)
 	}
 	return t.overlay(data, 0, func(m *fit.Model, k float64) float64 {

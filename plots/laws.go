@@ -28,12 +28,14 @@ func (t *tally) laws() []*fit.Model {
 	return slices.DeleteFunc(t.models(), func(m *fit.Model) bool { return m.Params == nil })
 }
 
-// curve returns an empty series for a law, which looks the same in every figure.
+// curve returns an empty series for a law. Over a lone sample, it looks the same in
+// every figure.
 func (t *tally) curve(m *fit.Model) Series {
 	name, i := strings.ReplaceAll(m.Name, "-", " "), slices.Index(fit.Models(), m.Name)
 	s := Series{Name: strings.ToUpper(name[:1]) + name[1:], Detail: t.parameters(m), Color: Palette(i), Pattern: i + 1, Overlay: true}
 	if t.index >= 0 {
-		s.Name, s.Color = t.Name+", "+name, Palette(t.index)
+		laws := t.laws()
+		s.Name, s.Color, s.Pattern = t.Name+", "+name, Palette(t.index), t.index*len(laws)+slices.Index(laws, m)+1
 	}
 	return s
 }

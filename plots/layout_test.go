@@ -142,6 +142,7 @@ func TestTicks(t *testing.T) {
 		{Axis{Log: true}, 1, 60, "1|2|5|10|20|50"},
 		{Axis{Ticks: Seconds}, 0, 9000, "0|30 min|60 min|90 min|120 min|150 min"},
 		{Axis{Ticks: Seconds}, 0, 90 * day, "0|20 d|40 d|60 d|80 d"},
+		{Axis{Ticks: Seconds}, 109*day - hour, 109*day + hour, "+23:00 108 d|+23:30|+00:00 109 d|+00:30|+01:00"},
 		{dates, 0, day + 4*hour, "12:00 30 Mar 2024|00:00 31 Mar 2024|12:00"},
 		{dates, 0, 30 * day, "1 Apr 2024|8 Apr|15 Apr|22 Apr|29 Apr"},
 		{dates, 0, 400 * day, "May 2024|Jul|Sep|Nov|Jan 2025|Mar|May"},

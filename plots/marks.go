@@ -110,10 +110,10 @@ func (s style) markers(on *sheet, points ...vg.Point) {
 
 // boxes fills rectangles, and parts those that are large enough with a white edge.
 func (s style) boxes(on *sheet, boxes ...vg.Rectangle) {
+	edge := func(side vg.Length) vg.Length { return max(0, min(0.25*s.unit, (side-s.unit)/8)) }
 	var paths []vg.Path
 	for _, b := range boxes {
-		size := b.Size()
-		inset := vg.Point{X: min(0.25*s.unit, size.X/12), Y: min(0.25*s.unit, size.Y/12)}
+		inset := vg.Point{X: edge(b.Size().X), Y: edge(b.Size().Y)}
 		b.Min, b.Max = b.Min.Add(inset), b.Max.Sub(inset)
 		paths = append(paths, rectangle(b)[:4])
 	}

@@ -24,9 +24,7 @@ func (Distribution) quantiles(t *tally) []Series {
 	var series []Series
 	for _, m := range t.laws() {
 		s := t.curve(m)
-		if s.Mark, s.Overlay = Points, false; t.index >= 0 {
-			s.Pattern = t.index + len(series) + 1
-		}
+		s.Mark, s.Overlay = Points, false
 		for _, i := range chosen {
 			if x := m.Quantile(t.position(i)); finite(x) {
 				s.add(x, t.values[i]+t.half)

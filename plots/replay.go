@@ -153,7 +153,8 @@ func (r Replay) clock() func(job.Time) float64 {
 }
 
 // period returns the range of X. An open end is that of the schedules, except that a
-// Gantt chart of a long log takes the time in which some 200 jobs arrive.
+// Gantt chart of a long log starts with its middle job, and lasts long enough for
+// some 200 jobs to arrive and for a mean one to run three times.
 func (r Replay) period() (from, to float64, err error) {
 	const ganttJobs = 200
 	w, at := r.Runs[0].Schedule.Workload, r.clock()
@@ -165,7 +166,11 @@ func (r Replay) period() (from, to float64, err error) {
 	}
 	length := math.Inf(1)
 	if r.Kind == Gantt && w.Len() > 2*ganttJobs {
-		length = roundStep(max(hour, at(w.Job(w.Len()-1).Submit)*ganttJobs/float64(w.Len())))
+		var runs float64
+		for i := range w.Len() {
+			runs += w.Job(i).Run.Seconds()
+		}
+		length = roundStep(max(ganttJobs*at(w.Job(w.Len()-1).Submit), 3*runs) / float64(w.Len()))
 	}
 	switch {
 	case r.X.Min != nil && r.X.Max != nil:
@@ -177,7 +182,7 @@ func (r Replay) period() (from, to float64, err error) {
 	case math.IsInf(length, 1):
 		to = end
 	default:
-		from = at(w.Job(w.Len() / 2).Submit)
+		from = max(at(w.Job(w.Len()/2).Submit), at(r.Runs[0].Schedule.Results[w.Len()/2].Start))
 		to = min(end, from+length)
 	}
 	if from >= min(to, end) || to <= 0 {

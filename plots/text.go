@@ -191,14 +191,14 @@ func (r ruler) width(lines ...string) vg.Length {
 
 func (r ruler) height(lines int) vg.Length { return vg.Length(lines) * leading * r.size }
 
-// wrap breaks text into lines no wider than width, between words where it can.
+// wrap breaks text into lines no wider than width, after a comma or else a word.
 func (r ruler) wrap(text string, width vg.Length) []string {
 	var lines []string
 	rest := []rune(strings.Join(strings.Fields(text), " "))
 	for len(rest) > 0 {
 		end, space := 0, 0
 		for ; end < len(rest); end++ {
-			if rest[end] == ' ' {
+			if rest[end] == ' ' && (rest[end-1] == ',' || space == 0 || rest[space-1] != ',' || 2*space < end) {
 				space = end
 			}
 			if end > 0 && r.width(string(rest[:end+1])) > width {

@@ -26,13 +26,20 @@ func timeUnit(seconds float64) (float64, string) {
 	return 1, " s"
 }
 
-// durations puts ticks at round lengths of time, each with its unit.
+// durations puts ticks at round lengths of time, each with its unit. Hours that lie
+// many days out are counted within their day.
 func (t ticker) durations() []tick {
 	if t.hi-t.lo < 10 {
 		return t.linear(1, " s")
 	}
 	for _, step := range clockSteps {
 		unit, suffix := timeUnit(step)
+		if t.lo >= day && t.hi > 100*unit && !t.stacked {
+			if ticks, ok := t.withinDays(step); ok {
+				return ticks
+			}
+			continue
+		}
 		ticks, ok := t.multiples(step, func(v float64) string {
 			if v == 0 {
 				return "0"
@@ -46,6 +53,20 @@ func (t ticker) durations() []tick {
 	whole := *t.scale
 	whole.Ticks, t.scale = Counts, &whole
 	return t.linear(day, " d")
+}
+
+func (t ticker) withinDays(step float64) ([]tick, bool) {
+	layout := "+15:04"
+	if step < minute {
+		layout = "+15:04:05"
+	}
+	ticks, _ := t.multiples(step, func(v float64) string { return time.Unix(int64(math.Mod(v, day)), 0).UTC().Format(layout) })
+	for i, k := range ticks {
+		if days := math.Floor(k.value / day); i == 0 || ticks[i-1].value < days*day {
+			ticks[i].lines = append(k.lines[:1:1], units.Fixed(days, 0)+" d")
+		}
+	}
+	return ticks, ticks != nil && t.airy(ticks)
 }
 
 // landmarks returns familiar lengths of time, for the far side of a log axis of seconds.

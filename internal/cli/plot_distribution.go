@@ -98,14 +98,14 @@ type distribution struct {
 func newDistribution(kind plots.Kind, r fitRequest, figure figureRequest) *distribution {
 	labels := map[string]string{
 		quantity.Gap.Name: "Interarrival time", quantity.StartGap.Name: "Time between starts", quantity.Run.Name: "Run time",
-		quantity.Wait.Name: "Wait time", quantity.Procs.Name: "Job size", quantity.Area.Name: "Job area", "": "Value",
+		quantity.Wait.Name: "Wait time", quantity.Procs.Name: "Processors per job", quantity.Area.Name: "Job area", "": "Value",
 	}
 	x := plots.Axis{Label: labels[r.of.Name], Unit: r.of.Unit, Log: true}
 	switch {
 	case r.of.Unit == "s":
 		x.Ticks = plots.Seconds
 	case r.of.Name == quantity.Procs.Name:
-		x.Ticks, x.Unit = plots.Counts, "procs"
+		x.Ticks = plots.Counts
 	}
 	logY := figure.y.log(kind != plots.CDF && (kind != plots.QQ || figure.x.log(true)))
 	return &distribution{plots.Distribution{Kind: kind, X: x, LogY: logY, Noun: r.of.Plural}, r.fit, figure}

@@ -97,6 +97,9 @@ func readFigureRequest(f *flagReader, fileFlag string) figureRequest {
 	if err := r.options.Check(); err != nil {
 		f.refuse(err)
 	}
+	if r.data == "-" && fileFlag == "plot" {
+		f.refuse(errors.New("standard output takes the result, so --data needs a file"))
+	}
 	for _, flag := range figureFlags() {
 		if name := flag.Names()[0]; f.IsSet(name) && !r.wanted() {
 			f.refuse(fmt.Errorf("%s is for a figure; name its file with %s", dashed(name), dashed(fileFlag)))

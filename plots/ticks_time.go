@@ -63,7 +63,7 @@ func (t ticker) withinDays(step float64) ([]tick, bool) {
 	ticks, _ := t.multiples(step, func(v float64) string { return time.Unix(int64(math.Mod(v, day)), 0).UTC().Format(layout) })
 	for i, k := range ticks {
 		if days := math.Floor(k.value / day); i == 0 || ticks[i-1].value < days*day {
-			ticks[i].lines = append(k.lines[:1:1], units.Fixed(days, 0)+" d")
+			ticks[i].lines = []string{k.lines[0], units.Fixed(days, 0) + " d"}
 		}
 	}
 	return ticks, ticks != nil && t.airy(ticks)

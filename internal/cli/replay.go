@@ -22,6 +22,7 @@ func replayCommand(c *console) *cli.Command {
 		ArgsUsage: "LOG",
 		Description: `tracekit replay log.swf --policy all
 tracekit replay log.swf --policy easy,jd --by width
+tracekit replay log.swf --policy fcfs,easy --plot waits.pdf
 tracekit replay log.swf --procs 1400 --schedule bigger.csv
 tracekit replay log.swf --policy mfifo,wtr --max-wait 4h
 tracekit replay log.swf --stream queue=1:mfifo:max-wait=10m --stream 'procs<=4:jd' --preempt`,
@@ -32,7 +33,7 @@ tracekit replay log.swf --stream queue=1:mfifo:max-wait=10m --stream 'procs<=4:j
 			lossFlag(),
 			&cli.StringFlag{Name: "schedule", Usage: "FILE: write what became of each job; the extension gives the format"},
 			&cli.BoolFlag{Name: "check", Usage: "verify each schedule: capacity, windows, promises and work"},
-		}, replayFlags(), logFlags(), outputFlags()),
+		}, replayPlotFlags(), replayFlags(), logFlags(), outputFlags()),
 		Action: func(ctx *cli.Context) error {
 			f := &flagReader{Context: ctx}
 			out := readOutput(f)
@@ -44,8 +45,11 @@ tracekit replay log.swf --stream queue=1:mfifo:max-wait=10m --stream 'procs<=4:j
 			}
 			path, request := f.files(false)[0], readReplayRequest(f)
 			result := &replayResult{by: f.choice("by"), weights: readLoss(f), baseline: readBaseline(f, &request.policyRequest)}
-			file := readScheduleFile(f, path)
+			file, figure := readScheduleFile(f, path), readReplayFigure(f)
 			if err := f.err(); err != nil {
+				return err
+			}
+			if err := figure.check([]string{path}); err != nil {
 				return err
 			}
 			var err error
@@ -55,11 +59,14 @@ tracekit replay log.swf --stream queue=1:mfifo:max-wait=10m --stream 'procs<=4:j
 			if err := file.accepts(result.names); err != nil {
 				return err
 			}
-			schedules, err := c.compare(ctx.Context, result, f.Bool("check"), file.wanted())
+			schedules, err := c.compare(ctx.Context, result, f.Bool("check"), file.wanted() || figure.wanted())
 			if err != nil {
 				return err
 			}
 			if err := c.writeSchedules(ctx.Context, file, result.names, schedules); err != nil {
+				return err
+			}
+			if err := c.writeReplayFigure(ctx.Context, figure, result.experiment, schedules); err != nil {
 				return err
 			}
 			if out.format == "json" || out.format == "csv" { // the others print them

@@ -22,9 +22,14 @@ var redraw = flag.Bool("redraw", false, "rewrite docs/figures")
 // TestGallery runs each command of docs/plots.md that draws into docs/figures.
 func TestGallery(t *testing.T) {
 	t.Chdir(filepath.Join("..", ".."))
-	page, err := os.ReadFile(filepath.Join("docs", "plots.md"))
-	if err != nil {
-		t.Fatal(err)
+	var page []byte
+	paths, _ := filepath.Glob(filepath.Join("docs", "*.md"))
+	for _, path := range paths {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		page = append(page, text...)
 	}
 	page = bytes.ReplaceAll(page, []byte("\\\n"), nil)
 	commands := regexp.MustCompile(`(?m)^tracekit (.*) (docs/figures/\S+)$`).FindAllStringSubmatch(string(page), -1)

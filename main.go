@@ -10,6 +10,7 @@ import (
 	_ "time/tzdata" // logs name their time zone, and not every system has the database
 
 	"tracekit/internal/cli"
+	"tracekit/internal/pacer"
 )
 
 // grace is how long a command gets to clean up after a signal. It cannot notice
@@ -17,6 +18,9 @@ import (
 const grace = 700 * time.Millisecond
 
 func main() {
+	if os.Getenv("GOGC") == "" {
+		pacer.Start()
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, func() {
 		stop()

@@ -2,6 +2,7 @@ package job
 
 import (
 	"cmp"
+	"container/heap"
 	"slices"
 )
 
@@ -78,26 +79,47 @@ func (t *Table) PeakProcs() int {
 // walkRecorded visits the jobs that ran in order of their recorded start, each
 // with the processors that are busy once it has started.
 func (t *Table) walkRecorded(visit func(j *Job, busy int)) {
-	type event struct {
-		at           Time
-		index, width int32
-	}
-	starts, ends := make([]event, 0, t.size), make([]event, 0, t.size)
+	starts := make([]event, 0, t.size)
 	for i, j := range t.All() {
 		if j.Wait != Unknown && j.Run > 0 && j.Width() != Unknown {
 			starts = append(starts, event{j.Start(), int32(i), int32(j.Width())})
-			ends = append(ends, event{j.Start() + j.Run, int32(i), int32(j.Width())})
 		}
 	}
-	byTime := func(a, b event) int { return cmp.Or(cmp.Compare(a.at, b.at), cmp.Compare(a.index, b.index)) }
-	slices.SortFunc(starts, byTime)
-	slices.SortFunc(ends, byTime)
-	busy := 0
+	slices.SortFunc(starts, func(a, b event) int { return cmp.Or(cmp.Compare(a.at, b.at), cmp.Compare(a.index, b.index)) })
+	// The ends of the running jobs take the place of the starts that are past.
+	ends, busy := endHeap(starts[:0]), 0
 	for _, start := range starts {
-		for ; ends[0].at <= start.at; ends = ends[1:] { // stops at this job's own end
+		for len(ends) > 0 && ends[0].at <= start.at {
 			busy -= int(ends[0].width)
+			ends[0] = ends[len(ends)-1]
+			ends = ends[:len(ends)-1]
+			heap.Fix(&ends, 0)
 		}
+		j := t.At(int(start.index))
+		ends = append(ends, event{start.at + j.Run, start.index, start.width})
+		heap.Fix(&ends, len(ends)-1)
 		busy += int(start.width)
-		visit(t.At(int(start.index)), busy)
+		visit(j, busy)
 	}
+}
+
+// event is a job's start or end.
+type event struct {
+	at           Time
+	index, width int32
+}
+
+// endHeap has the earliest event first. It is kept by [heap.Fix] alone, since Push and
+// Pop would allocate for each event.
+type endHeap []event
+
+func (h *endHeap) Len() int           { return len(*h) }
+func (h *endHeap) Less(i, j int) bool { return (*h)[i].at < (*h)[j].at }
+func (h *endHeap) Swap(i, j int)      { (*h)[i], (*h)[j] = (*h)[j], (*h)[i] }
+func (h *endHeap) Push(e any)         { *h = append(*h, e.(event)) }
+
+func (h *endHeap) Pop() any {
+	last := (*h)[len(*h)-1]
+	*h = (*h)[:len(*h)-1]
+	return last
 }

@@ -26,6 +26,23 @@ func (h Header) Get(key string) string {
 	return ""
 }
 
+// With returns a copy of h in which key has the one given value, or none if that
+// is empty. A new key goes last.
+func (h Header) With(key, value string) Header {
+	changed := make(Header, 0, len(h)+1)
+	for _, fact := range h {
+		if !strings.EqualFold(fact.Key, key) {
+			changed = append(changed, fact)
+		} else if value != "" {
+			changed, value = append(changed, Fact{key, value}), ""
+		}
+	}
+	if value != "" {
+		changed = append(changed, Fact{key, value})
+	}
+	return changed
+}
+
 // Procs returns the machine's size: MaxProcs, else MaxNodes, else [Unknown].
 func (h Header) Procs() int {
 	for _, key := range []string{"MaxProcs", "MaxNodes"} {
@@ -38,9 +55,14 @@ func (h Header) Procs() int {
 	return Unknown
 }
 
-// Location returns the zone that TimeZoneString names, or else UTC.
+// Location returns the zone that TimeZoneString names or gives as an offset, such
+// as +09:00, or else UTC.
 func (h Header) Location() *time.Location {
 	name := h.Get("TimeZoneString")
+	if t, err := time.Parse("-07:00", name); err == nil {
+		_, offset := t.Zone()
+		return time.FixedZone(name, offset)
+	}
 	zone, err := time.LoadLocation(name)
 	if err != nil || name == "Local" { // a result must not depend on the reader's zone
 		return time.UTC

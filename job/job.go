@@ -101,7 +101,7 @@ type Job struct {
 	Procs          int32 // allocated
 	RequestedProcs int32
 	Status         Status
-	Line           int32 // where the job stands in its file, from 1
+	Line           int32 // where the job stands in its file, from 1: the line, or a binary table's row
 
 	ID         Name
 	User       Name

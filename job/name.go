@@ -1,6 +1,7 @@
 package job
 
 import (
+	"hash/maphash"
 	"strconv"
 	"strings"
 )
@@ -11,24 +12,73 @@ import (
 type Name int32
 
 // Names turns texts into [Name] values and back. The zero value is ready to use.
+//
+// Every job of a log may have a text for its ID, so a text costs only some fifteen
+// bytes beyond its own.
 type Names struct {
-	texts  []string
-	byText map[string]Name
+	pages []*namePage
+	count int
+	slots []Name // a hash table with linear probing
+	tags  []byte // for each slot, seven bits of its text's hash and an eighth, or 0 if it is free
+	seed  maphash.Seed
 }
 
-// Intern returns the Name of text. The empty text is [Unknown].
+// namePage holds pageSize texts, end to end.
+type namePage struct {
+	text strings.Builder
+	ends []uint32
+}
+
+// maxName is the length at which a text is cut, so that a page's ends fit.
+const maxName = 1<<32/pageSize - 1
+
+// Intern returns the Name of text, of which the first mebibyte counts. The empty
+// text is [Unknown].
 func (n *Names) Intern(text string) Name {
+	text = text[:min(len(text), maxName)]
 	if name, ok := n.Lookup(text); ok {
 		return name
 	}
-	if n.byText == nil {
-		n.byText = map[string]Name{}
+	if n.count >= len(n.slots)/4*3 {
+		n.grow()
 	}
-	text = strings.Clone(text) // it may be a slice of a whole line
-	n.texts = append(n.texts, text)
-	name := Name(Unknown - len(n.texts))
-	n.byText[text] = name
+	if n.count%pageSize == 0 {
+		page := new(namePage)
+		if n.count > 0 { // it is likely to be like the one before
+			page.ends = make([]uint32, 0, pageSize)
+			page.text.Grow(n.pages[len(n.pages)-1].text.Len())
+		}
+		n.pages = append(n.pages, page)
+	}
+	page := n.pages[len(n.pages)-1]
+	page.text.WriteString(text)
+	page.ends = append(page.ends, uint32(page.text.Len()))
+	n.count++
+	name := Name(Unknown - n.count)
+	n.insert(name)
 	return name
+}
+
+// hash returns the slot at which the search for text starts, and its tag.
+func (n *Names) hash(text string) (slot int, tag byte) {
+	h := maphash.String(n.seed, text)
+	return int(h & uint64(len(n.slots)-1)), byte(h>>56) | 0x80
+}
+
+func (n *Names) insert(name Name) {
+	i, tag := n.hash(n.Text(name))
+	for n.tags[i] != 0 {
+		i = (i + 1) & (len(n.slots) - 1)
+	}
+	n.slots[i], n.tags[i] = name, tag
+}
+
+func (n *Names) grow() {
+	size := max(16, 2*len(n.slots))
+	n.seed, n.slots, n.tags = maphash.MakeSeed(), make([]Name, size), make([]byte, size)
+	for i := range n.count {
+		n.insert(Name(Unknown - 1 - i))
+	}
 }
 
 // Lookup returns the Name of text, if it has one without being interned anew.
@@ -36,13 +86,21 @@ func (n *Names) Lookup(text string) (Name, bool) {
 	if text == "" {
 		return Unknown, true
 	}
-	if text == "0" || text[0] >= '1' && text[0] <= '9' {
+	if text == "0" || text[0] != '0' && !strings.ContainsFunc(text, func(r rune) bool { return r < '0' || r > '9' }) {
 		if number, err := strconv.ParseInt(text, 10, 32); err == nil {
 			return Name(number), true
 		}
 	}
-	name, ok := n.byText[text]
-	return name, ok
+	if n.count == 0 {
+		return 0, false
+	}
+	text = text[:min(len(text), maxName)]
+	for i, tag := n.hash(text); n.tags[i] != 0; i = (i + 1) & (len(n.slots) - 1) {
+		if n.tags[i] == tag && n.Text(n.slots[i]) == text {
+			return n.slots[i], true
+		}
+	}
+	return 0, false
 }
 
 // Text returns the text of name. It is empty for [Unknown], and for a Name
@@ -51,8 +109,14 @@ func (n *Names) Text(name Name) string {
 	if name >= 0 {
 		return strconv.Itoa(int(name))
 	}
-	if i := Unknown - 1 - int(name); i >= 0 && i < len(n.texts) {
-		return n.texts[i]
+	i := Unknown - 1 - int(name)
+	if i < 0 || i >= n.count {
+		return ""
 	}
-	return ""
+	page, k := n.pages[i>>pageBits], i&(pageSize-1)
+	var start uint32
+	if k > 0 {
+		start = page.ends[k-1]
+	}
+	return page.text.String()[start:page.ends[k]]
 }

@@ -18,6 +18,17 @@ const (
 	Rounded   ProblemKind = "rounded"
 	Pieces    ProblemKind = "pieces"
 	Extra     ProblemKind = "extra-fields"
+
+	NotAJob       ProblemKind = "not-a-job"
+	Total         ProblemKind = "total"
+	Repeated      ProblemKind = "repeated"
+	Rerun         ProblemKind = "rerun"
+	Shortened     ProblemKind = "shortened"
+	NoZone        ProblemKind = "no-zone"
+	ClockChange   ProblemKind = "clock-change"
+	NoSeconds     ProblemKind = "no-seconds"
+	OddValue      ProblemKind = "odd-value"
+	NeverEligible ProblemKind = "never-eligible"
 )
 
 var descriptions = map[ProblemKind]string{
@@ -29,6 +40,17 @@ var descriptions = map[ProblemKind]string{
 	Rounded:   "time finer than a millisecond, rounded",
 	Pieces:    "piece of an interrupted job, folded into its job",
 	Extra:     "fields beyond those of the format, ignored",
+
+	NotAJob:       "job step or array parent, which is no job, left out",
+	Total:         "row of totals, left out",
+	Repeated:      "second record of the same job, merged with the first",
+	Rerun:         "earlier run of a job that was run again, left out",
+	Shortened:     "value that the export shortened",
+	NoZone:        "local time with no time zone, read as UTC",
+	ClockChange:   "local time within a clock change, may be an hour off",
+	NoSeconds:     "time of day without seconds",
+	OddValue:      "unfamiliar status, memory or CPU time, read as unknown",
+	NeverEligible: "job that never became eligible, left out",
 
 	unsorted:     "submitted earlier than the job above it",
 	duplicateID:  "same ID as an earlier job",

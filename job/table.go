@@ -31,11 +31,30 @@ type Table struct {
 	Format   string   // of the file that was read, such as "swf"
 	Header   Header   // what the log says about itself
 	Problems Problems // what was skipped or altered in reading; see also [Table.Audit]
+	Notes    []string // what else the user should know of the reading
+	Files    []File   // those of a log that was read from a folder; see [Table.Locate]
 
 	names *Names
 	pages [][]Job
 	view  []int32 // the rows that a derived table shows; nil for all of them
 	size  int
+}
+
+// File is one of several files that make up a log. Their lines are numbered as
+// if the files had been joined.
+type File struct {
+	Name        string
+	LinesBefore int
+}
+
+// Locate returns the file that holds a line of the log, and the line's number in
+// that file. The name is empty unless the log was read from a folder.
+func (t *Table) Locate(line int) (name string, lineInFile int) {
+	i, _ := slices.BinarySearchFunc(t.Files, line, func(f File, line int) int { return cmp.Compare(f.LinesBefore, line) })
+	if i == 0 {
+		return "", line
+	}
+	return t.Files[i-1].Name, line - t.Files[i-1].LinesBefore
 }
 
 // Names returns the texts of the names in the table's jobs.
@@ -113,7 +132,10 @@ func (t *Table) ownRows() {
 
 // Empty returns a table with t's format, header, problems and names, but no jobs.
 func (t *Table) Empty() *Table {
-	return &Table{Format: t.Format, Header: slices.Clone(t.Header), Problems: slices.Clone(t.Problems), names: t.names}
+	return &Table{
+		Format: t.Format, Header: slices.Clone(t.Header), Problems: slices.Clone(t.Problems),
+		Notes: slices.Clone(t.Notes), Files: slices.Clone(t.Files), names: t.names,
+	}
 }
 
 // derive returns a table of the given jobs of t. It takes over indexes, which

@@ -29,6 +29,7 @@ func Decode(r io.Reader) io.Reader {
 // Scanner yields the lines of a text. They may end in LF, CRLF or CR.
 type Scanner struct {
 	scanner *bufio.Scanner
+	split   *splitter
 	number  int
 	record  int // the last line that held a record
 	err     error
@@ -38,8 +39,9 @@ type Scanner struct {
 func NewScanner(r io.Reader) *Scanner {
 	scanner := bufio.NewScanner(Decode(r))
 	scanner.Buffer(make([]byte, 64<<10), MaxLength)
-	scanner.Split(new(splitter).split)
-	return &Scanner{scanner: scanner}
+	split := new(splitter)
+	scanner.Split(split.split)
+	return &Scanner{scanner: scanner, split: split}
 }
 
 // Scan advances to the next line. It returns false at the end, or on an error.
@@ -68,6 +70,9 @@ func (s *Scanner) Scan() bool {
 // Bytes returns the line without its end. The next Scan overwrites it.
 func (s *Scanner) Bytes() []byte { return s.scanner.Bytes() }
 
+// End returns what ended the line: LF, CRLF, CR, or nothing at the end of the text.
+func (s *Scanner) End() []byte { return s.split.end }
+
 // Number returns the line's number, from 1.
 func (s *Scanner) Number() int { return s.number }
 
@@ -80,7 +85,8 @@ func (s *Scanner) Err() error { return s.err }
 // splitter remembers how far it has looked, so that a long line that arrives in
 // small reads is searched only once.
 type splitter struct {
-	noLF, noEnd int // how many bytes are known to hold no LF, and no line end at all
+	noLF, noEnd int    // how many bytes are known to hold no LF, and no line end at all
+	end         []byte // of the last line
 }
 
 func (s *splitter) split(data []byte, atEOF bool) (advance int, line []byte, err error) {
@@ -104,6 +110,7 @@ func (s *splitter) split(data []byte, atEOF bool) (advance int, line []byte, err
 		return 0, nil, nil
 	}
 	s.noLF, s.noEnd = max(lf-advance, 0), 0
+	s.end = data[end:advance]
 	return advance, data[:end], nil
 }
 

@@ -1,0 +1,141 @@
+package columnar
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/apache/arrow/go/v15/arrow"
+	"github.com/apache/arrow/go/v15/arrow/memory"
+)
+
+// Recognize returns "parquet" or "arrow" for the start of such a file, or else "".
+func Recognize(head []byte) string {
+	has := func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) }
+	switch {
+	case has("PAR1"), has("PARE"):
+		return "parquet"
+	case has(arrowMagic), has(streamMagic), has("FEA1"):
+		return "arrow"
+	}
+	return ""
+}
+
+// File is a Parquet or Arrow table that is open for reading.
+type File struct {
+	Names    []string // of the columns
+	Metadata map[string]string
+	Zone     string // the first that a timestamp column names
+	Rows     int64  // 0 if the file does not say
+
+	format string
+	size   int64
+	// batches calls yield with the wanted columns of each stretch of rows.
+	batches func(wanted []int, yield func(rows int, columns []vector) error) error
+}
+
+// vector returns the value in a row of a stretch of a column.
+type vector func(row int) Value
+
+// refusal is an error that needs no more explaining.
+type refusal struct{ error }
+
+func (r refusal) Unwrap() error { return r.error }
+
+func refuse(format, column string, what fmt.Stringer) error {
+	return refusal{fmt.Errorf(format, column, what)}
+}
+
+const badType = "column %q has the type %s, which cannot be read; save it as numbers, timestamps or text"
+
+// Open reads the description of the table in r, which has the given format.
+func Open(r *io.SectionReader, format string) (_ *File, err error) {
+	f := &File{format: format, size: r.Size(), Metadata: map[string]string{}}
+	defer f.explain(&err)
+	if format == "parquet" {
+		return f, f.openParquet(r)
+	}
+	return f, f.openArrow(r)
+}
+
+// explain turns a panic or an error of the library into one for the user. It must
+// be deferred.
+func (f *File) explain(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("%v", cause)
+	}
+	if *err != nil && !errors.As(*err, new(refusal)) {
+		name := map[string]string{"parquet": "Parquet", "arrow": "Arrow"}[f.format]
+		*err = fmt.Errorf("the %s file is damaged or cut off (%w); fetch or write it again", name, *err)
+	}
+}
+
+// checkDensity refuses more rows than a file of this size could tell apart.
+func (f *File) checkDensity(rows int64) error {
+	if rows > 2_000_000 && rows > 100*f.size {
+		return refusal{fmt.Errorf("the file claims %d rows in %d bytes, so it is damaged or a decompression bomb; check that this is the right file", rows, f.size)}
+	}
+	return nil
+}
+
+// Scan calls visit for each row, with the values of the wanted columns at their
+// indexes. The row and its texts are valid only during the call.
+func (f *File) Scan(ctx context.Context, wanted []int, visit func(row []Value) error) (err error) {
+	defer f.explain(&err)
+	row, total := make([]Value, len(f.Names)), int64(0)
+	return f.batches(wanted, func(rows int, columns []vector) error {
+		total += int64(rows)
+		if err := f.checkDensity(max(total, f.Rows)); err != nil {
+			return err
+		}
+		for i := range rows {
+			if i%4096 == 0 && ctx.Err() != nil {
+				return refusal{ctx.Err()}
+			}
+			for k, column := range columns {
+				row[wanted[k]] = column(i)
+			}
+			if err := visit(row); err != nil {
+				return refusal{err}
+			}
+		}
+		return nil
+	})
+}
+
+func (f *File) noteZone(schema *arrow.Schema) {
+	for _, field := range schema.Fields() {
+		if t, ok := field.Type.(*arrow.TimestampType); ok && f.Zone == "" {
+			f.Zone = t.TimeZone
+		}
+	}
+}
+
+// allocator refuses a buffer that a file of its size cannot fill. Running out of
+// memory would end the program.
+type allocator struct {
+	*memory.GoAllocator
+	limit int
+}
+
+func (f *File) allocator() allocator {
+	return allocator{memory.NewGoAllocator(), int(min(64<<20+1000*f.size, 2<<30+f.size))}
+}
+
+func (a allocator) check(size int) {
+	if size > a.limit {
+		panic(fmt.Sprintf("it asks for a buffer of %d bytes", size)) //nolint:forbidigo // an Allocator has no other way to fail; File.explain recovers
+	}
+}
+
+func (a allocator) Allocate(size int) []byte {
+	a.check(size)
+	return a.GoAllocator.Allocate(size)
+}
+
+func (a allocator) Reallocate(size int, b []byte) []byte {
+	a.check(size)
+	return a.GoAllocator.Reallocate(size, b)
+}

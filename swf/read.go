@@ -2,11 +2,15 @@ package swf
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 
 	"tracekit/job"
 )
+
+// ErrOtherFormat is wrapped by the error for a text that has nothing of SWF.
+var ErrOtherFormat = errors.New("this is not an SWF log")
 
 // Read reads a whole log. A job with no submit time is left out. An interrupted
 // job counts once: by its summary line if it has one, else as the sum of its
@@ -48,7 +52,7 @@ func noJobs(problems job.Problems) error {
 	}
 	last := problems[len(problems)-1]
 	if last.Kind == job.Title {
-		return fmt.Errorf("%w: this is not an SWF log, whose lines have 18 numbers", job.ErrNoJobs)
+		return fmt.Errorf("%w: %w, whose lines have 18 numbers", job.ErrNoJobs, ErrOtherFormat)
 	}
 	return fmt.Errorf("%w are left (from line %d: %s)", job.ErrNoJobs, last.FirstLine, last.Kind.Describe())
 }

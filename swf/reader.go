@@ -118,7 +118,7 @@ func (r *Reader) parseOther(raw []byte) bool {
 	case !r.started && isTitle(p.fields):
 		r.count(job.Title, true)
 		if r.titles++; r.titles > maxTitleLines && !r.options.SkipBad {
-			r.err = fmt.Errorf("this is not an SWF log: its first %d lines hold no job of 18 numbers", number)
+			r.err = fmt.Errorf("%w: its first %d lines hold no job of 18 numbers", ErrOtherFormat, number)
 		}
 	case errors.Is(p.err, errShort):
 		r.short = &job.LineError{Line: number, Err: p.err}

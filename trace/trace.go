@@ -1,18 +1,26 @@
-// Package trace reads a job log in any format that tracekit knows, compressed
-// or not.
+// Package trace reads and writes job logs in every format that tracekit knows.
+//
+// [Open] and [Read] recognise a log's format and compression from its content.
+// [Save] and [Write] write a whole table; [Create] and [NewWriter] write any number
+// of jobs, one at a time.
 package trace
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
+	"tracekit/internal/intake"
+	"tracekit/internal/jobtable"
 	"tracekit/internal/source"
 	"tracekit/job"
-	"tracekit/swf"
 )
 
 // Options say how to read a log. The zero value suits most logs.
@@ -22,34 +30,137 @@ type Options struct {
 	// SkipBad skips and counts malformed lines, instead of failing at the first
 	// with a [*job.LineError].
 	SkipBad bool
+
+	// Zone is the time zone of the site. It applies to times that are written without
+	// one, and becomes the header's TimeZoneString. If it is nil, such times are read as
+	// UTC, and counted as [job.NoZone].
+	Zone *time.Location
+	// DateOrder is "dmy" or "mdy", for dates such as 03/04/2024. If it is empty, the
+	// log's other dates must tell.
+	DateOrder string
+	// Columns maps some of [Fields] to the columns of a table that hold them. A name
+	// may be followed by the unit of its numbers, as in "limit:min". The empty name
+	// leaves a field unknown.
+	Columns map[string]string
+	// Eligible takes the moment at which a job could first run for its submit time.
+	Eligible bool
 }
 
 // Formats returns the names of the formats that can be read.
-func Formats() []string { return []string{"swf"} }
+func Formats() []string {
+	return []string{"swf", "sacct", "sacct-json", "pbs", "lsf", "gwf", "batsim", "csv", "tsv", "parquet", "arrow"}
+}
+
+// Fields returns the keys of [Options.Columns].
+func Fields() []string { return jobtable.Fields() }
+
+func (o Options) check() error {
+	if o.Format != "" && !slices.Contains(Formats(), o.Format) {
+		return fmt.Errorf("unknown log format %q; the formats are %s", o.Format, strings.Join(Formats(), ", "))
+	}
+	if !slices.Contains([]string{"", "dmy", "mdy"}, o.DateOrder) {
+		return fmt.Errorf("unknown date order %q; the orders are dmy and mdy", o.DateOrder)
+	}
+	return nil
+}
 
 // Open reads the log in the named file. Its errors name the file.
+//
+// A folder is read as one log, from all the files in and below it, in the order of
+// their names. Those whose names start with a dot or an underscore are passed over.
 func Open(ctx context.Context, path string, options Options) (*job.Table, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	t, err := Read(ctx, file, options)
-	if err != nil {
+	var t *job.Table
+	if info, _ := file.Stat(); info != nil && info.IsDir() {
+		t, err = readFolder(ctx, path, options)
+	} else {
+		t, err = Read(ctx, file, options)
+	}
+	if inner := new(intake.FileError); errors.As(err, &inner) {
+		return nil, fmt.Errorf("%s: %w", filepath.Join(path, inner.Name), inner.Err)
+	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return t, nil
 }
 
 // Read reads a log from r, which may be compressed with gzip, bzip2, xz, zstd or lz4.
+//
+// Parquet and Arrow are not read from start to end. So unless r is an uncompressed
+// [io.ReaderAt] and [io.Seeker], they pass through a temporary file.
 func Read(ctx context.Context, r io.Reader, options Options) (*job.Table, error) {
-	if options.Format != "" && !slices.Contains(Formats(), options.Format) {
-		return nil, fmt.Errorf("unknown log format %q; the formats are %s", options.Format, strings.Join(Formats(), ", "))
+	if err := options.check(); err != nil {
+		return nil, err
 	}
-	content, err := source.Open(ctx, r)
+	log := newReader(options)
+	if err := log.file(ctx, r); err != nil {
+		return nil, err
+	}
+	return log.finish()
+}
+
+func readFolder(ctx context.Context, folder string, options Options) (*job.Table, error) {
+	if err := options.check(); err != nil {
+		return nil, err
+	}
+	log := newReader(options)
+	var strangers []string
+	err := fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
+		hidden := name != "." && strings.ContainsAny(filepath.Base(name)[:1], "._")
+		switch {
+		case err == nil && hidden && entry.IsDir():
+			return fs.SkipDir
+		case err == nil && (hidden || entry.IsDir()):
+			return nil
+		case err == nil:
+			log.StartFile(name)
+			err = log.member(ctx, filepath.Join(folder, name))
+		}
+		switch {
+		case errors.Is(err, errStranger):
+			strangers = append(strangers, name)
+		case err != nil && !errors.Is(err, source.ErrEmpty):
+			if !errors.As(err, new(*intake.FileError)) {
+				err = &intake.FileError{Name: name, Err: err}
+			}
+			return err
+		}
+		return nil
+	})
 	if err != nil {
 		return nil, err
 	}
-	defer content.Close()
-	return swf.Read(ctx, content, swf.Options{SkipBad: options.SkipBad})
+	if n := len(strangers); n > 3 {
+		log.Note(fmt.Sprintf("passed over %d files that are no job logs, such as %s", n, strings.Join(strangers[:3], ", ")))
+	} else if n > 0 {
+		log.Note("passed over what is no job log: " + strings.Join(strangers, ", "))
+	}
+	if log.Table.Format == "" {
+		return nil, fmt.Errorf("%w: the folder holds no job log", job.ErrNoJobs)
+	}
+	return log.finish()
+}
+
+// member reads a file of a folder.
+func (r *reader) member(ctx context.Context, path string) error {
+	info, err := os.Stat(path)
+	if err != nil {
+		return err
+	} else if !info.Mode().IsRegular() {
+		return errStranger
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	const wrapping = 100 // bytes that compressing nothing can take
+	if err = r.file(ctx, file); errors.Is(err, source.ErrNothingInside) && info.Size() <= wrapping {
+		return errStranger
+	}
+	return err
 }

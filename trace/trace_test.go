@@ -10,6 +10,8 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
+	_ "time/tzdata"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/klauspost/compress/gzip"
@@ -24,8 +26,8 @@ import (
 
 // reading is an entry of job-logs/expected.json.
 type reading struct {
-	Jobs           [][5]float64
-	Error, Warning string
+	Jobs                     [][5]float64
+	Error, Warning, Timezone string
 }
 
 func expectedReadings(t *testing.T) map[string]reading {
@@ -63,7 +65,11 @@ func rows(table *job.Table) [][5]float64 {
 
 func (want reading) check(t *testing.T, content []byte) {
 	t.Helper()
-	table, err := trace.Read(t.Context(), bytes.NewReader(content), trace.Options{})
+	var options trace.Options
+	if want.Timezone != "" {
+		options.Zone = zone(t, want.Timezone)
+	}
+	table, err := trace.Read(t.Context(), bytes.NewReader(content), options)
 	if want.Error != "" || err != nil {
 		if err == nil || want.Error == "" || !strings.Contains(strings.ToLower(err.Error()), strings.ToLower(want.Error)) {
 			t.Fatalf("error %v, want %q", err, want.Error)
@@ -80,6 +86,15 @@ func (want reading) check(t *testing.T, content []byte) {
 	if !strings.Contains(notices, want.Warning) {
 		t.Errorf("notices %q, want %q", notices, want.Warning)
 	}
+}
+
+func zone(t *testing.T, name string) *time.Location {
+	t.Helper()
+	location, err := time.LoadLocation(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return location
 }
 
 var compressors = map[string]func(io.Writer) (io.WriteCloser, error){
@@ -103,9 +118,6 @@ func compress(t *testing.T, kind, text string) []byte {
 
 func TestSharedSamplesHoweverSaved(t *testing.T) {
 	for name, want := range expectedReadings(t) {
-		if !strings.HasPrefix(name, "swf_") {
-			continue
-		}
 		original := string(sharedSample(t, name))
 		text := strings.ReplaceAll(strings.TrimPrefix(original, "\ufeff"), "\r\n", "\n")
 		utf16 := func(order unicode.Endianness) string {
@@ -129,6 +141,9 @@ func TestSharedSamplesHoweverSaved(t *testing.T) {
 			"zstd":           string(compress(t, "zstd", text)),
 			"xz":             string(compress(t, "xz", text)),
 		} {
+			if !strings.HasPrefix(name, "swf_") && (way == "tabs" || way == "no-break space" || way == "padded") {
+				continue // blanks mean something there
+			}
 			t.Run(name+"/"+way, func(t *testing.T) { want.check(t, []byte(saved)) })
 		}
 	}

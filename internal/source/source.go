@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync/atomic"
 
 	"github.com/shenwei356/xopen"
 )
@@ -13,16 +14,27 @@ import (
 // ErrEmpty reports a stream with no content.
 var ErrEmpty = errors.New("the file is empty")
 
+// ErrNothingInside reports a compressed stream that yields no content.
+var ErrNothingInside = errors.New("the compressed file is empty or damaged; fetch or compress it again")
+
 // Open returns the content of r, which may be compressed with gzip, bzip2, xz,
 // zstd or lz4. Reading stops when ctx is done. Closing the result leaves r open.
 func Open(ctx context.Context, r io.Reader) (io.ReadCloser, error) {
+	content, err := open(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	return content, nil
+}
+
+func open(ctx context.Context, r io.Reader) (*reader, error) {
 	raw := &rawReader{r: r}
 	content, err := xopen.Buf(raw)
 	if errors.Is(err, xopen.ErrNoContent) && raw.failure == nil {
-		if raw.bytes <= int64(len("\ufeff")) {
+		if raw.bytes.Load() <= int64(len("\ufeff")) {
 			return nil, ErrEmpty
 		}
-		return nil, errors.New("the compressed file is empty or damaged; fetch or compress it again")
+		return nil, ErrNothingInside
 	}
 	if err != nil {
 		return nil, raw.explain(err)
@@ -34,13 +46,13 @@ func Open(ctx context.Context, r io.Reader) (io.ReadCloser, error) {
 // stream from one that could not be read.
 type rawReader struct {
 	r       io.Reader
-	bytes   int64
+	bytes   atomic.Int64 // a decompressor may read ahead on its own
 	failure error
 }
 
 func (r *rawReader) Read(p []byte) (int, error) {
 	n, err := r.r.Read(p)
-	r.bytes += int64(n)
+	r.bytes.Add(int64(n))
 	if err != nil && !errors.Is(err, io.EOF) {
 		r.failure = err
 	}

@@ -1,0 +1,152 @@
+package intake
+
+import (
+	"errors"
+	"fmt"
+
+	"tracekit/job"
+)
+
+// Stage says how far a job had come when it was recorded.
+type Stage uint8
+
+// The stages.
+const (
+	Ended Stage = iota // or not known
+	Running
+	NeverStarted
+)
+
+// Record is a job as a log states it. [Log.Add] works out the job's Submit from
+// Submitted, and its Wait and Run from the other instants unless they are set.
+type Record struct {
+	job.Job
+	Submitted, Eligible, Start, End Instant
+	Stage                           Stage
+
+	faults []job.ProblemKind
+}
+
+// NewRecord returns a record, at a line of the whole log, of which nothing is known.
+func NewRecord(line int) Record {
+	r := Record{Job: job.New()}
+	r.Line = int32(line)
+	return r
+}
+
+// Fault notes a problem, which counts once if the record is added.
+func (r *Record) Fault(kind job.ProblemKind) {
+	for _, known := range r.faults {
+		if known == kind {
+			return
+		}
+	}
+	r.faults = append(r.faults, kind)
+}
+
+// between returns the time from a to b, which is unknown if either is.
+func (r *Record) between(a, b job.Time) job.Time {
+	switch {
+	case a == job.Unknown || b == job.Unknown:
+		return job.Unknown
+	case b < a:
+		r.Fault(job.Negative)
+		return job.Unknown
+	}
+	return b - a
+}
+
+// Add adds the job that r describes.
+func (l *Log) Add(r Record) error {
+	if r.Stage != Ended {
+		r.Run, r.CPUTime, r.End = job.Unknown, job.Unknown, Instant{}
+	}
+	if r.Stage == NeverStarted {
+		if r.RequestedProcs <= 0 && r.Procs > 0 {
+			r.RequestedProcs = r.Procs
+		}
+		r.Wait, r.Procs, r.Memory, r.Start = job.Unknown, job.Unknown, job.Unknown, Instant{}
+	}
+	if !l.Eligible {
+		r.Eligible = Instant{}
+	}
+	at := l.resolve(&r)
+	r.Submit = at[submitted]
+	if r.Run == job.Unknown {
+		r.Run = r.between(at[started], at[ended])
+	}
+	if at[started] == job.Unknown && at[ended] != job.Unknown && r.Run != job.Unknown && r.Wait == job.Unknown {
+		at[started] = max(at[ended]-r.Run, 0)
+	}
+	if r.Wait == job.Unknown {
+		r.Wait = r.between(r.Submit, at[started])
+	} else if r.Run == job.Unknown {
+		r.Run = r.between(r.Job.Start(), at[ended])
+	}
+	if l.Eligible && r.Submit != job.Unknown {
+		switch start := r.Job.Start(); {
+		case at[eligible] != job.Unknown:
+			r.Submit = max(r.Submit, at[eligible])
+			r.Wait = r.between(r.Submit, start)
+		case start == job.Unknown:
+			l.Count(job.NeverEligible, int(r.Line))
+			return nil
+		}
+	}
+	l.unix = l.unix || r.Submitted.Clock > OwnClock
+	for _, kind := range r.faults {
+		l.Count(kind, int(r.Line))
+	}
+	return l.add(&r.Job)
+}
+
+// epochFrom is where [job.Table.Date] begins to take times for Unix times.
+const epochFrom = 473_385_600 * job.Second
+
+func (l *Log) add(j *job.Job) error {
+	if l.origin > 0 && j.Submit >= 0 && j.Submit < epochFrom {
+		j.Submit, l.unix = j.Submit+l.origin, true
+	}
+	err := l.Table.Add(j)
+	if err != nil && l.Table.Len() == job.MaxJobs {
+		return Fatal(err)
+	}
+	return err
+}
+
+// AddSWF adds the jobs of one of several SWF files, whose reading gave t and err.
+func (l *Log) AddSWF(t *job.Table, err error) error {
+	if errors.Is(err, job.ErrNoJobs) {
+		l.Note(fmt.Sprintf("%s has %v", l.Table.Files[len(l.Table.Files)-1].Name, err))
+		return nil
+	} else if err != nil {
+		return err
+	}
+	l.SetHeader(t.Header)
+	for _, p := range t.Problems {
+		for range p.Count {
+			l.Count(p.Kind, l.Line(p.FirstLine))
+		}
+	}
+	for _, original := range t.All() {
+		j := *original
+		j.Line = int32(l.Line(int(j.Line)))
+		for _, name := range Names(&j) {
+			if *name < job.Unknown {
+				*name = l.Table.Names().Intern(t.Names().Text(*name))
+			}
+		}
+		if err := l.add(&j); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Names returns the fields of j that hold names, in the order of [NameFields].
+func Names(j *job.Job) [7]*job.Name {
+	return [...]*job.Name{&j.ID, &j.User, &j.Group, &j.Executable, &j.Queue, &j.Partition, &j.Preceding}
+}
+
+// NameFields are the job table's columns for [Names].
+var NameFields = [...]string{"id", "user", "group", "executable", "queue", "partition", "preceding"}

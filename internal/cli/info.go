@@ -25,6 +25,7 @@ func infoCommand(c *console) *cli.Command {
 		ArgsUsage: "LOG…",
 		Description: `tracekit info log.swf.gz
 tracekit info log.swf --queue express --from 2001-01-01 --to 2002-01-01
+tracekit info sacct.txt --timezone Europe/Berlin
 tracekit info logs/*.swf --format csv`,
 		Flags: slices.Concat(logFlags(), outputFlags()),
 		Action: func(ctx *cli.Context) error {
@@ -39,7 +40,7 @@ tracekit info logs/*.swf --format csv`,
 				if err != nil {
 					return err
 				}
-				result = append(result, logInfo{files[i], name, t.Format, in.selection.String(), overview.Of(t)})
+				result = append(result, logInfo{files[i], name, t.Format, in.selection.String(), t.Empty().Locate, overview.Of(t)})
 			}
 			return out.print(c.stdout, result)
 		},
@@ -50,6 +51,7 @@ type infoResult []logInfo
 
 type logInfo struct {
 	path, name, format, selection string
+	locate                        func(line int) (file string, lineInFile int)
 	overview.Overview
 }
 
@@ -103,7 +105,7 @@ func (r infoResult) writeJSON(e *json.Encoder, p provenance) error {
 			l.Jobs, number(l.users()), optional(timestamp(l.First)), optional(timestamp(l.Last)), number(l.Span),
 			number(l.OfferedLoad), number(l.Gaps.Mean), l.ZeroGaps,
 			summaryToJSON(l.Gaps), summaryToJSON(l.Sizes), summaryToJSON(l.Runs), summaryToJSON(l.Waits),
-			problemsJSON(l.Problems), p,
+			locatedProblemsJSON(l.Problems, l.locate), p,
 		})
 		if err != nil {
 			return err
@@ -218,6 +220,8 @@ func (l logInfo) problems() *table.Table {
 		line := table.Int(p.FirstLine)
 		if p.FirstLine == job.Unknown {
 			line = table.Number(units.Missing)
+		} else if file, number := l.locate(p.FirstLine); file != "" {
+			line = table.Text(fmt.Sprintf("%s:%d", file, number))
 		}
 		t.Row(table.Text(p.Kind.Describe()), table.Number(units.Count(p.Count)), line)
 	}

@@ -8,8 +8,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -25,7 +27,11 @@ func logFlags() []cli.Flag {
 	const category = "Input"
 	return append([]cli.Flag{
 		choiceFlag{&cli.StringFlag{Category: category, Name: "input-format",
-			Usage: "FORMAT: " + strings.Join(trace.Formats(), ", ") + "; by default the content tells"}, trace.Formats()},
+			Usage: "FORMAT: swf, sacct, pbs, lsf, csv, …; by default the content tells"}, trace.Formats()},
+		&cli.StringFlag{Category: category, Name: "timezone", Usage: "ZONE: the zone of times that have none, such as Europe/Berlin"},
+		&cli.StringSliceFlag{Category: category, Name: "column", Usage: "FIELD=NAME: the column that holds a field, as in run=used:min"},
+		choiceFlag{&cli.StringFlag{Category: category, Name: "date-order", Usage: "ORDER: dmy or mdy, for dates such as 03/04/2024"}, []string{"dmy", "mdy"}},
+		&cli.BoolFlag{Category: category, Name: "eligible", Usage: "a held job arrives when it could first run (Slurm, PBS)"},
 		&cli.BoolFlag{Category: category, Name: "skip-bad", Usage: "skip and count malformed lines, instead of stopping"},
 	}, selectionFlags()...)
 }
@@ -37,22 +43,81 @@ type input struct {
 }
 
 func readInput(f *flagReader) input {
-	return input{trace.Options{Format: f.choice("input-format"), SkipBad: f.Bool("skip-bad")}, readSelection(f)}
+	return input{trace.Options{
+		Format: f.choice("input-format"), SkipBad: f.Bool("skip-bad"), Zone: parsed(f, "timezone", units.ParseZone),
+		DateOrder: f.choice("date-order"), Columns: readColumns(f), Eligible: f.Bool("eligible"),
+	}, readSelection(f)}
+}
+
+// readColumns reads --column, which may be repeated or hold a list. A comma that no
+// FIELD= follows is part of a name.
+func readColumns(f *flagReader) map[string]string {
+	columns := map[string]string{}
+	for _, value := range f.StringSlice("column") {
+		field := ""
+		for entry := range strings.SplitSeq(value, ",") {
+			key, name, ok := strings.Cut(entry, "=")
+			switch {
+			case ok:
+				var err error
+				field, err = oneOf(trace.Fields())(strings.ReplaceAll(key, "-", "_"))
+				f.check("column", value, err)
+				columns[field] = strings.TrimSpace(name)
+			case field != "":
+				columns[field] += "," + entry
+			default:
+				f.check("column", value, errors.New("write the field and the column's name, as in submit=queued_at"))
+			}
+		}
+	}
+	return columns
 }
 
 // loadLog reads a log, reports what was skipped or altered, and selects its jobs.
 func (c *console) loadLog(ctx context.Context, path string, in input) (*job.Table, error) {
-	var t *job.Table
-	err := c.read(path, func(r io.Reader) (err error) {
-		t, err = trace.Read(ctx, r, in.options)
-		return err
-	})
+	t, err := c.readLog(ctx, path, in.options)
 	if err != nil {
 		return nil, err
 	}
-	c.report(path, t.Problems)
+	for _, note := range t.Notes {
+		c.noticeAbout(path, note)
+	}
+	c.reportIn(path, t, t.Problems)
 	t, err = in.selection.apply(t, func(text string) { c.noticeAbout(path, text) })
 	return t, about(path, err)
+}
+
+func (c *console) readLog(ctx context.Context, path string, options trace.Options) (t *job.Table, err error) {
+	read := keepHeapTight()
+	defer func() { read(t) }()
+	if info, err := os.Stat(path); path != "-" && err == nil && info.IsDir() {
+		defer c.progress("reading "+shortName(path), 0).finish()
+		t, err = trace.Open(ctx, path, options)
+		return t, withRemedy(err)
+	}
+	err = c.read(path, func(r io.Reader) (err error) {
+		t, err = trace.Read(ctx, r, options)
+		return err
+	})
+	return t, err
+}
+
+// keepHeapTight has the garbage collector run sooner if reading proves long, and from
+// then on if the table is large. By default the heap may grow to twice what is in use.
+// A table holds no pointers, so collecting often costs little.
+func keepHeapTight() (read func(*job.Table)) {
+	const tight, usual, large = 10, 100, 1_000_000
+	if os.Getenv("GOGC") != "" {
+		return func(*job.Table) {}
+	}
+	timer := time.AfterFunc(time.Second, func() { debug.SetGCPercent(tight) })
+	return func(t *job.Table) {
+		if early := timer.Stop(); t != nil && t.Len() >= large {
+			debug.SetGCPercent(tight)
+		} else if !early {
+			debug.SetGCPercent(usual)
+		}
+	}
 }
 
 // loadValues reads a file of plain numbers.
@@ -86,21 +151,59 @@ func (c *console) read(path string, parse func(io.Reader) error) error {
 	}
 	bar := c.progress("reading "+shortName(path), size)
 	defer bar.finish()
-	err := parse(io.TeeReader(r, bar))
-	if errors.As(err, new(*job.LineError)) {
-		err = fmt.Errorf("%w; mend the line, or pass --skip-bad to skip and count such lines", err)
+	if file, ok := r.(*os.File); ok {
+		return about(path, withRemedy(parse(watchedFile{file, bar})))
 	}
-	return about(path, err)
+	return about(path, withRemedy(parse(io.TeeReader(r, bar))))
+}
+
+// watchedFile counts what is read of a file, in order or not.
+type watchedFile struct {
+	file *os.File
+	bar  *progress
+}
+
+func (f watchedFile) Read(p []byte) (int, error) {
+	n, err := f.file.Read(p)
+	f.bar.add(n)
+	return n, err
+}
+
+func (f watchedFile) ReadAt(p []byte, offset int64) (int, error) {
+	n, err := f.file.ReadAt(p, offset)
+	f.bar.add(n)
+	return n, err
+}
+
+func (f watchedFile) Seek(offset int64, whence int) (int64, error) {
+	return f.file.Seek(offset, whence)
+}
+
+func withRemedy(err error) error {
+	if errors.As(err, new(*job.LineError)) {
+		return fmt.Errorf("%w; mend the line, or pass --skip-bad to skip and count such lines", err)
+	}
+	return err
 }
 
 func (c *console) report(path string, problems job.Problems) {
+	c.reportIn(path, new(job.Table), problems)
+}
+
+// reportIn reports problems at lines of t.
+func (c *console) reportIn(log string, t *job.Table, problems job.Problems) {
 	for _, p := range problems {
-		text := p.Kind.Describe()
-		if p.FirstLine != job.Unknown {
-			text = fmt.Sprintf("line %d: %s", p.FirstLine, text)
+		path, text := log, p.Kind.Describe()
+		if name, line := t.Locate(p.FirstLine); line != job.Unknown {
+			if text = fmt.Sprintf("line %d: %s", line, text); name != "" {
+				path = filepath.Join(log, name)
+			}
 		}
 		if p.Count > 1 {
 			text += fmt.Sprintf(" (%s in all)", units.Count(p.Count))
+		}
+		if p.Kind == job.NoZone {
+			text += "; name the zone with --timezone"
 		}
 		c.noticeAbout(path, text)
 	}
@@ -157,6 +260,18 @@ type problemJSON struct {
 	Count       int             `json:"count"`
 	FirstLine   *int            `json:"first_line"`
 	Description string          `json:"description"`
+	File        string          `json:"file,omitempty"` // within a folder
+}
+
+// locatedProblemsJSON is problemsJSON for a log that may be a folder of files.
+func locatedProblemsJSON(problems job.Problems, locate func(int) (string, int)) []problemJSON {
+	list := problemsJSON(problems)
+	for i, p := range list {
+		if p.FirstLine != nil {
+			list[i].File, *p.FirstLine = locate(*p.FirstLine)
+		}
+	}
+	return list
 }
 
 func problemsJSON(problems job.Problems) []problemJSON {

@@ -1,37 +1,34 @@
 package cli
 
 import (
+	"cmp"
 	"context"
-	"encoding/csv"
-	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
+	"tracekit/internal/columnar"
+	"tracekit/internal/jobtable"
 	"tracekit/internal/outfile"
-	"tracekit/internal/table"
+	"tracekit/internal/sink"
 	"tracekit/job"
 	"tracekit/replay"
-	"tracekit/swf"
+	"tracekit/trace"
 )
 
 // scheduleFile is where --schedule writes. Its path is empty if it was not given.
 type scheduleFile struct {
-	path, format string
+	path string
+	trace.WriteOptions
 }
 
 func readScheduleFile(f *flagReader, log string) scheduleFile {
-	path := f.String("schedule")
-	s := scheduleFile{path, strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))}
-	switch {
-	case !f.IsSet("schedule"):
-	case s.format != "csv" && s.format != "swf":
-		f.check("schedule", path, errors.New("the name must end in .csv or .swf"))
-	case outfile.Same(path, log):
-		f.check("schedule", path, errors.New("that is the log itself; choose another name"))
+	s := scheduleFile{path: f.String("schedule")}
+	if f.IsSet("schedule") {
+		var err error
+		s.WriteOptions, err = s.For(s.path)
+		f.check("schedule", s.path, cmp.Or(err, checkSpares(s.path, log, f.App.Reader)))
 	}
 	return s
 }
@@ -40,7 +37,7 @@ func (s scheduleFile) wanted() bool { return s.path != "" }
 
 // accepts fails if the file cannot hold the schedules of these policies.
 func (s scheduleFile) accepts(policies []string) error {
-	if s.format == "swf" && len(policies) > 1 {
+	if s.Format == "swf" && len(policies) > 1 {
 		return usageError{fmt.Errorf("an SWF log holds one schedule, not %d; choose one --policy, or write a .csv file", len(policies))}
 	}
 	return nil
@@ -50,49 +47,90 @@ func (c *console) writeSchedules(ctx context.Context, file scheduleFile, policie
 	if !file.wanted() {
 		return nil
 	}
-	if file.format == "swf" && schedules[0].Policy.Preempt {
+	if file.Format != "swf" {
+		return outfile.Write(ctx, file.path, func(w io.Writer) error {
+			out, err := sink.Compress(w, file.Compression)
+			if err != nil {
+				return err
+			}
+			return cmp.Or(writeScheduleTable(ctx, out, file.Format, policies, schedules), out.Close())
+		})
+	}
+	if schedules[0].Policy.Preempt {
 		c.noticeAbout(file.path, "an interrupted job is written as if it had done all its waiting first")
 	}
-	return outfile.Write(ctx, file.path, func(w io.Writer) error {
-		if file.format == "swf" {
-			return writeScheduleLog(ctx, w, policies[0], schedules[0])
-		}
-		return writeScheduleCSV(ctx, w, policies, schedules)
-	})
+	options := file.WriteOptions
+	options.Header, options.Like = scheduleHeader(schedules[0], policies[:1]), schedules[0].Workload.Table()
+	notes, err := trace.Create(ctx, file.path, options, func(w *trace.Writer) error { return writeScheduleLog(ctx, w, schedules[0]) })
+	for _, note := range notes {
+		c.noticeAbout(file.path, note)
+	}
+	return err
 }
 
-func writeScheduleCSV(ctx context.Context, w io.Writer, policies []string, schedules []*replay.Schedule) error {
-	seconds := func(t job.Time) string {
-		if t == job.Unknown {
-			return ""
-		}
-		return strconv.FormatFloat(t.Seconds(), 'f', -1, 64)
+// scheduleHeader is the log's header, brought up to date with the replay.
+func scheduleHeader(s *replay.Schedule, policies []string) job.Header {
+	header := s.Workload.Table().Header
+	for _, outdated := range []string{"MaxProcs", "MaxNodes", "MaxJobs", "MaxRecords", "EndTime", "Preemption"} {
+		header = header.With(outdated, "")
 	}
-	out := csv.NewWriter(w)
-	err := out.Write([]string{"policy", "id", "submit", "start", "end", "procs", "wait", "preemptions", "outcome", "reason"})
+	return append(header,
+		job.Fact{Key: "MaxProcs", Value: strconv.Itoa(s.Workload.Procs())},
+		job.Fact{Key: "Note", Value: "waits and run times are from tracekit replay, policy " + strings.Join(policies, ", ")})
+}
+
+// writeScheduleTable writes a row for each job under each policy.
+func writeScheduleTable(ctx context.Context, w io.Writer, format string, policies []string, schedules []*replay.Schedule) error {
+	t, idKind := schedules[0].Workload.Table(), columnar.Integer
+	if jobtable.ShapeOf(t).Texts[0] {
+		idKind = columnar.Text
+	}
+	var (
+		policy string
+		j      replay.Job
+		r      replay.Result
+	)
+	word := func(text string) columnar.Value {
+		if text == "" {
+			return columnar.Value{}
+		}
+		return columnar.String(text)
+	}
+	var columns []columnar.Column
+	var cells []func() columnar.Value
+	add := func(name string, kind columnar.Kind, cell func() columnar.Value) {
+		columns, cells = append(columns, columnar.Column{Name: name, Kind: kind}), append(cells, cell)
+	}
+	add("policy", columnar.Text, func() columnar.Value { return word(policy) })
+	add("id", idKind, func() columnar.Value { return jobtable.Name(j.Source.ID, t.Names(), idKind) })
+	add("submit", columnar.Float, func() columnar.Value { return jobtable.Seconds(j.Submit) })
+	add("start", columnar.Float, func() columnar.Value { return jobtable.Seconds(r.Start) })
+	add("end", columnar.Float, func() columnar.Value { return jobtable.Seconds(r.End) })
+	add("procs", columnar.Integer, func() columnar.Value { return jobtable.Count(j.Procs) })
+	add("wait", columnar.Float, func() columnar.Value { return jobtable.Seconds(r.Wait) })
+	add("preemptions", columnar.Integer, func() columnar.Value { return jobtable.Count(int(r.Preemptions)) })
+	add("outcome", columnar.Text, func() columnar.Value { return word(r.Outcome.String()) })
+	add("reason", columnar.Text, func() columnar.Value { return word(r.Denial.String()) })
+
+	out, err := columnar.NewWriter(w, format, columns, jobtable.Metadata("schedule", scheduleHeader(schedules[0], policies)))
+	row := make([]columnar.Value, len(cells))
 	for p, s := range schedules {
-		names := s.Workload.Table().Names()
 		for i := 0; i < len(s.Results) && err == nil; i++ {
-			j, r := s.Job(i), s.Results[i]
-			err = errors.Join(ctx.Err(), out.Write([]string{
-				policies[p], table.GuardCSV(names.Text(j.Source.ID)), seconds(j.Submit), seconds(r.Start), seconds(r.End),
-				strconv.Itoa(j.Procs), seconds(r.Wait), strconv.Itoa(int(r.Preemptions)), r.Outcome.String(), r.Denial.String(),
-			}))
+			policy, j, r = policies[p], s.Job(i), s.Results[i]
+			for k, cell := range cells {
+				row[k] = cell()
+			}
+			err = cmp.Or(ctx.Err(), out.Write(row))
 		}
 	}
-	out.Flush()
-	return errors.Join(err, out.Error())
+	if err != nil {
+		return err
+	}
+	return out.Close()
 }
 
 // writeScheduleLog writes the log that a machine under the policy would have recorded.
-func writeScheduleLog(ctx context.Context, w io.Writer, policy string, s *replay.Schedule) error {
-	t := s.Workload.Table()
-	outdated := []string{"maxprocs", "maxnodes", "maxjobs", "maxrecords", "endtime", "preemption"}
-	header := slices.DeleteFunc(slices.Clone(t.Header), func(f job.Fact) bool { return slices.Contains(outdated, strings.ToLower(f.Key)) })
-	header = append(header,
-		job.Fact{Key: "MaxProcs", Value: strconv.Itoa(s.Workload.Procs())},
-		job.Fact{Key: "Note", Value: "waits and run times are from tracekit replay, policy " + policy})
-	out := swf.NewWriter(w, header, t.Names())
+func writeScheduleLog(ctx context.Context, out *trace.Writer, s *replay.Schedule) error {
 	for i, r := range s.Results {
 		replayed := s.Job(i)
 		j := *replayed.Source
@@ -106,9 +144,9 @@ func writeScheduleLog(ctx context.Context, w io.Writer, policy string, s *replay
 		if j.Wait > job.MaxTime {
 			return fmt.Errorf("a wait of %g s is more than a log can hold; write a .csv file", j.Wait.Seconds())
 		}
-		if err := errors.Join(ctx.Err(), out.Write(&j)); err != nil {
+		if err := cmp.Or(ctx.Err(), out.Write(&j)); err != nil {
 			return err
 		}
 	}
-	return out.Flush()
+	return nil
 }

@@ -1,0 +1,139 @@
+package synth_test
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"strings"
+	"testing"
+
+	"tracekit/fit"
+	"tracekit/internal/quantity"
+	"tracekit/internal/testenv"
+	"tracekit/job"
+	"tracekit/replay"
+	"tracekit/synth"
+	"tracekit/trace"
+)
+
+func generate(t *testing.T, s synth.Spec) *job.Table {
+	t.Helper()
+	table := new(job.Table)
+	if err := synth.Generate(t.Context(), s, table.Add); err != nil {
+		t.Fatal(err)
+	}
+	return table
+}
+
+func gaps(model string, namesAndValues string) synth.Gaps {
+	g := synth.Gaps{Model: model, Params: map[string]float64{}}
+	for r := strings.NewReader(namesAndValues); r.Len() > 0; {
+		var name string
+		var value float64
+		_, _ = fmt.Fscan(r, &name, &value)
+		g.Params[name] = value
+	}
+	return g
+}
+
+func TestFittingGivesBackTheLaw(t *testing.T) {
+	for _, g := range []synth.Gaps{
+		synth.Stretched(524, 0.57), synth.Stretched(422.91, 0.5), gaps(fit.Lognormal, "mu 4.5 sigma 1.8"),
+		gaps(fit.Exponential, "mean 300"), gaps(fit.PowerLaw, "xmin 1000 alpha 2.5"),
+	} {
+		sample, _ := quantity.Gap.Sample(generate(t, synth.Spec{Jobs: 200000, Gaps: g, Mix: synth.Presets()[0].Mix, Seed: 1}))
+		r, err := fit.Fit(t.Context(), sample, fit.Options{Resolution: 1, Models: []string{g.Model}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, p := range r.Model(g.Model).Params {
+			t.Logf("%s: %s is %.5g", g, p.Name, p.Value)
+			testenv.Close(t, p.Name, p.Value, g.Params[p.Name], map[bool]float64{true: 0.02, false: 0.01}[p.Name == "x0"])
+		}
+		if scaled, err := g.WithMean(77); err != nil || math.Abs(scaled.Mean()-77) > 1e-9 || math.Abs(g.Mean()-77) < 1 {
+			t.Errorf("%s scales to %s, %v", g, scaled, err)
+		}
+	}
+}
+
+func TestPresetsMatchThePublishedMeans(t *testing.T) {
+	for i, want := range [][4]float64{{415, 8920, 3.3e6, 846}, {71, 3511, 3.72e5, 391}} {
+		p := synth.Presets()[i]
+		table := generate(t, synth.Spec{Jobs: 500000, Gaps: p.Gaps, Mix: p.Mix})
+		var sums [4]float64
+		for _, j := range table.All() {
+			sums = [4]float64{sums[0] + float64(j.Procs), sums[1] + j.Run.Seconds(), sums[2] + j.Area(), j.Submit.Seconds()}
+			if j.Run <= 0 || j.RequestedTime < j.Run || j.Width() > p.Procs {
+				t.Fatalf("%+v", j)
+			}
+		}
+		for k, what := range []string{"processors", "run", "area", "gap"} {
+			testenv.Close(t, p.Name+" mean "+what, sums[k]/500000, want[k], 0.015)
+		}
+		testenv.Close(t, p.Name+" work", p.Mix.Work(p.Procs), want[2], 1e-9)
+	}
+}
+
+func TestResampledJobsAreWholeAndPaired(t *testing.T) {
+	log, err := trace.Open(t.Context(), "../testdata/sample.swf", trace.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	mix, err := synth.Resample(log)
+	if err != nil {
+		t.Fatal(err)
+	}
+	key := func(j *job.Job) string { return fmt.Sprint(j.Procs, j.Run, j.RequestedTime, j.User, j.Queue) }
+	known := map[string]bool{}
+	for _, j := range log.All() {
+		known[key(j)] = j.Run > 0
+	}
+	a := generate(t, synth.Spec{Jobs: 2000, Gaps: synth.Stretched(1e4, 1), Mix: mix, Seed: 5})
+	b := generate(t, synth.Spec{Jobs: 2000, Gaps: synth.Stretched(1e4, 0.5), Mix: mix, Seed: 5})
+	for i := 1; i < a.Len(); i++ {
+		// The same quantile u of both laws: x0·E and x0·E².
+		e := (a.At(i).Submit - a.At(i-1).Submit).Seconds() / 1e4
+		if gap := (b.At(i).Submit - b.At(i-1).Submit).Seconds(); !known[key(a.At(i))] || key(a.At(i)) != key(b.At(i)) || math.Abs(gap-1e4*e*e) > 2+2*e {
+			t.Fatalf("job %d: %+v and %+v", i, a.At(i), b.At(i))
+		}
+	}
+
+	w, err := replay.NewWorkload(log, replay.Options{Procs: 64})
+	if err != nil {
+		t.Fatal(err)
+	}
+	first, last := w.Table().Span()
+	testenv.Close(t, "work as a replay sees it", mix.Work(64), w.Load()*64*(last-first).Seconds()/float64(w.Len()), 1e-9)
+}
+
+func TestBadSpecs(t *testing.T) {
+	for want, g := range map[string]synth.Gaps{
+		"beta is 0":          synth.Stretched(1, 0),
+		"x0 is NaN":          synth.Stretched(math.NaN(), 1),
+		"alpha is 1":         gaps(fit.PowerLaw, "xmin 1 alpha 1"),
+		"has the parameters": gaps(fit.Lognormal, "mu 1"),
+		"unknown model":      {},
+		"would pass":         synth.Stretched(1e9, 1),
+		"pass the limit":     gaps(fit.PowerLaw, "xmin 1 alpha 1.01"),
+	} {
+		err := synth.Generate(t.Context(), synth.Spec{Jobs: 1000, Gaps: g, Mix: synth.Presets()[0].Mix}, new(job.Table).Add)
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+// One more level of decision-making, at the same mean gap.
+func Example() {
+	preset := synth.Presets()[0]
+	gaps, err := synth.Stretched(1, synth.Beta(synth.Alpha, 4)).WithMean(preset.Gaps.Mean())
+	if err != nil {
+		fmt.Println(err)
+	}
+	var jobs job.Table
+	if err := synth.Generate(context.Background(), synth.Spec{Jobs: 1000, Gaps: gaps, Mix: preset.Mix}, jobs.Add); err != nil {
+		fmt.Println(err)
+	}
+	fmt.Printf("%d jobs, x0 = %.2f s\n", jobs.Len(), gaps.Params["x0"])
+	// Output: 1000 jobs, x0 = 422.91 s
+}

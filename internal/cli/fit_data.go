@@ -7,7 +7,9 @@ import (
 	"strconv"
 
 	"tracekit/fit"
+	"tracekit/internal/quantity"
 	"tracekit/internal/table"
+	"tracekit/synth"
 )
 
 // This file writes fits for programs: as JSON and CSV.
@@ -89,6 +91,18 @@ func (l fittedLog) modelsJSON() []modelJSON {
 	return list
 }
 
+// levels returns the number of levels that the β of gaps implies, and its interval,
+// or nil if it implies none.
+func (l fittedLog) levels(of quantity.Quantity) []number {
+	m := l.Model(fit.StretchedExponential)
+	if m == nil || m.Params == nil || of.Name != quantity.Gap.Name || m.Param("beta").Value > 1 {
+		return nil
+	}
+	beta := m.Param("beta")
+	levels := func(beta float64) number { return number(synth.Levels(synth.Alpha, min(beta, 1))) }
+	return []number{levels(beta.Value), levels(beta.High), levels(beta.Low)}
+}
+
 func (r fitResult) writeJSON(e *json.Encoder, p provenance) error {
 	if r.request.plain {
 		delete(p.Options, "of") // its default does not apply
@@ -98,6 +112,7 @@ func (r fitResult) writeJSON(e *json.Encoder, p provenance) error {
 		Count int    `json:"count"`
 	}
 	for _, l := range r.logs {
+		levels := append(l.levels(r.request.of), slices.Repeat([]number{number(math.NaN())}, 3)...)
 		warnings := []warningJSON{}
 		for _, w := range l.Warnings {
 			warnings = append(warnings, warningJSON(w))
@@ -115,13 +130,15 @@ func (r fitResult) writeJSON(e *json.Encoder, p provenance) error {
 			Comparison *comparisonJSON `json:"comparison"`
 			Blocks     blocksJSON      `json:"blocks"`
 			Models     []modelJSON     `json:"models"`
+			Levels     number          `json:"levels"`
+			LevelsCI   []number        `json:"levels_ci"`
 			Warnings   []warningJSON   `json:"warnings"`
 			Problems   []problemJSON   `json:"problems"`
 			provenance
 		}{
 			l.path, optional(r.request.of.Name), l.N, l.Zeros, l.Dropped, l.lacking, number(l.resolution), optional(l.Best),
 			verdict(l.Result, r.request.of), comparisonToJSON(l.Verdict), blocksJSON(l.Blocks), l.modelsJSON(),
-			warnings, problemsJSON(l.problems), p,
+			levels[0], levels[1:3], warnings, problemsJSON(l.problems), p,
 		})
 		if err != nil {
 			return err

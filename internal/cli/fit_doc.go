@@ -29,6 +29,10 @@ func (r fitResult) doc() *table.Doc {
 		if l.Tail != nil && len(l.Models) > 0 {
 			d.Paragraph(tailVerdict(l.Result, of))
 		}
+		if levels := l.levels(of); levels != nil {
+			d.Paragraph(fmt.Sprintf("The hierarchy model reads this β as %s levels of decision-making; that is no measurement of an organisation.",
+				units.Estimate(float64(levels[0]), float64(levels[1]), float64(levels[2]))))
+		}
 		return d
 	}
 	for _, l := range r.logs {

@@ -26,7 +26,7 @@ const (
 
 // commands returns the commands, in the order of the help.
 func commands(c *console) []*cli.Command {
-	list := []*cli.Command{infoCommand(c), fitCommand(c), replayCommand(c)}
+	list := []*cli.Command{infoCommand(c), fitCommand(c), replayCommand(c), sweepCommand(c), generateCommand(c), hierarchyCommand(c)}
 	for _, command := range further {
 		list = append(list, command(c))
 	}

@@ -74,12 +74,14 @@ func descend(command *cli.Command, args []string) (_ *cli.Command, path, rest []
 func isFlag(arg string) bool { return len(arg) > 1 && arg[0] == '-' }
 
 func findFlag(command *cli.Command, name string) cli.Flag {
-	for _, flag := range command.Flags {
-		if slices.Contains(flag.Names(), name) {
-			return flag
-		}
+	if i := slices.IndexFunc(command.Flags, hasName(name)); i >= 0 {
+		return command.Flags[i]
 	}
 	return nil
+}
+
+func hasName(name string) func(cli.Flag) bool {
+	return func(flag cli.Flag) bool { return slices.Contains(flag.Names(), name) }
 }
 
 func takesValue(flag cli.Flag) bool {

@@ -8,10 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -88,8 +86,6 @@ func (c *console) loadLog(ctx context.Context, path string, in input) (*job.Tabl
 }
 
 func (c *console) readLog(ctx context.Context, path string, options trace.Options) (t *job.Table, err error) {
-	read := keepHeapTight()
-	defer func() { read(t) }()
 	if info, err := os.Stat(path); path != "-" && err == nil && info.IsDir() {
 		defer c.progress("reading "+shortName(path), 0).finish()
 		t, err = trace.Open(ctx, path, options)
@@ -100,24 +96,6 @@ func (c *console) readLog(ctx context.Context, path string, options trace.Option
 		return err
 	})
 	return t, err
-}
-
-// keepHeapTight has the garbage collector run sooner if reading proves long, and from
-// then on if the table is large. By default the heap may grow to twice what is in use.
-// A table holds no pointers, so collecting often costs little.
-func keepHeapTight() (read func(*job.Table)) {
-	const tight, usual, large = 10, 100, 1_000_000
-	if os.Getenv("GOGC") != "" {
-		return func(*job.Table) {}
-	}
-	timer := time.AfterFunc(time.Second, func() { debug.SetGCPercent(tight) })
-	return func(t *job.Table) {
-		if early := timer.Stop(); t != nil && t.Len() >= large {
-			debug.SetGCPercent(tight)
-		} else if !early {
-			debug.SetGCPercent(usual)
-		}
-	}
 }
 
 // loadValues reads a file of plain numbers.

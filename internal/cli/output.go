@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"math"
 	"strconv"
 	"strings"
 
@@ -19,8 +18,12 @@ func outputFlags() []cli.Flag {
 		choiceFlag{&cli.StringFlag{Category: category, Name: "format", Value: "table",
 			Usage: "FORMAT: table, json, csv, markdown or latex"}, []string{"table", "json", "csv", "markdown", "latex"}},
 		&cli.BoolFlag{Category: category, Name: "json", Usage: "short for --format json"},
-		&cli.StringFlag{Category: category, Name: "seed", Value: "1", Usage: "N: the seed of anything random"},
+		seedFlag(category),
 	}
+}
+
+func seedFlag(category string) cli.Flag {
+	return &cli.StringFlag{Category: category, Name: "seed", Value: "1", Usage: "N: the seed of anything random"}
 }
 
 // output says how to print a command's result.
@@ -55,6 +58,20 @@ func (o option) MarshalJSON() ([]byte, error) {
 	return json.Marshal(o.text)
 }
 
+// arguments returns the words that give the named flag this value.
+func (o option) arguments(name string) []string {
+	if o.on {
+		return []string{dashed(name)}
+	}
+	var words []string
+	for _, text := range append([]string{o.text}, o.texts...) {
+		if text != "" {
+			words = append(words, dashed(name)+"="+text)
+		}
+	}
+	return words
+}
+
 func readOutput(f *flagReader) output {
 	o := output{format: f.choice("format")}
 	if f.Bool("json") {
@@ -63,7 +80,13 @@ func readOutput(f *flagReader) output {
 		}
 		o.format = "json"
 	}
-	o.provenance = provenance{Version: version, Command: strings.TrimPrefix(f.Command.HelpName, "tracekit "), Seed: readSeed(f), Options: map[string]option{}}
+	o.provenance = provenance{Version: version, Command: strings.TrimPrefix(f.Command.HelpName, "tracekit "), Seed: readSeed(f), Options: readOptions(f)}
+	return o
+}
+
+// readOptions returns each flag that was given or has a default, but for the seed and the format.
+func readOptions(f *flagReader) map[string]option {
+	options := map[string]option{}
 	for _, flag := range f.Command.Flags {
 		name := flag.Names()[0]
 		var value option
@@ -76,10 +99,10 @@ func readOutput(f *flagReader) output {
 			value.text = f.String(name)
 		}
 		if (value.on || value.text != "" || len(value.texts) > 0) && name != "format" && name != "json" && name != "seed" {
-			o.Options[name] = value
+			options[name] = value
 		}
 	}
-	return o
+	return options
 }
 
 func readSeed(f *flagReader) uint64 {
@@ -118,24 +141,4 @@ func (o output) print(w io.Writer, r result) error {
 	}
 	_, err := io.WriteString(w, text)
 	return err
-}
-
-// number is a float that JSON shows as null unless it is finite.
-type number float64
-
-func (n number) MarshalJSON() ([]byte, error) {
-	if math.IsNaN(float64(n)) || math.IsInf(float64(n), 0) {
-		return []byte("null"), nil
-	}
-	return json.Marshal(float64(n))
-}
-
-// optional is a string that JSON shows as null when it is empty.
-type optional string
-
-func (s optional) MarshalJSON() ([]byte, error) {
-	if s == "" {
-		return []byte("null"), nil
-	}
-	return json.Marshal(string(s))
 }

@@ -10,12 +10,6 @@ import (
 
 // This file writes replays for programs: as JSON and CSV.
 
-// field is a named value of a JSON object or a CSV row.
-type field struct {
-	name  string
-	value float64
-}
-
 // measureFields lists the measures under the names that JSON and CSV give them.
 func measureFields(m replay.Measures, w replay.Weights) []field {
 	fields := []field{{"jobs", float64(m.Jobs)}, {"killed", float64(m.Killed)}, {"denied", float64(m.Denied)}}
@@ -35,36 +29,6 @@ func (r *replayResult) fields(t tally) []field {
 		field{"denied_too_wide", float64(t.denials[replay.TooWide])},
 		field{"denied_empty_window", float64(t.denials[replay.EmptyWindow])},
 		field{"denied_too_late", float64(t.denials[replay.TooLate])})
-}
-
-// object is a JSON object that keeps its keys in the order of their adding.
-type object struct {
-	text []byte
-	err  error
-}
-
-// member lists what can be added to an object.
-type member interface {
-	string | number | []object | map[string][2]number
-}
-
-func add[T member](o *object, key string, value T) {
-	encoded, err := json.Marshal(map[string]T{key: value})
-	if err != nil {
-		o.err = err
-		return
-	}
-	o.text = append(append(o.text, ','), encoded[1:len(encoded)-1]...)
-}
-
-func (o *object) addFields(fields []field) {
-	for _, f := range fields {
-		add(o, f.name, number(f.value))
-	}
-}
-
-func (o object) MarshalJSON() ([]byte, error) {
-	return slices.Concat([]byte("{"), o.text[min(1, len(o.text)):], []byte("}")), o.err
 }
 
 func (r *replayResult) runJSON(run policyRun, rank int) object {
@@ -117,18 +81,12 @@ func (r *replayResult) writeJSON(e *json.Encoder, p provenance) error {
 
 // csv has a row for each policy, and one for each of its streams and groups.
 func (r *replayResult) csv() *table.Table {
-	titles := []string{"policy", "by", "group"}
-	for _, f := range r.fields(tally{}) {
-		titles = append(titles, f.name)
-	}
+	titles := append([]string{"policy", "by", "group"}, fieldNames(r.fields(tally{}))...)
 	t := &table.Table{Columns: table.Columns(0, titles...)}
 	for _, run := range r.runs {
 		addRow := func(by, group string, measures tally) {
 			row := []table.Cell{table.Text(run.name), table.Text(by), table.Text(group)}
-			for _, f := range r.fields(measures) {
-				row = append(row, table.Float(f.value))
-			}
-			t.Row(row...)
+			t.Row(append(row, fieldCells(r.fields(measures))...)...)
 		}
 		addRow("", "", run.tally)
 		for i, measures := range run.streams {

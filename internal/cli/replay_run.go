@@ -66,9 +66,13 @@ func overloadWarning(load float64) string {
 // newWorkload is replay.NewWorkload, with hints for a log that lacks its machine's size.
 func newWorkload(t *job.Table, o replay.Options) (*replay.Workload, error) {
 	w, err := replay.NewWorkload(t, o)
-	if !errors.Is(err, replay.ErrNoMachine) {
-		return w, err
+	if errors.Is(err, replay.ErrNoMachine) {
+		err = missingMachine(t)
 	}
+	return w, err
+}
+
+func missingMachine(t *job.Table) error {
 	widest := 0
 	for _, j := range t.All() {
 		widest = max(widest, int(j.Procs), int(j.RequestedProcs))
@@ -77,7 +81,7 @@ func newWorkload(t *job.Table, o replay.Options) (*replay.Workload, error) {
 	if peak := t.PeakProcs(); peak != job.Unknown {
 		hint += ", and the recorded peak is " + units.Count(peak)
 	}
-	return nil, fmt.Errorf("%w; give them with --procs (%s)", err, hint)
+	return fmt.Errorf("%w; give them with --procs (%s)", replay.ErrNoMachine, hint)
 }
 
 func describeSkipped(s replay.Skipped) string {

@@ -123,6 +123,16 @@ func Estimate(v, low, high float64) string {
 	return write(v) + " [" + write(low) + ", " + write(high) + "]"
 }
 
+// PlusMinus writes "v ± margin", to the place of the margin's second digit, or only v
+// if there is no margin.
+func PlusMinus(v, margin float64) string {
+	if !(margin > 0) || math.IsInf(margin, 1) {
+		return Short(v)
+	}
+	decimals := min(1-int(math.Floor(math.Log10(margin))), 6)
+	return Fixed(v, decimals) + " ± " + Fixed(margin, decimals)
+}
+
 // PValue writes "p = 0.16" or "p < 0.001".
 func PValue(p float64) string {
 	switch {

@@ -16,6 +16,8 @@ func TestFormats(t *testing.T) {
 		{units.Estimate(-0.001, -1.5, 1.5), "0.0 [-1.5, 1.5]"},
 		{units.Estimate(2.9889e-4, 2.41e-11, 3712), "0.00030 [2.4e-11, 3,700]"},
 		{units.Estimate(3, 0, math.Inf(1)), "3.0 [0.0, ∞]"},
+		{units.PlusMinus(24514, 1234), "24,500 ± 1,200"},
+		{units.PlusMinus(3.456, math.NaN()), "3.46"},
 		{units.Short(999.7), "1,000"},
 		{units.Short(0.5), "0.5"},
 		{units.Duration(346), "5.77 min"},

@@ -1,0 +1,297 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"tracekit/internal/sweep"
+	"tracekit/internal/units"
+	"tracekit/job"
+	"tracekit/replay"
+	"tracekit/synth"
+)
+
+// This file turns the flags of a sweep into its plan, and runs one repeat of a cell.
+
+type sweepRequest struct {
+	workloadRequest
+	policyRequest
+	runRequest
+	log     string // to be replayed as it is
+	repeats int
+	weights replay.Weights
+	// options has the flags that were given and bear on the results.
+	options map[string]option
+}
+
+func readSweepRequest(f *flagReader) *sweepRequest {
+	files, sbatch := f.Args().Slice(), []string(nil)
+	if i := slices.IndexFunc(files, isFlag); i >= 0 {
+		files, sbatch = files[:i], files[i:]
+	}
+	r := &sweepRequest{
+		workloadRequest: readWorkloadRequest(f), policyRequest: readPolicyRequest(f), runRequest: readRunRequest(f, sbatch),
+		log: cmp.Or(files...), repeats: parsed(f, "repeats", parseCount), weights: readLoss(f), options: map[string]option{},
+	}
+	unrelated := slices.Concat(runFlags(), plotFlags(""), outputFlags())
+	for name, value := range readOptions(f) {
+		if f.IsSet(name) && !slices.ContainsFunc(unrelated, hasName(name)) {
+			r.options[name] = value
+		}
+	}
+	switch {
+	case len(files) > 1:
+		f.refuse(fmt.Errorf("one log is expected, not %d", len(files)))
+	case slices.Contains(r.names, recordedPolicy):
+		f.refuse(errors.New(`a sweep only simulates; "tracekit replay" shows the recorded schedule`))
+	case r.slurm && slices.Contains(r.inputs(), "-"):
+		f.refuse(errors.New("the tasks of --slurm cannot read standard input; save it to a file"))
+	case r.jobs > job.MaxJobs:
+		f.refuse(fmt.Errorf("a replay holds at most %s jobs", units.Count(job.MaxJobs)))
+	case r.log != "":
+		for _, flag := range workloadFlags(true) {
+			if name := flag.Names()[0]; f.IsSet(name) && name != "load" && name != "procs" {
+				f.refuse(fmt.Errorf("%s is for generated workloads, but %s is replayed as it is; write --like before it", dashed(name), r.log))
+			}
+		}
+	case r.like == "":
+		excludeLogFlags(f)
+		if len(r.betas) == 0 && r.preset == "" && !f.IsSet("model") && len(r.params) == 0 {
+			r.betas = paperBetas
+		}
+	}
+	if r.scaled && len(r.betas) > 1 {
+		f.refuse(errors.New("with one --x0, the mean gap and so the load would change with β; give --mean-gap or --load"))
+	}
+	if r.repeats == 0 {
+		if r.repeats = 20; r.log != "" {
+			r.repeats = 1
+		}
+	}
+	if err := r.checkSize(len(r.names)); err != nil {
+		f.refuse(err)
+	}
+	return r
+}
+
+func (r *sweepRequest) inputs() []string {
+	return slices.DeleteFunc([]string{r.log, r.like, r.sharesFile, r.streamsFile}, func(path string) bool { return path == "" })
+}
+
+func (r *sweepRequest) checkSize(policies int) error {
+	cells := 1.0
+	for _, n := range []int{len(r.betas), len(r.loads), len(r.procs), policies} {
+		cells *= float64(max(n, 1))
+	}
+	if cells > sweep.MaxCells || cells*float64(r.repeats) > sweep.MaxReplays {
+		return fmt.Errorf("%s cells with %s each are too many: the limits are %s cells and %s replays; shorten the lists",
+			units.Exact(cells), units.Plural(r.repeats, "repeat"), units.Count(sweep.MaxCells), units.Count(sweep.MaxReplays))
+	}
+	return nil
+}
+
+// sweepSetUp is all that is needed to run any repeat of any cell.
+type sweepSetUp struct {
+	request  *sweepRequest
+	manifest sweep.Manifest
+	log      *job.Table // the log, the one to imitate, or an empty one
+	cells    []cellSetUp
+}
+
+type cellSetUp struct {
+	spec     synth.Spec // without jobs, for a log as it is
+	workload replay.Options
+	policy   replay.Policy
+}
+
+// orZero returns the list, or the one value that means "as it is".
+func orZero[T int | float64](list []T) []T {
+	if len(list) == 0 {
+		return []T{0}
+	}
+	return list
+}
+
+func (c *console) setUpSweep(ctx context.Context, r *sweepRequest) (*sweepSetUp, error) {
+	if err := c.loadPolicyFiles(&r.policyRequest); err != nil {
+		return nil, err
+	}
+	s := &sweepSetUp{request: r}
+	s.manifest.Plan = sweep.Plan{Settings: map[string]string{}, Repeats: r.repeats, Seed: r.settings.Seed}
+	open := c.openGenerated
+	if r.log != "" {
+		open = c.openLogged
+	}
+	makeCell, err := open(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	promises := r.settings.SetsMaxWait() || s.log.Filter(func(j *job.Job) bool { return j.MaxWait != job.Unknown }).Len() > 0
+	names := r.policyNames(promises, false)
+	if err := r.checkSize(len(names)); err != nil {
+		return nil, usageError{err}
+	}
+	policies := make([]replay.Policy, len(names))
+	for i, name := range names {
+		if policies[i], err = r.policy(name, s.log, promises); err != nil {
+			return nil, err
+		}
+	}
+
+	var highest float64
+	for _, procs := range orZero(r.procs) {
+		for _, load := range orZero(r.loads) {
+			for _, beta := range orZero(r.betas) {
+				cell, setUp, err := makeCell(beta, load, procs)
+				if err = cmp.Or(err, ctx.Err()); err != nil {
+					return nil, err
+				}
+				highest, cell.Load, cell.MeanGap = max(highest, cell.Load), finiteOr0(cell.Load), finiteOr0(cell.MeanGap)
+				for i, name := range names {
+					cell.Policy, setUp.policy = name, policies[i]
+					s.manifest.Plan.Cells, s.cells = append(s.manifest.Plan.Cells, cell), append(s.cells, setUp)
+				}
+			}
+		}
+	}
+	if highest >= 1 {
+		c.notice(overloadWarning(highest))
+	}
+	return s, c.recordSettings(s)
+}
+
+func finiteOr0(v float64) float64 {
+	if math.IsInf(v, 0) || math.IsNaN(v) {
+		return 0
+	}
+	return v
+}
+
+// cellMaker settles the workload of a cell. Settings that are 0 stay as they are.
+type cellMaker func(beta, load float64, procs int) (sweep.Cell, cellSetUp, error)
+
+func (c *console) openGenerated(ctx context.Context, s *sweepSetUp) (cellMaker, error) {
+	o, err := c.loadOrigin(ctx, s.request.workloadRequest)
+	if err != nil {
+		return nil, err
+	}
+	s.log = o.log
+	s.manifest.About = fmt.Sprintf("%s like those of %s, with gaps from the %s", units.Plural(o.Jobs, "job"), o.Name, spoken(o.model))
+	settings := s.manifest.Plan.Settings
+	if settings["jobs"], settings["model"] = fmt.Sprint(o.Jobs), o.model; o.like == "" {
+		settings["preset"] = o.Name
+	}
+	return func(beta, load float64, procs int) (sweep.Cell, cellSetUp, error) {
+		r, err := o.recipe(beta, load, procs)
+		if err == nil && r.procs == job.Unknown {
+			err = about(o.like, missingMachine(o.log))
+		}
+		return sweep.Cell{Beta: r.Gaps.Params["beta"], X0: r.Gaps.Params["x0"], MeanGap: r.meanGap, Load: r.load, Procs: r.procs},
+			cellSetUp{spec: r.Spec, workload: replay.Options{Procs: r.procs, ExactEstimates: s.request.exact}}, err
+	}, nil
+}
+
+func (c *console) openLogged(ctx context.Context, s *sweepSetUp) (_ cellMaker, err error) {
+	r := s.request
+	if s.log, err = c.loadLog(ctx, r.log, r.input); err != nil {
+		return nil, err
+	}
+	return func(_, load float64, procs int) (sweep.Cell, cellSetUp, error) {
+		options := replay.Options{Procs: procs, Load: load, ExactEstimates: r.exact}
+		w, err := newWorkload(s.log, options)
+		if err != nil {
+			return sweep.Cell{}, cellSetUp{}, about(r.log, err)
+		}
+		if s.manifest.About == "" {
+			s.manifest.About = fmt.Sprintf("the %s of %s", units.Plural(w.Len(), "job"), shortName(r.log))
+			if skipped := describeSkipped(w.Skipped()); skipped != "" {
+				c.noticeAbout(r.log, skipped)
+			}
+		}
+		meanGap := (w.Job(w.Len()-1).Submit - w.Job(0).Submit).Seconds() / float64(w.Len()-1)
+		return sweep.Cell{MeanGap: meanGap, Load: w.Load(), Procs: w.Procs()}, cellSetUp{workload: options}, nil
+	}, nil
+}
+
+// recordSettings completes the manifest with what the cells do not tell.
+func (c *console) recordSettings(s *sweepSetUp) (err error) {
+	r, settings := s.request, s.manifest.Plan.Settings
+	for _, flag := range append(policyFlags(), lossFlag()) {
+		if name := flag.Names()[0]; name != "policy" {
+			if value, given := r.options[name]; given {
+				settings[name] = strings.Join(value.arguments(name), " ")
+			}
+		}
+	}
+	for name, value := range r.params {
+		settings[name] = fmt.Sprint(value)
+	}
+	for name, path := range map[string]string{"shares": r.sharesFile, "streams": r.streamsFile} {
+		if path == "" {
+			continue
+		}
+		digest := sha256.New()
+		if err := c.read(path, func(file io.Reader) error { _, err := io.Copy(digest, file); return err }); err != nil {
+			return err
+		}
+		settings[name] = fmt.Sprintf("content %.8x", digest.Sum(nil))
+	}
+	if s.log.Len() > 0 {
+		settings["log"] = fmt.Sprintf("%d jobs, content %.8x", s.log.Len(), digestJobs(s.log))
+	}
+	s.manifest.Options, err = json.Marshal(r.options)
+	return err
+}
+
+// digestJobs sums up all that a replay or a fit can see of t.
+func digestJobs(t *job.Table) []byte {
+	digest := sha256.New()
+	var row []byte
+	for _, j := range t.All() {
+		row = row[:0]
+		for _, v := range [...]job.Time{j.Submit, j.Run, j.RequestedTime, j.MaxWait, j.MinDelay, job.Time(j.Procs), job.Time(j.RequestedProcs)} {
+			row = binary.AppendVarint(row, int64(v))
+		}
+		for _, name := range [...]job.Name{j.User, j.Group, j.Queue, j.Partition} {
+			row = append(append(row, t.Names().Text(name)...), 0)
+		}
+		digest.Write(row)
+	}
+	return digest.Sum(nil)
+}
+
+func (s *sweepSetUp) repeat(ctx context.Context, index, repeat int) (sweep.Outcome, error) {
+	cell, jobs := s.cells[index], s.log
+	seed := s.manifest.Plan.SeedOf(repeat)
+	cell.spec.Seed, cell.policy.Seed = seed, seed
+	var err error
+	if cell.spec.Jobs > 0 {
+		jobs = s.log.Empty()
+		err = synth.Generate(ctx, cell.spec, jobs.Add)
+	}
+	var w *replay.Workload
+	if err == nil {
+		w, err = replay.NewWorkload(jobs, cell.workload)
+	}
+	var schedule *replay.Schedule
+	if err == nil {
+		schedule, err = w.Run(ctx, cell.policy, nil)
+	}
+	if err != nil {
+		return sweep.Outcome{}, fmt.Errorf("%s, repeat %d: %w", s.manifest.Plan.Cells[index], repeat+1, err)
+	}
+	measures := map[string]float64{}
+	for _, f := range measureFields(schedule.Measure(s.request.trim), s.request.weights) {
+		measures[f.name] = f.value
+	}
+	return sweep.Observe(schedule, s.request.trim, measures), nil
+}

@@ -1,0 +1,98 @@
+package capgen
+
+import (
+	"bytes"
+	"cmp"
+	"io"
+	"math/rand/v2"
+	"net/netip"
+	"slices"
+
+	"tracekit/netcap/capture"
+)
+
+// Node is a made-up sender. Like a real one, it is late more often the busier it is, and
+// answers pings sooner.
+type Node struct {
+	Address netip.Addr
+	// Now is the time of its next packet, and Interval its pause after each. Both are nanoseconds.
+	Now, Interval int64
+	random        *rand.Rand
+	sequence      uint16
+}
+
+// NewNode returns a node that sends from [Epoch] on, every millisecond.
+func NewNode(address string, seed uint64) *Node {
+	return &Node{Address: netip.MustParseAddr(address), Now: Epoch, Interval: 1e6, random: rand.New(rand.NewPCG(seed, 0))}
+}
+
+// Send returns n packets of a kind, sent at a load in percent. Echo replies come with their requests.
+func (n *Node) Send(kind capture.Kind, count int, load float64) []capture.Packet {
+	var packets []capture.Packet
+	for range count {
+		if kind != capture.EchoReply {
+			packets = append(packets, capture.Packet{Time: n.Now, Source: n.Address, Kind: kind})
+			n.pause(load)
+			continue
+		}
+		n.sequence++
+		request := capture.Packet{Time: n.Now, Source: Monitor, Destination: n.Address, Kind: capture.EchoRequest, Echo: 7<<16 | uint32(n.sequence), HasEcho: true}
+		reply := request
+		reply.Source, reply.Destination, reply.Kind = n.Address, Monitor, kind
+		reply.Time += 1000 * (20 + n.random.Int64N(int64(40-load/4)))
+		packets, n.Now = append(packets, request, reply), n.Now+n.Interval
+	}
+	return packets
+}
+
+func (n *Node) pause(load float64) {
+	n.Now += n.Interval + 1000*(80+n.random.Int64N(40))
+	if share := load / 100; n.random.Float64() < 0.12*share*share*share {
+		n.Now += 1000 * (2000 + n.random.Int64N(2000))
+	}
+}
+
+// File returns a capture of packets, in the order of their times.
+func File(packets ...[]capture.Packet) []byte {
+	all := slices.Concat(packets...)
+	slices.SortStableFunc(all, func(a, b capture.Packet) int { return cmp.Compare(a.Time, b.Time) })
+	return Unsorted(all)
+}
+
+// Unsorted returns a capture of packets as they stand.
+func Unsorted(packets []capture.Packet) []byte {
+	var file bytes.Buffer
+	w := NewWriter(&file)
+	for _, p := range packets {
+		w.Write(p)
+	}
+	_ = w.Flush() // a Buffer takes everything
+	return file.Bytes()
+}
+
+// Cluster writes a capture of so many UDP packets, in constant memory. Its nodes, from 10.0.0.1
+// up, each send about 900 a second. Every second one is busy.
+func Cluster(w io.Writer, nodes, packets int) error {
+	out, senders := NewWriter(w), make([]*Node, nodes)
+	for i := range senders {
+		id := i + 1
+		senders[i] = NewNode(netip.AddrFrom4([4]byte{10, byte(id >> 16), byte(id >> 8), byte(id)}).String(), uint64(id))
+		senders[i].Now += senders[i].random.Int64N(1e6)
+	}
+	var due []capture.Packet
+	for until := Epoch; packets > 0; until += 1e6 {
+		due = due[:0]
+		for i, n := range senders {
+			if n.Now < until {
+				due = append(due, capture.Packet{Time: n.Now, Source: n.Address, Destination: Monitor, Kind: capture.UDP})
+				n.pause(float64(10 + 90*(i%2)))
+			}
+		}
+		slices.SortStableFunc(due, func(a, b capture.Packet) int { return cmp.Compare(a.Time, b.Time) })
+		for _, p := range due[:min(len(due), packets)] {
+			out.Write(p)
+		}
+		packets -= len(due)
+	}
+	return out.Flush()
+}

@@ -1,0 +1,74 @@
+// Package capture reads packets down to what a timing analysis needs: when each was
+// seen, who sent it, and what kind it is.
+//
+// A [Reader] streams pcap and pcapng, compressed or not, in constant memory. It knows
+// Ethernet with VLAN tags or MPLS labels, Linux cooked v1 and v2, raw IP, NULL, LOOP and
+// IP over InfiniBand, and looks inside VXLAN, Geneve, GRE, ERSPAN and IP-in-IP tunnels.
+package capture
+
+import "net/netip"
+
+// Kind is what a packet carries.
+type Kind uint8
+
+// The kinds of packet. The echo kinds cover ICMP and ICMPv6. Of a fragmented datagram,
+// only the first fragment has a kind other than Other: the rest leave in the same instant.
+const (
+	Other Kind = iota
+	UDP
+	TCP
+	EchoRequest
+	EchoReply
+)
+
+// Packet is an IP packet. In a tunnel, it is the innermost one.
+type Packet struct {
+	// Time is when it was captured, in nanoseconds since 1970. It is never negative.
+	Time   int64
+	Source netip.Addr
+	// Destination is the zero Addr if the snap length cut it off.
+	Destination netip.Addr
+	// Echo pairs an echo reply with its request. It holds the identifier in its upper half
+	// and the sequence number in the lower, if HasEcho says that they were captured.
+	Echo    uint32
+	HasEcho bool
+	Kind    Kind
+}
+
+// Counts says what became of a capture's records.
+type Counts struct {
+	// Records counts all whole records. Each is a [Packet], or in one of the next four counts.
+	Records int
+	// NotIP counts frames of other protocols, such as ARP.
+	NotIP int
+	// Undecodable counts frames that are malformed, or cut off before their IP source.
+	Undecodable int
+	// UnsupportedLink counts the frames of pcapng interfaces whose link type is not read.
+	UnsupportedLink int
+	// Untimed counts records with no time, or with one outside the years 1970 to 2262.
+	Untimed int
+
+	// BlindTunnels counts packets whose inner IP source is cut off or malformed. They
+	// are given under the tunnel's address.
+	BlindTunnels int
+	// Dropped counts packets that the capturing system says it lost.
+	Dropped int
+	// CutOff is set if the capture ends in the middle of a record.
+	CutOff bool
+}
+
+// note counts a decoded frame, and reports whether it gave a packet.
+func (c *Counts) note(o outcome) bool {
+	switch o {
+	case decoded:
+		return true
+	case blind:
+		c.BlindTunnels++
+		return true
+	case notIP:
+		c.NotIP++
+	default:
+		c.Undecodable++
+	}
+	return false
+}

@@ -1,0 +1,197 @@
+package capture
+
+import (
+	"fmt"
+	"iter"
+	"math"
+	"math/bits"
+)
+
+const (
+	blockSection    = 0x0a0d0d0a
+	blockInterface  = 1
+	blockOldPacket  = 2
+	blockSimple     = 3
+	blockStatistics = 5
+	blockPacket     = 6
+
+	sectionMagic = 0x1a2b3c4d
+
+	optionResolution     = 9  // if_tsresol
+	optionOffset         = 14 // if_tsoffset
+	optionInterfaceDrops = 5  // isb_ifdrop
+	optionSystemDrops    = 7  // isb_osdrop
+
+	maxInterfaces = 1 << 16 // in a section
+)
+
+type pcapngInterface struct {
+	link      linkType
+	supported bool
+	perSecond uint64 // ticks
+	tick      uint64 // nanoseconds, or 0 if that is no whole number
+	offset    int64  // seconds
+	dropped   int
+}
+
+// nextBlock reads one block, and reports whether it holds a packet.
+func (r *Reader) nextBlock() (found bool, err error) {
+	b, err := r.peek(12)
+	if err != nil {
+		return false, err
+	}
+	kind := r.order.uint32(b)
+	if kind == blockSection {
+		if r.order = (byteOrder{big: be.Uint32(b[8:]) == sectionMagic}); r.order.uint32(b[8:]) != sectionMagic {
+			return false, r.damaged("a section does not state its byte order")
+		}
+	}
+	size := r.order.uint32(b[4:])
+	switch {
+	case size > maxRecord:
+		return false, r.tooLong(size)
+	case size < 12 || size%4 != 0:
+		return false, r.damaged(fmt.Sprintf("no block can have %d bytes", size))
+	}
+	if b, err = r.peek(int(size)); err != nil {
+		return false, err
+	}
+	if r.order.uint32(b[size-4:]) != size {
+		return false, r.damaged("a block does not end where it should")
+	}
+	switch body := b[8 : size-4]; kind {
+	case blockPacket, blockOldPacket:
+		found, err = r.readPacket(body, kind)
+	case blockSimple:
+		r.counts.Records++
+		r.counts.Untimed++
+	case blockSection:
+		err = r.readSection(body)
+	case blockInterface:
+		err = r.readInterface(body)
+	case blockStatistics:
+		r.readStatistics(body)
+	}
+	r.r += len(b)
+	return found, err
+}
+
+func (r *Reader) readSection(body []byte) error {
+	if len(body) < 16 {
+		return r.damaged("a section's header is too short")
+	}
+	if major := r.order.uint16(body[4:]); major != 1 {
+		return fmt.Errorf("pcapng version %d is not supported; convert the file with editcap", major)
+	}
+	r.interfaces = r.interfaces[:0]
+	return nil
+}
+
+func (r *Reader) readInterface(body []byte) error {
+	switch {
+	case len(body) < 8:
+		return r.damaged("an interface's description is too short")
+	case len(r.interfaces) == maxInterfaces:
+		return r.damaged(fmt.Sprintf("a section has over %d interfaces", maxInterfaces))
+	}
+	link := linkType(r.order.uint16(body))
+	in := pcapngInterface{link: link, supported: link.supported(), perSecond: 1e6}
+	for code, value := range r.options(body[8:]) {
+		switch {
+		case code == optionResolution && len(value) > 0:
+			in.perSecond = ticksPerSecond(value[0])
+		case code == optionOffset && len(value) == 8:
+			in.offset = int64(r.order.uint64(value))
+		}
+	}
+	if in.perSecond != 0 && 1e9%in.perSecond == 0 {
+		in.tick = 1e9 / in.perSecond
+	}
+	r.interfaces = append(r.interfaces, in)
+	return nil
+}
+
+// ticksPerSecond reads if_tsresol. It returns 0 if a second overflows the clock.
+func ticksPerSecond(resolution byte) uint64 {
+	switch exponent := int(resolution & 0x7f); {
+	case resolution&0x80 != 0:
+		return 1 << exponent
+	case exponent <= 19:
+		return uint64(math.Pow10(exponent))
+	}
+	return 0
+}
+
+// time turns ticks into nanoseconds since 1970, rounding down.
+func (in *pcapngInterface) time(ticks uint64) (int64, bool) {
+	if high, t := bits.Mul64(ticks, in.tick); in.tick != 0 && in.offset == 0 {
+		return int64(t), high == 0 && t <= math.MaxInt64
+	}
+	if in.perSecond == 0 || ticks/in.perSecond > math.MaxInt64 {
+		return 0, false
+	}
+	high, low := bits.Mul64(ticks%in.perSecond, 1e9)
+	fraction, _ := bits.Div64(high, low, in.perSecond)
+	seconds := int64(ticks/in.perSecond) + in.offset
+	return seconds*1e9 + int64(fraction), seconds >= 0 && seconds < math.MaxInt64/1_000_000_000
+}
+
+func (r *Reader) readPacket(body []byte, kind uint32) (bool, error) {
+	const header = 20
+	if len(body) < header {
+		return false, r.damaged("a packet's block is too short")
+	}
+	id, size := r.order.uint32(body), r.order.uint32(body[12:])
+	if kind == blockOldPacket {
+		id = uint32(r.order.uint16(body))
+	}
+	switch {
+	case id >= uint32(len(r.interfaces)):
+		return false, r.damaged(fmt.Sprintf("a packet is from interface %d, which was never described", id))
+	case size > uint32(len(body)-header):
+		return false, r.damaged(fmt.Sprintf("a packet claims %d bytes, more than its block has", size))
+	}
+	r.counts.Records++
+	in := &r.interfaces[id]
+	if !in.supported {
+		r.counts.UnsupportedLink++
+		r.refused = in.link
+		return false, nil
+	}
+	var ok bool
+	if r.packet.Time, ok = in.time(uint64(r.order.uint32(body[4:]))<<32 | uint64(r.order.uint32(body[8:]))); !ok {
+		r.counts.Untimed++
+		return false, nil
+	}
+	return r.counts.note(r.packet.decode(in.link, body[header:header+size])), nil
+}
+
+// readStatistics takes the counts of lost packets, which are totals since the capture began.
+func (r *Reader) readStatistics(body []byte) {
+	if len(body) < 12 || r.order.uint32(body) >= uint32(len(r.interfaces)) {
+		return
+	}
+	in, dropped := &r.interfaces[r.order.uint32(body)], 0
+	for code, value := range r.options(body[12:]) {
+		if (code == optionInterfaceDrops || code == optionSystemDrops) && len(value) == 8 && r.order.uint64(value) < 1<<30 {
+			dropped += int(r.order.uint64(value))
+		}
+	}
+	if dropped > in.dropped {
+		r.counts.Dropped += dropped - in.dropped
+		in.dropped = dropped
+	}
+}
+
+// options yields the code and value of each whole option.
+func (r *Reader) options(b []byte) iter.Seq2[uint16, []byte] {
+	return func(yield func(uint16, []byte) bool) {
+		for len(b) >= 4 {
+			code, size := r.order.uint16(b), int(r.order.uint16(b[2:]))
+			if code == 0 || 4+size > len(b) || !yield(code, b[4:4+size]) {
+				return
+			}
+			b = after(b, 4+(size+3)&^3)
+		}
+	}
+}

@@ -1,0 +1,106 @@
+// Package addrmap keeps a value for each IP address, in bounded memory.
+package addrmap
+
+import (
+	"cmp"
+	"encoding/binary"
+	"iter"
+	"net/netip"
+	"slices"
+)
+
+// Map holds values for a limited number of addresses. When it is full, it forgets the
+// lighter half. So a flood of addresses that are seen once displaces no steady sender,
+// and keeps no new one out.
+type Map[T any] struct {
+	limit  int
+	weight func(*T) int
+	forget func(netip.Addr, *T)
+
+	values  map[netip.Addr]*T
+	entries []entry[T] // oldest first
+	// recent stands before values, because a look-up there costs as much as decoding a packet.
+	// A cluster's addresses differ in their last bits, so those are the index.
+	recent [1 << 14]entry[T]
+}
+
+type entry[T any] struct {
+	address netip.Addr
+	value   *T
+}
+
+// New returns a Map for up to limit addresses, which calls forget for each that it drops.
+func New[T any](limit int, weight func(*T) int, forget func(netip.Addr, *T)) *Map[T] {
+	return &Map[T]{limit: limit, weight: weight, forget: forget, values: map[netip.Addr]*T{}}
+}
+
+func (m *Map[T]) slot(a netip.Addr) *entry[T] {
+	b := a.As16()
+	return &m.recent[int(binary.BigEndian.Uint16(b[14:]))%len(m.recent)]
+}
+
+// Find returns the value of an address, or nil.
+func (m *Map[T]) Find(a netip.Addr) *T {
+	slot := m.slot(a)
+	if slot.address != a {
+		*slot = entry[T]{a, m.values[a]}
+	}
+	return slot.value
+}
+
+// Add gives a zero value to an address that has none.
+func (m *Map[T]) Add(a netip.Addr) *T {
+	if len(m.entries) >= m.limit {
+		m.halve()
+	}
+	value := new(T)
+	m.values[a], *m.slot(a) = value, entry[T]{a, value}
+	m.entries = append(m.entries, entry[T]{a, value})
+	return value
+}
+
+// halve forgets the lighter half, and of equals the older ones.
+func (m *Map[T]) halve() {
+	weights := make([]int, len(m.entries))
+	for i, e := range m.entries {
+		weights[i] = m.weight(e.value)
+	}
+	slices.Sort(weights)
+	n := (len(weights) + 1) / 2
+	cut := weights[n-1]
+	lighter, _ := slices.BinarySearch(weights, cut)
+	ties := n - lighter
+	m.DeleteFunc(func(a netip.Addr, value *T) bool {
+		switch order := cmp.Compare(m.weight(value), cut); {
+		case order > 0, order == 0 && ties == 0:
+			return false
+		case order == 0:
+			ties--
+		}
+		m.forget(a, value)
+		return true
+	})
+}
+
+// DeleteFunc removes the addresses for which del is true.
+func (m *Map[T]) DeleteFunc(del func(netip.Addr, *T) bool) {
+	m.entries = slices.DeleteFunc(m.entries, func(e entry[T]) bool {
+		if !del(e.address, e.value) {
+			return false
+		}
+		delete(m.values, e.address)
+		*m.slot(e.address) = entry[T]{}
+		return true
+	})
+}
+
+// All yields the addresses with their values, in the order in which they were added.
+func (m *Map[T]) All() iter.Seq2[netip.Addr, *T] {
+	return func(yield func(netip.Addr, *T) bool) {
+		for _, e := range m.entries {
+			if !yield(e.address, e.value) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,182 @@
+package netcap
+
+import (
+	"iter"
+	"math"
+	"slices"
+)
+
+// Features are the measurements of a window. One that cannot be taken is NaN.
+type Features struct {
+	// Energy and DetailEnergy are the sums of the squared approximation and detail coefficients
+	// of one Haar step over the packets' times, in seconds from the first.
+	Energy, DetailEnergy float64
+	// MedianGap and MeanGap are in seconds. The other features of gaps are in median gaps.
+	MedianGap, MeanGap float64
+
+	// Late is the share of gaps above 1.5.
+	Late float64
+	// Waiting is what those gaps exceed 1 by, each up to 10, summed and divided by the number of all gaps.
+	Waiting float64
+	// Gap99 is the 99th percentile of the gaps, and GapSpread their interquartile range.
+	Gap99, GapSpread float64
+	// GapDeviation is the mean distance of a gap from 1.
+	GapDeviation float64
+	// GapEnergy and GapDetail are the mean squared approximation and detail coefficients of one
+	// Haar step over the gaps, less 1.
+	GapEnergy, GapDetail float64
+
+	// These are percentiles of the round trips, in seconds. They need the requests of at least
+	// half of a window's echo replies.
+	RoundTrip10, RoundTrip50, RoundTrip90, RoundTrip99 float64
+	// RoundTripSpread is the standard deviation of the round trips' logarithms, and
+	// RoundTripStep the mean change from one logarithm to the next.
+	RoundTripSpread, RoundTripStep float64
+}
+
+const (
+	lateGap = 1.5
+	// longestWait keeps one stall, which load does not explain, from outweighing a whole window.
+	longestWait = 10
+	// clockStep is the microsecond of most captures. Added to a round trip, it keeps the logarithm finite.
+	clockStep = 1e-6
+)
+
+// feature is one of the Features, under the name that stored calibrations know it by.
+type feature struct {
+	name string
+	// floor is added before a logarithm is taken. Differences far below it are noise.
+	floor float64
+	field func(*Features) *float64
+}
+
+var features = []feature{
+	{"energy", 0, func(f *Features) *float64 { return &f.Energy }},
+	{"detail_energy", 0, func(f *Features) *float64 { return &f.DetailEnergy }},
+	{"median_gap", 0, func(f *Features) *float64 { return &f.MedianGap }},
+	{"mean_gap", 0, func(f *Features) *float64 { return &f.MeanGap }},
+	{"late", 0.005, func(f *Features) *float64 { return &f.Late }},
+	{"waiting", 0.01, func(f *Features) *float64 { return &f.Waiting }},
+	{"gap_p99", 0.001, func(f *Features) *float64 { return &f.Gap99 }},
+	{"gap_spread", 0.001, func(f *Features) *float64 { return &f.GapSpread }},
+	{"gap_deviation", 0.001, func(f *Features) *float64 { return &f.GapDeviation }},
+	{"gap_energy", 0.0001, func(f *Features) *float64 { return &f.GapEnergy }},
+	{"gap_detail", 0.0001, func(f *Features) *float64 { return &f.GapDetail }},
+	{"round_trip_p10", clockStep, func(f *Features) *float64 { return &f.RoundTrip10 }},
+	{"round_trip_p50", clockStep, func(f *Features) *float64 { return &f.RoundTrip50 }},
+	{"round_trip_p90", clockStep, func(f *Features) *float64 { return &f.RoundTrip90 }},
+	{"round_trip_p99", clockStep, func(f *Features) *float64 { return &f.RoundTrip99 }},
+	{"round_trip_spread", 0.001, func(f *Features) *float64 { return &f.RoundTripSpread }},
+	{"round_trip_step", 0.001, func(f *Features) *float64 { return &f.RoundTripStep }},
+}
+
+// findFeature returns nil if no feature has the name.
+func findFeature(name string) *feature {
+	if i := slices.IndexFunc(features, func(f feature) bool { return f.name == name }); i >= 0 {
+		return &features[i]
+	}
+	return nil
+}
+
+// All yields each feature's name and value, always in the same order.
+func (f *Features) All() iter.Seq2[string, float64] {
+	return func(yield func(string, float64) bool) {
+		for _, each := range features {
+			if !yield(each.name, *each.field(f)) {
+				return
+			}
+		}
+	}
+}
+
+// Measure returns the features of packets that left at the given times, which are in order.
+// The last of an odd number is left out of the Haar step. For echo replies, roundTrips has
+// each one's round trip, or a negative number if that is not known. Both are in nanoseconds.
+func Measure(times, roundTrips []int64) Features {
+	var f Features
+	for _, each := range features {
+		*each.field(&f) = math.NaN()
+	}
+	if len(times) < 2 {
+		return f
+	}
+	values := make([]float64, len(times))
+	for i, t := range times {
+		values[i] = float64(t-times[0]) / 1e9
+	}
+	f.Energy, f.DetailEnergy = haarEnergies(values, 0)
+	f.measureGaps(times, values[:0])
+	f.measureRoundTrips(roundTrips, values[:0])
+	return f
+}
+
+// haarEnergies returns the sums of squares of a(k) = (s(2k−1) + s(2k))/√2 and of
+// d(k) = (s(2k−1) − s(2k))/√2, where s is the values less a centre.
+func haarEnergies(values []float64, centre float64) (approximation, detail float64) {
+	for i := 1; i < len(values); i += 2 {
+		sum, difference := values[i-1]+values[i]-2*centre, values[i-1]-values[i]
+		approximation += sum * sum
+		detail += difference * difference
+	}
+	return approximation / 2, detail / 2
+}
+
+func (f *Features) measureGaps(times []int64, gaps []float64) {
+	for i, t := range times[1:] {
+		gaps = append(gaps, float64(t-times[i]))
+	}
+	n := float64(len(gaps))
+	ranked := slices.Clone(gaps)
+	slices.Sort(ranked)
+	median := quantile(ranked, 0.5)
+	f.MedianGap, f.MeanGap = median/1e9, float64(times[len(times)-1]-times[0])/n/1e9
+	if median <= 0 {
+		return
+	}
+	f.Gap99, f.GapSpread = quantile(ranked, 0.99)/median, (quantile(ranked, 0.75)-quantile(ranked, 0.25))/median
+	approximation, detail := haarEnergies(gaps, median)
+	scale := float64(len(gaps)/2) * median * median
+	f.GapEnergy, f.GapDetail = approximation/scale, detail/scale
+
+	var late, waiting, deviation float64
+	for _, gap := range gaps {
+		deviation += math.Abs(gap - median)
+		if gap > lateGap*median {
+			late++
+			waiting += min(gap/median-1, longestWait)
+		}
+	}
+	f.Late, f.Waiting, f.GapDeviation = late/n, waiting/n, deviation/median/n
+}
+
+func (f *Features) measureRoundTrips(roundTrips []int64, known []float64) {
+	for _, r := range roundTrips {
+		if r >= 0 {
+			known = append(known, float64(r)/1e9)
+		}
+	}
+	if len(known) < 2 || 2*len(known) < len(roundTrips) {
+		return
+	}
+	// Sums are taken around the first value, which keeps the variance from cancelling.
+	var sum, squares, steps, previous float64
+	for _, r := range known {
+		x := math.Log((r + clockStep) / (known[0] + clockStep))
+		sum, squares, steps, previous = sum+x, squares+x*x, steps+math.Abs(x-previous), x
+	}
+	n := float64(len(known))
+	f.RoundTripSpread, f.RoundTripStep = math.Sqrt(max(0, squares/n-sum*sum/n/n)), steps/(n-1)
+	slices.Sort(known)
+	f.RoundTrip10, f.RoundTrip50 = quantile(known, 0.1), quantile(known, 0.5)
+	f.RoundTrip90, f.RoundTrip99 = quantile(known, 0.9), quantile(known, 0.99)
+}
+
+// quantile interpolates between neighbours, as numpy and R do by default.
+func quantile(sorted []float64, p float64) float64 {
+	rank, fraction := math.Modf(p * float64(len(sorted)-1))
+	i := int(rank)
+	if fraction == 0 {
+		return sorted[i]
+	}
+	return sorted[i] + fraction*(sorted[i+1]-sorted[i])
+}

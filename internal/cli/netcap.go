@@ -1,0 +1,250 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"tracekit/internal/outfile"
+	"tracekit/internal/source"
+	"tracekit/internal/table"
+	"tracekit/internal/units"
+	"tracekit/netcap"
+	"tracekit/netcap/capture"
+)
+
+func init() { further = append(further, netcapCommand) }
+
+func netcapCommand(c *console) *cli.Command {
+	return &cli.Command{
+		Name:  "netcap",
+		Usage: "tell from packet timing which nodes have spare CPU",
+		Description: `tracekit netcap sources mirror.pcap
+tracekit netcap calibrate trials.pcap --labels trials.csv -o udp.json
+tracekit netcap classify mirror.pcap --calibration udp.json`,
+		Subcommands: []*cli.Command{
+			netcapSourcesCommand(c), netcapFeaturesCommand(c), netcapCalibrateCommand(c), netcapClassifyCommand(c), netcapEvaluateCommand(c),
+		},
+	}
+}
+
+// mostListed is how many rows a list for people has. JSON and CSV have all.
+const mostListed = 2000
+
+var netcapTraffics = []netcap.Traffic{netcap.UDP, netcap.ICMP, netcap.TCP}
+
+func trafficFlag(value, usage string) cli.Flag {
+	return choiceFlag{&cli.StringFlag{Name: "traffic", Value: value, Usage: "udp|icmp|tcp: " + usage}, []string{"udp", "icmp", "tcp"}}
+}
+
+func windowFlags() []cli.Flag {
+	return []cli.Flag{
+		trafficFlag("udp", "the packets to judge by; icmp is echo replies"),
+		&cli.StringFlag{Name: "window", Usage: "N: packets in a window; by default 1024, and 520 for icmp"},
+	}
+}
+
+func readWindowOptions(f *flagReader) netcap.WindowOptions {
+	o := netcap.WindowOptions{Traffic: netcap.Traffic(f.choice("traffic")), Size: readWindowSize(f)}
+	if o.Size == 0 {
+		o.Size = o.Traffic.DefaultWindow()
+	}
+	return o
+}
+
+func readWindowSize(f *flagReader) int {
+	return parsed(f, "window", func(text string) (int, error) {
+		size, _ := parseCount(text) // 0 is refused too
+		return size, netcap.CheckWindow(size)
+	})
+}
+
+func labelsFlag() cli.Flag {
+	return &cli.StringFlag{Name: "labels", Usage: "CSV: the known loads, as node,start,end,cpu_percent[,class]"}
+}
+
+func calibrationFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.StringFlag{Name: "calibration", Usage: "FILE: what netcap calibrate wrote"},
+		trafficFlag("", "refuse a calibration of another kind"),
+	}
+}
+
+// neededFile returns the value of a flag that must name a file.
+func neededFile(f *flagReader, name string) string {
+	if f.String(name) == "" {
+		f.refuse(fmt.Errorf("%s FILE is needed; see %q", dashed(name), f.Command.HelpName+" --help"))
+	}
+	return f.String(name)
+}
+
+// checkNetcapFiles refuses to read standard input twice, or to write over an input.
+func checkNetcapFiles(f *flagReader, inputs []string, outputFlags ...string) {
+	piped := false
+	for _, path := range inputs {
+		if piped && path == "-" {
+			f.refuse(errors.New("standard input (-) can be read only once"))
+		}
+		piped = piped || path == "-"
+	}
+	for _, name := range outputFlags {
+		path := f.String(name)
+		if path == "-" {
+			f.check(name, path, errors.New("standard output has the result; name a file"))
+		}
+		for _, other := range inputs {
+			if path != "" && (path == other || outfile.Same(path, other)) {
+				f.check(name, path, errors.New("this command reads or writes that file already; name another"))
+			}
+		}
+		inputs = append(inputs, path)
+	}
+}
+
+func readNetcapOutput(f *flagReader) output {
+	out := readOutput(f)
+	out.Command = "netcap " + out.Command
+	return out
+}
+
+// readCapture hands a capture to use, and then reports the records that gave no packet.
+func (c *console) readCapture(ctx context.Context, path string, use func(*capture.Reader) error) (counts capture.Counts, err error) {
+	err = c.read(path, func(r io.Reader) error {
+		reader, err := capture.NewReader(ctx, r)
+		if err != nil {
+			return err
+		}
+		defer reader.Close()
+		err = use(reader)
+		counts = reader.Counts()
+		return err
+	})
+	if err == nil {
+		c.noticesAbout(path, captureNotices(counts))
+	}
+	return counts, err
+}
+
+func (c *console) noticesAbout(path string, texts []string) {
+	for _, text := range texts {
+		c.noticeAbout(path, text)
+	}
+}
+
+func captureNotices(counts capture.Counts) []string {
+	var notices []string
+	add := func(count int, noun, text string) {
+		if count > 0 {
+			notices = append(notices, fmt.Sprintf(text, units.Plural(count, noun)))
+		}
+	}
+	if counts.CutOff {
+		notices = append(notices, "the capture is cut off in the middle of a record; the "+units.Count(counts.Records)+" whole ones were read")
+	}
+	add(counts.Undecodable, "frame", "left out %s that could not be decoded: malformed, or cut off before the IP source")
+	add(counts.UnsupportedLink, "frame", "left out %s of interfaces whose link type is not supported")
+	add(counts.Untimed, "record", "left out %s with no usable time")
+	add(counts.BlindTunnels, "tunnelled packet", "the inside of %s is cut off or malformed, so the tunnel stands as the source; raise the snap length")
+	add(counts.Dropped, "packet", "the capturing system lost %s, which can make nodes look busy")
+	return notices
+}
+
+// loadSmall reads a calibration, labels or the like, which may be compressed.
+func loadSmall[T any](ctx context.Context, c *console, path string, parse func(io.Reader) (T, error)) (v T, err error) {
+	err = c.read(path, func(r io.Reader) error {
+		content, err := source.Open(ctx, r)
+		if err != nil {
+			return err
+		}
+		defer content.Close()
+		v, err = parse(content)
+		return err
+	})
+	return v, err
+}
+
+// loadCalibration refuses one of another kind than traffic, if that is given.
+func (c *console) loadCalibration(ctx context.Context, path, traffic string) (*netcap.Calibration, error) {
+	calibration, err := loadSmall(ctx, c, path, netcap.ReadCalibration)
+	if err == nil && traffic != "" && traffic != string(calibration.Traffic) {
+		return nil, about(path, fmt.Errorf("the calibration is for %s traffic, not %s; calibrate with --traffic %[2]s", calibration.Traffic, traffic))
+	}
+	return calibration, err
+}
+
+// captureJSON is the part of a JSON result that accounts for the capture's records.
+type captureJSON struct {
+	File            string `json:"file"`
+	Records         int    `json:"records"`
+	NotIP           int    `json:"not_ip"`
+	Undecodable     int    `json:"undecodable"`
+	UnsupportedLink int    `json:"unsupported_link"`
+	Untimed         int    `json:"untimed"`
+	BlindTunnels    int    `json:"blind_tunnels"`
+	Dropped         int    `json:"dropped"`
+	CutOff          bool   `json:"cut_off"`
+}
+
+func captureToJSON(path string, c capture.Counts) captureJSON {
+	return captureJSON{path, c.Records, c.NotIP, c.Undecodable, c.UnsupportedLink, c.Untimed, c.BlindTunnels, c.Dropped, c.CutOff}
+}
+
+// tallyJSON accounts for the packets of the kind that was asked for.
+type tallyJSON struct {
+	Packets        int `json:"packets"`
+	Windows        int `json:"windows"`
+	Unlabelled     int `json:"unlabelled"`
+	Leftover       int `json:"leftover"`
+	Late           int `json:"late"`
+	Forgotten      int `json:"forgotten"`
+	ForgottenNodes int `json:"forgotten_nodes"`
+	ClockJumps     int `json:"clock_jumps"`
+	EmptyLabels    int `json:"empty_labels"`
+}
+
+// describeTally says how many of the packets were used.
+func describeTally(t netcap.Tally, traffic netcap.Traffic, size int) string {
+	return fmt.Sprintf("%s of %s packets, which hold %s of the capture's %s", units.Plural(t.Windows, "window"), units.Count(size),
+		units.Count(t.Windows*size), units.Plural(t.Packets, string(traffic)+" packet"))
+}
+
+func nanosecondsCell(t int64) table.Cell { return table.Number(fmt.Sprint(t)) }
+
+func instantCell(t int64) table.Cell {
+	return table.Number(time.Unix(0, t).UTC().Format("2006-01-02 15:04:05.000"))
+}
+
+func countCell(n int) table.Cell { return table.Number(units.Count(n)) }
+
+// chanceCell writes a probability in whole percents, and never as certain.
+func chanceCell(p float64) table.Cell {
+	switch {
+	case math.IsNaN(p):
+		return table.Number(units.Missing)
+	case p > 0.99:
+		return table.Number(">99%")
+	case p < 0.01:
+		return table.Number("<1%")
+	}
+	return table.Number(units.Fixed(100*p, 0) + "%")
+}
+
+// noteUnlisted ends a list that stopped at mostListed.
+func noteUnlisted(d *table.Doc, total int, noun string) {
+	if total > mostListed {
+		d.Paragraph(fmt.Sprintf("There are %s; --format csv lists them all.", units.Plural(total-mostListed, "more "+noun)))
+	}
+}
+
+// listOrEmpty keeps JSON from showing no entries as null.
+func listOrEmpty[T any](list []T) []T {
+	if list == nil {
+		return []T{}
+	}
+	return list
+}

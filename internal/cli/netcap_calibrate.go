@@ -1,0 +1,131 @@
+package cli
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"tracekit/internal/lines"
+	"tracekit/internal/outfile"
+	"tracekit/internal/table"
+	"tracekit/internal/units"
+	"tracekit/netcap"
+	"tracekit/netcap/capture"
+)
+
+func netcapCalibrateCommand(c *console) *cli.Command {
+	return &cli.Command{
+		Name:      "calibrate",
+		Usage:     "learn what busy looks like, from a capture under known loads",
+		ArgsUsage: "CAPTURE --labels CSV -o FILE",
+		UsageText: `Writes a model for each hardware class in the labels. The accuracy that it reports is on stretches
+of time that were held out. The energy method is the paper's; profile is the one to use for icmp.`,
+		Description: `tracekit netcap calibrate trials.pcap --labels trials.csv -o udp.json
+tracekit netcap calibrate trials.pcap --labels trials.csv -o icmp.json --traffic icmp --method profile`,
+		Flags: slices.Concat(windowFlags(), []cli.Flag{
+			labelsFlag(),
+			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "FILE: where to write the calibration"},
+			choiceFlag{&cli.StringFlag{Name: "method", Value: "energy", Usage: "energy|profile: a threshold, or a regression on several features"},
+				[]string{"energy", "profile"}},
+			&cli.StringFlag{Name: "busy-at", Value: "70", Usage: "PERCENT: the load from which a node is unavailable"},
+		}, outputFlags()),
+		Action: func(ctx *cli.Context) error {
+			f := &flagReader{Context: ctx}
+			path, labels, target := f.files(false)[0], neededFile(f, "labels"), neededFile(f, "output")
+			options := netcap.CalibrateOptions{
+				WindowOptions: readWindowOptions(f), Method: netcap.Method(f.choice("method")), BusyAt: parsed(f, "busy-at", parseBusyAt),
+			}
+			out := readNetcapOutput(f)
+			checkNetcapFiles(f, []string{path, labels}, "output")
+			err := f.err()
+			if err != nil {
+				return err
+			}
+			if options.Labels, err = loadSmall(ctx.Context, c, labels, netcap.ReadLabels); err != nil {
+				return err
+			}
+			result := calibrateResult{evaluateResult{path: path}}
+			result.counts, err = c.readCapture(ctx.Context, path, func(r *capture.Reader) (err error) {
+				result.calibration, result.Evaluation, err = netcap.Calibrate(ctx.Context, r, options)
+				return err
+			})
+			if err != nil {
+				return err
+			}
+			c.noticesAbout(path, result.Warnings)
+			if err := outfile.Write(ctx.Context, target, result.calibration.Write); err != nil {
+				return err
+			}
+			return out.print(c.stdout, result)
+		},
+	}
+}
+
+func parseBusyAt(text string) (float64, error) {
+	digits, marked := strings.CutSuffix(strings.TrimSpace(text), "%")
+	percent, err := lines.ParseNumber(digits)
+	if err != nil || percent <= 0 || percent > 100 || percent < 1 && !marked {
+		return 0, errors.New("write a percentage, such as 70, above 0 and up to 100")
+	}
+	return percent, nil
+}
+
+// calibrateResult is a calibration with its held-out evaluation.
+type calibrateResult struct{ evaluateResult }
+
+func (r calibrateResult) writeJSON(e *json.Encoder, p provenance) error {
+	type modelJSON struct {
+		Class     optional  `json:"class"`
+		Threshold number    `json:"threshold"`
+		MedianGap [2]number `json:"median_gap"`
+		scoreJSON
+	}
+	var models []modelJSON
+	for _, m := range r.calibration.Models {
+		low, high := m.MedianGap()
+		models = append(models, modelJSON{optional(m.Class), number(m.Threshold()), [2]number{number(low), number(high)}, scoreToJSON(m.HeldOut)})
+	}
+	return e.Encode(struct {
+		Models       []modelJSON `json:"models"`
+		PingInterval float64     `json:"ping_interval,omitempty"`
+		evaluationJSON
+		provenance
+	}{models, r.calibration.PingInterval.Seconds(), r.toJSON(), p})
+}
+
+func (r calibrateResult) csv() *table.Table {
+	t := &table.Table{Columns: table.Columns(0, append([]string{"class", "threshold", "median_gap_low", "median_gap_high"}, scoreTitles...)...)}
+	for _, m := range r.calibration.Models {
+		low, high := m.MedianGap()
+		t.Row(append([]table.Cell{table.Text(m.Class), table.Float(m.Threshold()), table.Float(low), table.Float(high)}, scoreCells(m.HeldOut)...)...)
+	}
+	return t
+}
+
+func (r calibrateResult) doc() *table.Doc {
+	d, c := new(table.Doc), r.calibration
+	d.Paragraph(r.headline("on held-out stretches of time"))
+	titles := []string{"class", "windows", "busy", "accuracy", "balanced", "median gap (ms)"}
+	if c.Method == netcap.Energy {
+		titles = append(titles, "threshold")
+	}
+	t := &table.Table{Caption: "The models made from " + shortName(r.path) + ".", Columns: table.Columns(1, titles...)}
+	for _, m := range c.Models {
+		low, high := m.MedianGap()
+		t.Row(table.Text(cmp.Or(m.Class, units.Missing)), countCell(m.HeldOut.Windows()), countCell(m.HeldOut.Unavailable.Total()),
+			table.Number(units.Percent(m.HeldOut.Accuracy())), table.Number(units.Percent(m.HeldOut.BalancedAccuracy())),
+			table.Number(units.Significant(1e3*low, 4)+" to "+units.Significant(1e3*high, 4)), table.Number(units.Significant(m.Threshold(), 5)))
+	}
+	d.Table(t)
+	note := r.footnote()
+	if c.PingInterval > 0 {
+		note += fmt.Sprintf(" Pings must come every %s ms, as they did here.", units.Significant(1e3*c.PingInterval.Seconds(), 5))
+	}
+	d.Paragraph(note)
+	return d
+}

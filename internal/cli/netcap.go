@@ -106,12 +106,6 @@ func checkNetcapFiles(f *flagReader, inputs []string, outputFlags ...string) {
 	}
 }
 
-func readNetcapOutput(f *flagReader) output {
-	out := readOutput(f)
-	out.Command = "netcap " + out.Command
-	return out
-}
-
 // readCapture hands a capture to use, and then reports the records that gave no packet.
 func (c *console) readCapture(ctx context.Context, path string, use func(*capture.Reader) error) (counts capture.Counts, err error) {
 	err = c.read(path, func(r io.Reader) error {

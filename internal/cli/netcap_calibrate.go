@@ -40,7 +40,7 @@ tracekit netcap calibrate trials.pcap --labels trials.csv -o icmp.json --traffic
 			options := netcap.CalibrateOptions{
 				WindowOptions: readWindowOptions(f), Method: netcap.Method(f.choice("method")), BusyAt: parsed(f, "busy-at", parseBusyAt),
 			}
-			out := readNetcapOutput(f)
+			out := readOutput(f)
 			checkNetcapFiles(f, []string{path, labels}, "output")
 			err := f.err()
 			if err != nil {

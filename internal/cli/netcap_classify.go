@@ -33,7 +33,7 @@ tcpdump -i eth1 -s 128 -c 1000000 -w - | tracekit netcap classify - --calibratio
 		Action: func(ctx *cli.Context) error {
 			f := &flagReader{Context: ctx}
 			result := classifyResult{path: f.files(false)[0], history: f.Bool("history")}
-			calibration, traffic, out := neededFile(f, "calibration"), f.choice("traffic"), readNetcapOutput(f)
+			calibration, traffic, out := neededFile(f, "calibration"), f.choice("traffic"), readOutput(f)
 			options := netcap.ClassifyOptions{Class: f.String("class")}
 			checkNetcapFiles(f, []string{result.path, calibration})
 			err := f.err()

@@ -26,7 +26,7 @@ tracekit netcap evaluate other.pcap --labels other.csv --calibration udp.json --
 		Action: func(ctx *cli.Context) error {
 			f := &flagReader{Context: ctx}
 			path, labelsPath, calibration := f.files(false)[0], neededFile(f, "labels"), neededFile(f, "calibration")
-			traffic, out := f.choice("traffic"), readNetcapOutput(f)
+			traffic, out := f.choice("traffic"), readOutput(f)
 			checkNetcapFiles(f, []string{path, labelsPath, calibration})
 			if err := f.err(); err != nil {
 				return err

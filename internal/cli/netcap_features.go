@@ -29,7 +29,7 @@ tracekit netcap features trials.pcap --labels trials.csv --format csv > windows.
 		Flags: slices.Concat(windowFlags(), []cli.Flag{labelsFlag()}, outputFlags()),
 		Action: func(ctx *cli.Context) error {
 			f := &flagReader{Context: ctx}
-			result, out := &featuresResult{path: f.files(false)[0], options: readWindowOptions(f)}, readNetcapOutput(f)
+			result, out := &featuresResult{path: f.files(false)[0], options: readWindowOptions(f)}, readOutput(f)
 			checkNetcapFiles(f, []string{result.path, f.String("labels")})
 			err := f.err()
 			if err == nil && f.IsSet("labels") {

@@ -28,7 +28,7 @@ tcpdump -i eth1 -s 128 -c 1000000 -w - | tracekit netcap sources -`,
 		}, outputFlags()...),
 		Action: func(ctx *cli.Context) error {
 			f := &flagReader{Context: ctx}
-			result, out := sourcesResult{path: f.files(false)[0], window: readWindowSize(f)}, readNetcapOutput(f)
+			result, out := sourcesResult{path: f.files(false)[0], window: readWindowSize(f)}, readOutput(f)
 			if err := f.err(); err != nil {
 				return err
 			}

@@ -60,9 +60,9 @@ func TestAgainstSplittingAndChopping(t *testing.T) {
 	})
 }
 
-func steps(from, gap int64, n int) (times []int64) {
+func steps(from int64, n int) (times []int64) {
 	for i := range int64(n) {
-		times = append(times, from+i*gap)
+		times = append(times, from+i*1e6)
 	}
 	return times
 }
@@ -75,11 +75,11 @@ func TestEdges(t *testing.T) {
 		windows int
 		counts  windows.Counts
 	}{
-		"99 median gaps":  {times: append(steps(0, ms, 4), steps(102*ms, ms, 4)...), windows: 1},
-		"100 median gaps": {times: append(steps(0, ms, 4), steps(103*ms, ms, 4)...), counts: windows.Counts{Leftover: 8}},
-		"a straggler":     {times: append(steps(0, ms, 16), 3*ms), windows: 2, counts: windows.Counts{Late: 1}},
-		"an earlier file": {times: append(steps(9000*ms, ms, 17), steps(0, ms, 16)...), windows: 4, counts: windows.Counts{Leftover: 1, Jumps: 1}},
-		"touching spans":  {times: steps(0, ms, 16), spans: []windows.Span{{0, 7 * ms}, {7 * ms, 14 * ms}}, windows: 1, counts: windows.Counts{Outside: 1, Leftover: 7}},
+		"99 median gaps":  {times: append(steps(0, 4), steps(102*ms, 4)...), windows: 1},
+		"100 median gaps": {times: append(steps(0, 4), steps(103*ms, 4)...), counts: windows.Counts{Leftover: 8}},
+		"a straggler":     {times: append(steps(0, 16), 3*ms), windows: 2, counts: windows.Counts{Late: 1}},
+		"an earlier file": {times: append(steps(9000*ms, 17), steps(0, 16)...), windows: 4, counts: windows.Counts{Leftover: 1, Jumps: 1}},
+		"touching spans":  {times: steps(0, 16), spans: []windows.Span{{0, 7 * ms}, {7 * ms, 14 * ms}}, windows: 1, counts: windows.Counts{Outside: 1, Leftover: 7}},
 	} {
 		cutter := &windows.Cutter{Size: 8, Slack: 2}
 		if got := cut(cutter, c.spans, c.times); len(got) != c.windows || cutter.Counts != c.counts {

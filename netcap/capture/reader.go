@@ -114,7 +114,7 @@ func (r *Reader) Err() error {
 func (r *Reader) Counts() Counts { return r.counts }
 
 // Close releases the decompressor. It leaves the underlying reader open.
-func (r *Reader) Close() error { return r.in.Close() }
+func (r *Reader) Close() { r.in.Close() }
 
 // peek returns the next n bytes without passing them.
 func (r *Reader) peek(n int) ([]byte, error) {

@@ -84,7 +84,7 @@ func neededFile(f *flagReader, name string) string {
 }
 
 // checkNetcapFiles refuses to read standard input twice, or to write over an input.
-func checkNetcapFiles(f *flagReader, inputs []string, outputFlags ...string) {
+func checkNetcapFiles(f *flagReader, inputs []string, outputs ...string) {
 	piped := false
 	for _, path := range inputs {
 		if piped && path == "-" {
@@ -92,7 +92,7 @@ func checkNetcapFiles(f *flagReader, inputs []string, outputFlags ...string) {
 		}
 		piped = piped || path == "-"
 	}
-	for _, name := range outputFlags {
+	for _, name := range outputs {
 		path := f.String(name)
 		if path == "-" {
 			f.check(name, path, errors.New("standard output has the result; name a file"))

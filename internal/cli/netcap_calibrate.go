@@ -16,6 +16,7 @@ import (
 	"tracekit/internal/units"
 	"tracekit/netcap"
 	"tracekit/netcap/capture"
+	"tracekit/plots"
 )
 
 func netcapCalibrateCommand(c *console) *cli.Command {
@@ -25,7 +26,7 @@ func netcapCalibrateCommand(c *console) *cli.Command {
 		ArgsUsage: "CAPTURE --labels CSV -o FILE",
 		UsageText: `Writes a model for each hardware class in the labels. The accuracy that it reports is on stretches
 of time that were held out. The energy method is the paper's; profile is the one to use for icmp.`,
-		Description: `tracekit netcap calibrate trials.pcap --labels trials.csv -o udp.json
+		Description: `tracekit netcap calibrate trials.pcap --labels trials.csv -o udp.json --plot energy.pdf
 tracekit netcap calibrate trials.pcap --labels trials.csv -o icmp.json --traffic icmp --method profile`,
 		Flags: slices.Concat(windowFlags(), []cli.Flag{
 			labelsFlag(),
@@ -33,16 +34,19 @@ tracekit netcap calibrate trials.pcap --labels trials.csv -o icmp.json --traffic
 			choiceFlag{&cli.StringFlag{Name: "method", Value: "energy", Usage: "energy|profile: a threshold, or a regression on several features"},
 				[]string{"energy", "profile"}},
 			&cli.StringFlag{Name: "busy-at", Value: "70", Usage: "PERCENT: the load from which a node is unavailable"},
-		}, outputFlags()),
+		}, plotFlags("each window against its load"), outputFlags()),
 		Action: func(ctx *cli.Context) error {
 			f := &flagReader{Context: ctx}
 			path, labels, target := f.files(false)[0], neededFile(f, "labels"), neededFile(f, "output")
 			options := netcap.CalibrateOptions{
 				WindowOptions: readWindowOptions(f), Method: netcap.Method(f.choice("method")), BusyAt: parsed(f, "busy-at", parseBusyAt),
 			}
-			out := readOutput(f)
+			figure, out := readFigureRequest(f, "plot"), readOutput(f)
 			checkNetcapFiles(f, []string{path, labels}, "output")
-			err := f.err()
+			if target != "" && (target == figure.path || target == figure.data) {
+				f.refuse(errors.New("the calibration and the figure need different files"))
+			}
+			err := cmp.Or(f.err(), figure.check([]string{path, labels}))
 			if err != nil {
 				return err
 			}
@@ -60,6 +64,11 @@ tracekit netcap calibrate trials.pcap --labels trials.csv -o icmp.json --traffic
 			c.noticesAbout(path, result.Warnings)
 			if err := outfile.Write(ctx.Context, target, result.calibration.Write); err != nil {
 				return err
+			}
+			if figure.wanted() {
+				if err := c.writeFigure(ctx.Context, plots.NodeTrials(result.Evaluation, result.calibration), figure); err != nil {
+					return err
+				}
 			}
 			return out.print(c.stdout, result)
 		},

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -14,6 +15,7 @@ import (
 	"tracekit/internal/units"
 	"tracekit/netcap"
 	"tracekit/netcap/capture"
+	"tracekit/plots"
 )
 
 func netcapClassifyCommand(c *console) *cli.Command {
@@ -23,20 +25,21 @@ func netcapClassifyCommand(c *console) *cli.Command {
 		ArgsUsage: "CAPTURE --calibration FILE",
 		UsageText: `A node's state is that after its last window. With too few packets, or with traffic unlike the
 calibration's, it is unknown.`,
-		Description: `tracekit netcap classify mirror.pcap --calibration udp.json
+		Description: `tracekit netcap classify mirror.pcap --calibration udp.json --plot states.pdf
 tracekit netcap classify mirror.pcap --calibration udp.json --history --format csv
 tcpdump -i eth1 -s 128 -c 1000000 -w - | tracekit netcap classify - --calibration udp.json`,
 		Flags: slices.Concat(calibrationFlags(), []cli.Flag{
 			classFlag(),
 			&cli.BoolFlag{Name: "history", Usage: "list every window; JSON always does"},
-		}, outputFlags()),
+		}, plotFlags("the nodes' states over time"), outputFlags()),
 		Action: func(ctx *cli.Context) error {
 			f := &flagReader{Context: ctx}
 			result := classifyResult{path: f.files(false)[0], history: f.Bool("history")}
 			calibration, traffic, out := neededFile(f, "calibration"), f.choice("traffic"), readOutput(f)
 			options := netcap.ClassifyOptions{Class: f.String("class")}
-			checkNetcapFiles(f, []string{result.path, calibration})
-			err := f.err()
+			figure, inputs := readFigureRequest(f, "plot"), []string{result.path, calibration}
+			checkNetcapFiles(f, inputs)
+			err := cmp.Or(f.err(), figure.check(inputs))
 			if err != nil {
 				return err
 			}
@@ -54,6 +57,13 @@ tcpdump -i eth1 -s 128 -c 1000000 -w - | tracekit netcap classify - --calibratio
 				return err
 			}
 			c.noticesAbout(result.path, result.Warnings)
+			if figure.wanted() && result.Tally.Windows == 0 {
+				return cmp.Or(out.print(c.stdout, result), fmt.Errorf("cannot draw %s: no node has a window", figure.path))
+			} else if figure.wanted() {
+				if err := c.writeFigure(ctx.Context, plots.NodeTimeline(result.Classification), figure); err != nil {
+					return err
+				}
+			}
 			return out.print(c.stdout, result)
 		},
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"tracekit/internal/units"
 	"tracekit/netcap"
 	"tracekit/netcap/capture"
+	"tracekit/plots"
 )
 
 func netcapEvaluateCommand(c *console) *cli.Command {
@@ -22,13 +24,14 @@ func netcapEvaluateCommand(c *console) *cli.Command {
 as wrong. Use another recording than the calibration's, and if you can another kind of load.`,
 		Description: `tracekit netcap evaluate other.pcap --labels other.csv --calibration udp.json
 tracekit netcap evaluate other.pcap --labels other.csv --calibration udp.json --format latex`,
-		Flags: slices.Concat([]cli.Flag{labelsFlag()}, calibrationFlags(), outputFlags()),
+		Flags: slices.Concat([]cli.Flag{labelsFlag()}, calibrationFlags(), plotFlags("each window against its load"), outputFlags()),
 		Action: func(ctx *cli.Context) error {
 			f := &flagReader{Context: ctx}
 			path, labelsPath, calibration := f.files(false)[0], neededFile(f, "labels"), neededFile(f, "calibration")
-			traffic, out := f.choice("traffic"), readOutput(f)
-			checkNetcapFiles(f, []string{path, labelsPath, calibration})
-			if err := f.err(); err != nil {
+			traffic, figure, out := f.choice("traffic"), readFigureRequest(f, "plot"), readOutput(f)
+			inputs := []string{path, labelsPath, calibration}
+			checkNetcapFiles(f, inputs)
+			if err := cmp.Or(f.err(), figure.check(inputs)); err != nil {
 				return err
 			}
 			labels, err := loadSmall(ctx.Context, c, labelsPath, netcap.ReadLabels)
@@ -47,6 +50,11 @@ tracekit netcap evaluate other.pcap --labels other.csv --calibration udp.json --
 				return err
 			}
 			c.noticesAbout(path, result.Warnings)
+			if figure.wanted() {
+				if err := c.writeFigure(ctx.Context, plots.NodeTrials(result.Evaluation, result.calibration), figure); err != nil {
+					return err
+				}
+			}
 			return out.print(c.stdout, result)
 		},
 	}

@@ -1,0 +1,112 @@
+package capture
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/gopacket/gopacket/afpacket"
+	"golang.org/x/net/bpf"
+)
+
+const (
+	// liveSnapLength holds the headers of a packet in two tunnels.
+	liveSnapLength = 256
+	// The kernel hands over a block of the ring when it is full or old, so the ring outlasts a
+	// stall of five seconds, or of some 150,000 packets.
+	ringBlock, ringBlocks, blockAge = 128 << 10, 256, 20 * time.Millisecond
+
+	packetOutgoing = 4 // PACKET_OUTGOING
+)
+
+// socket is an AF_PACKET socket with a ring that it shares with the kernel.
+type socket struct {
+	ring    *afpacket.TPacket
+	link    linkType
+	ready   int64 // frames from before this did not pass the filter
+	dropped uint32
+}
+
+func openSocket(name string) (*socket, error) {
+	device, err := net.InterfaceByName(name)
+	if err != nil {
+		return nil, fmt.Errorf("there is no interface %q; this system has %s", name, interfaceNames())
+	}
+	loopback := device.Flags&net.FlagLoopback != 0
+	s, kind := &socket{link: linkEthernet}, afpacket.SocketRaw
+	if !loopback && len(device.HardwareAddr) != 6 { // InfiniBand or a tunnel: let the kernel take its header off
+		s.link, kind = linkRaw, afpacket.SocketDgram
+	}
+	s.ring, err = afpacket.NewTPacket(afpacket.OptInterface(name), kind, afpacket.TPacketVersion3, afpacket.OptFrameSize(ringBlock),
+		afpacket.OptBlockSize(ringBlock), afpacket.OptNumBlocks(ringBlocks), afpacket.OptBlockTimeout(blockAge), afpacket.OptPollTimeout(livePatience))
+	if errors.Is(err, os.ErrPermission) {
+		return nil, fmt.Errorf("no permission to capture on %s; run as root, or grant it with: sudo setcap cap_net_raw+ep \"$(command -v tracekit)\"", name)
+	}
+	if err == nil {
+		if err = s.configure(loopback); err != nil {
+			s.close()
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot capture on %s: %w", name, err)
+	}
+	s.ready = time.Now().UnixNano()
+	return s, nil
+}
+
+func (s *socket) configure(loopback bool) error {
+	program := []bpf.Instruction{bpf.RetConstant{Val: liveSnapLength}}
+	if loopback {
+		program = append([]bpf.Instruction{
+			bpf.LoadExtension{Num: bpf.ExtType},
+			bpf.JumpIf{Cond: bpf.JumpEqual, Val: packetOutgoing, SkipFalse: 1},
+			bpf.RetConstant{Val: 0},
+		}, program...)
+	} else if err := s.ring.SetPromiscuous(true); err != nil {
+		return err
+	}
+	filter, err := bpf.Assemble(program)
+	if err != nil {
+		return err
+	}
+	return s.ring.SetBPF(filter)
+}
+
+func interfaceNames() string {
+	devices, _ := net.Interfaces() // the list only helps a message
+	var names []string
+	for _, device := range devices {
+		names = append(names, device.Name)
+	}
+	return strings.Join(names, ", ")
+}
+
+// read returns no frame if none came in time.
+func (s *socket) read() (frame []byte, at int64, err error) {
+	frame, info, err := s.ring.ZeroCopyReadPacketData()
+	switch at = info.Timestamp.UnixNano(); {
+	case errors.Is(err, afpacket.ErrTimeout):
+		return nil, 0, nil
+	case err != nil:
+		return nil, 0, err
+	case at < s.ready && at > s.ready-int64(time.Second):
+		return nil, 0, nil
+	}
+	return frame, at, nil
+}
+
+// drops returns how many packets the kernel has dropped since the last call.
+func (s *socket) drops() int {
+	_, stats, err := s.ring.SocketStats()
+	if err != nil {
+		return 0
+	}
+	before := s.dropped
+	s.dropped = uint32(stats.Drops())
+	return int(s.dropped - before)
+}
+
+func (s *socket) close() { s.ring.Close() }

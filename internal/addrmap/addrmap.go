@@ -94,6 +94,9 @@ func (m *Map[T]) DeleteFunc(del func(netip.Addr, *T) bool) {
 	})
 }
 
+// Len returns the number of addresses.
+func (m *Map[T]) Len() int { return len(m.entries) }
+
 // All yields the addresses with their values, in the order in which they were added.
 func (m *Map[T]) All() iter.Seq2[netip.Addr, *T] {
 	return func(yield func(netip.Addr, *T) bool) {

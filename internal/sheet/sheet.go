@@ -15,8 +15,12 @@ import (
 	"tracekit/internal/lines"
 )
 
-// Columns names the columns to read, in lower case. Others are ignored.
-type Columns struct{ Required, Optional []string }
+// Columns names the columns to read, in lower case.
+type Columns struct {
+	Required, Optional []string
+	// Strict refuses other columns, which are otherwise ignored.
+	Strict bool
+}
 
 // mostTitles is how many lines of text may stand above the header.
 const mostTitles = 20
@@ -92,7 +96,13 @@ func findHeader(line string, columns Columns) (*header, error) {
 		if slices.ContainsFunc(columns.Required, func(name string) bool { return !slices.Contains(h.titles, key(name)) }) {
 			continue
 		}
-		for _, name := range slices.Concat(columns.Required, columns.Optional) {
+		names := slices.Concat(columns.Required, columns.Optional)
+		for i, title := range h.titles {
+			if columns.Strict && title != "" && !slices.ContainsFunc(names, func(name string) bool { return key(name) == title }) {
+				return nil, fmt.Errorf("unknown column %s; there are %s", lines.Quote(fields[i]), strings.Join(names, ", "))
+			}
+		}
+		for _, name := range names {
 			if i := slices.Index(h.titles, key(name)); i >= 0 {
 				if h.index[name] = i; slices.Contains(h.titles[i+1:], key(name)) {
 					return nil, fmt.Errorf("two columns are named %s; remove one", name)

@@ -66,6 +66,9 @@ type Stream struct {
 // Pending returns how many packets wait for a window.
 func (s *Stream) Pending() int { return len(s.times) }
 
+// Memory returns the bytes that it holds for them.
+func (s *Stream) Memory() int { return 8 * (cap(s.times) + cap(s.replies)) }
+
 // Add takes a packet, and yields the windows that no straggler is expected to change.
 // All packets of a stream must be of one kind.
 func (c *Cutter) Add(s *Stream, p *capture.Packet, yield func(Window)) {

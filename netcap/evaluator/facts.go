@@ -1,0 +1,123 @@
+package evaluator
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"net/netip"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"tracekit/internal/lines"
+	"tracekit/internal/ping"
+	"tracekit/internal/sheet"
+)
+
+// Facts are what is registered about a node. All but the address may be left out, as zero.
+type Facts struct {
+	Address  netip.Addr `json:"address"`
+	Name     string     `json:"name,omitempty"`
+	CPUs     int        `json:"cpus,omitempty"`
+	MHz      float64    `json:"mhz,omitempty"`
+	MemoryGB float64    `json:"memory_gb,omitempty"`
+	DiskGB   float64    `json:"disk_gb,omitempty"`
+	System   string     `json:"system,omitempty"`
+	// Class chooses among a calibration's models.
+	Class string `json:"class,omitempty"`
+}
+
+const (
+	maxText = 255
+	maxCPUs = 1 << 20
+)
+
+var factNames = []string{"name", "cpus", "mhz", "memory_gb", "disk_gb", "system", "class"}
+
+// plain gives an address the form that packets have.
+func plain(a netip.Addr) netip.Addr { return a.WithZone("").Unmap() }
+
+func (f *Facts) check() error {
+	if !f.Address.IsValid() {
+		return errors.New("a node has no address")
+	}
+	if err := ping.CheckAddress(f.Address); err != nil {
+		return fmt.Errorf("%s: %w", f.Address, err)
+	}
+	for _, text := range []string{f.Name, f.System, f.Class} {
+		if len(text) > maxText || !utf8.ValidString(text) || strings.ContainsFunc(text, unicode.IsControl) {
+			return fmt.Errorf("%s: %s is not one line of UTF-8 text, of up to %d bytes", f.Address, lines.Quote(text), maxText)
+		}
+	}
+	for _, v := range []float64{float64(f.CPUs), f.MHz, f.MemoryGB, f.DiskGB} {
+		if !(v >= 0) || math.IsInf(v, 0) || f.CPUs > maxCPUs {
+			return fmt.Errorf("%s: a number is negative, or too large", f.Address)
+		}
+	}
+	return nil
+}
+
+// strictFacts refuses keys that it does not know, so that a mistyped fact is not lost.
+type strictFacts Facts
+
+func (f *strictFacts) UnmarshalJSON(text []byte) error {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode((*Facts)(f)); err != nil {
+		cause := strings.TrimPrefix(err.Error(), "json: ")
+		if wrong := new(json.UnmarshalTypeError); errors.As(err, &wrong) {
+			cause = strings.TrimSpace(wrong.Field + " cannot be a JSON " + wrong.Value)
+		}
+		return fmt.Errorf("%s; a node is an object with the keys address, %s", cause, strings.Join(factNames, ", "))
+	}
+	return nil
+}
+
+// ReadFacts reads a CSV file with the column address, and any of name, cpus, mhz, memory_gb,
+// disk_gb, system and class.
+func ReadFacts(r io.Reader) ([]Facts, error) {
+	var nodes []Facts
+	seen := map[netip.Addr]bool{}
+	err := sheet.Read(r, sheet.Columns{Required: []string{"address"}, Optional: factNames, Strict: true}, func(row sheet.Row) error {
+		f, err := parseFacts(row)
+		switch {
+		case err != nil:
+			return err
+		case seen[f.Address]:
+			return fmt.Errorf("%s is listed twice", f.Address)
+		case len(nodes) == maxRegistered:
+			return errRegistryFull
+		}
+		nodes, seen[f.Address] = append(nodes, f), true
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return nodes, nil
+}
+
+func parseFacts(row sheet.Row) (f Facts, err error) {
+	f = Facts{Name: row.Text("name"), System: row.Text("system"), Class: row.Text("class")}
+	f.Address, err = row.Address("address")
+	number := func(column string) (v float64) {
+		if text := row.Decimal(column); text != "" && err == nil {
+			if v, err = lines.ParseNumber(text); err != nil {
+				err = row.Fault(column, err.Error())
+			}
+		}
+		return v
+	}
+	cpus := number("cpus")
+	f.CPUs, f.MHz, f.MemoryGB, f.DiskGB = int(cpus), number("mhz"), number("memory_gb"), number("disk_gb")
+	switch {
+	case err != nil:
+		return f, err
+	case float64(f.CPUs) != cpus:
+		return f, row.Fault("cpus", "is not a whole number")
+	}
+	return f, f.check()
+}

@@ -1,0 +1,195 @@
+package evaluator
+
+import (
+	"context"
+	"math"
+	"net/netip"
+	"sync"
+	"time"
+
+	"tracekit/internal/windows"
+	"tracekit/netcap/capture"
+)
+
+// What the source of packets is doing.
+const (
+	starting  = "starting"
+	capturing = "capturing"
+	down      = "down"
+	reading   = "reading"
+	ended     = "ended"
+)
+
+// tick is how often windows are cut that no further packet has pushed out.
+const tick = 250 * time.Millisecond
+
+type source struct {
+	status string
+	counts capture.Counts
+	// lost, for a live source, tells whether packets are missing between two times.
+	lost func(from, to int64) bool
+}
+
+// status is the part of each answer that says how current it is.
+type status struct {
+	// Time is the table's clock, which for a file is the capture's.
+	Time   *time.Time `json:"time"`
+	Source string     `json:"source"`
+}
+
+func (t *Table) status() status {
+	s := status{Source: t.source.status}
+	if t.now != 0 {
+		s.Time = new(time.Unix(0, t.now).UTC())
+	}
+	return s
+}
+
+// Read feeds the table from a capture, as fast as that can be read, and returns at its end. The
+// table's clock is then the capture's: it moves with each packet, and stops after the last.
+func (t *Table) Read(r *capture.Reader) error {
+	t.locked(func() { t.source = source{status: reading} })
+	done := make(chan struct{})
+	var cutting sync.WaitGroup
+	cutting.Go(func() { t.cutWhenStalled(done) })
+
+	var swept int64
+	for since := 0; r.Scan(); since++ {
+		p := r.Packet()
+		t.mu.Lock()
+		// A small step back is a packet out of order. A large one undoes a wrong time.
+		if p.Time > t.now || p.Time < t.now-int64(time.Second) {
+			t.now = p.Time
+		}
+		t.add(p)
+		t.source.counts = r.Counts()
+		// A sweep visits every node, so there must be packets to set against its cost.
+		if !t.within(swept, int64(tick)) && since >= t.nodes.Len() {
+			t.sweep(t.now - int64(tick))
+			swept, since = t.now, 0
+		}
+		t.mu.Unlock()
+	}
+	close(done)
+	cutting.Wait()
+	t.locked(func() {
+		t.sweep(math.MaxInt64)
+		t.source = source{status: ended, counts: r.Counts()}
+	})
+	return r.Err()
+}
+
+// cutWhenStalled judges the whole windows that wait for more packets while a pipe brings none.
+func (t *Table) cutWhenStalled(done <-chan struct{}) {
+	for records := -1; ; {
+		select {
+		case <-done:
+			return
+		case <-time.After(tick):
+		}
+		t.locked(func() {
+			if records == t.source.counts.Records {
+				t.sweep(math.MaxInt64)
+			}
+			records = t.source.counts.Records
+		})
+	}
+}
+
+// Watch feeds the table from an interface until ctx is done. A window in which packets were
+// dropped is not judged. While the interface is down, states go stale.
+func (t *Table) Watch(ctx context.Context, live *capture.Live) {
+	t.locked(func() {
+		t.source, t.now = source{status: capturing, lost: live.Lost}, time.Now().UnixNano()
+		t.began = t.now
+	})
+	swept, state := time.Now(), capturing
+	for n := 0; ; n++ {
+		p, err := live.Next()
+		if p != nil {
+			t.mu.Lock()
+			t.now = max(t.now, p.Time)
+			t.add(p)
+			t.mu.Unlock()
+			if n%64 != 0 && p.Time < swept.UnixNano()+int64(tick) {
+				continue // without the cost of asking for the time
+			}
+		}
+		if ctx.Err() != nil {
+			return
+		}
+		changed := (err != nil) != (state == down)
+		if changed && err != nil {
+			state = down
+			t.options.Notice("the interface is down; states go stale until it is back")
+		} else if changed {
+			state = capturing
+			t.options.Notice("the interface is back")
+		}
+		if changed || time.Since(swept) >= tick {
+			swept = time.Now()
+			t.locked(func() {
+				t.source.status, t.source.counts, t.now = state, live.Counts(), swept.UnixNano()
+				t.sweep(t.now - int64(tick))
+			})
+		}
+	}
+}
+
+func (t *Table) locked(do func()) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	do()
+}
+
+func (t *Table) add(p *capture.Packet) {
+	t.followRegistry()
+	if echo := t.byKind[capture.EchoReply]; echo != nil && p.Kind == capture.EchoRequest && p.HasEcho && p.Destination.IsValid() {
+		if n := t.find(p.Destination); n != nil {
+			n.kinds[echo.rank].stream.Request(p.Time, p.Echo)
+		}
+	}
+	n := t.find(p.Source)
+	if n == nil {
+		return
+	}
+	n.packets++
+	n.heard = p.Time
+	if j := t.byKind[p.Kind]; j != nil {
+		stream := &n.kinds[j.rank].stream
+		before := stream.Memory()
+		j.cutter.Add(stream, p, func(w windows.Window) { t.observe(n, j, w) })
+		if t.waiting += stream.Memory() - before; t.waiting > maxWaiting {
+			t.sweep(math.MaxInt64)
+		}
+	}
+}
+
+// find returns nil for a node that is to be left out.
+func (t *Table) find(address netip.Addr) *node {
+	n := t.nodes.Find(address)
+	if n == nil && !t.options.RegisteredOnly {
+		n = t.nodes.Add(address)
+		n.address = address
+	}
+	return n
+}
+
+// sweep judges the whole windows that end before a time. It frees the packets that wait at
+// nodes that have fallen silent and, if memory is short, at all that have no state.
+func (t *Table) sweep(before int64) {
+	short := t.waiting > maxWaiting
+	t.waiting = 0
+	for _, n := range t.nodes.All() {
+		idle := !t.within(n.heard, t.stale)
+		for _, j := range t.judges {
+			stream, yield := &n.kinds[j.rank].stream, func(w windows.Window) { t.observe(n, j, w) }
+			if idle || short && (!t.within(n.kinds[j.rank].judged, t.stale) || t.waiting > maxWaiting*3/4) {
+				j.cutter.Flush(stream, yield)
+			} else {
+				j.cutter.CutBefore(stream, before, yield)
+			}
+			t.waiting += stream.Memory()
+		}
+	}
+}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"time"
 
 	"github.com/urfave/cli/v2"
@@ -26,9 +25,11 @@ func netcapCommand(c *console) *cli.Command {
 		Usage: "tell from packet timing which nodes have spare CPU",
 		Description: `tracekit netcap sources mirror.pcap
 tracekit netcap calibrate trials.pcap --labels trials.csv -o udp.json
-tracekit netcap classify mirror.pcap --calibration udp.json`,
+tracekit netcap classify mirror.pcap --calibration udp.json
+tracekit netcap serve --interface eth1 --calibration udp.json`,
 		Subcommands: []*cli.Command{
 			netcapSourcesCommand(c), netcapFeaturesCommand(c), netcapCalibrateCommand(c), netcapClassifyCommand(c), netcapEvaluateCommand(c),
+			netcapServeCommand(c), netcapQueryCommand(c), netcapLoadCommand(c), netcapPingCommand(c),
 		},
 	}
 }
@@ -215,18 +216,7 @@ func instantCell(t int64) table.Cell {
 
 func countCell(n int) table.Cell { return table.Number(units.Count(n)) }
 
-// chanceCell writes a probability in whole percents, and never as certain.
-func chanceCell(p float64) table.Cell {
-	switch {
-	case math.IsNaN(p):
-		return table.Number(units.Missing)
-	case p > 0.99:
-		return table.Number(">99%")
-	case p < 0.01:
-		return table.Number("<1%")
-	}
-	return table.Number(units.Fixed(100*p, 0) + "%")
-}
+func chanceCell(p float64) table.Cell { return table.Number(units.Chance(p)) }
 
 // noteUnlisted ends a list that stopped at mostListed.
 func noteUnlisted(d *table.Doc, total int, noun string) {

@@ -27,7 +27,7 @@ func netcapCalibrateCommand(c *console) *cli.Command {
 		UsageText: `Writes a model for each hardware class in the labels. The accuracy that it reports is on stretches
 of time that were held out. The energy method is the paper's; profile is the one to use for icmp.`,
 		Description: `tracekit netcap calibrate trials.pcap --labels trials.csv -o udp.json --plot energy.pdf
-tracekit netcap calibrate trials.pcap --labels trials.csv -o icmp.json --traffic icmp --method profile`,
+tracekit netcap calibrate ping.pcap --labels ping.csv -o icmp.json --traffic icmp --method profile`,
 		Flags: slices.Concat(windowFlags(), []cli.Flag{
 			labelsFlag(),
 			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "FILE: where to write the calibration"},

@@ -29,7 +29,7 @@ calibration's, it is unknown.`,
 tracekit netcap classify mirror.pcap --calibration udp.json --history --format csv
 tcpdump -i eth1 -s 128 -c 1000000 -w - | tracekit netcap classify - --calibration udp.json`,
 		Flags: slices.Concat(calibrationFlags(), []cli.Flag{
-			classFlag(),
+			&cli.StringFlag{Name: "class", Usage: classUsage},
 			&cli.BoolFlag{Name: "history", Usage: "list every window; JSON always does"},
 		}, plotFlags("the nodes' states over time"), outputFlags()),
 		Action: func(ctx *cli.Context) error {
@@ -69,9 +69,7 @@ tcpdump -i eth1 -s 128 -c 1000000 -w - | tracekit netcap classify - --calibratio
 	}
 }
 
-func classFlag() cli.Flag {
-	return &cli.StringFlag{Name: "class", Usage: "NAME: the hardware class of nodes whose class is not known"}
-}
+const classUsage = "NAME: the hardware class of nodes whose class is not known"
 
 func checkClass(class string, c *netcap.Calibration) error {
 	if class == "" || c.Model(class) != nil {

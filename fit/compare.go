@@ -9,6 +9,17 @@ import (
 // undecided is the p-value above which a comparison has no winner.
 const undecided = 0.1
 
+// specialCase names the simpler model that a model contains, if any.
+func specialCase(model string) string {
+	switch model {
+	case StretchedExponential, Gamma:
+		return Exponential
+	case LognormalMixture:
+		return Lognormal
+	}
+	return ""
+}
+
 // rank sets r.Best and r.Verdict. The estimates are those of r.Models.
 func (r *Result) rank(estimates []estimate, h *histogram, b *blocks) {
 	order := make([]int, len(estimates))
@@ -24,13 +35,15 @@ func (r *Result) rank(estimates []estimate, h *histogram, b *blocks) {
 	for _, i := range order[1:] {
 		c := Comparison{Model: r.Best, Rival: r.Models[i].Name}
 		switch {
-		case c.Model == Exponential && c.Rival == StretchedExponential:
-			continue // the same law with a parameter to spare is no rival
-		case c.Model == StretchedExponential && c.Rival == Exponential:
+		case specialCase(c.Rival) == c.Model:
+			continue // the same law with parameters to spare is no rival
+		case specialCase(c.Model) == c.Rival && c.Rival == Exponential:
 			// Vuong's test does not hold for a law and its own special case.
-			logBeta := best.params[1]
-			c.decide(math.Abs(logBeta.value), logBeta.standardError(b), math.Sqrt(logBeta.variance), b)
+			logShape := best.params[slices.IndexFunc(best.params, func(p parameter) bool { return p.name == "beta" || p.name == "shape" })]
+			c.decide(math.Abs(logShape.value), logShape.standardError(b), math.Sqrt(logShape.variance), b)
 		default:
+			// No parameter tells the mixture from one lognormal. If that is true, a lead L
+			// has an error of about √(2L), so that z stays small and p errs on the high side.
 			c.vuong(best, estimates[i], float64(best.freeParams-estimates[i].freeParams), h, b)
 		}
 		r.Verdict = &c

@@ -4,7 +4,8 @@ import "math"
 
 // Probability returns the share of the fitted values that the model expects from lo
 // up to hi. So Probability(0, x) is its CDF, and Probability(x, +Inf) its survival
-// function. With a resolution r, the value k has Probability(k − r/2, k + r/2).
+// function. With a resolution r, the value k has Probability(k − r/2, k + r/2),
+// under either likelihood.
 //
 // The model is conditioned as it was fitted, on DropZeros, Min and Max. The power
 // law is scaled by its tail's share, and gives NaN if lo is below that tail. So does
@@ -51,10 +52,10 @@ type conditioned interface {
 	probability(lo, hi float64) float64
 }
 
-// truncatedLaw is a law of ln(x/centre), on the range from lower to upper.
+// truncatedLaw is a law of ln(x/centre), as a frame records it.
 type truncatedLaw struct {
 	law
-	lower, upper, centre float64
+	frame
 }
 
 func (t truncatedLaw) support() (lower, upper float64) { return t.lower, t.upper }
@@ -67,9 +68,9 @@ func (t truncatedLaw) probability(lo, hi float64) float64 {
 	case lo == t.lower && hi == t.upper:
 		return 1
 	}
-	logMass := t.logMass(newSpan(lo, hi, t.centre))
-	if t.lower > 0 || !math.IsInf(t.upper, 1) {
-		logMass -= t.logMass(newSpan(t.lower, t.upper, t.centre))
+	logMass := t.logMass(t.span(lo, hi))
+	if t.truncated() {
+		logMass -= t.logMass(t.whole)
 	}
 	return min(1, math.Exp(logMass))
 }

@@ -1,6 +1,9 @@
 package fit
 
-import "math"
+import (
+	"context"
+	"math"
+)
 
 // law is a distribution, not yet conditioned on a range.
 type law interface {
@@ -17,16 +20,46 @@ type estimate struct {
 	freeParams int
 	logLik     float64
 	pointwise  []float64 // the log-likelihood of one value in each cell
+
+	// follow, if set, finds only the law and the parameters' values for a like sample in
+	// the same frame, by starting from these. It reports false if that takes a full fit.
+	follow func(context.Context, *histogram) (estimate, bool)
 }
 
+const tooExtreme = "its maximum lies at parameters too extreme to state"
+
 // parameter is a reported parameter, on the scale on which its error is
-// symmetric: a positive one is held as its logarithm.
+// symmetric: a positive one is held as its logarithm, and a share as its log-odds.
 type parameter struct {
 	name      string
 	value     float64
 	positive  bool
 	variance  float64   // if values were independent
 	influence []float64 // how far one value in each cell moves it
+	share     bool
+	held      bool // at a bound, where it has no interval
+}
+
+// natural turns a value of p into the one to report.
+func (p parameter) natural(value float64) float64 {
+	switch {
+	case p.positive:
+		return math.Exp(value)
+	case p.share:
+		return logistic(value)
+	}
+	return value
+}
+
+// stretch is the derivative of natural at the estimate.
+func (p parameter) stretch() float64 {
+	switch v := p.natural(p.value); {
+	case p.positive:
+		return v
+	case p.share:
+		return v * (1 - v)
+	}
+	return 1
 }
 
 // beats reports whether e is better than a limit by more than rounding error.
@@ -49,7 +82,7 @@ func (e estimate) aic() float64 { return 2*float64(e.freeParams) - 2*e.logLik }
 func (e estimate) model(name string, h *histogram, b *blocks) Model {
 	m := Model{Name: name, NoFit: e.noFit, LogLik: e.logLik, AIC: e.aic(), KS: math.NaN()}
 	if e.params != nil {
-		m.KS, m.law = e.ks(h), truncatedLaw{e.law, h.lower, h.upper, h.centre}
+		m.KS, m.law = e.ks(h), truncatedLaw{e.law, h.frame}
 	}
 	for _, p := range e.params {
 		m.Params = append(m.Params, p.report(b))
@@ -68,33 +101,39 @@ func (p parameter) standardError(b *blocks) float64 {
 }
 
 func (p parameter) report(b *blocks) Param {
+	if nan := math.NaN(); p.held {
+		value := p.natural(p.value)
+		if p.positive {
+			value = leastSigma // to the last digit
+		}
+		return Param{p.name, value, nan, nan, nan, nan}
+	}
 	se, independent := p.standardError(b), math.Sqrt(p.variance)
 	margin := b.student().Quantile(0.975) * se
-	if !p.positive {
-		return Param{p.name, p.value, p.value - margin, p.value + margin, se, independent}
-	}
-	v := math.Exp(p.value)
-	return Param{p.name, v, math.Exp(p.value - margin), math.Exp(p.value + margin), v * se, v * independent}
+	return Param{p.name, p.natural(p.value), p.natural(p.value - margin), p.natural(p.value + margin), p.stretch() * se, p.stretch() * independent}
 }
 
 // ks returns the largest distance between the empirical and the fitted CDF, at
 // both edges of every cell.
 func (e estimate) ks(h *histogram) float64 {
-	var whole, below, distance float64
+	if h.floored {
+		return distance(e.law, h)
+	}
+	var whole, below, largest float64
 	if h.truncated() {
 		whole = e.law.logMass(h.whole)
 	}
 	for i, c := range h.cells {
 		var upTo float64
 		if c.hi > h.whole.lo {
-			upTo = math.Exp(e.law.logMass(span{h.whole.lo, c.hi, c.hi - h.whole.lo}) - whole)
+			upTo = math.Exp(e.law.logMass(span{lo: h.whole.lo, hi: c.hi, width: c.hi - h.whole.lo}) - whole)
 		}
 		before := upTo
 		if h.resolution > 0 {
 			before -= math.Exp(e.pointwise[i])
 		}
-		distance = max(distance, math.Abs(before-below/h.n), math.Abs(upTo-(below+c.count)/h.n))
+		largest = max(largest, math.Abs(before-below/h.n), math.Abs(upTo-(below+c.count)/h.n))
 		below += c.count
 	}
-	return distance
+	return largest
 }

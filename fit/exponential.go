@@ -13,7 +13,7 @@ func fitExponential(ctx context.Context, h *histogram) estimate {
 	}
 	c := curve{gumbel{}, math.Log(h.centre / (excess / h.n)), 1}
 	c.settle(ctx, h, false)
-	e := c.estimate(h, c.location("mean", h, true))
+	e := c.estimate(h, func(c curve) []coordinate { return []coordinate{c.location("mean", h, true)} })
 	if !math.IsInf(h.upper, 1) {
 		limit := power(1).estimate(h, 1, "its mean grows without end, toward a uniform law")
 		if !e.beats(limit, h) {

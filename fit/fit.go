@@ -23,6 +23,8 @@ const (
 	Lognormal            = "lognormal"             // ln x is normal, with mean mu and deviation sigma
 	Exponential          = "exponential"           // S(x) = exp(−x/mean)
 	PowerLaw             = "power-law"             // p(x) ∝ x^−alpha, from xmin up
+	Gamma                = "gamma"                 // p(x) ∝ x^(shape − 1)·exp(−x/scale)
+	LognormalMixture     = "lognormal-mixture"     // a share weight has mu1 and sigma1, the rest mu2 ≥ mu1 and sigma2
 )
 
 // family is a model that covers the whole sample.
@@ -35,15 +37,13 @@ var families = []family{
 	{StretchedExponential, fitStretched},
 	{Lognormal, fitLognormal},
 	{Exponential, fitExponential},
+	{Gamma, fitGamma},
+	{LognormalMixture, fitMixture},
 }
 
-// Models returns the names of all models.
+// Models returns the names of all models. Later versions may add more at the end.
 func Models() []string {
-	var names []string
-	for _, f := range families {
-		names = append(names, f.name)
-	}
-	return append(names, PowerLaw)
+	return []string{StretchedExponential, Lognormal, Exponential, PowerLaw, Gamma, LognormalMixture}
 }
 
 // Sample is the data to fit.
@@ -53,6 +53,9 @@ type Sample struct {
 	// Times, if not nil, give the moment of each value in seconds. Dependence is
 	// then allowed for within weeks or days, else within runs of consecutive values.
 	Times []float64
+	// Gaps says that the values are the differences of successive timestamps, which were
+	// floored to the resolution. A bootstrap then simulates such timestamps.
+	Gaps bool
 }
 
 // Options say how to fit. The zero value fits exact, positive values.
@@ -60,6 +63,9 @@ type Options struct {
 	// Resolution is the step at which values were recorded, such as 1 for whole
 	// seconds. Values are rounded to its multiples. At 0 they count as exact.
 	Resolution float64
+	// Floored takes each value for the difference of two timestamps that were floored to
+	// the resolution, which must be above 0, and uses the exact law of that.
+	Floored bool
 	// DropZeros leaves out zeros, and conditions the models on a positive value.
 	DropZeros bool
 	// Min and Max leave out values outside the range, and condition the models on
@@ -68,6 +74,14 @@ type Options struct {
 	// Models names the models to fit. If empty, they are the stretched exponential,
 	// the lognormal, the exponential and the power law.
 	Models []string
+
+	// Bootstrap, if not 0, is a number of replicates, from [MinBootstrap] to
+	// [MaxBootstrap]. They give the intervals, and each model's [Goodness].
+	Bootstrap int
+	// Seed settles the bootstrap's random numbers, on any number of cores.
+	Seed uint64
+	// Progress, if not nil, is called after each replicate, from several goroutines at once.
+	Progress func()
 }
 
 // Errors that [Fit] wraps when the sample allows no fit at all.
@@ -107,6 +121,9 @@ func Fit(ctx context.Context, s Sample, o Options) (*Result, error) {
 		result.Tail = fitTail(ctx, s, data, rivals)
 	}
 	result.warn(data, estimates)
+	if o.Bootstrap > 0 {
+		result.bootstrap(ctx, s, o, data.histogram, blocks, rivals, estimates)
+	}
 	if err := ctx.Err(); err != nil { // the searches stop early then
 		return nil, err
 	}
@@ -123,6 +140,12 @@ func (o Options) check() error {
 	}
 	if o.Max != 0 && o.Min > o.Max {
 		return fmt.Errorf("the minimum, %g, is above the maximum, %g", o.Min, o.Max)
+	}
+	if o.Floored && o.Resolution == 0 {
+		return errors.New("the floored likelihood needs a resolution above 0")
+	}
+	if o.Bootstrap != 0 && (o.Bootstrap < MinBootstrap || o.Bootstrap > MaxBootstrap) {
+		return fmt.Errorf("a bootstrap takes %d to %d replicates, not %d", MinBootstrap, MaxBootstrap, o.Bootstrap)
 	}
 	for _, name := range o.Models {
 		if !slices.Contains(Models(), name) {

@@ -12,6 +12,7 @@ import (
 // width is kept apart, since hi − lo loses its digits in a narrow span.
 type span struct {
 	lo, hi, width float64
+	blur          *blur // if set, it gives the span's probability
 }
 
 // cell holds the copies of one value. An exact value has a span of no width.
@@ -20,21 +21,27 @@ type cell struct {
 	value, count float64
 }
 
-// histogram is a sample reduced to its distinct values, which is all that a
-// likelihood needs.
-type histogram struct {
-	cells        []cell // ascending
-	n            float64
+// frame says how the values of a sample were recorded, and turns them into spans.
+type frame struct {
 	resolution   float64
+	floored      bool    // whether values are gaps between floored timestamps, or else rounded
 	lower, upper float64 // the range of x on which models are conditioned
 	whole        span    // the same range
 	centre       float64 // about the geometric mean, which keeps y small
 	spread       float64 // about the standard deviation of y
 }
 
+// histogram is a sample reduced to its distinct values, which is all that a
+// likelihood needs.
+type histogram struct {
+	frame
+	cells []cell // ascending
+	n     float64
+}
+
 // newHistogram takes over cells, which have their values and counts.
-func newHistogram(cells []cell, resolution, lower, upper float64) *histogram {
-	h := &histogram{cells: cells, resolution: resolution, lower: lower, upper: upper}
+func newHistogram(cells []cell, resolution, lower, upper float64, floored bool) *histogram {
+	h := &histogram{cells: cells, frame: frame{resolution: resolution, lower: lower, upper: upper}}
 	typical := func(c cell) float64 { return max(c.value, resolution/4) }
 	var sum float64
 	for _, c := range cells {
@@ -42,20 +49,44 @@ func newHistogram(cells []cell, resolution, lower, upper float64) *histogram {
 		sum += c.count * math.Log(typical(c))
 	}
 	h.centre = math.Exp(sum / h.n)
-	h.whole = h.span(lower, upper)
 	var squares float64
 	for i := range cells {
 		c := &cells[i]
-		c.span = h.span(max(0, c.value-resolution/2), c.value+resolution/2)
+		*c = h.cell(c.value, c.count)
 		y, width := math.Log(typical(*c)/h.centre), min(c.width, 2)
 		squares += c.count * (y*y + width*width/12)
 	}
 	h.spread = math.Sqrt(squares / h.n)
+	if h.floored = floored; floored { // a blur goes by the spread
+		for i, c := range cells {
+			cells[i] = h.cell(c.value, c.count)
+		}
+	}
+	h.whole = h.span(lower, upper)
 	return h
 }
 
-// span returns the span of x from lo to hi.
-func (h *histogram) span(lo, hi float64) span { return newSpan(lo, hi, h.centre) }
+// with returns a histogram of other cells, which f has made.
+func (f *frame) with(cells []cell) *histogram {
+	h := &histogram{frame: *f, cells: cells}
+	for i := range cells {
+		h.n += cells[i].count
+	}
+	return h
+}
+
+func (f *frame) cell(value, count float64) cell {
+	return cell{f.span(max(0, value-f.resolution/2), value+f.resolution/2), value, count}
+}
+
+// span returns the span of the recorded values from lo to hi.
+func (f *frame) span(lo, hi float64) span {
+	s := newSpan(lo, hi, f.centre)
+	if f.floored && (lo > 0 || !math.IsInf(hi, 1)) {
+		s.blur = f.newBlur(lo, hi)
+	}
+	return s
+}
 
 func newSpan(lo, hi, centre float64) span {
 	s := span{lo: math.Log(lo / centre)}
@@ -66,11 +97,11 @@ func newSpan(lo, hi, centre float64) span {
 	return s
 }
 
-func (h *histogram) truncated() bool { return h.lower > 0 || !math.IsInf(h.upper, 1) }
+func (f *frame) truncated() bool { return f.lower > 0 || !math.IsInf(f.upper, 1) }
 
 // from returns the tail that starts at cell i, conditioned on being in it.
 func (h *histogram) from(i int) *histogram {
-	return newHistogram(slices.Clone(h.cells[i:]), h.resolution, h.cells[i].value-h.resolution/2, h.upper)
+	return newHistogram(slices.Clone(h.cells[i:]), h.resolution, h.cells[i].value-h.resolution/2, h.upper, h.floored)
 }
 
 // stages returns the histograms on which to search for a maximum, in turn. A large
@@ -92,7 +123,7 @@ func (h *histogram) stages() []*histogram {
 		last.count += c.count
 		share := c.count / last.count
 		last.lo, last.hi = last.lo+share*(c.lo-last.lo), last.hi+share*(c.hi-last.hi)
-		last.width += share * (c.width - last.width)
+		last.width, last.blur = last.width+share*(c.width-last.width), nil
 	}
 	return []*histogram{&s, h}
 }
@@ -212,7 +243,7 @@ func bin(ctx context.Context, values []float64, o Options) (*binned, error) {
 	for i := range cells {
 		cells[i].value *= unit
 	}
-	b.histogram = newHistogram(cells, o.Resolution, max(0, g.least-g.half)*unit, (g.most+g.half)*unit)
+	b.histogram = newHistogram(cells, o.Resolution, max(0, g.least-g.half)*unit, (g.most+g.half)*unit, o.Floored)
 	return b, nil
 }
 

@@ -45,9 +45,12 @@ func (c curve) addDensity(sum *term, count, y, width float64) {
 // addCell adds to sum, count times, the log-likelihood of a value in the cell, not
 // yet conditioned on the range.
 func (c curve) addCell(sum *term, count float64, cell *cell) {
-	if cell.width > 0 {
+	switch {
+	case cell.blur != nil:
+		cell.blur.add(sum, count, func(t *term, s span) { c.addMass(t, 1, c.a, c.b, s) })
+	case cell.width > 0:
 		c.addMass(sum, count, c.a, c.b, cell.span)
-	} else {
+	default:
 		c.addDensity(sum, count, cell.lo, 1/cell.value)
 	}
 }
@@ -56,7 +59,7 @@ func (c curve) addCell(sum *term, count float64, cell *cell) {
 func (c curve) condition(h *histogram) term {
 	var t term
 	if h.truncated() {
-		c.addMass(&t, -1, c.a, c.b, h.whole)
+		c.addCell(&t, -1, &cell{span: h.whole})
 	}
 	return t
 }
@@ -75,6 +78,9 @@ func (c curve) logLik(h *histogram) term {
 
 // logMass makes a curve a law.
 func (c curve) logMass(s span) float64 {
+	if s.blur != nil {
+		return s.blur.logMass(c)
+	}
 	var t term
 	c.addMass(&t, 1, c.a, c.b, s)
 	return t.value

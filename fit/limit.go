@@ -14,6 +14,8 @@ type power float64
 func (p power) logMass(s span) float64 {
 	c := float64(p)
 	switch {
+	case s.blur != nil:
+		return s.blur.logMass(p)
 	case c > 0:
 		return c*s.hi + math.Log(-math.Expm1(-c*s.width)/c)
 	case c < 0:

@@ -74,6 +74,9 @@ type coordinate struct {
 	positive bool
 }
 
+// coordinates gives the reported parameters of a curve.
+type coordinates func(curve) []coordinate
+
 // location is the logarithm of the x at which z is 0.
 func (c curve) location(name string, h *histogram, positive bool) coordinate {
 	return coordinate{name, math.Log(h.centre) - c.a/c.b, -1 / c.b, c.a / (c.b * c.b), positive}
@@ -81,7 +84,8 @@ func (c curve) location(name string, h *histogram, positive bool) coordinate {
 
 // estimate describes a curve that is at its maximum. With one coordinate, b counts
 // as fixed.
-func (c curve) estimate(h *histogram, coordinates ...coordinate) estimate {
+func (c curve) estimate(h *histogram, describe coordinates) estimate {
+	coordinates := describe(c)
 	e := estimate{law: c, freeParams: len(coordinates), pointwise: make([]float64, len(h.cells))}
 	scoreA, scoreB := make([]float64, len(h.cells)), make([]float64, len(h.cells))
 	condition := c.condition(h)
@@ -106,13 +110,40 @@ func (c curve) estimate(h *histogram, coordinates ...coordinate) estimate {
 		for i := range influence {
 			influence[i] = alongA*scoreA[i] + alongB*scoreB[i]
 		}
-		e.params = append(e.params, parameter{k.name, k.value, k.positive, alongA*k.byA + alongB*k.byB, influence})
+		e.params = append(e.params, parameter{name: k.name, value: k.value, positive: k.positive,
+			variance: alongA*k.byA + alongB*k.byB, influence: influence})
+	}
+	if !h.truncated() { // else a peak may give way to a limit
+		e.follow = func(_ context.Context, h *histogram) (estimate, bool) { return c.follow(h, describe) }
 	}
 	return e
 }
 
+// follow takes plain Newton's steps from c, which must be close to the maximum for h.
+func (c curve) follow(h *histogram, describe coordinates) (estimate, bool) {
+	both := len(describe(c)) > 1
+	for _, stage := range h.stages() {
+		for tries, gain := 0, math.Inf(1); gain > roughGain; tries++ {
+			t := c.logLik(stage)
+			if !both {
+				t.b, t.ab, t.bb = 0, 0, -1
+			}
+			determinant := t.aa*t.bb - t.ab*t.ab
+			da, db := (t.ab*t.b-t.bb*t.a)/determinant, (t.ab*t.a-t.aa*t.b)/determinant
+			if c.a, c.b, gain = c.a+da, c.b+db, (t.a*da+t.b*db)/2; !(t.aa < 0 && determinant > 0 && c.b > 0 && gain >= 0) || tries == 10 {
+				return estimate{}, false
+			}
+		}
+	}
+	e := estimate{law: c}
+	for _, k := range describe(c) {
+		e.params = append(e.params, parameter{value: k.value})
+	}
+	return e, true
+}
+
 // fitCurve fits both parameters of a shape, from the given start.
-func fitCurve(ctx context.Context, h *histogram, c curve, coordinates func(curve) []coordinate) estimate {
+func fitCurve(ctx context.Context, h *histogram, c curve, coordinates coordinates) estimate {
 	if limit, ok := pointLimit(h); ok {
 		return limit
 	}
@@ -120,14 +151,14 @@ func fitCurve(ctx context.Context, h *histogram, c curve, coordinates func(curve
 	for _, stage := range h.stages() {
 		found = c.maximize(ctx, stage)
 	}
-	e := c.estimate(h, coordinates(c)...)
+	e := c.estimate(h, coordinates)
 	if h.truncated() {
 		if limit := powerLimit(ctx, h); !e.beats(limit, h) {
 			return limit
 		}
 	}
 	if !found || !e.representable() {
-		e.params, e.noFit = nil, "its maximum lies at parameters too extreme to state"
+		e.params, e.noFit = nil, tooExtreme
 	}
 	return e
 }

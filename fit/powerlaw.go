@@ -66,7 +66,8 @@ func (p powerLaw) estimate(h *histogram) estimate {
 	scale := math.Exp(t) // of alpha, per unit of t
 	meanLog, information := slope/scale, h.n*(slope-curvature)/(scale*scale)
 
-	alpha := parameter{"alpha", math.Log(p.alpha), true, 1 / (information * p.alpha * p.alpha), make([]float64, len(h.cells))}
+	alpha := parameter{name: "alpha", value: math.Log(p.alpha), positive: true,
+		variance: 1 / (information * p.alpha * p.alpha), influence: make([]float64, len(h.cells))}
 	e := estimate{freeParams: 1, pointwise: make([]float64, len(h.cells))}
 	for i, c := range h.cells {
 		y := logRatio(c.value, h.cells[0].value)
@@ -97,7 +98,8 @@ func fitTail(ctx context.Context, s Sample, data *binned, rivals []family) *Tail
 		if _, isPower := rival.law.(power); isPower && rival.freeParams > 1 {
 			c.SameLimit = true
 		} else {
-			c.vuong(e, rival, 0, h, b)
+			// The power law has two parameters, with xmin. A rival pays for any more.
+			c.vuong(e, rival, float64(min(0, 2-rival.freeParams)), h, b)
 		}
 		tail.Rivals = append(tail.Rivals, c)
 	}

@@ -102,21 +102,26 @@ func TestNoSearchFindsAHigherLikelihood(t *testing.T) {
 	})
 }
 
+func wildSample(t *rapid.T) (fit.Sample, fit.Options) {
+	var s fit.Sample
+	base := rapid.SampledFrom([]float64{0, 0, 1e6, 1e9}).Draw(t, "base")
+	for range rapid.IntRange(2, 6).Draw(t, "distinct") {
+		v := base + math.Round(math.Pow(10, rapid.Float64Range(-1, 13).Draw(t, "exponent")))
+		s.Values = append(s.Values, slices.Repeat([]float64{v}, rapid.SampledFrom([]int{1, 2, 60, 5000}).Draw(t, "copies"))...)
+	}
+	o := fit.Options{Resolution: rapid.SampledFrom([]float64{0, 1}).Draw(t, "resolution"), DropZeros: rapid.Bool().Draw(t, "drop")}
+	if rapid.Bool().Draw(t, "min") {
+		o.Min = slices.Min(s.Values)
+	}
+	if rapid.Bool().Draw(t, "max") {
+		o.Max = slices.Max(s.Values)
+	}
+	return s, o
+}
+
 func TestWildSamplesGiveNumbers(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		var s fit.Sample
-		base := rapid.SampledFrom([]float64{0, 0, 1e6, 1e9}).Draw(t, "base")
-		for range rapid.IntRange(2, 6).Draw(t, "distinct") {
-			v := base + math.Round(math.Pow(10, rapid.Float64Range(-1, 13).Draw(t, "exponent")))
-			s.Values = append(s.Values, slices.Repeat([]float64{v}, rapid.SampledFrom([]int{1, 2, 60, 5000}).Draw(t, "copies"))...)
-		}
-		o := fit.Options{Resolution: rapid.SampledFrom([]float64{0, 1}).Draw(t, "resolution"), DropZeros: rapid.Bool().Draw(t, "drop")}
-		if rapid.Bool().Draw(t, "min") {
-			o.Min = slices.Min(s.Values)
-		}
-		if rapid.Bool().Draw(t, "max") {
-			o.Max = slices.Max(s.Values)
-		}
+		s, o := wildSample(t)
 		before := slices.Clone(s.Values)
 		r, err := fit.Fit(t.Context(), s, o)
 		if err != nil {

@@ -17,6 +17,7 @@ var methods = map[string]fit.Options{
 	"interval":          {Resolution: 1},
 	"interval-nozero":   {Resolution: 1, DropZeros: true},
 	"interval-max10000": {Resolution: 1, Max: 10000},
+	"triangular":        {Resolution: 1, Floored: true},
 	"continuous":        {DropZeros: true},
 }
 
@@ -65,6 +66,12 @@ func TestReferenceFits(t *testing.T) {
 			}
 			checkReferenceFit(t, row, tolerance)
 		})
+	}
+}
+
+func TestReferenceFlooredFits(t *testing.T) {
+	for _, row := range testenv.Rows(t, "reference", "fits-floored.tsv") {
+		t.Run(row["log"]+"/"+row["model"], func(t *testing.T) { checkReferenceFit(t, row, 1e-5) })
 	}
 }
 

@@ -18,6 +18,8 @@ type Result struct {
 
 	Blocks   Blocks
 	Warnings []Warning
+	// Replicates is the size of the bootstrap, or 0 without one.
+	Replicates int
 }
 
 // Model returns the model of that name, the power law included, or nil.
@@ -45,7 +47,25 @@ type Model struct {
 	AIC    float64 // NaN for the power law, which covers only a tail
 	KS     float64 // the largest distance between the empirical and the fitted CDF
 
+	// Goodness is nil without a bootstrap or a finite fit.
+	Goodness *Goodness
+	// Bootstrapped says that the intervals come from resampled blocks. They do not when
+	// over 2.5% of those have no finite fit.
+	Bootstrapped bool
+
 	law conditioned // nil without a finite fit
+}
+
+// Goodness is a test of whether the values could be independent draws from a model.
+// Samples are simulated from it, recorded as the data were, and fitted again.
+type Goodness struct {
+	// P is the share of samples with a KS distance as large as the data's, the data
+	// included. So it is never below 1/(Samples + 1).
+	P float64
+	// ChanceKS is the distance that 95% of the samples stay within.
+	ChanceKS float64
+	// Samples counts those with a finite fit. The rest are left out.
+	Samples int
 }
 
 // Param returns the parameter of that name, or nil.
@@ -62,8 +82,9 @@ func (m *Model) Param(name string) *Param {
 type Param struct {
 	Name  string
 	Value float64
-	// Low and High bound the 95% interval. For a positive parameter it is symmetric
-	// on the log scale.
+	// Low and High bound the 95% interval. Without a bootstrap it is symmetric: on the
+	// log scale for a positive parameter, and in the log-odds for a weight. A parameter
+	// of the mixture that is held at a bound has no interval and no errors.
 	Low, High float64
 	// SE is the standard error behind that interval, which allows for dependence.
 	// IndependentSE is the usual one, which holds only for independent values.
@@ -71,7 +92,7 @@ type Param struct {
 }
 
 // Tail is a power law, fitted to the values from Xmin up. Its one parameter is
-// alpha, whose interval takes Xmin as given. LogLik and KS cover the tail alone.
+// alpha, whose interval takes Xmin as given unless it is bootstrapped. LogLik and KS cover the tail alone.
 type Tail struct {
 	Model
 	Xmin float64
@@ -84,8 +105,9 @@ type Tail struct {
 type Comparison struct {
 	Model, Rival string
 	// Z is positive where Model is closer. It allows for dependence, as does the
-	// two-sided P. IndependentZ does not. The test is Vuong's, except between the
-	// stretched exponential and the exponential, where it is Wald's for beta = 1.
+	// two-sided P. IndependentZ does not. The test is Vuong's, except that the
+	// stretched exponential and the gamma are tested against the exponential by Wald's,
+	// for a beta or shape of 1. Between the mixture and the lognormal, P errs on the high side.
 	Z, P, IndependentZ float64
 	// Winner is Model or Rival, or empty when P > 0.1 or SameLimit is set.
 	Winner string
@@ -103,8 +125,9 @@ type Blocks struct {
 
 // Warning is a reason to doubt a result.
 type Warning struct {
-	// Kind is one of "few-values", "few-blocks", "sorted", "rounded", "many-zeros"
-	// and "excess-zeros". Later versions may add more.
+	// Kind is one of "few-values", "few-blocks", "sorted", "rounded", "many-zeros",
+	// "excess-zeros", "narrow-component", "few-replicates" and "failed-replicates".
+	// Later versions may add more.
 	Kind string
 	Text string
 }

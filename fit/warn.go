@@ -23,11 +23,15 @@ func (r *Result) warn(data *binned, estimates []estimate) {
 			minBlocks, r.Blocks.Count))
 	}
 
+	if m := r.Model(LognormalMixture); m != nil && slices.ContainsFunc(m.Params, func(p Param) bool { return math.IsNaN(p.SE) }) {
+		add("narrow-component", fmt.Sprintf("a component of the mixture is a spike, with sigma held at %g; what is held has no interval", leastSigma))
+	}
+
 	if data.cells[0].value > 0 {
 		return
 	}
 	zeros := data.cells[0].count
-	if zeros > 0.2*data.n {
+	if zeros > 0.2*data.n && !data.floored {
 		add("many-zeros", fmt.Sprintf("%.0f%% of the values are 0; between whole-second timestamps, that biases beta by up to about 5%%",
 			100*zeros/data.n))
 	}

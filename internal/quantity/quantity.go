@@ -74,7 +74,7 @@ func (q Quantity) Sample(t *job.Table) (s fit.Sample, lacking int) {
 		s.Values = append(s.Values, job.Time(s.Times[i]-s.Times[i-1]).Seconds())
 		s.Times[i-1] = job.Time(s.Times[i-1]).Seconds()
 	}
-	s.Times = s.Times[:len(s.Values)]
+	s.Times, s.Gaps = s.Times[:len(s.Values)], true
 	return s, lacking
 }
 

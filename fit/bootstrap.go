@@ -1,0 +1,195 @@
+package fit
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
+)
+
+// The least and the most replicates of a bootstrap.
+const (
+	MinBootstrap = 10
+	MaxBootstrap = 100_000
+)
+
+const (
+	// fewReplicates cannot place the ends of a 95% interval, but can give a standard error.
+	fewReplicates = 200
+	// mostFailures is the share of replicates that may lack a fit: one tail of the interval.
+	mostFailures = 0.025
+)
+
+// subject is a model under the bootstrap.
+type subject struct {
+	model     *Model
+	params    []parameter
+	simulator *simulator
+	// refit returns the parameters for another sample, or nil if it has no finite fit,
+	// and a way to measure their KS distance.
+	refit func(context.Context, *histogram) ([]parameter, func() float64)
+
+	// For each replicate; NaN without a fit.
+	values    []vector // from resampled blocks
+	distances []float64
+}
+
+func familySubject(ctx context.Context, m *Model, f family, e estimate, data *histogram, gaps bool) *subject {
+	refit := func(ctx context.Context, h *histogram) ([]parameter, func() float64) {
+		var again estimate
+		var done bool
+		if e.follow != nil && len(h.cells) > e.freeParams {
+			again, done = e.follow(ctx, h)
+		}
+		if !done {
+			h = newHistogram(slices.Clone(h.cells), h.resolution, h.lower, h.upper, h.floored)
+			again = f.fit(ctx, h)
+		}
+		return again.params, func() float64 { return distance(again.law, h) }
+	}
+	return &subject{model: m, params: e.params, simulator: simulatorOf(ctx, f, e, data, gaps), refit: refit}
+}
+
+func tailSubject(t *Tail, data *histogram) *subject {
+	params := func(alpha float64) []parameter { return []parameter{{value: math.Log(alpha), positive: true}} }
+	refit := func(ctx context.Context, h *histogram) ([]parameter, func() float64) {
+		best, ok := scanTails(ctx, h)
+		if !ok {
+			return nil, nil
+		}
+		return params(best.law.alpha), func() float64 { return best.ks }
+	}
+	return &subject{model: &t.Model, params: params(t.Params[0].Value), simulator: tailSimulator(t, data), refit: refit}
+}
+
+// bootstrap replaces the intervals of r, and tests each model's fit. The families and
+// estimates are those of r.Models.
+func (r *Result) bootstrap(ctx context.Context, s Sample, o Options, data *histogram, b *blocks, families []family, estimates []estimate) {
+	var subjects []*subject
+	for i, e := range estimates {
+		if e.params != nil && ctx.Err() == nil {
+			subjects = append(subjects, familySubject(ctx, &r.Models[i], families[i], e, data, s.Gaps))
+		}
+	}
+	if r.Tail != nil && r.Tail.Params != nil && ctx.Err() == nil {
+		subjects = append(subjects, tailSubject(r.Tail, data))
+	}
+	for _, s := range subjects {
+		s.values, s.distances = make([]vector, o.Bootstrap), make([]float64, o.Bootstrap)
+	}
+
+	blocks := newResampler(data, b)
+	var taken atomic.Int64
+	var workers sync.WaitGroup
+	for range runtime.GOMAXPROCS(0) {
+		workers.Go(func() {
+			var forBlocks, forLaws workspace
+			for i := int(taken.Add(1)) - 1; i < o.Bootstrap && ctx.Err() == nil; i = int(taken.Add(1)) - 1 {
+				resampled := blocks.resample(rand.New(newStream(o.Seed, i, "blocks")), &forBlocks)
+				for _, s := range subjects {
+					s.replicate(ctx, i, resampled, s.simulator.simulate(ctx, newStream(o.Seed, i, s.model.Name), &forLaws))
+				}
+				if o.Progress != nil {
+					o.Progress()
+				}
+			}
+		})
+	}
+	if workers.Wait(); ctx.Err() != nil {
+		return
+	}
+
+	r.Replicates = o.Bootstrap
+	if o.Bootstrap < fewReplicates {
+		r.Warnings = append(r.Warnings, Warning{"few-replicates",
+			fmt.Sprintf("with fewer than %d replicates, the intervals and p-values are rough", fewReplicates)})
+	}
+	for _, s := range subjects {
+		s.test()
+		if failed := s.setIntervals(b); !s.model.Bootstrapped {
+			r.Warnings = append(r.Warnings, Warning{"failed-replicates", fmt.Sprintf(
+				"the %s has no finite fit in %d of %d resamples, so it keeps its usual intervals, which may be too narrow",
+				strings.ReplaceAll(s.model.Name, "-", " "), failed, o.Bootstrap)})
+		}
+	}
+}
+
+func (s *subject) replicate(ctx context.Context, i int, resampled, simulated *histogram) {
+	s.values[i][0], s.distances[i] = math.NaN(), math.NaN()
+	if len(resampled.cells) > 1 && ctx.Err() == nil {
+		params, _ := s.refit(ctx, resampled)
+		for k, p := range params {
+			s.values[i][k] = p.value
+		}
+	}
+	if len(simulated.cells) > 1 && ctx.Err() == nil {
+		if params, distance := s.refit(ctx, simulated); params != nil {
+			s.distances[i] = distance()
+		}
+	}
+}
+
+// test sets the model's Goodness. The data had a finite fit, so they are compared with
+// the simulated samples that have one.
+func (s *subject) test() {
+	distances := slices.DeleteFunc(s.distances, math.IsNaN)
+	g := &Goodness{P: math.NaN(), ChanceKS: math.NaN(), Samples: len(distances)}
+	if s.model.Goodness = g; len(distances) == 0 {
+		return
+	}
+	slices.Sort(distances)
+	closer, _ := slices.BinarySearch(distances, s.model.KS*(1-1e-4)) // a tie is not closer
+	g.P, g.ChanceKS = float64(len(distances)-closer+1)/float64(len(distances)+1), percentile(distances, 0.95)
+}
+
+// setIntervals replaces the model's intervals, unless too many replicates failed. It
+// returns how many did.
+func (s *subject) setIntervals(b *blocks) (failed int) {
+	all := len(s.values)
+	fitted := slices.DeleteFunc(s.values, func(v vector) bool { return math.IsNaN(v[0]) })
+	if failed = all - len(fitted); float64(failed) > mostFailures*float64(all) {
+		return failed
+	}
+	s.model.Bootstrapped = true
+	// Resampling m blocks understates a variance by (m − 1)/m, and knows nothing of Student's t.
+	widen := math.Sqrt(float64(b.Count) / float64(b.Count-1))
+	t := distuv.StudentsT{Sigma: 1, Nu: float64(min(b.Count, len(fitted)) - 1)}.Quantile(0.975)
+	values := make([]float64, len(fitted))
+	for k, p := range s.params {
+		if p.held {
+			continue
+		}
+		for i := range values {
+			values[i] = fitted[i][k]
+		}
+		slices.Sort(values)
+		se := widen * stat.StdDev(values, nil)
+		low, high := p.value-t*se, p.value+t*se
+		if all >= fewReplicates {
+			tail := distuv.UnitNormal.CDF(-widen * t)
+			low, high = min(percentile(values, tail), p.value), max(percentile(values, 1-tail), p.value)
+		}
+		reported := &s.model.Params[k]
+		low, high, se = p.natural(low), p.natural(high), se*p.stretch()
+		if len(b.members) < fewValues { // a handful of values resample far too alike
+			low, high, se = min(low, reported.Low), max(high, reported.High), max(se, reported.SE)
+		}
+		reported.Low, reported.High, reported.SE = low, high, se
+	}
+	return failed
+}
+
+// percentile returns the point that a further draw falls below with probability p.
+func percentile(sorted []float64, p float64) float64 {
+	place := min(max(p*float64(len(sorted)+1)-1, 0), float64(len(sorted)-1))
+	i := int(place)
+	return sorted[i] + (place-float64(i))*(sorted[min(i+1, len(sorted)-1)]-sorted[i])
+}

@@ -1,0 +1,77 @@
+package fit
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+var endless = frame{upper: math.Inf(1), centre: 1}
+
+func TestSamplerFollowsItsLaw(t *testing.T) {
+	floored := frame{resolution: 1, floored: true, lower: 0.5, upper: 900.5, centre: 1, spread: 2}
+	floored.whole = floored.span(floored.lower, floored.upper)
+	for name, l := range map[string]conditioned{
+		"stretched":   truncatedLaw{curve{gumbel{}, -1, 0.2}, endless},
+		"narrow":      truncatedLaw{curve{normal{}, -400, 100}, endless},
+		"gamma":       truncatedLaw{newGammaLaw(vector{-2, 5}), endless},
+		"two peaks":   truncatedLaw{newMixtureLaw(vector{0.3, 0, -2.3, 6, 0}), endless},
+		"conditioned": truncatedLaw{curve{normal{}, 1, 0.3}, floored},
+		"zeta":        tailLaw{powerLaw{2.2, 3, math.Inf(1), true}, 2.5, math.Inf(1), 1, 1},
+	} {
+		values, random := make([]float64, 20_000), rand.NewPCG(1, 2)
+		replica := *random
+		newSampler(l, 1).fill(values, random)
+		lower, _ := l.support()
+		var worst float64
+		for _, x := range values {
+			// The top bits choose a bin, and the place within it comes from the next or the lowest.
+			bits := replica.Uint64()
+			p, got := float64(bits)/(1<<64), l.probability(lower, x)
+			inBin := (float64(bits>>(64-bodyBits)) + float64(uint32(bits))/(1<<32)) / bodyBins
+			worst = max(worst, min(math.Abs(got-p), math.Abs(got-inBin)))
+		}
+		if !(worst < 2e-5) {
+			t.Errorf("%s: the CDF is off by %g", name, worst)
+		}
+	}
+}
+
+func TestStampFloorsTimestamps(t *testing.T) {
+	gaps := []float64{0.25, 0.25, 0.25, 2.5, 0.125, 0.75, 7}
+	// From 0.5 the times are 0.75, 1, 1.25, 3.75, 3.875, 4.625 and 11.625.
+	if clock := stamp(gaps, tick/2); !slices.Equal(gaps, []float64{0, 1, 0, 2, 0, 1, 7}) || clock != tick/8*5 {
+		t.Errorf("got %v, and %v on the clock", gaps, clock)
+	}
+}
+
+func TestShortcutsAgreeWithAFullFit(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	values := make([]float64, 30_000)
+	for i := range values {
+		values[i] = math.Round(math.Exp(float64(3+3*(i%2)) + 1.2*random.NormFloat64()))
+	}
+	data, err := bin(t.Context(), values, Options{Resolution: 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, f := range families {
+		e := f.fit(t.Context(), data.histogram)
+		h := simulatorOf(t.Context(), f, e, data.histogram, true).simulate(t.Context(), rand.NewPCG(5, 6), new(workspace))
+		quick, ok := e.follow(t.Context(), h)
+		fresh := newHistogram(slices.Clone(h.cells), 1, 0, math.Inf(1), false)
+		whole := f.fit(t.Context(), fresh)
+		if !ok || h.n != data.n || len(quick.params) != len(whole.params) {
+			t.Fatalf("%s: %v of %v values gave %v", f.name, h.n, data.n, quick.params)
+		}
+		for i, p := range whole.params {
+			if off := math.Abs(quick.params[i].value-p.value) / math.Sqrt(p.variance); !(off < 0.01) {
+				t.Errorf("%s: %s is off by %g standard errors", f.name, p.name, off)
+			}
+		}
+		if got, want := distance(whole.law, fresh), whole.ks(fresh); !(math.Abs(got-want) < 1e-8) {
+			t.Errorf("%s: the distance is %v, want %v", f.name, got, want)
+		}
+	}
+}

@@ -1,0 +1,237 @@
+package fit
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+)
+
+// simulator makes samples like the data, from a law that was fitted to them.
+type simulator struct {
+	data    *histogram
+	sampler *sampler // in steps, if there is a resolution
+	// stamps is set if draws are added up to timestamps, which are floored. Otherwise
+	// each is rounded, and the sampler keeps to the range.
+	stamps      bool
+	least, most float64 // the range, in the sampler's unit
+	common      []cell  // for each small number of steps, without a count
+	// body has the cell of each value below a power law's tail.
+	body []int32
+}
+
+// leastKept is the least share of gaps in the range at which it pays to simulate the others too.
+const leastKept = 0.05
+
+func newSimulator(data *histogram, l conditioned, stamps bool) *simulator {
+	s := &simulator{data: data, stamps: stamps, least: max(data.lower, smallest), most: min(data.upper, largest)}
+	r := data.resolution
+	if r == 0 {
+		s.sampler = newSampler(l, 1)
+		return s
+	}
+	s.sampler, s.least, s.most = newSampler(l, r), math.Floor(data.lower/r+0.75), math.Floor(data.upper/r)
+	s.common = make([]cell, int(min(s.sampler.quantile(1-1/data.n, false), 1<<15, 8*data.n))+1)
+	for k := range s.common {
+		s.common[k] = data.cell(float64(k)*r, 0)
+	}
+	return s
+}
+
+// simulatorOf returns a simulator for a model that covers the whole sample.
+func simulatorOf(ctx context.Context, f family, e estimate, data *histogram, gaps bool) *simulator {
+	if !gaps || data.resolution == 0 {
+		return newSimulator(data, truncatedLaw{e.law, data.frame}, false)
+	}
+	// If the model is true, only the floored likelihood finds its parameters.
+	h := data
+	if !h.floored {
+		exact := newHistogram(slices.Clone(h.cells), h.resolution, h.lower, h.upper, true)
+		if truth := f.fit(ctx, exact); truth.params != nil {
+			h, e = exact, truth
+		}
+	}
+	if h.truncated() && e.law.logMass(h.whole) < math.Log(leastKept) {
+		return newSimulator(data, truncatedLaw{e.law, h.frame}, false)
+	}
+	return newSimulator(data, truncatedLaw{e.law, frame{upper: math.Inf(1), centre: h.centre}}, true)
+}
+
+// tailSimulator returns a simulator of the power law's tail, over the data's own values
+// below it, as Clauset, Shalizi and Newman (2009) prescribe.
+func tailSimulator(t *Tail, data *histogram) *simulator {
+	l := t.law.(tailLaw)
+	l.share = 1
+	s := newSimulator(data, l, false)
+	for i := 0; data.cells[i].value < t.Xmin; i++ {
+		s.body = append(s.body, slices.Repeat([]int32{int32(i)}, int(data.cells[i].count))...)
+	}
+	return s
+}
+
+// simulate returns a sample of the data's size. It may keep it in room.
+func (s *simulator) simulate(ctx context.Context, random *rand.PCG, room *workspace) *histogram {
+	counts, others := room.zeroCounts(len(s.common)), room.others[:0]
+	unit, n, picker := s.sampler.unit, int(s.data.n), rand.New(random)
+	clock := int64(random.Uint64() % tick)
+	var batch [512]float64
+	for left := n; left > 0 && ctx.Err() == nil; {
+		values := batch[:min(left, len(batch))]
+		s.sampler.fill(values, random)
+		for i := 0; i < len(values) && len(s.body) > 0; i++ {
+			if pick := picker.IntN(n); pick < len(s.body) {
+				values[i] = s.data.cells[s.body[pick]].value / unit
+			}
+		}
+		if s.stamps {
+			clock = stamp(values, clock)
+		} else {
+			s.round(values)
+		}
+		least, most, common := s.least, s.most, float64(len(counts))
+		for _, x := range values {
+			if x < least || x > most {
+				continue
+			}
+			if left--; x < common {
+				counts[int(x)]++
+			} else {
+				others = append(others, x)
+			}
+		}
+	}
+
+	cells := room.cells[:0]
+	for k, count := range counts {
+		if count > 0 {
+			cells = append(cells, s.common[k])
+			cells[len(cells)-1].count = float64(count)
+		}
+	}
+	slices.Sort(others)
+	for i, x := range others {
+		if i == 0 || x != others[i-1] {
+			cells = append(cells, s.data.cell(x*unit, 0))
+		}
+		cells[len(cells)-1].count++
+	}
+	room.cells, room.others = cells, others
+	return s.data.with(cells)
+}
+
+// tick is a step of the resolution, on the clock that stamp keeps.
+const tick = 1 << 32
+
+// stamp turns gaps into the differences of their floored timestamps. The clock holds the
+// part of a step that has passed, and stamp returns it.
+func stamp(gaps []float64, clock int64) int64 {
+	for i, x := range gaps {
+		if x < tick/4 {
+			clock += int64(x * tick)
+			gaps[i], clock = float64(clock>>32), clock&(tick-1)
+		} else { // too long for the clock, and for its fraction to matter
+			gaps[i] = min(math.Floor(x), maxSteps)
+		}
+	}
+	return clock
+}
+
+// round records values that are within the range but for rounding error.
+func (s *simulator) round(values []float64) {
+	for i, x := range values {
+		if s.data.resolution > 0 {
+			x = min(math.Floor(x+0.5), maxSteps)
+		}
+		values[i] = min(max(x, s.least), s.most)
+	}
+}
+
+// workspace is memory that one replicate after another may use.
+type workspace struct {
+	counts []int32
+	others []float64
+	cells  []cell
+}
+
+func (w *workspace) zeroCounts(n int) []int32 {
+	w.counts = append(w.counts[:0], make([]int32, n)...)
+	return w.counts
+}
+
+// resampler draws whole blocks of the data, with replacement.
+type resampler struct {
+	data   *histogram
+	blocks [][]tally
+}
+
+// tally is how many values of a block lie in a cell.
+type tally struct {
+	cell, count int32
+}
+
+func newResampler(data *histogram, b *blocks) resampler {
+	members := make([][]int32, b.Count)
+	for _, m := range b.members {
+		members[m.block] = append(members[m.block], m.cell)
+	}
+	r := resampler{data, make([][]tally, b.Count)}
+	for block, cells := range members {
+		slices.Sort(cells)
+		var tallies []tally
+		for i, c := range cells {
+			if i == 0 || c != cells[i-1] {
+				tallies = append(tallies, tally{cell: c})
+			}
+			tallies[len(tallies)-1].count++
+		}
+		r.blocks[block] = tallies
+	}
+	return r
+}
+
+// resample returns a sample of as many blocks as the data have. It may keep it in room.
+func (r resampler) resample(random *rand.Rand, room *workspace) *histogram {
+	counts := room.zeroCounts(len(r.data.cells))
+	for range r.blocks {
+		for _, t := range r.blocks[random.IntN(len(r.blocks))] {
+			counts[t.cell] += t.count
+		}
+	}
+	room.cells = room.cells[:0]
+	for i, count := range counts {
+		if count > 0 {
+			room.cells = append(room.cells, r.data.cells[i])
+			room.cells[len(room.cells)-1].count = float64(count)
+		}
+	}
+	return r.data.with(room.cells)
+}
+
+// distance returns the KS distance of l from h, as [estimate.ks] does. Both CDFs rise,
+// so their values at two cells bound the distance between, and most cells need no look.
+func distance(l law, h *histogram) float64 {
+	below := make([]float64, len(h.cells)+1) // the share of values before each cell
+	for i, c := range h.cells {
+		below[i+1] = below[i] + c.count/h.n
+	}
+	fitted := truncatedLaw{l, h.frame}
+	var largest float64
+	probe := func(i int) (before, upTo float64) {
+		value, half := h.cells[i].value, h.resolution/2
+		before, upTo = fitted.probability(0, value-half), fitted.probability(0, value+half)
+		largest = max(largest, math.Abs(before-below[i]), math.Abs(upTo-below[i+1]))
+		return before, upTo
+	}
+	// search looks at the cells from first up to end, where the fitted CDF is between lo and hi.
+	var search func(first, end int, lo, hi float64)
+	search = func(first, end int, lo, hi float64) {
+		if first < end && max(hi-below[first], below[end]-lo) > largest {
+			middle := (first + end) / 2
+			before, upTo := probe(middle)
+			search(first, middle, lo, before)
+			search(middle+1, end, upTo, hi)
+		}
+	}
+	search(0, len(h.cells), 0, 1)
+	return largest
+}

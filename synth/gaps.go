@@ -35,10 +35,16 @@ var models = map[string]model{
 	fit.Lognormal:            {[]string{"mu", "sigma"}, func(p []float64) law { return distuv.LogNormal{Mu: p[0], Sigma: p[1]} }},
 	fit.Exponential:          {[]string{"mean"}, func(p []float64) law { return distuv.Exponential{Rate: 1 / p[0]} }},
 	fit.PowerLaw:             {[]string{"xmin", "alpha"}, func(p []float64) law { return distuv.Pareto{Xm: p[0], Alpha: p[1] - 1} }},
+	fit.Gamma:                {[]string{"shape", "scale"}, func(p []float64) law { return gamma{p[0], p[1]} }},
+	fit.LognormalMixture: {[]string{"weight", "mu1", "sigma1", "mu2", "sigma2"}, func(p []float64) law {
+		return mixture{p[0], distuv.LogNormal{Mu: p[1], Sigma: p[2]}, distuv.LogNormal{Mu: p[3], Sigma: p[4]}}
+	}},
 }
 
 // isScale and isLogScale tell the parameters that change with the unit of time.
-func isScale(name string) bool    { return name == "x0" || name == "mean" || name == "xmin" }
+func isScale(name string) bool {
+	return name == "x0" || name == "mean" || name == "scale" || name == "xmin"
+}
 func isLogScale(name string) bool { return strings.HasPrefix(name, "mu") }
 
 // Fitted returns the law that a fit found for one model. A law that was fitted to a
@@ -78,6 +84,8 @@ func (g Gaps) law() (law, error) {
 			return nil, fmt.Errorf("the model %s has the parameters %s", g.Model, strings.Join(m.names, ", "))
 		case !(math.Abs(v) <= math.MaxFloat64) || v <= least && !isLogScale(name):
 			return nil, fmt.Errorf("%s is %g, but must be finite and above %g", name, v, least)
+		case name == "weight" && v >= 1:
+			return nil, fmt.Errorf("weight is %g, but must be below 1", v)
 		}
 		values = append(values, v)
 	}

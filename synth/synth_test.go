@@ -137,3 +137,21 @@ func Example() {
 	fmt.Printf("%d jobs, x0 = %.2f s\n", jobs.Len(), gaps.Params["x0"])
 	// Output: 1000 jobs, x0 = 422.91 s
 }
+
+func TestFittingGivesBackGammaAndMixture(t *testing.T) {
+	for _, g := range []synth.Gaps{gaps(fit.Gamma, "shape 0.1 scale 3000"), gaps(fit.LognormalMixture, "weight 0.6 mu1 -0.5 sigma1 0.7 mu2 4 sigma2 2")} {
+		sample, _ := quantity.Gap.Sample(generate(t, synth.Spec{Jobs: 50000, Gaps: g, Mix: synth.Presets()[0].Mix, Seed: 1}))
+		r, err := fit.Fit(t.Context(), sample, fit.Options{Resolution: 1, Floored: true, Models: []string{g.Model}})
+		if err != nil || len(r.Models[0].Params) != len(g.Params) {
+			t.Fatal(r, err)
+		}
+		for _, p := range r.Models[0].Params {
+			if !(math.Abs(p.Value-g.Params[p.Name]) < 3.5*p.IndependentSE) {
+				t.Errorf("%s: %+v", g, p)
+			}
+		}
+		if scaled, err := g.WithMean(77); err != nil || math.Abs(scaled.Mean()-77) > 1e-9 {
+			t.Errorf("%s scales to %s, %v", g, scaled, err)
+		}
+	}
+}

@@ -34,6 +34,8 @@ var lawFlags = []struct {
 	{"sigma", fit.Lognormal, "X: the σ of the lognormal", false, within(0.001, 20)},
 	{"xmin", fit.PowerLaw, "TIME: the shortest gap of the power law", true, above0(units.ParseSeconds)},
 	{"alpha", fit.PowerLaw, "X: the exponent of the power law", false, within(1.001, 100)},
+	{"scale", fit.Gamma, "TIME: the scale θ of the gamma", true, above0(units.ParseSeconds)},
+	{"shape", fit.Gamma, "X: the shape k of the gamma", false, within(0.001, 1e6)},
 }
 
 func presetNames() []string { return []string{"blue-mountain", "blue-pacific"} }

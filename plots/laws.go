@@ -49,8 +49,11 @@ func (t *tally) parameters(m *fit.Model) string {
 			text = "𝑥₀ = " + withUnit(text, t.x.Unit)
 		case "mean":
 			text = "mean = " + withUnit(text, t.x.Unit)
+		case "scale":
+			text = "θ = " + withUnit(text, t.x.Unit)
 		default:
-			text = map[string]string{"alpha": "α", "beta": "β", "mu": "μ", "sigma": "σ"}[p.Name] + " = " + text
+			text = strings.NewReplacer("alpha", "α", "beta", "β", "mu", "μ", "sigma", "σ", "shape", "𝑘", "weight", "𝑤",
+				"1", "₁", "2", "₂").Replace(p.Name) + " = " + text
 		}
 		parts = append(parts, text)
 	}

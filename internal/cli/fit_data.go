@@ -25,6 +25,61 @@ type modelJSON struct {
 	KS            number               `json:"ks"`
 	NoFit         optional             `json:"no_fit"`
 	Rivals        []*comparisonJSON    `json:"rivals,omitempty"`
+	*goodnessJSON
+}
+
+// goodnessJSON is what a bootstrap adds to a model.
+type goodnessJSON struct {
+	P            number `json:"p"`
+	ChanceKS     number `json:"ks_chance"`
+	Simulated    int    `json:"simulated"`
+	Bootstrapped bool   `json:"bootstrapped"`
+}
+
+func goodnessOf(m fit.Model) *goodnessJSON {
+	if g := m.Goodness; g != nil {
+		return &goodnessJSON{number(g.P), number(g.ChanceKS), g.Samples, m.Bootstrapped}
+	}
+	return &goodnessJSON{P: number(math.NaN()), ChanceKS: number(math.NaN())}
+}
+
+type blocksJSON struct {
+	Kind  string `json:"kind"`
+	Count int    `json:"count"`
+}
+
+type groupJSON struct {
+	Name       string          `json:"name"`
+	Jobs       int             `json:"jobs"`
+	N          int             `json:"n"`
+	Zeros      *int            `json:"zeros"`
+	Best       optional        `json:"best"`
+	Comparison *comparisonJSON `json:"comparison"`
+	Blocks     *blocksJSON     `json:"blocks"`
+	Models     []modelJSON     `json:"models"`
+	NoFit      optional        `json:"no_fit"`
+	Warnings   []warningJSON   `json:"warnings"`
+}
+
+func (l fittedLog) groupsJSON() []groupJSON {
+	var list []groupJSON
+	for _, g := range l.groups {
+		entry := groupJSON{Name: g.name, Jobs: g.jobs, N: g.values, NoFit: optional(g.noFit), Models: []modelJSON{}, Warnings: []warningJSON{}}
+		if g.Result != nil {
+			entry.Zeros, entry.Best, entry.Comparison = &g.Zeros, optional(g.Best), comparisonToJSON(g.Verdict)
+			entry.Blocks, entry.Models, entry.Warnings = new(blocksJSON(g.Blocks)), g.modelsJSON(), g.warningsJSON()
+		}
+		list = append(list, entry)
+	}
+	return list
+}
+
+func (l fittedLog) warningsJSON() []warningJSON {
+	list := []warningJSON{}
+	for _, w := range l.Warnings {
+		list = append(list, warningJSON(w))
+	}
+	return list
 }
 
 type comparisonJSON struct {
@@ -81,6 +136,9 @@ func (l fittedLog) modelsJSON() []modelJSON {
 				entry.SE[p.Name], entry.IndependentSE[p.Name] = number(p.SE), number(p.IndependentSE)
 			}
 		}
+		if l.Replicates > 0 {
+			entry.goodnessJSON = goodnessOf(m)
+		}
 		if m.Name == fit.PowerLaw {
 			for _, c := range l.Tail.Rivals {
 				entry.Rivals = append(entry.Rivals, comparisonToJSON(&c))
@@ -107,16 +165,12 @@ func (r fitResult) writeJSON(e *json.Encoder, p provenance) error {
 	if r.request.plain {
 		delete(p.Options, "of") // its default does not apply
 	}
-	type blocksJSON struct {
-		Kind  string `json:"kind"`
-		Count int    `json:"count"`
+	likelihood := "interval"
+	if r.request.fit.Floored {
+		likelihood = "floored"
 	}
 	for _, l := range r.logs {
 		levels := append(l.levels(r.request.of), slices.Repeat([]number{number(math.NaN())}, 3)...)
-		warnings := []warningJSON{}
-		for _, w := range l.Warnings {
-			warnings = append(warnings, warningJSON(w))
-		}
 		err := e.Encode(struct {
 			File       string          `json:"file"`
 			Of         optional        `json:"of"`
@@ -129,7 +183,11 @@ func (r fitResult) writeJSON(e *json.Encoder, p provenance) error {
 			Verdict    string          `json:"verdict"`
 			Comparison *comparisonJSON `json:"comparison"`
 			Blocks     blocksJSON      `json:"blocks"`
+			Likelihood string          `json:"likelihood"`
+			Replicates int             `json:"replicates"`
 			Models     []modelJSON     `json:"models"`
+			By         string          `json:"by,omitempty"`
+			Groups     []groupJSON     `json:"groups,omitempty"`
 			Levels     number          `json:"levels"`
 			LevelsCI   []number        `json:"levels_ci"`
 			Warnings   []warningJSON   `json:"warnings"`
@@ -137,8 +195,8 @@ func (r fitResult) writeJSON(e *json.Encoder, p provenance) error {
 			provenance
 		}{
 			l.path, optional(r.request.of.Name), l.N, l.Zeros, l.Dropped, l.lacking, number(l.resolution), optional(l.Best),
-			verdict(l.Result, r.request.of), comparisonToJSON(l.Verdict), blocksJSON(l.Blocks), l.modelsJSON(),
-			levels[0], levels[1:3], warnings, problemsJSON(l.problems), p,
+			verdict(l.Result, r.request.of), comparisonToJSON(l.Verdict), blocksJSON(l.Blocks), likelihood, l.Replicates,
+			l.modelsJSON(), r.request.by, l.groupsJSON(), levels[0], levels[1:3], l.warningsJSON(), problemsJSON(l.problems), p,
 		})
 		if err != nil {
 			return err
@@ -147,21 +205,42 @@ func (r fitResult) writeJSON(e *json.Encoder, p provenance) error {
 	return nil
 }
 
-// csv has a row for each parameter, or one for a model that has none.
+// csv has a row for each parameter, or one for a model or a group that has none.
 func (r fitResult) csv() *table.Table {
-	t := &table.Table{Columns: table.Columns(0,
-		"file", "n", "zeros", "model", "best", "loglik", "aic", "ks", "parameter", "estimate", "low", "high", "se")}
+	titles := []string{"file", "n", "zeros", "model", "best", "loglik", "aic", "ks", "parameter", "estimate", "low", "high", "se"}
+	if r.request.fit.Bootstrap > 0 {
+		titles = append(titles, "p", "ks_chance")
+	}
+	if r.request.by != "" {
+		titles = slices.Insert(titles, 1, r.request.by)
+	}
+	t := &table.Table{Columns: table.Columns(0, titles...)}
 	for _, l := range r.logs {
-		for _, m := range l.models() {
-			model := []table.Cell{table.Text(l.path), table.Int(l.N), table.Int(l.Zeros), table.Text(m.Name),
-				table.Text(strconv.FormatBool(m.Name == l.Best)), table.Float(m.LogLik), table.Float(m.AIC), table.Float(m.KS)}
-			if m.Params == nil {
-				t.Row(model...)
-			}
-			for _, p := range m.Params {
-				t.Row(append(model, table.Text(p.Name), table.Float(p.Value), table.Float(p.Low), table.Float(p.High), table.Float(p.SE))...)
+		if r.request.by == "" {
+			l.addCSV(t, table.Text(l.path))
+		}
+		for _, g := range l.groups {
+			if g.Result == nil {
+				t.Row(table.Text(l.path), table.Text(g.name), table.Int(g.values))
+			} else {
+				g.addCSV(t, table.Text(l.path), table.Text(g.name))
 			}
 		}
 	}
 	return t
+}
+
+func (l fittedLog) addCSV(t *table.Table, lead ...table.Cell) {
+	for _, m := range l.models() {
+		model := slices.Concat(lead, []table.Cell{table.Int(l.N), table.Int(l.Zeros), table.Text(m.Name),
+			table.Text(strconv.FormatBool(m.Name == l.Best)), table.Float(m.LogLik), table.Float(m.AIC), table.Float(m.KS)})
+		if m.Params == nil {
+			t.Row(model...)
+		}
+		g := goodnessOf(m)
+		for _, p := range m.Params {
+			t.Row(append(model, table.Text(p.Name), table.Float(p.Value), table.Float(p.Low), table.Float(p.High), table.Float(p.SE),
+				table.Float(float64(g.P)), table.Float(float64(g.ChanceKS)))...)
+		}
+	}
 }

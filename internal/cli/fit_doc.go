@@ -14,6 +14,9 @@ import (
 // This file writes fits for people.
 
 func (r fitResult) doc() *table.Doc {
+	if r.request.by != "" {
+		return r.groupsDoc()
+	}
 	of := r.request.of
 	t := &table.Table{
 		Caption: r.caption(),
@@ -26,6 +29,7 @@ func (r fitResult) doc() *table.Doc {
 		d.Paragraph(verdict(l.Result, of))
 		d.Table(t)
 		d.Paragraph(r.basis(l))
+		r.addGoodness(d)
 		if l.Tail != nil && len(l.Models) > 0 {
 			d.Paragraph(tailVerdict(l.Result, of))
 		}
@@ -41,6 +45,7 @@ func (r fitResult) doc() *table.Doc {
 	}
 	d.Table(t)
 	d.Paragraph(t.Caption)
+	r.addGoodness(d)
 	return d
 }
 
@@ -48,6 +53,8 @@ func (r fitResult) doc() *table.Doc {
 var symbols = map[string][2]string{
 	"x0": {"x0", "x_0"}, "beta": {"β", `\beta`}, "mu": {"μ", `\mu`}, "sigma": {"σ", `\sigma`},
 	"mean": {"mean", `\mathrm{mean}`}, "alpha": {"α", `\alpha`}, "xmin": {"xmin", `x_{\min}`},
+	"shape": {"k", "k"}, "scale": {"θ", `\theta`}, "weight": {"w", "w"},
+	"mu1": {"μ1", `\mu_1`}, "sigma1": {"σ1", `\sigma_1`}, "mu2": {"μ2", `\mu_2`}, "sigma2": {"σ2", `\sigma_2`},
 }
 
 func symbolCell(param, text string) table.Cell {
@@ -61,15 +68,26 @@ func (l fittedLog) addRows(t *table.Table) {
 	}
 	for _, m := range l.models() {
 		params := [2]table.Cell{table.Text("no finite fit")}
-		for i, p := range m.Params[:min(2, len(m.Params))] {
-			params[i] = symbolCell(p.Name, units.Estimate(p.Value, p.Low, p.High))
+		first := min(len(m.Params), 2-len(m.Params)%2) // so that the rest go in pairs
+		for i, p := range m.Params[:first] {
+			params[i] = paramCell(p)
 		}
 		if m.Name == fit.PowerLaw && m.Params != nil {
 			params[1] = symbolCell("xmin", fmt.Sprintf("%s (top %s)", units.Exact(l.Tail.Xmin), l.tailShare()))
 		}
 		t.Row(table.Text(spoken(m.Name)), params[0], params[1],
 			table.Number(units.Fixed(m.AIC-least, 1)), table.Number(units.Fixed(m.KS, 3)))
+		for i := first; i < len(m.Params) && m.Name != fit.PowerLaw; i += 2 {
+			t.Row(table.Cell{}, paramCell(m.Params[i]), paramCell(m.Params[i+1]))
+		}
 	}
+}
+
+func paramCell(p fit.Param) table.Cell {
+	if math.IsNaN(p.SE) {
+		return symbolCell(p.Name, units.Short(p.Value)+" (held)")
+	}
+	return symbolCell(p.Name, units.Estimate(p.Value, p.Low, p.High))
 }
 
 func (l fittedLog) tailShare() string { return units.Percent(float64(l.Tail.N) / float64(l.N)) }
@@ -106,12 +124,18 @@ func (r fitResult) caption() string {
 	if of.Unit != "" {
 		text += ", in " + of.Unit
 	}
+	if r.request.fit.Floored {
+		text += ", between floored timestamps"
+	}
 	text += r.restrictions()
 	if len(r.logs) == 1 {
 		l := r.logs[0]
-		text += fmt.Sprintf(", for %s (n = %s). %s %s", l.name, units.Count(l.N), verdict(l.Result, of), dependence(l.Blocks))
+		text += fmt.Sprintf(", for %s (n = %s). %s %s", l.name, units.Count(l.N), verdict(l.Result, of), l.intervals())
 	} else {
 		text += ". Each p tests the best model against the next. Tests and intervals allow for dependence within blocks of values."
+		if n := r.logs[0].Replicates; n > 0 {
+			text += " Intervals come from " + units.Plural(n, "resample") + "."
+		}
 	}
 	if r.logs[0].Tail != nil {
 		text += " The power law covers only its tail, so it is not ranked."
@@ -123,7 +147,9 @@ func (r fitResult) caption() string {
 func (r fitResult) basis(l fittedLog) string {
 	of := r.request.of
 	text := fmt.Sprintf("%s: %s %s%s", l.name, units.Count(l.N), of.Plural, r.restrictions())
-	if l.resolution > 0 {
+	if r.request.fit.Floored {
+		text += " between timestamps floored to " + withUnit(l.resolution, of)
+	} else if l.resolution > 0 {
 		text += " at a resolution of " + withUnit(l.resolution, of)
 	} else {
 		text += " taken as exact"
@@ -134,13 +160,31 @@ func (r fitResult) basis(l fittedLog) string {
 	if l.Dropped > 0 {
 		text += "; " + units.Count(l.Dropped) + " dropped"
 	}
-	text += ". " + dependence(l.Blocks)
+	text += ". " + l.intervals()
 	for _, m := range l.Models {
 		if m.Params == nil {
 			text += fmt.Sprintf(" The %s has no finite fit: %s.", spoken(m.Name), m.NoFit)
 		}
 	}
 	return text
+}
+
+// intervals says what the intervals rest on.
+func (l fittedLog) intervals() string {
+	if l.Replicates == 0 {
+		return dependence(l.Blocks)
+	}
+	text := dependence(l.Blocks) + " They come from " + units.Plural(l.Replicates, "resample")
+	var others []string
+	for _, m := range l.models() {
+		if m.Params != nil && !m.Bootstrapped {
+			others = append(others, "the "+spoken(m.Name))
+		}
+	}
+	if len(others) > 0 {
+		text += ", except for " + enumerate(others)
+	}
+	return text + "."
 }
 
 func dependence(b fit.Blocks) string {

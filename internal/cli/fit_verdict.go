@@ -39,7 +39,17 @@ func verdict(r *fit.Result, of quantity.Quantity) string {
 	case c == nil && len(r.Models) == 1:
 		return fmt.Sprintf("The %s is the only law ranked on the %s%s.", best, of.Plural, misfit)
 	case c == nil:
-		return fmt.Sprintf("The %s fits the %s as well as the stretched exponential, with one parameter less%s.", best, of.Plural, misfit)
+		var others []string // each has the best as a special case
+		for _, m := range r.Models {
+			if m.Name != r.Best {
+				others = append(others, "the "+spoken(m.Name))
+			}
+		}
+		saving := "one parameter less"
+		if r.Best == fit.Lognormal {
+			saving = "three parameters less"
+		}
+		return fmt.Sprintf("The %s fits the %s as well as %s, with %s%s.", best, of.Plural, enumerate(others), saving, misfit)
 	case c.Winner != r.Best:
 		return fmt.Sprintf("For the %s it is too close to call between the %s and the %s (%s)%s.",
 			of.Plural, best, spoken(c.Rival), units.PValue(c.P), strings.Replace(misfit, "though it is no", "and the first is no", 1))

@@ -30,8 +30,9 @@ func distributionCommands(c *console) []*cli.Command {
 			Name:      string(k.kind),
 			Usage:     k.usage,
 			ArgsUsage: "LOG… -o FILE",
-			UsageText: `One log is drawn with the four fitted laws. Several logs are drawn without fits, unless
---models names some; a Q–Q plot then takes each log's best. --models none draws only the data.`,
+			UsageText: `One log is drawn with four fitted laws: stretched-exponential, lognormal, exponential and
+power-law. --models can add gamma and lognormal-mixture, and --models none draws only the data.
+Several logs are drawn without fits, unless --models names some; a Q–Q plot takes each log's best.`,
 			Description: strings.ReplaceAll(`tracekit plot KIND log.swf -o gaps.pdf
 tracekit plot KIND log.swf --of run --models lognormal -o runs.svg --data runs.csv
 tracekit plot KIND a.swf b.swf --zeros drop --size slide -o both.png`, "KIND", string(k.kind)),

@@ -68,12 +68,12 @@ func fitMixture(ctx context.Context, h *histogram) estimate {
 	return e
 }
 
-// isPeak reports whether a search has settled, with no parameter against a bound that is
+// isPeak reports whether a search has settled, with no parameter near a bound that is
 // only there to stop it from running off.
 func isPeak(a ascent) bool {
 	for i, x := range a.at {
 		floor := i == sigma1 || i == sigma2
-		if a.lowest[i] < a.highest[i] && (x >= a.highest[i] || x <= a.lowest[i] && !floor) {
+		if a.lowest[i] < a.highest[i] && (x > a.highest[i]-1 || x < a.lowest[i]+1 && !floor) {
 			return false
 		}
 	}

@@ -171,7 +171,7 @@ func (a *ascent) runStages(ctx context.Context, h *histogram, lastGain float64) 
 // settled reports whether the search ended at a peak, and not on a level ridge along
 // which the data say nothing.
 func (a *ascent) settled() bool {
-	const widest = 30 // standard error
+	const widest = 10 // standard error
 	inverse, ok := a.covariance(0)
 	for i := range a.size {
 		ok = ok && inverse[i][i] < widest*widest

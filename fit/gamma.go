@@ -64,7 +64,7 @@ func gammaLimit(ctx context.Context, h *histogram, a ascent) (limit estimate, ok
 		limit.noFit = "its shape runs down to 0"
 	}
 	if !math.IsInf(h.upper, 1) {
-		if p := powerLimit(ctx, h); p.law.(power) > 0 && !(ok && limit.beats(p, h)) {
+		if p := powerLimit(ctx, h); p.law.(power) > 0 && (!ok || !limit.beats(p, h)) {
 			return p, true
 		}
 	}
@@ -165,7 +165,8 @@ func (g *gammaLaw) logMass(s span) float64 {
 // wide returns the log-probability of s, as a difference on the side of the smaller tail.
 func (g *gammaLaw) wide(s span) float64 {
 	lo, hi := s.lo-g.logScale, s.hi-g.logScale
-	outer, inner := g.logBelow(hi), 0.0
+	outer := g.logBelow(hi)
+	var inner float64
 	if outer < -math.Ln2 || math.IsInf(lo, -1) {
 		inner = g.logBelow(lo)
 	} else {

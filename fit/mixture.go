@@ -126,31 +126,31 @@ func mixtureStarts(h *histogram) []ascent {
 	least := math.Log(leastSigma)
 	var starts []ascent
 	// add starts with one component for the values between two shares of the sample,
-	// and one for those between two others.
-	add := func(weight, lo1, hi1, lo2, hi2 float64) *ascent {
+	// and one for those from a third share up.
+	add := func(weight, lo1, hi1, lo2 float64) *ascent {
 		a := ascent{size: mostParams, law: newMixtureLaw,
 			lowest: vector{-30, -1e3, least, -1e3, least}, highest: vector{30, 1e3, 7, 1e3, 7}}
 		a.at[odds] = math.Log(weight / (1 - weight))
 		a.at[mu1], a.at[sigma1] = h.moments(lo1, hi1)
-		a.at[mu2], a.at[sigma2] = h.moments(lo2, hi2)
+		a.at[mu2], a.at[sigma2] = h.moments(lo2, 1)
 		starts = append(starts, a)
 		return &starts[len(starts)-1]
 	}
 	for _, split := range []float64{0.03, 0.15, 0.35, 0.5, 0.65, 0.85, 0.97} { // side by side
-		add(split, 0, split, split, 1)
+		add(split, 0, split, split)
 	}
-	add(0.5, 0.25, 0.75, 0, 1) // a core within a halo
+	add(0.5, 0.25, 0.75, 0) // a core within a halo
 	for lo := 0.0; lo < 0.95; lo += 0.1 {
-		add(0.1, lo, lo+0.1, 0, 1) // a spike on a broad base
+		add(0.1, lo, lo+0.1, 0) // a spike on a broad base
 	}
 	if zeros := h.cells[0].count / h.n; h.cells[0].value == 0 {
 		// A component may hold only zeros and ones, or zeros alone. Many would do
 		// that equally well, and these are the narrowest.
 		edge := h.cells[0].hi
-		a := add(zeros/2, 0, zeros, zeros, 1)
+		a := add(zeros/2, 0, zeros, zeros)
 		a.at[mu1] = edge - leastSigma
 		a.hold(sigma1, least)
-		a = add(zeros/2, 0, zeros, zeros, 1)
+		a = add(zeros/2, 0, zeros, zeros)
 		a.hold(sigma1, least)
 		if a.hold(mu1, edge-1); h.floored {
 			a.hold(mu1, edge-20) // any longer gap would now and then span a tick

@@ -147,11 +147,12 @@ func (r fitResult) caption() string {
 func (r fitResult) basis(l fittedLog) string {
 	of := r.request.of
 	text := fmt.Sprintf("%s: %s %s%s", l.name, units.Count(l.N), of.Plural, r.restrictions())
-	if r.request.fit.Floored {
+	switch {
+	case r.request.fit.Floored:
 		text += " between timestamps floored to " + withUnit(l.resolution, of)
-	} else if l.resolution > 0 {
+	case l.resolution > 0:
 		text += " at a resolution of " + withUnit(l.resolution, of)
-	} else {
+	default:
 		text += " taken as exact"
 	}
 	if o := r.request.fit; l.Zeros > 0 && !o.DropZeros && o.Min == 0 {

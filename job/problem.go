@@ -31,6 +31,9 @@ const (
 	NeverEligible ProblemKind = "never-eligible"
 )
 
+// Flurry is the kind of a job that was left out as part of one user's flood of jobs.
+const Flurry ProblemKind = "flurry"
+
 var descriptions = map[ProblemKind]string{
 	NoSubmit:  "job with no submit time, left out",
 	CutOff:    "last line cut off, left out",
@@ -51,6 +54,8 @@ var descriptions = map[ProblemKind]string{
 	NoSeconds:     "time of day without seconds",
 	OddValue:      "unfamiliar status, memory or CPU time, read as unknown",
 	NeverEligible: "job that never became eligible, left out",
+
+	Flurry: "job of a flurry, left out",
 
 	unsorted:     "submitted earlier than the job above it",
 	duplicateID:  "same ID as an earlier job",

@@ -21,7 +21,7 @@ import (
 func infoCommand(c *console) *cli.Command {
 	return &cli.Command{
 		Name:      "info",
-		Usage:     "sum up a log, and list the problems in its data",
+		Usage:     "sum up a log, its burstiness and the problems in its data",
 		ArgsUsage: "LOG…",
 		Description: `tracekit info log.swf.gz
 tracekit info log.swf --queue express --from 2001-01-01 --to 2002-01-01
@@ -36,11 +36,11 @@ tracekit info logs/*.swf --format csv`,
 			}
 			var result infoResult
 			for i, name := range shortNames(files) {
-				t, err := c.loadLog(ctx.Context, files[i], in)
+				l, err := c.loadSelected(ctx.Context, files[i], in)
 				if err != nil {
 					return err
 				}
-				result = append(result, logInfo{files[i], name, t.Format, in.selection.String(), t.Empty().Locate, overview.Of(t)})
+				result = append(result, newLogInfo(files[i], name, l, in))
 			}
 			return out.print(c.stdout, result)
 		},
@@ -53,6 +53,11 @@ type logInfo struct {
 	path, name, format, selection string
 	locate                        func(line int) (file string, lineInFile int)
 	overview.Overview
+	burstiness burstiness
+}
+
+func newLogInfo(path, name string, l selectedLog, in input) logInfo {
+	return logInfo{path, name, l.Format, in.selection.String(), l.Empty().Locate, overview.Of(l.Table), measureBurstiness(l)}
 }
 
 func (l logInfo) users() float64 { return cmp.Or(float64(l.Users), math.NaN()) }
@@ -80,32 +85,33 @@ func timestamp(t time.Time) string {
 func (r infoResult) writeJSON(e *json.Encoder, p provenance) error {
 	for _, l := range r {
 		err := e.Encode(struct {
-			File         string        `json:"file"`
-			Format       string        `json:"format"`
-			Computer     optional      `json:"computer"`
-			Installation optional      `json:"installation"`
-			Procs        number        `json:"procs"`
-			PeakProcs    number        `json:"peak_procs"`
-			Jobs         int           `json:"jobs"`
-			Users        number        `json:"users"`
-			FirstSubmit  optional      `json:"first_submit"`
-			LastSubmit   optional      `json:"last_submit"`
-			Span         number        `json:"span"`
-			OfferedLoad  number        `json:"offered_load"`
-			MeanGap      number        `json:"mean_gap"`
-			ZeroGaps     int           `json:"zero_gaps"`
-			Gap          summaryJSON   `json:"gap"`
-			Size         summaryJSON   `json:"size"`
-			Run          summaryJSON   `json:"run"`
-			Wait         summaryJSON   `json:"wait"`
-			Problems     []problemJSON `json:"problems"`
+			File         string         `json:"file"`
+			Format       string         `json:"format"`
+			Computer     optional       `json:"computer"`
+			Installation optional       `json:"installation"`
+			Procs        number         `json:"procs"`
+			PeakProcs    number         `json:"peak_procs"`
+			Jobs         int            `json:"jobs"`
+			Users        number         `json:"users"`
+			FirstSubmit  optional       `json:"first_submit"`
+			LastSubmit   optional       `json:"last_submit"`
+			Span         number         `json:"span"`
+			OfferedLoad  number         `json:"offered_load"`
+			MeanGap      number         `json:"mean_gap"`
+			ZeroGaps     int            `json:"zero_gaps"`
+			Gap          summaryJSON    `json:"gap"`
+			Size         summaryJSON    `json:"size"`
+			Run          summaryJSON    `json:"run"`
+			Wait         summaryJSON    `json:"wait"`
+			Burstiness   burstinessJSON `json:"burstiness"`
+			Problems     []problemJSON  `json:"problems"`
 			provenance
 		}{
 			l.path, l.format, optional(l.Computer), optional(l.Installation), number(l.Procs), number(l.PeakProcs),
 			l.Jobs, number(l.users()), optional(timestamp(l.First)), optional(timestamp(l.Last)), number(l.Span),
 			number(l.OfferedLoad), number(l.Gaps.Mean), l.ZeroGaps,
 			summaryToJSON(l.Gaps), summaryToJSON(l.Sizes), summaryToJSON(l.Runs), summaryToJSON(l.Waits),
-			locatedProblemsJSON(l.Problems, l.locate), p,
+			l.burstiness.json(), locatedProblemsJSON(l.Problems, l.locate), p,
 		})
 		if err != nil {
 			return err
@@ -120,7 +126,11 @@ func (r infoResult) csv() *table.Table {
 	for _, of := range []string{"gap", "size", "run", "wait"} {
 		titles = append(titles, "mean_"+of, "median_"+of, "p95_"+of, "max_"+of)
 	}
-	t := &table.Table{Columns: table.Columns(0, append(titles, "problems")...)}
+	titles = append(titles, "problems")
+	for _, f := range (burstiness{}).fields() {
+		titles = append(titles, f.name)
+	}
+	t := &table.Table{Columns: table.Columns(0, titles...)}
 	for _, l := range r {
 		row := []table.Cell{table.Text(l.path), table.Text(l.format), table.Text(l.Computer), table.Float(l.Procs),
 			table.Float(l.PeakProcs), table.Int(l.Jobs), table.Float(l.users()), table.Text(timestamp(l.First)),
@@ -132,7 +142,11 @@ func (r infoResult) csv() *table.Table {
 		for _, p := range l.Problems {
 			problems = append(problems, fmt.Sprintf("%s=%d", p.Kind, p.Count))
 		}
-		t.Row(append(row, table.Text(strings.Join(problems, " ")))...)
+		row = append(row, table.Text(strings.Join(problems, " ")))
+		for _, f := range l.burstiness.fields() {
+			row = append(row, table.Float(f.value))
+		}
+		t.Row(row...)
 	}
 	return t
 }
@@ -140,16 +154,27 @@ func (r infoResult) csv() *table.Table {
 func (r infoResult) doc() *table.Doc {
 	d := new(table.Doc)
 	for _, l := range r {
-		d.Paragraph(l.headline())
-		d.Table(l.facts())
-		d.Table(l.distributions())
-		if len(l.Problems) == 0 {
-			d.Paragraph("No data problems were found.")
-		} else {
-			d.Table(l.problems())
-		}
+		l.addSummary(d)
+		l.burstiness.addTo(d, l.name)
+		l.addProblems(d)
 	}
 	return d
+}
+
+func (l logInfo) addSummary(d *table.Doc) {
+	d.Paragraph(l.headline())
+	d.Table(l.facts())
+	d.Table(l.distributions())
+}
+
+const noProblems = "No data problems were found."
+
+func (l logInfo) addProblems(d *table.Doc) {
+	if len(l.Problems) == 0 {
+		d.Paragraph(noProblems)
+	} else {
+		d.Table(l.problems())
+	}
 }
 
 func (l logInfo) headline() string {

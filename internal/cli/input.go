@@ -73,16 +73,29 @@ func readColumns(f *flagReader) map[string]string {
 
 // loadLog reads a log, reports what was skipped or altered, and selects its jobs.
 func (c *console) loadLog(ctx context.Context, path string, in input) (*job.Table, error) {
+	l, err := c.loadSelected(ctx, path, in)
+	return l.Table, err
+}
+
+// selectedLog is the selected jobs of a log.
+type selectedLog struct {
+	*job.Table
+	whole      *job.Table // in which flurries are found
+	noFlurries bool
+}
+
+// loadSelected is loadLog for a command that also needs the jobs that are not selected.
+func (c *console) loadSelected(ctx context.Context, path string, in input) (selectedLog, error) {
 	t, err := c.readLog(ctx, path, in.options)
 	if err != nil {
-		return nil, err
+		return selectedLog{}, err
 	}
 	for _, note := range t.Notes {
 		c.noticeAbout(path, note)
 	}
 	c.reportIn(path, t, t.Problems)
-	t, err = in.selection.apply(t, func(text string) { c.noticeAbout(path, text) })
-	return t, about(path, err)
+	selected, err := in.selection.apply(t, func(text string) { c.noticeAbout(path, text) })
+	return selectedLog{selected, t, in.selection.noFlurries}, about(path, err)
 }
 
 func (c *console) readLog(ctx context.Context, path string, options trace.Options) (t *job.Table, err error) {

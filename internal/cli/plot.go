@@ -15,9 +15,10 @@ func plotCommand(c *console) *cli.Command {
 		Usage: "draw a figure that is ready for a paper",
 		Description: `tracekit plot ccdf log.swf -o gaps.pdf
 tracekit plot cdf a.swf b.swf --of run -o runs.svg --size double-column
+tracekit plot weekly log.swf --no-flurries -o week.pdf
 tracekit plot waits log.swf --policy fcfs,easy -o waits.pgf
 tracekit plot gantt log.swf --xrange 30d..32d -o gantt.png`,
-		Subcommands: slices.Concat(distributionCommands(c), replayPlotCommands(c)),
+		Subcommands: slices.Concat(distributionCommands(c), burstCommands(c), replayPlotCommands(c)),
 	}
 }
 

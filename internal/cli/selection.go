@@ -10,6 +10,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"tracekit/internal/burst"
 	"tracekit/internal/units"
 	"tracekit/job"
 )
@@ -27,18 +28,20 @@ func selectionFlags() []cli.Flag {
 		&cli.StringFlag{Category: category, Name: "largest", Usage: "15%: only this share of the jobs, the largest by procs × run"},
 		&cli.StringFlag{Category: category, Name: "from", Usage: "WHEN: only jobs submitted from this date, or this long after the first"},
 		&cli.StringFlag{Category: category, Name: "to", Usage: "WHEN: only jobs submitted before this date or duration"},
+		&cli.BoolFlag{Category: category, Name: "no-flurries", Usage: "leave out each user's floods of jobs, which info lists"},
 	}
 }
 
 // selection is a job.Selection whose period still has to be put on a log's clock.
 type selection struct {
 	job.Selection
-	from, to moment
-	typed    []string // the flags that were given, with their values
+	from, to   moment
+	noFlurries bool
+	typed      []string // the flags that were given, with their values
 }
 
 func readSelection(f *flagReader) selection {
-	s := selection{from: parsed(f, "from", parseMoment), to: parsed(f, "to", parseMoment)}
+	s := selection{from: parsed(f, "from", parseMoment), to: parsed(f, "to", parseMoment), noFlurries: f.Bool("no-flurries")}
 	s.Selection = job.Selection{
 		Users: f.list("user"), Groups: f.list("group"), Queues: f.list("queue"), Partitions: f.list("partition"),
 		Statuses: parsedList(f, "status", parseStatus),
@@ -49,9 +52,12 @@ func readSelection(f *flagReader) selection {
 		f.refuse(errors.New("--min-procs is above --max-procs"))
 	}
 	for _, flag := range selectionFlags() {
-		if name := flag.Names()[0]; f.IsSet(name) {
+		if name := flag.Names()[0]; f.IsSet(name) && takesValue(flag) {
 			s.typed = append(s.typed, dashed(name)+" "+cmp.Or(strings.Join(f.StringSlice(name), ","), f.String(name)))
 		}
+	}
+	if s.noFlurries {
+		s.typed = append(s.typed, "--no-flurries")
 	}
 	return s
 }
@@ -82,7 +88,7 @@ func (s selection) apply(t *job.Table, notice func(string)) (*job.Table, error) 
 	}
 	selected := t.Empty()
 	if s.From, s.To = from, to; to > max(from, 0) {
-		selected = t.Select(s.Selection)
+		selected = s.withoutFlurries(t, notice).Select(s.Selection)
 	}
 	hints := s.strangers(t)
 	if selected.Len() > 0 {
@@ -98,6 +104,36 @@ func (s selection) apply(t *job.Table, notice func(string)) (*job.Table, error) 
 		hints = []string{`"tracekit info" shows what the log holds`}
 	}
 	return nil, fmt.Errorf("no jobs match %s, out of %s; %s", s, units.Count(t.Len()), strings.Join(hints, "; "))
+}
+
+// withoutFlurries leaves out the flurries, if that was asked for, and counts their jobs
+// among the problems. It takes the whole log, so that they are the same under any selection.
+func (s selection) withoutFlurries(t *job.Table, notice func(string)) *job.Table {
+	if !s.noFlurries {
+		return t
+	}
+	flurries := burst.FindFlurries(t)
+	if flurries.Unknown != nil {
+		notice("no flurries are left out: they cannot be told, as " + flurries.Unknown.Error())
+		return t
+	}
+	list, jobs := flurries.Among(t)
+	if jobs == 0 {
+		notice("there are no flurries to leave out (" + flurryRule(flurries) + ")")
+		return t
+	}
+	notice(fmt.Sprintf("%s left out, with %s of the log's %s (%s)",
+		countFlurries(len(list)), units.Count(jobs), units.Plural(t.Len(), "job"), flurryRule(flurries)))
+	problems := slices.Clone(t.Problems)
+	kept := t.Filter(func(j *job.Job) bool {
+		in := flurries.Has(j)
+		if in {
+			problems.Add(job.Flurry, int(j.Line))
+		}
+		return !in
+	})
+	kept.Problems = problems
+	return kept
 }
 
 // strangers describes each name that the selection asks for but no job has.

@@ -1,0 +1,291 @@
+package cli
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"tracekit/internal/burst"
+	"tracekit/internal/table"
+	"tracekit/internal/units"
+	"tracekit/job"
+)
+
+// This file writes burstiness, for people and for programs.
+
+// burstiness is how unevenly the selected jobs of a log arrive.
+type burstiness struct {
+	burst.Measures
+	jobs int
+	zone string // empty without a calendar
+
+	rule       burst.Flurries
+	flurries   []flurry // the largest first
+	flurryJobs int
+	dropped    bool // whether the selection has left flurries out
+}
+
+type flurry struct {
+	user          string
+	jobs          int
+	start, length float64   // in seconds, from the first submit of the whole log
+	date          time.Time // zero without a calendar
+}
+
+func (f flurry) lasting() string {
+	if f.length == 0 {
+		return "an instant"
+	}
+	return units.Duration(f.length)
+}
+
+func measureBurstiness(l selectedLog) burstiness {
+	a := burst.ArrivalsOf(l.Table)
+	b := burstiness{Measures: a.Measure(), jobs: l.Len(), zone: zoneOf(a), rule: burst.FindFlurries(l.whole), dropped: l.noFlurries}
+	var list []burst.Flurry
+	list, b.flurryJobs = b.rule.Among(l.Table)
+	first, _ := l.whole.Span()
+	for _, f := range list {
+		date, _ := l.Date(f.First)
+		b.flurries = append(b.flurries, flurry{l.Names().Text(f.User), f.Jobs, (f.First - first).Seconds(), (f.Last - f.First).Seconds(), date})
+	}
+	return b
+}
+
+func zoneOf(a burst.Arrivals) string {
+	if a.Origin.IsZero() {
+		return ""
+	}
+	return a.Origin.Location().String()
+}
+
+func (b burstiness) addTo(d *table.Doc, name string) {
+	const mostFlurries = 5
+	if d.Paragraph(b.verdict()); b.jobs < burst.MinJobs {
+		return
+	}
+	t := &table.Table{Caption: "Burstiness of " + name + ".", Columns: table.Columns(2, "", "")}
+	for _, row := range [][2]string{
+		{"daily cycle", b.daily()}, {"weekly cycle", b.weekly()}, {"dispersion", b.dispersions()},
+		{"correlation", b.correlations()}, {"flurries", b.flurrySummary()},
+	} {
+		t.Row(table.Text(row[0]), table.Text(row[1]))
+	}
+	if d.Table(t); len(b.flurries) == 0 {
+		return
+	}
+	t = &table.Table{Caption: "The largest flurries in " + name + ".", Columns: table.Columns(2, "largest flurries", "from", "lasting", "jobs")}
+	for _, f := range b.flurries[:min(len(b.flurries), mostFlurries)] {
+		from := units.Duration(f.start) + " into the log"
+		if !f.date.IsZero() {
+			from = f.date.Format(minuteLayout)
+		}
+		t.Row(table.Text("user "+f.user), table.Number(from), table.Number(f.lasting()), table.Number(units.Count(f.jobs)))
+	}
+	d.Table(t)
+}
+
+// nearestDispersion returns the index whose window is closest to the given one. There must be some.
+func (b burstiness) nearestDispersion(window job.Time) burst.Dispersion {
+	distance := func(d burst.Dispersion) float64 { return math.Abs(math.Log(float64(d.Window) / float64(window))) }
+	nearest := b.Dispersion[0]
+	for _, d := range b.Dispersion {
+		if distance(d) < distance(nearest) {
+			nearest = d
+		}
+	}
+	return nearest
+}
+
+func windowName(window job.Time) string {
+	if name, ok := map[job.Time]string{job.Minute: "1 min", job.Hour: "1 h", job.Day: "1 d"}[window]; ok {
+		return name
+	}
+	return units.Duration(window.Seconds())
+}
+
+// verdict says in one sentence how bursty the arrivals are.
+func (b burstiness) verdict() string {
+	const marked = 1.5 // a long log tells a smaller factor from chance, but it is of no consequence
+	switch {
+	case b.jobs < burst.MinJobs:
+		return fmt.Sprintf("Burstiness is not measured, as that takes %d jobs.", burst.MinJobs)
+	case len(b.Dispersion) == 0:
+		return "The submits span too few ticks of the log's clock to tell how bursty they are."
+	}
+	d := b.nearestDispersion(job.Hour)
+	finding := "are about as even as random ones"
+	if d.Index > max(d.High, marked) {
+		finding = "are bursty"
+	} else if d.Index < min(d.Low, 1/marked) {
+		finding = "are more regular than random ones"
+	}
+	return fmt.Sprintf("Arrivals %s: the count of jobs in %s has %s times the variance of a Poisson count.",
+		finding, windowName(d.Window), units.Significant(d.Index, 2))
+}
+
+func (b burstiness) daily() string {
+	return b.cycle(b.Daily, "days", func(hour int) string { return fmt.Sprintf("at %02d–%02d h", hour, hour+1) })
+}
+
+func (b burstiness) weekly() string {
+	return b.cycle(b.Weekly, "weeks", func(day int) string { return "on " + time.Weekday((day+1)%7).String() })
+}
+
+func (b burstiness) cycle(c burst.Cycle, turns string, when func(int) string) string {
+	switch {
+	case c.Rates == nil:
+		return "unknown, as that takes two whole " + turns
+	case !c.Clear:
+		return "none that stands out from chance"
+	}
+	peak, trough := c.Extremes()
+	high, low := units.Fixed(c.Rates[peak]/c.Mean, 1), units.Fixed(c.Rates[trough]/c.Mean, 1)
+	if b.zone == "" {
+		return fmt.Sprintf("from %s to %s times the mean rate; without a calendar, it is unknown when", low, high)
+	}
+	return fmt.Sprintf("from %s times the mean rate %s to %s times %s", low, when(trough), high, when(peak))
+}
+
+func (b burstiness) dispersions() string {
+	if len(b.Dispersion) == 0 {
+		return "unknown"
+	}
+	var parts []string
+	for _, window := range []job.Time{job.Minute, job.Hour, job.Day, 7 * job.Day} {
+		d := b.nearestDispersion(window)
+		parts = append(parts, units.Significant(d.Index, 2)+" in "+windowName(d.Window))
+	}
+	return strings.Join(slices.Compact(parts), ", ") + " (Poisson: 1)"
+}
+
+func (b burstiness) correlations() string {
+	if len(b.Autocorrelation) == 0 {
+		return "unknown, as all gaps are equal"
+	}
+	var parts []string
+	for _, c := range b.Autocorrelation {
+		if c.Lag == 1 || c.Lag == 10 || c.Lag == 100 {
+			parts = append(parts, fmt.Sprintf("%s at lag %d", units.Fixed(c.Value, 2), c.Lag))
+		}
+	}
+	return fmt.Sprintf("%s (ranks of gaps; chance: ±%s)", strings.Join(parts, ", "), units.Significant(b.Autocorrelation[0].Chance, 1))
+}
+
+func flurryRule(f burst.Flurries) string {
+	return fmt.Sprintf("%s or more jobs of one user in 24 h", units.Count(f.Threshold))
+}
+
+func countFlurries(n int) string {
+	if n == 1 {
+		return "1 flurry"
+	}
+	return units.Count(n) + " flurries"
+}
+
+func (b burstiness) flurrySummary() string {
+	switch {
+	case b.rule.Unknown != nil:
+		return "unknown, as " + b.rule.Unknown.Error()
+	case b.dropped:
+		return "left out (" + flurryRule(b.rule) + ")"
+	case len(b.flurries) == 0:
+		return "none (" + flurryRule(b.rule) + ")"
+	}
+	return fmt.Sprintf("%s, with %s of the jobs (%s)", units.Count(len(b.flurries)), b.flurryShare(), flurryRule(b.rule))
+}
+
+func (b burstiness) flurryShare() string {
+	return units.Percent(float64(b.flurryJobs) / float64(b.jobs))
+}
+
+type burstinessJSON struct {
+	Timezone        optional          `json:"timezone"`
+	Daily           *cycleJSON        `json:"daily"`
+	Weekly          *cycleJSON        `json:"weekly"`
+	Autocorrelation []correlationJSON `json:"autocorrelation"`
+	Dispersion      []dispersionJSON  `json:"dispersion"`
+	FlurryThreshold number            `json:"flurry_threshold"`
+	FlurryJobs      number            `json:"flurry_jobs"`
+	Flurries        []flurryJSON      `json:"flurries"`
+}
+
+type cycleJSON struct {
+	Rates []float64 `json:"jobs_per_hour"`
+	Low   []float64 `json:"low"`
+	High  []float64 `json:"high"`
+	Mean  float64   `json:"mean"`
+	Clear bool      `json:"clear"`
+}
+
+type correlationJSON struct {
+	Lag    int     `json:"lag"`
+	Value  float64 `json:"correlation"`
+	Chance float64 `json:"chance"`
+}
+
+type dispersionJSON struct {
+	Window  float64    `json:"window"`
+	Windows int        `json:"windows"`
+	Index   float64    `json:"index"`
+	Poisson [2]float64 `json:"poisson"`
+}
+
+type flurryJSON struct {
+	User   string   `json:"user"`
+	Jobs   int      `json:"jobs"`
+	Start  float64  `json:"start"`
+	Length float64  `json:"length"`
+	Date   optional `json:"date"`
+}
+
+func cycleToJSON(c burst.Cycle) *cycleJSON {
+	if c.Rates == nil {
+		return nil
+	}
+	return new(cycleJSON(c))
+}
+
+// ofFlurries returns n, or NaN if flurries cannot be told.
+func (b burstiness) ofFlurries(n int) float64 {
+	if b.rule.Unknown != nil {
+		return math.NaN()
+	}
+	return float64(n)
+}
+
+func (b burstiness) json() burstinessJSON {
+	j := burstinessJSON{
+		optional(b.zone), cycleToJSON(b.Daily), cycleToJSON(b.Weekly), []correlationJSON{}, []dispersionJSON{},
+		number(b.ofFlurries(b.rule.Threshold)), number(b.ofFlurries(b.flurryJobs)), []flurryJSON{},
+	}
+	for _, c := range b.Autocorrelation {
+		j.Autocorrelation = append(j.Autocorrelation, correlationJSON(c))
+	}
+	for _, d := range b.Dispersion {
+		j.Dispersion = append(j.Dispersion, dispersionJSON{d.Window.Seconds(), d.Windows, d.Index, [2]float64{d.Low, d.High}})
+	}
+	for _, f := range b.flurries {
+		j.Flurries = append(j.Flurries, flurryJSON{f.user, f.jobs, f.start, f.length, optional(timestamp(f.date))})
+	}
+	return j
+}
+
+// fields are the measures that CSV has room for.
+func (b burstiness) fields() []field {
+	dispersion := func(window job.Time) float64 {
+		if i := slices.IndexFunc(b.Dispersion, func(d burst.Dispersion) bool { return d.Window == window }); i >= 0 {
+			return b.Dispersion[i].Index
+		}
+		return math.NaN()
+	}
+	correlation := math.NaN()
+	if len(b.Autocorrelation) > 0 {
+		correlation = b.Autocorrelation[0].Value
+	}
+	return []field{{"dispersion_minute", dispersion(job.Minute)}, {"dispersion_hour", dispersion(job.Hour)},
+		{"dispersion_day", dispersion(job.Day)}, {"gap_correlation", correlation},
+		{"flurries", b.ofFlurries(len(b.flurries))}, {"flurry_jobs", b.ofFlurries(b.flurryJobs)}}
+}

@@ -35,6 +35,8 @@ type Source struct {
 	burst.Arrivals
 	// Law is that of Fitted gaps. Only its shape matters.
 	Law synth.Gaps
+	// ShuffleJobs also puts the jobs in a random order, in each kind but Log.
+	ShuffleJobs bool
 
 	jobs *job.Table
 }
@@ -48,9 +50,9 @@ func NewSource(jobs *job.Table) (*Source, error) {
 	return s, nil
 }
 
-// Draw returns the jobs, in their order, with other gaps between them. The first and
-// the last submit stay where they are, and so does the offered load. Fitted and
-// Poisson gaps of one seed and repeat are the same quantiles of their laws.
+// Draw returns the jobs with other gaps between them. The first and the last submit
+// stay where they are, and so does the offered load. With one seed and repeat, all kinds
+// have the jobs in one order, and Fitted and Poisson gaps are the same quantiles of their laws.
 func (s *Source) Draw(ctx context.Context, kind Kind, seed uint64, repeat int) (*job.Table, error) {
 	seed = rand.NewPCG(seed, uint64(repeat)).Uint64()
 	var times []job.Time
@@ -65,9 +67,13 @@ func (s *Source) Draw(ctx context.Context, kind Kind, seed uint64, repeat int) (
 	case Poisson:
 		times, err = s.independent(ctx, synth.Gaps{Model: fit.Exponential, Params: map[string]float64{"mean": 1}}, seed)
 	}
-	t := s.jobs.Empty()
+	t, place := s.jobs.Empty(), func(i int) int { return i }
+	if s.ShuffleJobs {
+		order := rand.New(rand.NewPCG(seed, 1)).Perm(len(times))
+		place = func(i int) int { return order[i] }
+	}
 	for i := 0; i < len(times) && err == nil; i++ {
-		j := *s.jobs.At(i)
+		j := *s.jobs.At(place(i))
 		j.Submit, j.Wait = times[i], job.Unknown
 		err = t.Add(&j)
 	}

@@ -85,6 +85,22 @@ func TestEachKindHasItsGaps(t *testing.T) {
 	}
 }
 
+func TestShuffledJobsAreTheSameJobs(t *testing.T) {
+	s := source(t, 1000, job.Second)
+	s.ShuffleJobs = true
+	ids := func(kind Kind) (list []job.Name) {
+		log, _ := draw(t, s, kind, 1, 0)
+		for _, j := range log.All() {
+			list = append(list, j.ID)
+		}
+		return list
+	}
+	shuffled := ids(Shuffled)
+	if slices.IsSorted(shuffled) || !slices.Equal(shuffled, ids(Poisson)) || !slices.Equal(slices.Sorted(slices.Values(shuffled)), ids(Log)) {
+		t.Errorf("the jobs are %v", shuffled)
+	}
+}
+
 func TestJobsThatComeAtOnce(t *testing.T) {
 	log := source(t, 5, job.Second).jobs.Filter(func(j *job.Job) bool { return j.ID == 0 })
 	if _, err := NewSource(log); !errors.Is(err, ErrNoGaps) {

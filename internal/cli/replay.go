@@ -23,6 +23,7 @@ func replayCommand(c *console) *cli.Command {
 		Description: `tracekit replay log.swf --policy all
 tracekit replay log.swf --policy easy,jd --by width
 tracekit replay log.swf --policy fcfs,easy --plot waits.pdf
+tracekit replay log.swf --arrivals all --repeats 20
 tracekit replay log.swf --procs 1400 --schedule bigger.csv
 tracekit replay log.swf --policy mfifo,wtr --max-wait 4h
 tracekit replay log.swf --stream queue=1:mfifo:max-wait=10m --stream 'procs<=4:jd' --preempt`,
@@ -33,49 +34,64 @@ tracekit replay log.swf --stream queue=1:mfifo:max-wait=10m --stream 'procs<=4:j
 			lossFlag(),
 			&cli.StringFlag{Name: "schedule", Usage: "FILE: write what became of each job; the extension gives the format"},
 			&cli.BoolFlag{Name: "check", Usage: "verify each schedule: capacity, windows, promises and work"},
-		}, replayPlotFlags(), replayFlags(), logFlags(), outputFlags()),
-		Action: func(ctx *cli.Context) error {
-			f := &flagReader{Context: ctx}
-			out := readOutput(f)
-			if f.Bool("list") {
-				if err := f.err(); err != nil {
-					return err
-				}
-				return out.print(c.stdout, policyList{})
-			}
-			path, request := f.files(false)[0], readReplayRequest(f)
-			result := &replayResult{by: f.choice("by"), weights: readLoss(f), baseline: readBaseline(f, &request.policyRequest)}
-			file, figure := readScheduleFile(f, path), readReplayFigure(f)
-			if err := f.err(); err != nil {
-				return err
-			}
-			if err := figure.check([]string{path}); err != nil {
-				return err
-			}
-			var err error
-			if result.experiment, err = c.loadExperiment(ctx.Context, path, request); err != nil {
-				return err
-			}
-			if err := file.accepts(result.names); err != nil {
-				return err
-			}
-			schedules, err := c.compare(ctx.Context, result, f.Bool("check"), file.wanted() || figure.wanted())
-			if err != nil {
-				return err
-			}
-			if err := c.writeSchedules(ctx.Context, file, result.names, schedules); err != nil {
-				return err
-			}
-			if err := c.writeReplayFigure(ctx.Context, figure, result.experiment, schedules); err != nil {
-				return err
-			}
-			if out.format == "json" || out.format == "csv" { // the others print them
-				for _, note := range result.notes {
-					c.notice(note)
-				}
-			}
-			return out.print(c.stdout, result)
-		},
+		}, arrivalFlags(), replayPlotFlags(), replayFlags(), logFlags(), outputFlags()),
+		Action: c.replay,
+	}
+}
+
+func (c *console) replay(ctx *cli.Context) error {
+	f := &flagReader{Context: ctx}
+	out := readOutput(f)
+	if f.Bool("list") {
+		if err := f.err(); err != nil {
+			return err
+		}
+		return out.print(c.stdout, policyList{})
+	}
+	path, request := f.files(false)[0], readReplayRequest(f)
+	result := &replayResult{by: f.choice("by"), weights: readLoss(f), baseline: readBaseline(f, &request.policyRequest)}
+	file, figure, gaps := readScheduleFile(f, path), readReplayFigure(f), readArrivals(f, request.names)
+	if err := f.err(); err != nil {
+		return err
+	}
+	if err := figure.check([]string{path}); err != nil {
+		return err
+	}
+	var err error
+	if result.experiment, err = c.loadExperiment(ctx.Context, path, request); err != nil {
+		return err
+	}
+	if gaps.sideBySide() {
+		return c.replayArrivals(f, result, gaps, figure.figureRequest, out)
+	}
+	if len(gaps.kinds) > 0 {
+		if err := c.redrawOnce(ctx.Context, result.experiment, gaps); err != nil {
+			return err
+		}
+	}
+	if err := file.accepts(result.names); err != nil {
+		return err
+	}
+	schedules, err := c.compare(ctx.Context, result, f.Bool("check"), file.wanted() || figure.wanted())
+	if err != nil {
+		return err
+	}
+	if err := c.writeSchedules(ctx.Context, file, result.names, schedules); err != nil {
+		return err
+	}
+	if err := c.writeReplayFigure(ctx.Context, figure, result.experiment, schedules); err != nil {
+		return err
+	}
+	c.noticeNotes(out, result.notes)
+	return out.print(c.stdout, result)
+}
+
+// noticeNotes gives notes as notices, in the formats for programs. The others print them.
+func (c *console) noticeNotes(out output, notes []string) {
+	if out.format == "json" || out.format == "csv" {
+		for _, note := range notes {
+			c.notice(note)
+		}
 	}
 }
 
@@ -151,6 +167,23 @@ func (c *console) compare(ctx context.Context, r *replayResult, check, keep bool
 			}
 		}
 	}
+	r.chooseBaseline()
+	r.runs = make([]policyRun, len(r.names))
+	schedules := make([]*replay.Schedule, len(r.names))
+	return schedules, c.runExperiment(ctx, r.experiment, func(i int, s *replay.Schedule) error {
+		if check && r.names[i] != recordedPolicy {
+			if err := checkSchedule(r.names[i], s); err != nil {
+				return err
+			}
+		}
+		if r.runs[i] = r.measure(r.names[i], s); keep {
+			schedules[i] = s
+		}
+		return nil
+	})
+}
+
+func (r *replayResult) chooseBaseline() {
 	if simulated := slices.IndexFunc(r.names, func(name string) bool { return name != recordedPolicy }); r.baseline == "" && simulated >= 0 {
 		r.baseline = r.names[simulated]
 		for _, usual := range []string{"mfifo", "easy"} {
@@ -159,20 +192,13 @@ func (c *console) compare(ctx context.Context, r *replayResult, check, keep bool
 			}
 		}
 	}
+}
 
-	r.runs = make([]policyRun, len(r.names))
-	schedules := make([]*replay.Schedule, len(r.names))
-	return schedules, c.runExperiment(ctx, r.experiment, func(i int, s *replay.Schedule) error {
-		if check && r.names[i] != recordedPolicy {
-			if err := s.Check(); err != nil {
-				return fmt.Errorf("the schedule of %s is wrong, which is a fault in tracekit: %w", r.names[i], err)
-			}
-		}
-		if r.runs[i] = r.measure(r.names[i], s); keep {
-			schedules[i] = s
-		}
-		return nil
-	})
+func checkSchedule(policy string, s *replay.Schedule) error {
+	if err := s.Check(); err != nil {
+		return fmt.Errorf("the schedule of %s is wrong, which is a fault in tracekit: %w", policy, err)
+	}
+	return nil
 }
 
 func (r *replayResult) measure(name string, s *replay.Schedule) policyRun {

@@ -58,25 +58,32 @@ func (r *replayResult) writeJSON(e *json.Encoder, p provenance) error {
 	for _, run := range r.runs {
 		runs = append(runs, r.runJSON(run, 1+slices.IndexFunc(ranked, func(other policyRun) bool { return other.name == run.name })))
 	}
-	type skippedJSON struct {
-		NoRun   int `json:"no_run"`
-		ZeroRun int `json:"zero_run"`
-		NoProcs int `json:"no_procs"`
-	}
-	return e.Encode(struct {
-		File        string        `json:"file"`
-		Procs       int           `json:"procs"`
-		OfferedLoad number        `json:"offered_load"`
-		Skipped     skippedJSON   `json:"skipped"`
-		Baseline    optional      `json:"baseline"`
-		Runs        []object      `json:"runs"`
-		Notes       []string      `json:"notes"`
-		Problems    []problemJSON `json:"problems"`
-		provenance
-	}{
+	return e.Encode(r.json(runs, r.notes, p))
+}
+
+type skippedJSON struct {
+	NoRun   int `json:"no_run"`
+	ZeroRun int `json:"zero_run"`
+	NoProcs int `json:"no_procs"`
+}
+
+type replayJSON struct {
+	File        string        `json:"file"`
+	Procs       int           `json:"procs"`
+	OfferedLoad number        `json:"offered_load"`
+	Skipped     skippedJSON   `json:"skipped"`
+	Baseline    optional      `json:"baseline"`
+	Runs        []object      `json:"runs"`
+	Notes       []string      `json:"notes"`
+	Problems    []problemJSON `json:"problems"`
+	provenance
+}
+
+func (r *replayResult) json(runs []object, notes []string, p provenance) replayJSON {
+	return replayJSON{
 		r.path, r.workload.Procs(), number(r.workload.Load()), skippedJSON(r.workload.Skipped()), optional(r.baseline), runs,
-		append([]string{}, r.notes...), problemsJSON(r.workload.Table().Problems), p,
-	})
+		append([]string{}, notes...), problemsJSON(r.workload.Table().Problems), p,
+	}
 }
 
 // csv has a row for each policy, and one for each of its streams and groups.

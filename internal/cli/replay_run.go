@@ -36,7 +36,12 @@ func (c *console) loadExperiment(ctx context.Context, path string, r replayReque
 	if err != nil {
 		return nil, err
 	}
-	e := &experiment{path: path, request: r}
+	return c.newExperiment(path, t, r)
+}
+
+// newExperiment is loadExperiment for a log and policy files that have been read.
+func (c *console) newExperiment(path string, t *job.Table, r replayRequest) (e *experiment, err error) {
+	e = &experiment{path: path, request: r}
 	if e.workload, err = newWorkload(t, r.workload); err != nil {
 		return nil, about(path, err)
 	}
@@ -103,6 +108,9 @@ func countedReasons(counts []int, reasons ...string) string {
 	return strings.Join(parts, ", ")
 }
 
+const recordedNote = "recorded is the log's own schedule. A replay knows nothing of outages, per-user limits, " +
+	"dependencies or partitions, so compare policies with a simulated one, never with recorded."
+
 func (e *experiment) choosePolicies() (err error) {
 	r, t := e.request, e.workload.Table()
 	if e.shared, err = r.settings.Policy("mfifo", t); err != nil {
@@ -131,8 +139,7 @@ func (e *experiment) choosePolicies() (err error) {
 	for _, name := range e.names {
 		var p replay.Policy
 		if name == recordedPolicy {
-			e.notes = append(e.notes, "recorded is the log's own schedule. A replay knows nothing of outages, per-user limits, "+
-				"dependencies or partitions, so compare policies with a simulated one, never with recorded.")
+			e.notes = append(e.notes, recordedNote)
 		} else if p, err = r.policy(name, t, promises); err != nil {
 			return err
 		}

@@ -1,0 +1,292 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+
+	"tracekit/internal/arrivals"
+	"tracekit/internal/sweep"
+	"tracekit/internal/table"
+	"tracekit/internal/units"
+	"tracekit/plots"
+)
+
+// This file writes a comparison of arrivals: for people, for programs and as a figure.
+
+// values returns a measure in each repeat of a policy with a kind of arrivals, or nil
+// if that kind was not asked for.
+func (r *arrivalsResult) values(policy int, kind arrivals.Kind, measure func(tally) float64) []float64 {
+	var values []float64
+	if k := slices.Index(r.kinds, kind); k >= 0 {
+		for _, t := range r.tallies[policy][k] {
+			values = append(values, measure(t))
+		}
+	}
+	return values
+}
+
+func (r *arrivalsResult) waits(policy int, kind arrivals.Kind) []float64 {
+	return r.values(policy, kind, func(t tally) float64 { return t.Wait.Mean })
+}
+
+// estimate is a mean over repeats, or a change in one.
+type estimate sweep.Estimate
+
+func sweepValues(values []float64) []sweep.Value {
+	list := make([]sweep.Value, len(values))
+	for i, v := range values {
+		list[i] = sweep.Value(v)
+	}
+	return list
+}
+
+func meanOf(values []float64) estimate { return estimate(sweep.EstimateOf(sweepValues(values))) }
+
+func (e estimate) interval() [2]number {
+	return [2]number{number(e.Mean - e.Margin), number(e.Mean + e.Margin)}
+}
+
+func (e estimate) cell() table.Cell { return table.Number(units.PlusMinus(e.Mean, e.Margin)) }
+
+// split divides a policy's wait beyond that of Poisson arrivals into the part that is
+// due to the spread of the gaps, and the part that is due to their order. Each is NaN
+// without the kinds that show it.
+func (r *arrivalsResult) split(policy int) (tail, order estimate) {
+	tail = estimate{math.NaN(), math.NaN()}
+	order = tail
+	logged, shuffled, poisson := r.waits(policy, arrivals.Log), r.waits(policy, arrivals.Shuffled), r.waits(policy, arrivals.Poisson)
+	if shuffled != nil && poisson != nil {
+		tail = estimate(sweep.Difference(sweepValues(poisson), sweepValues(shuffled)))
+	}
+	if shuffled != nil && logged != nil {
+		// If order did not matter, the log would be one more shuffle, with a shuffle's own luck.
+		mean := meanOf(shuffled)
+		order = estimate{logged[0] - mean.Mean, mean.Margin * math.Sqrt(float64(len(shuffled)+1))}
+	}
+	return tail, order
+}
+
+func (e estimate) describe(cause string) string {
+	switch {
+	case math.IsNaN(e.Mean):
+		return ""
+	case math.Abs(e.Mean) <= e.Margin || e.Mean == 0:
+		return " " + cause + " makes no difference that stands out from chance."
+	case e.Mean < 0:
+		return fmt.Sprintf(" %s saves %s.", cause, units.Duration(-e.Mean))
+	}
+	return fmt.Sprintf(" %s adds %s.", cause, units.Duration(e.Mean))
+}
+
+func (r *arrivalsResult) headline() string {
+	base := slices.Index(r.e.names, r.replays.baseline)
+	phrases := map[arrivals.Kind]string{arrivals.Log: "with the gaps as logged", arrivals.Shuffled: "with the gaps shuffled",
+		arrivals.Fitted: "with fitted gaps", arrivals.Poisson: "with Poisson arrivals"}
+	if r.shuffleJobs {
+		phrases[arrivals.Log], phrases[arrivals.Shuffled] = "as logged", "with gaps and jobs shuffled"
+	}
+	var parts []string
+	for _, kind := range r.kinds {
+		parts = append(parts, units.Duration(meanOf(r.waits(base, kind)).Mean)+" "+phrases[kind])
+	}
+	text := fmt.Sprintf("Under %s, the mean wait would be %s.", r.replays.baseline, enumerate(parts))
+	if tail, order := r.split(base); r.repeats > 1 { // one draw cannot tell an effect from chance
+		text += tail.describe("The spread of the gaps (their tail)") + order.describe("The order of the "+r.reordered()+" (correlation and cycles)")
+	}
+	return text
+}
+
+// reordered names what shuffling takes out of order.
+func (r *arrivalsResult) reordered() string {
+	if r.shuffleJobs {
+		return "gaps and jobs"
+	}
+	return "gaps"
+}
+
+func (r *arrivalsResult) doc() *table.Doc {
+	d := new(table.Doc)
+	d.Paragraph(r.headline())
+	d.Table(r.sideBySideTable())
+	w := r.e.workload
+	basis := fmt.Sprintf("%s: the same %s on %s, at an offered load of %s. With other gaps, they come %s.",
+		shortName(r.e.path), units.Plural(w.Len(), "job"), units.Plural(w.Procs(), "processor"), units.Percent(w.Load()), r.jobOrder())
+	if slices.Contains(r.kinds, arrivals.Fitted) {
+		basis += " Fitted gaps follow the " + spoken(r.fitted.Model) + "."
+	}
+	if r.repeats > 1 {
+		basis += fmt.Sprintf(" Means are over %d repeats, ± a 95%% interval; lowest and highest are the mean waits of single repeats.", r.repeats)
+	}
+	if slices.Contains(r.kinds, arrivals.Log) && slices.Contains(r.kinds, arrivals.Shuffled) && slices.Contains(r.kinds, arrivals.Poisson) {
+		if d.Table(r.splitTable()); r.repeats > 1 {
+			basis += " The ± of the order allows for the luck of the log's one order."
+		}
+	}
+	d.Paragraph(basis)
+	for _, note := range r.notes() {
+		d.Paragraph(note)
+	}
+	return d
+}
+
+func (r *arrivalsResult) notes() []string {
+	notes := slices.Clone(r.e.notes)
+	if note := r.lawNote(); note != "" {
+		notes = append(notes, note)
+	}
+	if _, order := r.split(slices.Index(r.e.names, r.replays.baseline)); order.Mean < 0 && !(-order.Mean <= order.Margin) && !r.shuffleJobs {
+		notes = append(notes, "The log's gaps are tied to its jobs, as when small jobs come quickly and large ones slowly. With other gaps, "+
+			"a run of large jobs comes at the mean rate, and overloads the machine. --shuffle-jobs breaks up such runs too.")
+	}
+	return notes
+}
+
+func (r *arrivalsResult) sideBySideTable() *table.Table {
+	titles := []string{"wait (s)", "mean", "lowest", "highest", "95th pct", "BSLD mean"}
+	denied := func(t tally) float64 { return float64(t.Denied) }
+	for p := range r.e.names {
+		if slices.ContainsFunc(r.kinds, func(kind arrivals.Kind) bool { return slices.Max(r.values(p, kind, denied)) > 0 }) {
+			titles = append(titles, "denied")
+			break
+		}
+	}
+	t := &table.Table{Caption: r.replays.caption("Waits by kind of arrivals in a replay"), Columns: table.Columns(1, titles...)}
+	for p, name := range r.e.names {
+		if len(r.e.names) > 1 {
+			t.Heading(name)
+		}
+		for _, kind := range r.kinds {
+			mean := func(measure func(tally) float64) table.Cell {
+				return meanOf(r.values(p, kind, measure)).cell()
+			}
+			var lowest, highest table.Cell
+			if waits := r.waits(p, kind); len(waits) > 1 {
+				lowest, highest = table.Number(units.Short(slices.Min(waits))), table.Number(units.Short(slices.Max(waits)))
+			}
+			t.Row(table.Text(string(kind)), mean(func(t tally) float64 { return t.Wait.Mean }), lowest, highest,
+				mean(func(t tally) float64 { return t.Wait.P95 }), mean(func(t tally) float64 { return t.BoundedSlowdown.Mean }), mean(denied))
+		}
+	}
+	return t
+}
+
+func (r *arrivalsResult) splitTable() *table.Table {
+	t := &table.Table{
+		Caption: r.replays.caption("What the mean wait is due to in a replay"),
+		Columns: table.Columns(1, "mean wait (s)", "as logged", "= Poisson", "+ spread of gaps", "+ order of "+r.reordered()),
+	}
+	for p, name := range r.e.names {
+		tail, order := r.split(p)
+		t.Row(table.Text(name), table.Number(units.Short(r.waits(p, arrivals.Log)[0])),
+			meanOf(r.waits(p, arrivals.Poisson)).cell(), tail.cell(), order.cell())
+	}
+	return t
+}
+
+// means returns the mean of each measure over the repeats, and its interval.
+func (r *arrivalsResult) means(repeats []tally) ([]field, map[string][2]number) {
+	fields, intervals := r.replays.fields(tally{}), map[string][2]number{}
+	values := make([][]float64, len(fields))
+	for _, t := range repeats {
+		for i, f := range r.replays.fields(t) {
+			values[i] = append(values[i], f.value)
+		}
+	}
+	for i := range fields {
+		e := meanOf(values[i])
+		if fields[i].value = e.Mean; len(repeats) > 1 {
+			intervals[fields[i].name] = e.interval()
+		}
+	}
+	return fields, intervals
+}
+
+func (r *arrivalsResult) writeJSON(e *json.Encoder, p provenance) error {
+	type splitJSON struct {
+		Policy  string    `json:"policy"`
+		Tail    number    `json:"tail"`
+		TailCI  [2]number `json:"tail_ci"`
+		Order   number    `json:"order"`
+		OrderCI [2]number `json:"order_ci"`
+	}
+	type lawJSON struct {
+		Name   string             `json:"name"`
+		Params map[string]float64 `json:"params"`
+	}
+	var runs []object
+	var splits []splitJSON
+	for policy, name := range r.e.names {
+		for k, kind := range r.kinds {
+			var o object
+			fields, intervals := r.means(r.tallies[policy][k])
+			add(&o, "policy", name)
+			add(&o, "arrivals", string(kind))
+			o.addFields(append(r.spread(policy, kind), fields...))
+			add(&o, "ci", intervals)
+			runs = append(runs, o)
+		}
+		tail, order := r.split(policy)
+		splits = append(splits, splitJSON{name, number(tail.Mean), tail.interval(), number(order.Mean), order.interval()})
+	}
+	var law *lawJSON
+	if r.Law.Model != "" {
+		law = &lawJSON{r.Law.Model, r.Law.Params}
+	}
+	return e.Encode(struct {
+		replayJSON
+		Split  []splitJSON `json:"split"`
+		GapLaw *lawJSON    `json:"gap_law"`
+	}{r.replays.json(runs, r.notes(), p), splits, law})
+}
+
+// spread describes the single repeats.
+func (r *arrivalsResult) spread(policy int, kind arrivals.Kind) []field {
+	waits := r.waits(policy, kind)
+	return []field{{"repeats", float64(len(waits))}, {"lowest_mean_wait", slices.Min(waits)}, {"highest_mean_wait", slices.Max(waits)}}
+}
+
+// csv has a row for each single replay.
+func (r *arrivalsResult) csv() *table.Table {
+	titles := []string{"policy", "arrivals", "repeat"}
+	for _, f := range r.replays.fields(tally{}) {
+		titles = append(titles, f.name)
+	}
+	t := &table.Table{Columns: table.Columns(0, titles...)}
+	for p, name := range r.e.names {
+		for k, kind := range r.kinds {
+			for repeat, measures := range r.tallies[p][k] {
+				row := []table.Cell{table.Text(name), table.Text(string(kind)), table.Int(repeat + 1)}
+				for _, f := range r.replays.fields(measures) {
+					row = append(row, table.Float(f.value))
+				}
+				t.Row(row...)
+			}
+		}
+	}
+	return t
+}
+
+// figure has each policy's mean wait by kind of arrivals, with bars over the single repeats.
+func (r *arrivalsResult) figure() plots.Figure {
+	const width = 0.4 // over which the policies of one kind are spread
+	panel := plots.Panel{Y: plots.Axis{Label: "Mean wait", Unit: "s", Ticks: plots.Seconds, Min: new(0.0)}}
+	for p, name := range r.e.names {
+		s := plots.Series{Name: name, Mark: plots.Points}
+		for k, kind := range r.kinds {
+			waits := r.waits(p, kind)
+			s.X = append(s.X, float64(k)+width*((float64(p)+0.5)/float64(len(r.e.names))-0.5))
+			s.Y, s.Low, s.High = append(s.Y, meanOf(waits).Mean), append(s.Low, slices.Min(waits)), append(s.High, slices.Max(waits))
+		}
+		panel.Series = append(panel.Series, s)
+	}
+	f := plots.Figure{X: plots.Axis{Label: "Arrivals", Categories: texts(r.kinds)}, Panels: []plots.Panel{panel}}
+	if r.shuffleJobs {
+		f.X.Unit = "jobs shuffled in all but log"
+	}
+	if r.repeats > 1 {
+		f.Notes = []string{fmt.Sprintf("Bars span %d repeats", r.repeats)}
+	}
+	return f
+}

@@ -7,6 +7,7 @@ import (
 	_ "embed" // for the page's template
 	"html/template"
 	"io"
+	"strings"
 
 	"tracekit/internal/table"
 	"tracekit/plots"
@@ -69,7 +70,7 @@ var page string
 
 // Write writes the page.
 func (p *Page) Write(w io.Writer) error {
-	t, err := template.New("page").Funcs(template.FuncMap{"printable": table.Printable}).Parse(page)
+	t, err := template.New("page").Funcs(template.FuncMap{"printable": table.Printable, "split": strings.Split}).Parse(page)
 	if err != nil {
 		return err
 	}

@@ -142,8 +142,9 @@ func dailyFigure(logs []burstLog, _ uint64) (plots.Figure, error) {
 		}
 		return s
 	})
-	for hour := range 24 {
-		f.X.Categories = append(f.X.Categories, fmt.Sprintf("%02d", hour))
+	f.X.Categories = make([]string, 24)
+	for hour := 0; hour < 24; hour += 3 {
+		f.X.Categories[hour] = fmt.Sprintf("%02d", hour)
 	}
 	if f.X.Label = "Hour of the day"; f.X.Unit == "" {
 		f.X.Unit = "00 is that of the first submit"

@@ -42,7 +42,7 @@ func (r *reporter) addReplays(ctx context.Context) error {
 	s.Say(explainPolicies(e.names))
 	s.Say("The loss is the mean wait over the mean run time, plus the idle share of the machine, plus the share of jobs denied. " +
 		"The expansion factor (EF) is 1 + wait / run time; the bounded slowdown (BSLD) counts a run as at least 10 s.")
-	found := []string{result.headline(result.ranked())}
+	found := []string{strings.Replace(result.headline(result.ranked()), "lowest loss", "lowest loss (waiting, idleness and denials together)", 1)}
 	waits := slices.ContainsFunc(result.runs, func(run policyRun) bool { return run.name != recordedPolicy && run.Wait.Max > 0 })
 	if result.simulated() > 0 && !waits && result.base().Denied == 0 {
 		found[0] = fmt.Sprintf("In a replay on %s, no job waits under any policy.", units.Plural(e.workload.Procs(), "processor"))

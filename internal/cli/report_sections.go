@@ -10,6 +10,7 @@ import (
 
 	"tracekit/internal/burst"
 	"tracekit/internal/quantity"
+	"tracekit/internal/stats"
 	"tracekit/internal/table"
 	"tracekit/internal/units"
 	"tracekit/job"
@@ -26,16 +27,8 @@ func (r *reporter) addSummary(l logInfo) {
 	if l.selection != "" {
 		found = append(found, "These are the jobs selected by "+l.selection+".")
 	}
-	if l.Waits.N > 0 {
-		found = append(found, fmt.Sprintf("As recorded, half of the jobs started within %s, and one in twenty waited over %s.",
-			units.Duration(l.Waits.Median), units.Duration(l.Waits.P95)))
-		if l.Waits.Max == 0 {
-			found[len(found)-1] = "Every recorded wait is 0."
-		} else if l.Waits.Median == 0 {
-			found[len(found)-1] = strings.Replace(found[len(found)-1], "half of the jobs started within 0 s", "at least half of the jobs started at once", 1)
-		}
-	} else {
-		found = append(found, "The log records no waits.")
+	if found = append(found, recordedWaits(l.Waits)); l.Jobs < burst.MinJobs {
+		found = append(found, "So few jobs allow only rough conclusions.")
 	}
 	r.find(s, found...)
 	for _, q := range []quantity.Quantity{quantity.Run, quantity.Procs} {
@@ -64,6 +57,23 @@ func (r *reporter) addSummary(l logInfo) {
 	worst := slices.MaxFunc(l.Problems, func(a, b job.Problem) int { return a.Count - b.Count })
 	r.find(s, fmt.Sprintf("The data have %s of problem; the most common, with %s, is “%s”.",
 		units.Plural(len(l.Problems), "kind"), units.Plural(worst.Count, "case"), worst.Kind.Describe()))
+}
+
+func recordedWaits(waits stats.Summary) string {
+	switch {
+	case waits.N == 0:
+		return "The log records no waits."
+	case waits.Max == 0:
+		return "Every recorded wait is 0."
+	}
+	half, tail := "half of the jobs started within "+units.Duration(waits.Median), "one in twenty waited over "+units.Duration(waits.P95)
+	if waits.Median == 0 {
+		half = "at least half of the jobs started at once"
+	}
+	if waits.N < burst.MinJobs || waits.P95 == 0 || waits.P95 == waits.Max {
+		tail = "the longest wait was " + units.Duration(waits.Max)
+	}
+	return "As recorded, " + half + ", and " + tail + "."
 }
 
 // sentence makes one of a notice.

@@ -11,7 +11,7 @@ const htmlDoc = `{{range .}}{{if .Rows}}<div class="table" tabindex="0"><table a
 {{with .Titles}}<thead><tr>{{range .}}<th scope="col"{{if .Right}} class="right"{{end}}>{{.Text}}</th>{{end}}</tr></thead>
 {{end}}<tbody>
 {{range .Rows}}{{if .Heading}}<tr><th scope="rowgroup" colspan="{{len .Cells}}">{{.Heading}}</th></tr>
-{{end}}<tr>{{range .Cells}}<td{{if .Right}} class="right"{{else if .Number}} class="number"{{end}}>{{.Text}}</td>{{end}}</tr>
+{{end}}<tr>{{range .Cells}}<td{{if .Right}} class="right"{{else if .Whole}} class="whole"{{end}}>{{.Text}}</td>{{end}}</tr>
 {{end}}</tbody></table></div>
 {{else if not .Table}}<p>{{.Text}}</p>
 {{end}}{{end}}`
@@ -29,12 +29,13 @@ type htmlRow struct {
 }
 
 type htmlCell struct {
-	Text          string
-	Right, Number bool
+	Text         string
+	Right, Whole bool
 }
 
 // HTML returns d as a part of a page. Each table stands in a div of the class
-// "table". Cells have the class "right" if so aligned, or else "number" if they hold one.
+// "table". Cells have the class "right" if so aligned, or else "whole" if they hold a
+// number or one word, which a line should not break.
 func (d *Doc) HTML() (template.HTML, error) {
 	var parts []htmlPart
 	for _, p := range d.parts {
@@ -63,7 +64,7 @@ func (t *Table) html() htmlPart {
 	for i, cells := range t.rows {
 		row := htmlRow{Heading: Printable(t.headings[i])}
 		for k, c := range cells {
-			row.Cells = append(row.Cells, htmlCell{Printable(c.text), t.Columns[k].Right, c.number})
+			row.Cells = append(row.Cells, htmlCell{Printable(c.text), t.Columns[k].Right, c.number || !strings.Contains(c.text, " ")})
 		}
 		part.Rows = append(part.Rows, row)
 	}

@@ -113,7 +113,7 @@ func (b burstiness) verdict() string {
 	case b.jobs < burst.MinJobs:
 		return fmt.Sprintf("Burstiness is not measured, as that takes %d jobs.", burst.MinJobs)
 	case len(b.Dispersion) == 0:
-		return "The submits span too few ticks of the log's clock to tell how bursty they are."
+		return "The submits are too close together, or too sparse, to tell how bursty they are."
 	}
 	d := b.nearestDispersion(job.Hour)
 	finding := "are about as even as random ones"

@@ -201,7 +201,7 @@ func dispersionFigure(logs []burstLog, seed uint64) (plots.Figure, error) {
 	for _, l := range logs {
 		list := l.Dispersion()
 		if list == nil {
-			return plots.Figure{}, l.lacks("dispersion", "the submits span too few ticks of the log's clock")
+			return plots.Figure{}, l.lacks("dispersion", "the submits are too close together, or too sparse")
 		}
 		// Arrivals like clockwork have an index of 0, which a log axis cannot show.
 		p.Y.Log = p.Y.Log && !slices.ContainsFunc(list, func(d burst.Dispersion) bool { return d.Index == 0 })

@@ -136,9 +136,13 @@ func (r *arrivalsResult) notes() []string {
 	if note := r.lawNote(); note != "" {
 		notes = append(notes, note)
 	}
-	if _, order := r.split(slices.Index(r.e.names, r.replays.baseline)); order.Mean < 0 && !(-order.Mean <= order.Margin) && !r.shuffleJobs {
-		notes = append(notes, "The log's gaps are tied to its jobs, as when small jobs come quickly and large ones slowly. With other gaps, "+
-			"a run of large jobs comes at the mean rate, and overloads the machine. --shuffle-jobs breaks up such runs too.")
+	switch _, order := r.split(slices.Index(r.e.names, r.replays.baseline)); {
+	case !(order.Mean < 0) || -order.Mean <= order.Margin:
+	case r.shuffleJobs:
+		notes = append(notes, "A log's own order can save waiting, as its users hold back while the machine is full. In a random order, none does.")
+	default:
+		notes = append(notes, "A log's gaps can be tied to its jobs, as when small jobs come quickly and large ones slowly. With other gaps, "+
+			"a run of large jobs then comes at the mean rate, and overloads the machine. --shuffle-jobs breaks up such runs too.")
 	}
 	return notes
 }

@@ -209,7 +209,7 @@ func TestTextFromALogStaysText(t *testing.T) {
 			t.Errorf("the page has a %s element", tag)
 		}
 	}
-	for tag, want := range map[string]string{"title": markup, "h1": markup, "td": markup, "text": "-<b>it's $a  log"} {
+	for tag, want := range map[string]string{"title": markup, "h1": markup, "td": markup, "text": "-<b>it's $a log"} {
 		if !slices.ContainsFunc(elements(page, tag), func(n *html.Node) bool { return textOf(n) == want }) {
 			t.Errorf("no %s element holds %q", tag, want)
 		}

@@ -107,7 +107,7 @@ func (r *reporter) addFits(ctx context.Context) {
 	} else {
 		s.Docs, s.Command = append(s.Docs, fitResult{request: request, logs: []fittedLog{fitted}}.doc()), r.command("fit", logFlags())
 		for _, w := range fitted.Warnings {
-			s.Say(sentence(w.Text + advice[w.Kind]))
+			s.Say(sentence(w.Text))
 		}
 		s.Say("The law with a ΔAIC of 0 fits best. KS is the largest distance between the share of gaps up to a value and the law's.")
 		r.find(s, verdict(fitted.Result, quantity.Gap))

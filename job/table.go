@@ -20,6 +20,7 @@ var ErrNoJobs = errors.New("no jobs")
 const (
 	pageBits = 12
 	pageSize = 1 << pageBits
+	maxSlab  = 32 * pageSize // pages are cut from slabs, which grow to this size
 )
 
 // Table is a log in memory: its jobs in file order, and what is known about it.
@@ -36,6 +37,7 @@ type Table struct {
 
 	names *Names
 	pages [][]Job
+	slab  []Job   // room for further pages
 	view  []int32 // the rows that a derived table shows; nil for all of them
 	size  int
 }
@@ -113,12 +115,23 @@ func (t *Table) push(j *Job) {
 		t.Names() // made now, so that readers never race to make it
 	}
 	if t.size%pageSize == 0 {
-		// The first page grows by itself, which keeps small tables small.
-		t.pages = append(t.pages, make([]Job, 0, min(t.size, pageSize)))
+		t.pages = append(t.pages, t.newPage())
 	}
 	last := &t.pages[len(t.pages)-1]
 	*last = append(*last, *j)
 	t.size++
+}
+
+func (t *Table) newPage() []Job {
+	if t.size == 0 {
+		return nil // the first grows by itself, which keeps small tables small
+	}
+	if len(t.slab) == 0 {
+		t.slab = newSlab(min(t.size*t.size/pageSize, maxSlab))
+	}
+	page := t.slab[:0:pageSize]
+	t.slab = t.slab[pageSize:]
+	return page
 }
 
 // ownRows gives a derived table rows of its own, so that it may grow.

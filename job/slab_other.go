@@ -1,0 +1,5 @@
+//go:build !linux
+
+package job
+
+func newSlab(rows int) []Job { return make([]Job, rows) }

@@ -3,6 +3,7 @@ package replay
 import (
 	"iter"
 	"math"
+	"slices"
 
 	"tracekit/internal/stats"
 	"tracekit/job"
@@ -74,7 +75,7 @@ func (t Trim) Range(n int) (first, end int) {
 
 // Measure sums up the schedule.
 func (s *Schedule) Measure(trim Trim) Measures {
-	return s.measure(s.window(trim), len(s.Results), func(yield func(int) bool) {
+	return s.measure(s.window(trim), func(yield func(int) bool) {
 		for i := 0; i < len(s.Results) && yield(i); {
 			i++
 		}
@@ -86,11 +87,7 @@ func (s *Schedule) Measure(trim Trim) Measures {
 func (s *Schedule) MeasureGroups(trim Trim, groups [][]int) []Measures {
 	w, list := s.window(trim), make([]Measures, len(groups))
 	for g, members := range groups {
-		list[g] = s.measure(w, len(members), func(yield func(int) bool) {
-			for k := 0; k < len(members) && yield(members[k]); {
-				k++
-			}
-		})
+		list[g] = s.measure(w, slices.Values(members))
 	}
 	return list
 }
@@ -115,10 +112,9 @@ func (s *Schedule) window(trim Trim) window {
 	return w
 }
 
-func (s *Schedule) measure(w window, size int, members iter.Seq[int]) Measures {
+func (s *Schedule) measure(w window, members iter.Seq[int]) Measures {
 	var m Measures
 	var work, runs float64
-	values, lengths := make([]float64, 0, size), make([]job.Time, 0, size)
 	counts := func(i int) bool { return i >= w.first && i < w.end && s.Results[i].Ran() }
 	for i := range members {
 		r, source := &s.Results[i], s.Workload.jobs.At(i)
@@ -132,19 +128,24 @@ func (s *Schedule) measure(w window, size int, members iter.Seq[int]) Measures {
 			if m.Preemptions += int(r.Preemptions); r.Outcome == Killed {
 				m.Killed++
 			}
-			runs, lengths = runs+float64(run), append(lengths, run)
+			m.Jobs, runs = m.Jobs+1, runs+float64(run)
 		}
 	}
-	m.Jobs, m.MeanRun = len(lengths), runs/float64(len(lengths))/float64(job.Second)
+	m.MeanRun = runs / float64(m.Jobs) / float64(job.Second)
 	if m.Utilization = math.NaN(); w.to > w.from {
 		m.Utilization = work / (float64(s.Workload.procs) * float64(w.to-w.from))
 	}
 
+	values := make([]float64, 0, m.Jobs)
 	spread := func(of func(wait, run job.Time) float64) Spread {
 		values = values[:0]
 		for i := range members {
-			if counts(i) {
-				values = append(values, of(s.Results[i].Wait, lengths[len(values)]))
+			if r := &s.Results[i]; counts(i) {
+				run := r.End - r.Start // spares a look at the table's large rows
+				if r.Preemptions > 0 {
+					run = s.Job(i).Run
+				}
+				values = append(values, of(r.Wait, run))
 			}
 		}
 		summary := stats.Summarize(values)

@@ -29,7 +29,7 @@ func parsePlain(line []byte, j *job.Job) bool {
 				return false
 			}
 			whole[f], milli[f], i = job.Unknown, job.Unknown, i+2
-		case i-start > 10 || v > math.MaxInt32:
+		case i-start > 11 || v > math.MaxInt32 && mayHaveDecimals&(1<<f) == 0: // 11 digits stay below job.MaxTime
 			return false
 		case i < end && line[i] == '.' && mayHaveDecimals&(1<<f) != 0:
 			i++

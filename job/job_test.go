@@ -78,6 +78,33 @@ func TestAudit(t *testing.T) {
 	}
 }
 
+func TestPeakEqualsACountAtEachStart(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		var table job.Table
+		small := rapid.IntRange(1, 30)
+		for range small.Draw(t, "jobs") {
+			j := job.New()
+			j.Submit, j.Wait, j.Run, j.Procs = 0, job.Time(small.Draw(t, "wait")), job.Time(small.Draw(t, "run")), int32(small.Draw(t, "procs"))
+			if err := table.Add(&j); err != nil {
+				t.Fatal(err)
+			}
+		}
+		want := 0
+		for _, at := range table.All() {
+			busy := 0
+			for _, j := range table.All() {
+				if j.Start() <= at.Start() && at.Start() < j.Start()+j.Run {
+					busy += j.Width()
+				}
+			}
+			want = max(want, busy)
+		}
+		if got := table.PeakProcs(); got != want {
+			t.Fatalf("got %d, want %d", got, want)
+		}
+	})
+}
+
 func TestDate(t *testing.T) {
 	const rest = " 0 1 1 -1 -1 1 1 -1 1 1 1 -1 1 -1 -1 -1\n"
 	for text, want := range map[string]string{

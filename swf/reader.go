@@ -120,6 +120,8 @@ func (r *Reader) parseOther(raw []byte) bool {
 		if r.titles++; r.titles > maxTitleLines && !r.options.SkipBad {
 			r.err = fmt.Errorf("%w: its first %d lines hold no job of 18 numbers", ErrOtherFormat, number)
 		}
+	case !r.started && len(p.fields) == 1 && !r.options.SkipBad:
+		r.err = fmt.Errorf("line %d holds one number, where an SWF job has 18; tracekit fit and plot take plain numbers with --values", number)
 	case errors.Is(p.err, errShort):
 		r.short = &job.LineError{Line: number, Err: p.err}
 	default:

@@ -5,7 +5,8 @@
 //
 //	go run ./internal/bench [PATTERN]
 //
-// It runs the pairs whose name matches the regular expression, by default all.
+// It runs the pairs whose work matches the regular expression, by default all. A
+// pair that needs a program that is not installed is left out, with a message.
 package main
 
 import (
@@ -13,7 +14,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
+	"os/exec"
+	"os/signal"
 	"regexp"
 	"strings"
 
@@ -21,32 +23,10 @@ import (
 	"tracekit/internal/units"
 )
 
-// pair is a piece of work, with what to measure it against.
-type pair struct {
-	work, against string
-	ours, theirs  command
-}
-
-// workshop knows where things are.
-type workshop struct {
-	data, scratch string
-}
-
-func (w workshop) tracekit(args ...string) command {
-	return append(command{filepath.Join(w.scratch, "tracekit")}, args...)
-}
-
-func (w workshop) log(name string) string { return filepath.Join(w.data, "logs", name+".swf.gz") }
-
-func (w workshop) pairs() []pair {
-	blue := w.log("SDSC-BLUE")
-	return []pair{
-		{"fit SDSC-BLUE", "gzip -dc", w.tracekit("fit", blue), command{"gzip", "-dc", blue}},
-	}
-}
-
 func main() {
-	if err := run(context.Background(), strings.Join(os.Args[1:], "|")); err != nil {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	err := run(ctx, strings.Join(os.Args[1:], "|"))
+	if stop(); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
@@ -57,7 +37,7 @@ func run(ctx context.Context, pattern string) error {
 	if err != nil {
 		return err
 	}
-	w := workshop{data: os.Getenv("TRACEKIT_DATA")}
+	w := &workshop{ctx: ctx, data: os.Getenv("TRACEKIT_DATA")}
 	if w.data == "" {
 		return errors.New("set TRACEKIT_DATA to the folder of the shared data")
 	}
@@ -65,22 +45,25 @@ func run(ctx context.Context, pattern string) error {
 		return err
 	}
 	defer os.RemoveAll(w.scratch)
-	if _, err := (command{"env", "CGO_ENABLED=0", "go", "build", "-o", w.tracekit()[0], "."}).measure(ctx); err != nil {
-		return err
-	}
 
-	t := &table.Table{Columns: table.Columns(2, "work", "against", "ours (s)", "theirs (s)", "ours / theirs", "our peak (MB)")}
+	t := &table.Table{Columns: table.Columns(2, "work", "against", "ours (s)", "theirs (s)", "ours/theirs", "inverse", "our MB")}
 	for _, p := range w.pairs() {
 		if !wanted.MatchString(p.work) {
 			continue
 		}
-		fmt.Fprintln(os.Stderr, p.work, "against", p.against)
-		ours, theirs, err := race(ctx, p.ours, p.theirs)
-		if err != nil {
+		ours, theirs, err := race(ctx, p)
+		if errors.Is(err, exec.ErrNotFound) {
+			fmt.Fprintln(os.Stderr, p.work, "against", p.against, "is left out:", err)
+			continue
+		} else if err != nil {
 			return err
 		}
-		t.Row(table.Text(p.work), table.Text(p.against), table.Number(units.Significant(ours.cpu, 3)), table.Number(units.Significant(theirs.cpu, 3)),
-			table.Number(units.Significant(ours.cpu/theirs.cpu, 2)), table.Number(units.Fixed(ours.peak/1e6, 0)))
+		fmt.Fprintln(os.Stderr, p.work, "against", p.against+":", units.Short(ours.time/theirs.time))
+		row := []table.Cell{table.Text(p.work), table.Text(p.against)}
+		for _, v := range []float64{ours.time, theirs.time, ours.time / theirs.time, theirs.time / ours.time} {
+			row = append(row, table.Number(units.Significant(v, 3)))
+		}
+		t.Row(append(row, table.Number(units.Fixed(ours.peak/1e6, 0)))...)
 	}
 	var d table.Doc
 	d.Table(t)

@@ -18,32 +18,43 @@ type command []string
 
 // cost is what a whole process used: seconds, and bytes of resident memory.
 type cost struct {
-	cpu, peak float64
+	time, peak float64
 }
 
-func (c command) measure(ctx context.Context) (cost, error) {
+// measure takes CPU time, or with wall the time on the clock.
+func (c command) measure(ctx context.Context, wall bool) (cost, error) {
 	process := exec.CommandContext(ctx, c[0], c[1:]...)
 	var stderr bytes.Buffer
 	process.Stderr = &stderr
+	start := time.Now()
 	if err := process.Run(); err != nil {
 		return cost{}, fmt.Errorf("%v: %w\n%s", c, err, &stderr)
 	}
-	state := process.ProcessState
-	return cost{(state.UserTime() + state.SystemTime()).Seconds(), 1024 * float64(state.SysUsage().(*syscall.Rusage).Maxrss)}, nil
+	state, used := process.ProcessState, time.Since(start)
+	if !wall {
+		used = state.UserTime() + state.SystemTime()
+	}
+	return cost{used.Seconds(), 1024 * float64(state.SysUsage().(*syscall.Rusage).Maxrss)}, nil
 }
 
-// race runs two commands in turn, so that both meet the same noise, up to 15 times
-// or for about 10 s. It returns the median time and the highest peak of each.
-func race(ctx context.Context, a, b command) (cost, cost, error) {
+// race runs both sides of a pair in turn, so that they meet the same noise: up to 15
+// times, until 3 s have passed. It returns the median time and the highest peak of each.
+func race(ctx context.Context, p pair) (ours, theirs cost, err error) {
+	var commands [2]command
+	for i, prepare := range []recipe{p.ours, p.theirs} {
+		if commands[i], err = prepare(); err != nil {
+			return ours, theirs, err
+		}
+	}
 	var times [2][]float64
 	var costs [2]cost
-	for start := time.Now(); len(times[0]) < 15 && time.Since(start) < 10*time.Second; {
-		for i, c := range []command{a, b} {
-			used, err := c.measure(ctx)
+	for start := time.Now(); len(times[0]) < 15 && time.Since(start) < 3*time.Second; {
+		for i, c := range commands {
+			used, err := c.measure(ctx, p.wall)
 			if err != nil {
-				return cost{}, cost{}, err
+				return ours, theirs, err
 			}
-			times[i] = append(times[i], used.cpu)
+			times[i] = append(times[i], used.time)
 			costs[i] = cost{stats.Summarize(times[i]).Median, max(costs[i].peak, used.peak)}
 		}
 	}

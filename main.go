@@ -1,4 +1,4 @@
-// Tracekit analyses the job logs of HPC clusters. Run "tracekit --help".
+// Tracekit analyses the job logs and packet captures of HPC clusters. Run "tracekit --help".
 package main
 
 import (

@@ -8,6 +8,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"tracekit/internal/quantity"
 	"tracekit/internal/units"
 	"tracekit/job"
 	"tracekit/replay"
@@ -33,21 +34,9 @@ func By(w *replay.Workload, field string) Groups {
 			return class
 		}, lengthName)
 	}
-	of := map[string]func(*job.Job) job.Name{
-		"user":      func(j *job.Job) job.Name { return j.User },
-		"group":     func(j *job.Job) job.Name { return j.Group },
-		"queue":     func(j *job.Job) job.Name { return j.Queue },
-		"partition": func(j *job.Job) job.Name { return j.Partition },
-	}[field]
 	t := w.Table()
-	labels := t.Header.Labels(field)
-	return split(w.Len(), func(i int) int { return int(of(t.At(i))) }, func(key int) string {
-		name := cmp.Or(t.Names().Text(job.Name(key)), "unknown")
-		if label := labels[job.Name(key)]; label != "" {
-			name += " (" + label + ")"
-		}
-		return name
-	})
+	of, spell := quantity.NameField(t, field)
+	return split(w.Len(), func(i int) int { return int(of(t.At(i))) }, func(key int) string { return cmp.Or(spell(job.Name(key)), "unknown") })
 }
 
 // ByStream groups the jobs of w by the streams of p, which have the given names. It

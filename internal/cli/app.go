@@ -12,8 +12,8 @@ import (
 	"tracekit/internal/table"
 )
 
-// version is the tool's version. A release build sets it with -ldflags -X.
-var version = "0.1.0"
+// version is the tool's version.
+const version = "0.1.0"
 
 // Exit statuses.
 const (
@@ -26,15 +26,20 @@ const (
 
 // commands returns the commands, in the order of the help.
 func commands(c *console) []*cli.Command {
-	list := []*cli.Command{infoCommand(c), fitCommand(c), replayCommand(c), sweepCommand(c), generateCommand(c), hierarchyCommand(c)}
-	for _, command := range further {
-		list = append(list, command(c))
+	return []*cli.Command{
+		infoCommand(c),
+		fitCommand(c),
+		replayCommand(c),
+		plotCommand(c),
+		reportCommand(c),
+		convertCommand(c),
+		generateCommand(c),
+		sweepCommand(c),
+		hierarchyCommand(c),
+		netcapCommand(c),
+		completionCommand(c),
 	}
-	return append(list, completionCommand(c))
 }
-
-// further holds the commands that add themselves, from an init function in their file.
-var further []func(*console) *cli.Command
 
 // console is the outside world of one run.
 type console struct {
@@ -73,8 +78,8 @@ func (c *console) run(ctx context.Context, args []string) error {
 	app := &cli.App{
 		Name:                      "tracekit",
 		HelpName:                  "tracekit",
-		Usage:                     "answers from the job logs of HPC clusters",
-		Description:               "tracekit info log.swf\ntracekit fit log.swf.gz\ntracekit fit --help",
+		Usage:                     "answers from the job logs and packet captures of HPC clusters",
+		Description:               "tracekit info log.swf\ntracekit fit log.swf.gz --plot fit.pdf\ntracekit replay log.swf --policy all\nsacct -a -X -P -o Submit | tracekit fit -",
 		Version:                   version,
 		Commands:                  commands(c),
 		Reader:                    c.stdin,

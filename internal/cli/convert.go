@@ -13,8 +13,6 @@ import (
 	"tracekit/trace"
 )
 
-func init() { further = append(further, convertCommand) }
-
 func convertCommand(c *console) *cli.Command {
 	return &cli.Command{
 		Name:      "convert",

@@ -17,8 +17,6 @@ import (
 	"tracekit/netcap/capture"
 )
 
-func init() { further = append(further, netcapCommand) }
-
 func netcapCommand(c *console) *cli.Command {
 	return &cli.Command{
 		Name:  "netcap",

@@ -7,8 +7,6 @@ import (
 	"github.com/urfave/cli/v2"
 )
 
-func init() { further = append(further, plotCommand) }
-
 func plotCommand(c *console) *cli.Command {
 	return &cli.Command{
 		Name:  "plot",

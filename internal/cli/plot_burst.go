@@ -50,7 +50,7 @@ func burstCommands(c *console) []*cli.Command {
 	for _, k := range []burstKind{dailyKind, weeklyKind, correlationKind, dispersionKind, flurriesKind} {
 		logs, example := "LOG", "tracekit plot KIND log.swf --size double-column -o KIND.svg --data KIND.csv"
 		if k.several {
-			logs, example = "LOG…", "tracekit plot KIND a.swf b.swf --no-flurries -o KIND.svg --data KIND.csv"
+			logs, example = "LOG…", "tracekit plot KIND a.swf b.swf --no-flurries -o KIND.svg --data points.csv"
 		}
 		list = append(list, &cli.Command{
 			Name: k.name, Usage: k.usage, ArgsUsage: logs + " -o FILE", UsageText: k.detail,

@@ -37,7 +37,7 @@ func replayPlotCommands(c *console) []*cli.Command {
 	var list []*cli.Command
 	for _, k := range replayKinds {
 		examples := `tracekit plot KIND log.swf --policy fcfs,easy -o KIND.pdf
-tracekit plot KIND log.swf --policy easy,recorded --xrange 30d..32d --size slide -o KIND.png`
+tracekit plot KIND log.swf --policy easy,recorded --xrange 30d..32d -o KIND.png`
 		if k.detail == jobsThatRan {
 			examples = strings.Replace(examples, "--xrange 30d..32d", "--warmup 5%", 1)
 		}

@@ -15,8 +15,6 @@ import (
 	"tracekit/plots"
 )
 
-func init() { further = append(further, reportCommand) }
-
 func reportCommand(c *console) *cli.Command {
 	return &cli.Command{
 		Name:      "report",

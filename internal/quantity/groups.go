@@ -79,7 +79,9 @@ type keys struct {
 	name func(key int) string
 }
 
-func nameKeys(t *job.Table, field string) keys {
+// NameField returns how to read the user, group, queue or partition of a job of t, and
+// how to spell it, with its label if the header has one.
+func NameField(t *job.Table, field string) (func(*job.Job) job.Name, func(job.Name) string) {
 	of := map[string]func(*job.Job) job.Name{
 		"user":      func(j *job.Job) job.Name { return j.User },
 		"group":     func(j *job.Job) job.Name { return j.Group },
@@ -87,13 +89,17 @@ func nameKeys(t *job.Table, field string) keys {
 		"partition": func(j *job.Job) job.Name { return j.Partition },
 	}[field]
 	labels := t.Header.Labels(field)
-	return keys{func(i int) int { return int(of(t.At(i))) }, func(key int) string {
-		name := t.Names().Text(job.Name(key))
-		if label := labels[job.Name(key)]; label != "" {
-			name += " (" + label + ")"
+	return of, func(name job.Name) string {
+		if label := labels[name]; label != "" {
+			return t.Names().Text(name) + " (" + label + ")"
 		}
-		return name
-	}}
+		return t.Names().Text(name)
+	}
+}
+
+func nameKeys(t *job.Table, field string) keys {
+	of, spell := NameField(t, field)
+	return keys{func(i int) int { return int(of(t.At(i))) }, func(key int) string { return spell(job.Name(key)) }}
 }
 
 // monthKeys go by the calendar in the log's zone, or else by 30 days from the first submit.

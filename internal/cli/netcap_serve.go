@@ -212,6 +212,17 @@ func (c *console) loadToken(ctx context.Context, path string) (string, error) {
 	})
 }
 
+func (c *console) loadFacts(ctx context.Context, path string) ([]evaluator.Facts, error) {
+	return loadSmall(ctx, c, path, func(r io.Reader) ([]evaluator.Facts, error) {
+		facts, ignored, err := evaluator.ReadFacts(r)
+		if len(ignored) > 0 {
+			c.noticeAbout(path, fmt.Sprintf("ignored %s (%s); the facts are name, cpus, mhz, memory_gb, disk_gb, system and class",
+				units.Plural(len(ignored), "column"), lines.Quote(strings.Join(ignored, ", "))))
+		}
+		return facts, err
+	})
+}
+
 func (c *console) makeTable(ctx context.Context, r serveRequest) (table *evaluator.Table, err error) {
 	o, canPing := r.options, false
 	for _, path := range r.calibrations {
@@ -230,7 +241,7 @@ func (c *console) makeTable(ctx context.Context, r serveRequest) (table *evaluat
 	}
 	var facts []evaluator.Facts
 	if r.register != "" {
-		if facts, err = loadSmall(ctx, c, r.register, evaluator.ReadFacts); err != nil {
+		if facts, err = c.loadFacts(ctx, r.register); err != nil {
 			return nil, err
 		}
 	}

@@ -18,8 +18,8 @@ import (
 // Columns names the columns to read, in lower case.
 type Columns struct {
 	Required, Optional []string
-	// Strict refuses other columns, which are otherwise ignored.
-	Strict bool
+	// Ignored, if set, is told the title of each other column.
+	Ignored func(title string)
 }
 
 // mostTitles is how many lines of text may stand above the header.
@@ -98,8 +98,8 @@ func findHeader(line string, columns Columns) (*header, error) {
 		}
 		names := slices.Concat(columns.Required, columns.Optional)
 		for i, title := range h.titles {
-			if columns.Strict && title != "" && !slices.ContainsFunc(names, func(name string) bool { return key(name) == title }) {
-				return nil, fmt.Errorf("unknown column %s; there are %s", lines.Quote(fields[i]), strings.Join(names, ", "))
+			if columns.Ignored != nil && title != "" && !slices.ContainsFunc(names, func(name string) bool { return key(name) == title }) {
+				columns.Ignored(fields[i])
 			}
 		}
 		for _, name := range names {

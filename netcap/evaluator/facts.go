@@ -77,11 +77,11 @@ func (f *strictFacts) UnmarshalJSON(text []byte) error {
 }
 
 // ReadFacts reads a CSV file with the column address, and any of name, cpus, mhz, memory_gb,
-// disk_gb, system and class.
-func ReadFacts(r io.Reader) ([]Facts, error) {
-	var nodes []Facts
+// disk_gb, system and class. It also returns the titles of the other columns, which it ignores.
+func ReadFacts(r io.Reader) (nodes []Facts, ignored []string, err error) {
+	columns := sheet.Columns{Required: []string{"address"}, Optional: factNames, Ignored: func(title string) { ignored = append(ignored, title) }}
 	seen := map[netip.Addr]bool{}
-	err := sheet.Read(r, sheet.Columns{Required: []string{"address"}, Optional: factNames, Strict: true}, func(row sheet.Row) error {
+	err = sheet.Read(r, columns, func(row sheet.Row) error {
 		f, err := parseFacts(row)
 		switch {
 		case err != nil:
@@ -95,9 +95,9 @@ func ReadFacts(r io.Reader) ([]Facts, error) {
 		return nil
 	})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return nodes, nil
+	return nodes, ignored, nil
 }
 
 func parseFacts(row sheet.Row) (f Facts, err error) {

@@ -36,7 +36,7 @@ func fileWith(t *testing.T, text string) string {
 func TestVersion1Opens(t *testing.T) {
 	r, err := OpenRegistry(t.Context(), fileWith(t, testdata(t, "registry-v1.json")))
 	check(t, err)
-	imported, err := ReadFacts(strings.NewReader(testdata(t, "nodes.csv")))
+	imported, _, err := ReadFacts(strings.NewReader(testdata(t, "nodes.csv")))
 	check(t, err)
 	if !slices.Equal(r.Nodes(), storedFacts) || !slices.Equal(imported, storedFacts) {
 		t.Errorf("got %+v and %+v", r.Nodes(), imported)
@@ -96,7 +96,6 @@ func TestFactsThatAreRefused(t *testing.T) {
 	}
 	for text, want := range map[string]string{
 		"name\nn01":                  "start the file with the line address",
-		"address,ram\n::1,8":         `line 1: unknown column "ram"`,
 		"address,cpus\n::1,1.5":      `line 2: cpus "1.5" is not a whole number`,
 		"address;mhz\n::1;2,400":     "could mark decimals or thousands",
 		"address,memory_gb\n::1,8G":  "is not a number",
@@ -106,7 +105,7 @@ func TestFactsThatAreRefused(t *testing.T) {
 		"address,name\n::1,\x1b[31m": "not one line of UTF-8",
 		"address\n" + many.String():  "at most 10,000 nodes",
 	} {
-		if _, err := ReadFacts(strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, _, err := ReadFacts(strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

@@ -51,7 +51,7 @@ linters:
             - { pkg: tracekit/replay, desc: readers only make job tables }
             - { pkg: tracekit/plots, desc: readers only make job tables }
         analyses:
-          files: ["**/replay/*.go", "**/synth/*.go", "!$test"]
+          files: ["**/replay/*.go", "**/synth/*.go", "**/netcap/*.go", "**/netcap/**/*.go", "!$test"]
           deny:
             - { pkg: tracekit/swf, desc: analyses take tables and know no files }
             - { pkg: tracekit/trace, desc: analyses take tables and know no files }

@@ -53,8 +53,8 @@ func status(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
-// session matches a command of the manual with the output that it is said to give.
-var session = regexp.MustCompile("(?m)^\\$ (?:go run \\.|tracekit) (.*)\n((?:(?:[^$`\n].*)?\n)*)")
+// shown matches a command of the manual with the output that it is said to give.
+var shown = regexp.MustCompile("(?m)^\\$ (?:go run \\.|tracekit) (.*)\n((?:(?:[^$`\n].*)?\n)*)")
 
 func TestTheManualShowsRealOutput(t *testing.T) {
 	pages, _ := filepath.Glob(filepath.Join("docs", "*.md"))
@@ -64,7 +64,7 @@ func TestTheManualShowsRealOutput(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, m := range session.FindAllStringSubmatch(string(text), -1) {
+		for _, m := range shown.FindAllStringSubmatch(string(text), -1) {
 			var args []string
 			for word := range strings.FieldsSeq(m[1]) {
 				args = append(args, strings.Trim(word, "'"))

@@ -10,7 +10,6 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"tracekit/internal/outfile"
-	"tracekit/internal/source"
 	"tracekit/internal/table"
 	"tracekit/internal/units"
 	"tracekit/netcap"
@@ -147,23 +146,9 @@ func captureNotices(counts capture.Counts) []string {
 	return notices
 }
 
-// loadSmall reads a calibration, labels or the like, which may be compressed.
-func loadSmall[T any](ctx context.Context, c *console, path string, parse func(io.Reader) (T, error)) (v T, err error) {
-	err = c.read(path, func(r io.Reader) error {
-		content, err := source.Open(ctx, r)
-		if err != nil {
-			return err
-		}
-		defer content.Close()
-		v, err = parse(content)
-		return err
-	})
-	return v, err
-}
-
 // loadCalibration refuses one of another kind than traffic, if that is given.
 func (c *console) loadCalibration(ctx context.Context, path, traffic string) (*netcap.Calibration, error) {
-	calibration, err := loadSmall(ctx, c, path, netcap.ReadCalibration)
+	calibration, err := loadFile(ctx, c, path, netcap.ReadCalibration)
 	if err == nil && traffic != "" && traffic != string(calibration.Traffic) {
 		return nil, about(path, fmt.Errorf("the calibration is for %s traffic, not %s; calibrate with --traffic %[2]s", calibration.Traffic, traffic))
 	}

@@ -50,7 +50,7 @@ tracekit netcap calibrate ping.pcap --labels ping.csv -o icmp.json --traffic icm
 			if err != nil {
 				return err
 			}
-			if options.Labels, err = loadSmall(ctx.Context, c, labels, netcap.ReadLabels); err != nil {
+			if options.Labels, err = loadFile(ctx.Context, c, labels, netcap.ReadLabels); err != nil {
 				return err
 			}
 			result := calibrateResult{evaluateResult{path: path}}

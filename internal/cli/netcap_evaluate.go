@@ -34,7 +34,7 @@ tracekit netcap evaluate other.pcap --labels other.csv --calibration udp.json --
 			if err := cmp.Or(f.err(), figure.check(inputs)); err != nil {
 				return err
 			}
-			labels, err := loadSmall(ctx.Context, c, labelsPath, netcap.ReadLabels)
+			labels, err := loadFile(ctx.Context, c, labelsPath, netcap.ReadLabels)
 			if err != nil {
 				return err
 			}

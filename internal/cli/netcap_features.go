@@ -33,7 +33,7 @@ tracekit netcap features trials.pcap --labels trials.csv --format csv > windows.
 			checkNetcapFiles(f, []string{result.path, f.String("labels")})
 			err := f.err()
 			if err == nil && f.IsSet("labels") {
-				result.options.Labels, err = loadSmall(ctx.Context, c, f.String("labels"), netcap.ReadLabels)
+				result.options.Labels, err = loadFile(ctx.Context, c, f.String("labels"), netcap.ReadLabels)
 			}
 			if err != nil {
 				return err

@@ -201,7 +201,7 @@ func (c *console) loadToken(ctx context.Context, path string) (string, error) {
 	if path == "" {
 		return strings.TrimSpace(os.Getenv(tokenVariable)), nil
 	}
-	return loadSmall(ctx, c, path, func(r io.Reader) (string, error) {
+	return loadFile(ctx, c, path, func(r io.Reader) (string, error) {
 		const longest = 1024
 		text, err := io.ReadAll(io.LimitReader(lines.Decode(r), longest+1))
 		token := strings.TrimSpace(string(text))
@@ -213,7 +213,7 @@ func (c *console) loadToken(ctx context.Context, path string) (string, error) {
 }
 
 func (c *console) loadFacts(ctx context.Context, path string) ([]evaluator.Facts, error) {
-	return loadSmall(ctx, c, path, func(r io.Reader) ([]evaluator.Facts, error) {
+	return loadFile(ctx, c, path, func(r io.Reader) ([]evaluator.Facts, error) {
 		facts, ignored, err := evaluator.ReadFacts(r)
 		if len(ignored) > 0 {
 			c.noticeAbout(path, fmt.Sprintf("ignored %s (%s); the facts are name, cpus, mhz, memory_gb, disk_gb, system and class",

@@ -1,0 +1,188 @@
+package fit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+)
+
+// This file counts a sample's values into a histogram.
+
+// binned is a sample's histogram, and how each value got there.
+type binned struct {
+	*histogram
+	cellOf         []int32 // for each value; negative if it was dropped
+	zeros, rounded int
+}
+
+const (
+	// maxSteps keeps k ± ½ exact.
+	maxSteps = 1e15
+	// slack is the error, relative to a value, that is not yet called rounding.
+	slack = 1e-13
+)
+
+// grid holds the values that a fit keeps, as keys. A key is a value in steps of the
+// resolution, or the value itself if exact.
+type grid struct {
+	unit, half  float64
+	least, most float64
+	dropZeros   bool
+}
+
+func (o Options) grid() grid {
+	g := grid{unit: 1, least: o.Min, most: math.Inf(1), dropZeros: o.DropZeros}
+	if o.Max > 0 {
+		g.most = o.Max
+	}
+	if o.Resolution > 0 {
+		g.unit, g.half = o.Resolution, 0.5
+		g.least, g.most = math.Ceil(g.least/g.unit*(1-slack)), math.Floor(g.most/g.unit*(1+slack))
+		if o.DropZeros {
+			g.least = max(g.least, 1)
+		}
+	}
+	return g
+}
+
+func (g *grid) key(v float64) float64 {
+	if g.half == 0 {
+		return v
+	}
+	return math.Floor(v/g.unit + 0.5)
+}
+
+func (g *grid) keeps(key float64) bool {
+	return key >= g.least && key <= g.most && (key != 0 || !g.dropZeros)
+}
+
+// Tally returns the different values that [Fit] works on, in order, and how often
+// each occurs. They are rounded to the resolution, and lie within the range.
+func Tally(values []float64, o Options) (distinct []float64, counts []int, err error) {
+	if err := errors.Join(o.check(), Sample{Values: values}.check()); err != nil {
+		return nil, nil, err
+	}
+	g := o.grid()
+	var keys keyCounter
+	for _, v := range values {
+		if k := g.key(v); g.keeps(k) {
+			keys.add(k)
+		}
+	}
+	for _, c := range keys.cells() {
+		distinct, counts = append(distinct, c.value*g.unit), append(counts, int(c.count))
+	}
+	return distinct, counts, nil
+}
+
+// bin rounds values to the resolution, drops those outside the range, and counts
+// the rest.
+func bin(ctx context.Context, values []float64, o Options) (*binned, error) {
+	g := o.grid()
+	unit := g.unit
+	b := &binned{cellOf: make([]int32, len(values))}
+	var keys keyCounter
+	for i, v := range values {
+		k := g.key(v)
+		if o.Resolution > 0 && k > maxSteps {
+			return nil, fmt.Errorf("value %d, %g, is out of range: it is over %g times the resolution; use a coarser one, or 0", i+1, v, maxSteps)
+		}
+		if math.Abs(k*unit-v) > slack*v {
+			b.rounded++
+		}
+		if k == 0 {
+			b.zeros++
+		}
+		if !g.keeps(k) {
+			b.cellOf[i] = -1
+		} else {
+			keys.add(k)
+		}
+	}
+	cells := keys.cells()
+	if err := checkCells(cells, unit, o.Resolution == 0); err != nil {
+		return nil, err
+	}
+	for i, v := range values {
+		if i%(1<<16) == 0 && ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		if b.cellOf[i] == 0 {
+			b.cellOf[i] = keys.index(g.key(v))
+		}
+	}
+	for i := range cells {
+		cells[i].value *= unit
+	}
+	b.histogram = newHistogram(cells, o.Resolution, max(0, g.least-g.half)*unit, (g.most+g.half)*unit, o.Floored)
+	return b, nil
+}
+
+func checkCells(cells []cell, unit float64, exact bool) error {
+	switch {
+	case len(cells) == 0:
+		return fmt.Errorf("%w, and there are none", ErrTooFew)
+	case len(cells) == 1 && cells[0].count == 1:
+		return fmt.Errorf("%w, and there is only one", ErrTooFew)
+	case len(cells) == 1 || cells[len(cells)-1].value < cells[0].value*(1+10*slack):
+		return fmt.Errorf("%w, and all are equal to %g", ErrTooFew, cells[0].value*unit)
+	case exact && cells[0].value == 0:
+		return fmt.Errorf("%w, and the sample has %.0f", ErrExactZeros, cells[0].count)
+	}
+	return nil
+}
+
+// keyCounter finds the distinct keys of a sample. Small whole keys, which are
+// most gaps, go by a table, so that only the rest has to be sorted.
+type keyCounter struct {
+	small    [1 << 14]int32 // each key's count; after cells, its index
+	others   []float64
+	distinct []float64
+}
+
+func (c *keyCounter) slot(key float64) *int32 {
+	if key < float64(len(c.small)) && key == float64(int(key)) {
+		return &c.small[int(key)]
+	}
+	return nil
+}
+
+func (c *keyCounter) add(key float64) {
+	slot := c.slot(key)
+	if slot == nil || *slot == 0 {
+		c.others = append(c.others, key)
+	}
+	if slot != nil {
+		*slot++
+	}
+}
+
+// cells returns the keys in order, with their counts. Call it once, after all adds.
+func (c *keyCounter) cells() []cell {
+	slices.Sort(c.others)
+	c.distinct = slices.Compact(slices.Clone(c.others))
+	cells := make([]cell, len(c.distinct))
+	i := 0
+	for _, key := range c.others {
+		if key != c.distinct[i] {
+			i++
+		}
+		cells[i].value = key
+		cells[i].count++
+		if slot := c.slot(key); slot != nil {
+			cells[i].count, *slot = float64(*slot), int32(i)
+		}
+	}
+	return cells
+}
+
+// index returns the place of key among the cells.
+func (c *keyCounter) index(key float64) int32 {
+	if slot := c.slot(key); slot != nil {
+		return *slot
+	}
+	i, _ := slices.BinarySearch(c.distinct, key)
+	return int32(i)
+}

@@ -53,7 +53,7 @@ func (r *easy) decide() job.Time {
 // fillAround starts the jobs that cannot delay head.
 func (r *easy) fillAround(head *task) {
 	shadow, extra := r.releases.shadow(r.idle, head.procs)
-	harmless := func(s shape) bool { return s.procs <= r.idle && (r.now+s.length <= shadow || s.procs <= extra) }
+	harmless := func(s shape) bool { return r.spares(s, shadow, extra) }
 	if !r.queue.has(harmless) {
 		return
 	}

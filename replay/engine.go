@@ -289,3 +289,9 @@ func (e *engine) complete(t *task) {
 
 // fitsIdle is the filter for tasks that the idle processors could take.
 func (e *engine) fitsIdle(s shape) bool { return s.procs <= e.idle }
+
+// spares reports whether s could start now without delaying the first waiting job,
+// which starts at its shadow time and leaves so many extra processors then.
+func (e *engine) spares(s shape, shadow job.Time, extra int) bool {
+	return e.fitsIdle(s) && (e.now+s.length <= shadow || s.procs <= extra)
+}

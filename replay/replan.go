@@ -86,7 +86,7 @@ func (r *replanning) worthPlanning() bool {
 			r.start(head)
 		case r.queue.has(r.fitsIdle):
 			shadow, extra := r.releases.shadow(r.idle, head.procs)
-			return r.queue.has(func(s shape) bool { return s.procs <= r.idle && (r.now+s.length <= shadow || s.procs <= extra) })
+			return r.queue.has(func(s shape) bool { return r.spares(s, shadow, extra) })
 		default:
 			return false
 		}

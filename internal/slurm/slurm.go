@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"tracekit/internal/shell"
 )
 
 // MaxTasks is the most tasks in an array: by default Slurm stops at index 1000.
@@ -29,22 +31,19 @@ type Array struct {
 	Options   []string // further options for sbatch
 }
 
-// quote makes one word of text for the shell.
-func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
-
 // Script returns the batch script. It opens the log itself, since sbatch would read
 // patterns into its path.
 func (a Array) Script() string {
 	const index = `"$SLURM_ARRAY_TASK_ID"`
 	words := make([]string, len(a.Command))
 	for i, word := range a.Command {
-		words[i] = quote(word)
+		words[i] = shell.Quote(word)
 	}
 	// sbatch looks for #SBATCH lines only above the first command.
 	return "#!/bin/sh\nset -e\n" +
-		"exec >" + quote(a.LogPrefix) + index + ".log 2>&1\n" +
-		"cd " + quote(a.Dir) + "\n" +
-		"exec " + strings.Join(words, " ") + " " + quote(a.Prefix) + index + quote(a.Suffix) + "\n"
+		"exec >" + shell.Quote(a.LogPrefix) + index + ".log 2>&1\n" +
+		"cd " + shell.Quote(a.Dir) + "\n" +
+		"exec " + strings.Join(words, " ") + " " + shell.Quote(a.Prefix) + index + shell.Quote(a.Suffix) + "\n"
 }
 
 // ranges writes ascending indexes as "0-3,7".

@@ -10,7 +10,6 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"tracekit/internal/discipline"
-	"tracekit/internal/lines"
 	"tracekit/internal/units"
 	"tracekit/job"
 	"tracekit/replay"
@@ -126,11 +125,7 @@ func parsePolicyName(text string) (string, error) {
 const maxLoad = 20
 
 func parseLoad(text string) (float64, error) {
-	number, percent := strings.CutSuffix(strings.TrimSpace(text), "%")
-	load, err := lines.ParseNumber(number)
-	if percent {
-		load /= 100
-	}
+	load, err := units.ParseRatio(text)
 	if err != nil || !(load > 0 && load <= maxLoad) {
 		return 0, fmt.Errorf("write a load as 0.8 or 80%%, above 0 and up to %d", maxLoad)
 	}

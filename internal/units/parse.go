@@ -50,15 +50,28 @@ func ParseDuration(text string) (job.Time, error) {
 	return t, nil
 }
 
+// ParsePercent reads a number that a percent sign may follow, and tells whether one
+// did. Both "70" and "70 %" give 70.
+func ParsePercent(text string) (v float64, marked bool, err error) {
+	number, marked := strings.CutSuffix(strings.TrimSpace(text), "%")
+	v, err = lines.ParseNumber(strings.TrimSpace(number))
+	return v, marked, err
+}
+
+// ParseRatio reads a number or a percentage. Both "0.8" and "80%" give 0.8.
+func ParseRatio(text string) (float64, error) {
+	v, marked, err := ParsePercent(text)
+	if marked {
+		v /= 100
+	}
+	return v, err
+}
+
 // ParseShare reads a share from 0 to 1, written as 15% or 0.15. A bare 1 could
 // mean either, and is refused.
 func ParseShare(text string) (float64, error) {
-	number, percent := strings.CutSuffix(strings.TrimSpace(text), "%")
-	v, err := lines.ParseNumber(strings.TrimSpace(number))
-	if percent {
-		v /= 100
-	}
-	if err != nil || v < 0 || v > 1 || v == 1 && !percent {
+	v, err := ParseRatio(text)
+	if err != nil || v < 0 || v > 1 || v == 1 && !strings.Contains(text, "%") {
 		return 0, errors.New("write a share as 15% or 0.15, up to 100%")
 	}
 	return v, nil

@@ -46,6 +46,11 @@ func TestParsers(t *testing.T) {
 			t.Errorf("%q gives %v, %v", text, got, err)
 		}
 	}
+	for text, want := range map[string]float64{"0.8": 0.8, "80%": 0.8, " 120 % ": 1.2, "80\u00a0%": 0.8, "%": -1, "8%%": -1, "nan%": -1} {
+		if got, err := units.ParseRatio(text); (err != nil) != (want < 0) || err == nil && got != want {
+			t.Errorf("%q gives %v, %v", text, got, err)
+		}
+	}
 	for text, want := range map[string]string{
 		"2024-03-13": "1710284400", "2024/3/13 10:00": "1710320400", "2024-03-13T09:00:00Z": "1710320400",
 		"13 Mar 2024": "1710284400", "01/02/2024": "error",

@@ -12,7 +12,42 @@ func (d *Doc) LaTeX() string {
 	return d.render(func(p string) string { return "% " + Printable(p) }, (*Table).latex)
 }
 
+// The lines that a page holds in the usual type and in a smaller one.
+const roomyLines, mostLines = 45, 55
+
+// latex writes as many floats as the rows need pages.
 func (t *Table) latex() string {
+	size := `\footnotesize`
+	if len(t.rows)+len(t.headings) > roomyLines {
+		size = `\scriptsize`
+	}
+	var floats []string
+	for from := 0; from == 0 || from < len(t.rows); {
+		to := t.pageEnd(from)
+		floats, from = append(floats, t.float(from, to, size)), max(to, 1)
+	}
+	return strings.Join(floats, "\n\n")
+}
+
+// pageEnd returns the first row that a page has no room for. It keeps the rows under
+// a heading together if it can.
+func (t *Table) pageEnd(from int) int {
+	lines, group := 0, from
+	for i := from; i < len(t.rows); i++ {
+		if _, ok := t.headings[i]; ok {
+			lines, group = lines+1, i
+		}
+		if lines++; lines > mostLines {
+			if group > from {
+				return group
+			}
+			return i
+		}
+	}
+	return len(t.rows)
+}
+
+func (t *Table) float(from, to int, size string) string {
 	const rule = `\noalign{\smallskip}\hline\noalign{\smallskip}`
 	var alignment strings.Builder
 	titles := make([]Cell, len(t.Columns))
@@ -21,12 +56,14 @@ func (t *Table) latex() string {
 		titles[i] = Text(column.Title)
 	}
 	lines := []string{`\begin{table}[tbp]`, `\centering`}
-	if t.Caption != "" {
+	switch {
+	case t.Caption == "":
+	case from > 0:
+		lines = append(lines, `\caption{Continued.}`)
+	case t.Label != "":
+		lines = append(lines, `\caption{`+EscapeLaTeX(t.Caption)+`}`, `\label{`+t.Label+`}`)
+	default:
 		lines = append(lines, `\caption{`+EscapeLaTeX(t.Caption)+`}`)
-	}
-	size := `\footnotesize`
-	if len(t.rows)+len(t.headings) > 45 { // more than a page holds
-		size = `\scriptsize`
 	}
 	// In the box, a table wider than the text sticks out evenly on both sides.
 	lines = append(lines, size+`\setlength{\tabcolsep}{3pt}`,
@@ -34,14 +71,14 @@ func (t *Table) latex() string {
 	if t.titled() {
 		lines = append(lines, latexRow(titles), rule)
 	}
-	for i, row := range t.rows {
+	for i := from; i < to; i++ {
 		if heading, ok := t.headings[i]; ok {
-			if i > 0 {
+			if i > from {
 				lines = append(lines, `\noalign{\smallskip}`)
 			}
 			lines = append(lines, fmt.Sprintf(`\multicolumn{%d}{@{}l@{}}{\itshape %s} \\`, len(t.Columns), EscapeLaTeX(heading)))
 		}
-		lines = append(lines, latexRow(row))
+		lines = append(lines, latexRow(t.rows[i]))
 	}
 	return strings.Join(append(lines, rule, `\end{tabular}}`, `\end{table}`), "\n")
 }

@@ -62,6 +62,7 @@ func Columns(left int, titles ...string) []Column {
 // Table is a grid of cells, whose rows may be grouped under headings.
 type Table struct {
 	Caption string // for LaTeX
+	Label   string // for LaTeX's \ref, such as tab:fits; not for a user's text
 	Columns []Column
 
 	rows     [][]Cell

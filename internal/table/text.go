@@ -9,15 +9,56 @@ import (
 	"github.com/mitchellh/go-wordwrap"
 )
 
-// Width is the number of columns at which paragraphs are wrapped.
+// Width is the number of columns at which text is wrapped.
 const Width = 100
 
 // Text returns d for a terminal.
-func (d *Doc) Text() string {
-	return d.render(func(p string) string { return wordwrap.WrapString(Printable(p), Width) }, (*Table).text)
+func (d *Doc) Text() string { return d.render(wrap, (*Table).text) }
+
+// A relation stays on one line with both its sides.
+// Printable leaves no NUL in a text, so that can stand for the spaces meanwhile.
+var relations = strings.NewReplacer(" = ", "\x00=\x00", " < ", "\x00<\x00", " > ", "\x00>\x00",
+	" ≤ ", "\x00≤\x00", " ≥ ", "\x00≥\x00", " ± ", "\x00±\x00")
+
+func wrap(paragraph string) string {
+	return strings.ReplaceAll(wordwrap.WrapString(relations.Replace(Printable(paragraph)), Width), "\x00", " ")
+}
+
+// narrowest is the least width to which a column is wrapped.
+const narrowest = 16
+
+// fitted returns t with its widest column of text wrapped, if it would pass [Width].
+func (t *Table) fitted() *Table {
+	excess, widest, room := -2-Width, 0, 0
+	for i, column := range t.Columns {
+		width, words := text.StringWidth(column.Title), false
+		for _, row := range t.rows {
+			width, words = max(width, text.StringWidth(Printable(row[i].text))), words || !row[i].number && row[i].text != ""
+		}
+		if excess += width + 2; words && width > room {
+			widest, room = i, width
+		}
+	}
+	if excess <= 0 || room <= narrowest {
+		return t
+	}
+	fit := &Table{Columns: t.Columns}
+	for i, row := range t.rows {
+		if heading, ok := t.headings[i]; ok {
+			fit.Heading(heading)
+		}
+		cells := slices.Clone(row)
+		for line := range strings.SplitSeq(text.WrapSoft(Printable(row[widest].text), max(room-excess, narrowest)), "\n") {
+			cells[widest] = Text(strings.TrimRight(line, " "))
+			fit.Row(cells...)
+			clear(cells)
+		}
+	}
+	return fit
 }
 
 func (t *Table) text() string {
+	t = t.fitted()
 	w := t.writer(func(c Cell) string { return Printable(c.text) })
 	style := pretty.StyleDefault
 	style.Options, style.Format.Header = pretty.OptionsNoBordersAndSeparators, text.FormatDefault
@@ -28,7 +69,7 @@ func (t *Table) text() string {
 	var lines []string
 	for i, line := range rendered {
 		if heading, ok := t.headings[i-(len(rendered)-len(t.rows))]; ok {
-			lines = append(lines, "", wordwrap.WrapString(Printable(heading), Width))
+			lines = append(lines, "", wrap(heading))
 		}
 		if line = strings.TrimRight(line, " "); line != "" {
 			lines = append(lines, line)

@@ -35,10 +35,14 @@ Examples:
 {{range .VisibleFlagCategories}}
 {{or .Name "Flags"}}:{{range .Flags}}
   {{.}}{{end}}
-{{end}}`
+{{else}}{{with .VisibleFlags}}
+Flags:{{range .}}
+  {{.}}{{end}}
+{{end}}{{end}}`
 
 func init() {
 	cli.FlagStringer = describeFlag
+	cli.HelpFlag = &cli.BoolFlag{Name: "help", Hidden: true} // or only some commands would list it
 }
 
 // describeFlag writes a flag's line of the help. The usage of a flag with a value

@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v2"
+
+	"tracekit/internal/lines"
+	"tracekit/internal/units"
 )
 
 // Every flag with a value is declared as a string and read through a flagReader.
@@ -111,12 +113,22 @@ func parsedList[T comparable](f *flagReader, name string, parse func(string) (T,
 }
 
 // parseCount reads a whole number from 1 up.
-func parseCount(text string) (int, error) {
-	n, err := strconv.ParseInt(strings.TrimSpace(text), 10, 32)
-	if err != nil || n < 1 {
-		return 0, fmt.Errorf("it must be a whole number from 1 to %d", math.MaxInt32)
+func parseCount(text string) (int, error) { return wholeNumber(1, math.MaxInt32)(text) }
+
+// wholeNumber returns a parser of whole numbers within two ends. It takes 1e6 too.
+func wholeNumber(low, high int) func(string) (int, error) {
+	return func(text string) (int, error) {
+		n, err := lines.ParseNumber(strings.TrimSpace(text))
+		switch {
+		case strings.Contains(text, ","):
+			return 0, errors.New("give one whole number, without commas")
+		case high == math.MaxInt32 && (err != nil || n != math.Trunc(n) || n < float64(low)):
+			return 0, fmt.Errorf("it must be a whole number from %s up", units.Count(low))
+		case err != nil || n != math.Trunc(n) || n < float64(low) || n > float64(high):
+			return 0, fmt.Errorf("it must be a whole number from %s to %s", units.Count(low), units.Count(high))
+		}
+		return int(n), nil
 	}
-	return int(n), nil
 }
 
 // above0 makes a parser refuse 0.

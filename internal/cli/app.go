@@ -95,7 +95,7 @@ func (c *console) run(ctx context.Context, args []string) error {
 	if n := len(args) - 1; n >= 0 && args[n] == completeFlag {
 		return c.complete(root, args[:n])
 	}
-	args, err := arrange(root, args)
+	args, err := c.arrange(root, args)
 	if err != nil {
 		return usageError{err}
 	}

@@ -6,18 +6,17 @@ import (
 	"strings"
 
 	"github.com/urfave/cli/v2"
-	"github.com/xrash/smetrics"
 )
 
 // arrange puts a command line into the one order that urfave/cli reads correctly:
 // command, flags, files. It also catches mistyped commands and flags.
-func arrange(root *cli.Command, args []string) ([]string, error) {
+func (c *console) arrange(root *cli.Command, args []string) ([]string, error) {
 	if len(args) > 0 && args[0] == "help" {
 		args = append(slices.Clone(args[1:]), "--help")
 	}
 	command, path, args := descend(root, args)
 	name := strings.Join(append([]string{root.Name}, path...), " ")
-	var flags, files []string
+	var flags, files, given []string
 	for i := 0; i < len(args); i++ {
 		arg := args[i]
 		if arg == "--" {
@@ -37,8 +36,17 @@ func arrange(root *cli.Command, args []string) ([]string, error) {
 		}
 		flag := findFlag(command, flagName)
 		if flag == nil {
-			return nil, fmt.Errorf("unknown flag %s; did you mean %s? See %q", dashed(flagName),
-				nearest("--"+flagName, flagNames(command)), name+" --help")
+			if guess := nearest(flagName, flagNames(command)); resembles(flagName, guess) {
+				return nil, fmt.Errorf("unknown flag %s; did you mean %s? See %q", dashed(flagName), guess, name+" --help")
+			}
+			return nil, fmt.Errorf("unknown flag %s; see %q", dashed(flagName), name+" --help")
+		}
+		if _, list := flag.(*cli.StringSliceFlag); !list && takesValue(flag) {
+			if long := flag.Names()[0]; slices.Contains(given, long) {
+				c.notice(dashed(long) + " takes one value, so only its last one counts")
+			} else {
+				given = append(given, long)
+			}
 		}
 		flags = append(flags, arg)
 		if takesValue(flag) && !hasValue {
@@ -103,25 +111,4 @@ func commandNames(command *cli.Command) []string {
 		names = append(names, sub.Name)
 	}
 	return names
-}
-
-// suggest ends the message about a name that is not among the valid ones.
-func suggest(name string, valid []string) string {
-	return fmt.Sprintf("did you mean %q? The choices are %s", nearest(name, valid), strings.Join(valid, ", "))
-}
-
-func nearest(name string, valid []string) string {
-	name = strings.ToLower(name)
-	// Jaro and Winkler's measure forgives swapped letters, and favours a common start.
-	likeness := func(candidate string) float64 {
-		a, b := strings.TrimLeft(name, "-"), strings.TrimLeft(candidate, "-")
-		return smetrics.JaroWinkler(a, b, 0.7, 4) - float64(smetrics.WagnerFischer(a, b, 1, 1, 2))/float64(len(a)+len(b))
-	}
-	best := valid[0]
-	for _, candidate := range valid {
-		if likeness(candidate) > likeness(best) {
-			best = candidate
-		}
-	}
-	return best
 }

@@ -1,4 +1,4 @@
-// Package breakdown splits the jobs of a workload into groups.
+// Package breakdown splits the jobs of a workload into groups, and measures them.
 package breakdown
 
 import (

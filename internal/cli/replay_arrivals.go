@@ -48,13 +48,7 @@ type arrivalsRequest struct {
 	shuffleJobs bool
 }
 
-func parseArrivalRepeats(text string) (int, error) {
-	n, err := parseCount(text)
-	if err != nil || n > mostArrivalRepeats {
-		return 0, fmt.Errorf("it must be a whole number from 1 to %d", mostArrivalRepeats)
-	}
-	return n, nil
-}
+func parseArrivalRepeats(text string) (int, error) { return wholeNumber(1, mostArrivalRepeats)(text) }
 
 func readArrivals(f *flagReader, policies []string) arrivalsRequest {
 	r := arrivalsRequest{repeats: parsed(f, "repeats", parseArrivalRepeats), shuffleJobs: f.Bool("shuffle-jobs")}
@@ -71,12 +65,12 @@ func readArrivals(f *flagReader, policies []string) arrivalsRequest {
 	if slices.Contains(names, "all") {
 		r.kinds = arrivals.Kinds()
 	}
-	switch {
+	switch asLogged := len(r.kinds) == 0 || slices.Equal(r.kinds, []arrivals.Kind{arrivals.Log}); {
 	case r.model != "" && !slices.Contains(r.kinds, arrivals.Fitted):
 		f.refuse(errors.New("--gap-model has no effect without --arrivals fitted"))
-	case len(r.kinds) == 0 && (r.repeats > 0 || r.shuffleJobs):
+	case asLogged && (r.repeats > 0 || r.shuffleJobs):
 		f.refuse(errors.New("--repeats and --shuffle-jobs have no effect with the log's own gaps; add --arrivals all"))
-	case slices.Equal(r.kinds, []arrivals.Kind{arrivals.Log}) || len(r.kinds) == 0:
+	case asLogged:
 		return arrivalsRequest{}
 	case slices.Contains(policies, recordedPolicy):
 		f.refuse(errors.New("the recorded schedule has only its own arrivals; drop --arrivals, or the policy recorded"))

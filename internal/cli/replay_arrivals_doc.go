@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
 	"math"
 	"slices"
@@ -13,62 +12,37 @@ import (
 	"tracekit/plots"
 )
 
-// This file writes a comparison of arrivals: for people, for programs and as a figure.
+// This file writes a comparison of arrivals for people: as tables and as a figure.
 
 // values returns a measure in each repeat of a policy with a kind of arrivals, or nil
 // if that kind was not asked for.
-func (r *arrivalsResult) values(policy int, kind arrivals.Kind, measure func(tally) float64) []float64 {
-	var values []float64
+func (r *arrivalsResult) values(policy int, kind arrivals.Kind, measure func(tally) float64) []sweep.Value {
+	var values []sweep.Value
 	if k := slices.Index(r.kinds, kind); k >= 0 {
 		for _, t := range r.tallies[policy][k] {
-			values = append(values, measure(t))
+			values = append(values, sweep.Value(measure(t)))
 		}
 	}
 	return values
 }
 
-func (r *arrivalsResult) waits(policy int, kind arrivals.Kind) []float64 {
+func (r *arrivalsResult) waits(policy int, kind arrivals.Kind) []sweep.Value {
 	return r.values(policy, kind, func(t tally) float64 { return t.Wait.Mean })
 }
 
-// estimate is a mean over repeats, or a change in one.
-type estimate sweep.Estimate
-
-func sweepValues(values []float64) []sweep.Value {
-	list := make([]sweep.Value, len(values))
-	for i, v := range values {
-		list[i] = sweep.Value(v)
-	}
-	return list
-}
-
-func meanOf(values []float64) estimate { return estimate(sweep.EstimateOf(sweepValues(values))) }
-
-func (e estimate) interval() [2]number {
+func interval(e sweep.Estimate) [2]number {
 	return [2]number{number(e.Mean - e.Margin), number(e.Mean + e.Margin)}
 }
 
-func (e estimate) cell() table.Cell { return table.Number(units.PlusMinus(e.Mean, e.Margin)) }
-
-// split divides a policy's wait beyond that of Poisson arrivals into the part that is
-// due to the spread of the gaps, and the part that is due to their order. Each is NaN
-// without the kinds that show it.
-func (r *arrivalsResult) split(policy int) (tail, order estimate) {
-	tail = estimate{math.NaN(), math.NaN()}
-	order = tail
-	logged, shuffled, poisson := r.waits(policy, arrivals.Log), r.waits(policy, arrivals.Shuffled), r.waits(policy, arrivals.Poisson)
-	if shuffled != nil && poisson != nil {
-		tail = estimate(sweep.Difference(sweepValues(poisson), sweepValues(shuffled)))
-	}
-	if shuffled != nil && logged != nil {
-		// If order did not matter, the log would be one more shuffle, with a shuffle's own luck.
-		mean := meanOf(shuffled)
-		order = estimate{logged[0] - mean.Mean, mean.Margin * math.Sqrt(float64(len(shuffled)+1))}
-	}
-	return tail, order
+func estimateCell(e sweep.Estimate) table.Cell {
+	return table.Number(units.PlusMinus(e.Mean, e.Margin))
 }
 
-func (e estimate) describe(cause string) string {
+func (r *arrivalsResult) split(policy int) (tail, order sweep.Estimate) {
+	return arrivals.Split(r.waits(policy, arrivals.Log), r.waits(policy, arrivals.Shuffled), r.waits(policy, arrivals.Poisson))
+}
+
+func describeEffect(e sweep.Estimate, cause string) string {
 	switch {
 	case math.IsNaN(e.Mean):
 		return ""
@@ -89,11 +63,11 @@ func (r *arrivalsResult) headline() string {
 	}
 	var parts []string
 	for _, kind := range r.kinds {
-		parts = append(parts, units.Duration(meanOf(r.waits(base, kind)).Mean)+" "+phrases[kind])
+		parts = append(parts, units.Duration(sweep.EstimateOf(r.waits(base, kind)).Mean)+" "+phrases[kind])
 	}
 	text := fmt.Sprintf("Under %s, the mean wait would be %s.", r.replays.baseline, enumerate(parts))
 	if tail, order := r.split(base); r.repeats > 1 { // one draw cannot tell an effect from chance
-		text += tail.describe("The spread of the gaps (their tail)") + order.describe("The order of the "+r.reordered()+" (correlation and cycles)")
+		text += describeEffect(tail, "The spread of the gaps (their tail)") + describeEffect(order, "The order of the "+r.reordered()+" (correlation and cycles)")
 	}
 	return text
 }
@@ -163,11 +137,11 @@ func (r *arrivalsResult) sideBySideTable() *table.Table {
 		}
 		for _, kind := range r.kinds {
 			mean := func(measure func(tally) float64) table.Cell {
-				return meanOf(r.values(p, kind, measure)).cell()
+				return estimateCell(sweep.EstimateOf(r.values(p, kind, measure)))
 			}
 			var lowest, highest table.Cell
 			if waits := r.waits(p, kind); len(waits) > 1 {
-				lowest, highest = table.Number(units.Short(slices.Min(waits))), table.Number(units.Short(slices.Max(waits)))
+				lowest, highest = table.Number(units.Short(float64(slices.Min(waits)))), table.Number(units.Short(float64(slices.Max(waits))))
 			}
 			t.Row(table.Text(string(kind)), mean(func(t tally) float64 { return t.Wait.Mean }), lowest, highest,
 				mean(func(t tally) float64 { return t.Wait.P95 }), mean(func(t tally) float64 { return t.BoundedSlowdown.Mean }), mean(denied))
@@ -183,91 +157,8 @@ func (r *arrivalsResult) splitTable() *table.Table {
 	}
 	for p, name := range r.e.names {
 		tail, order := r.split(p)
-		t.Row(table.Text(name), table.Number(units.Short(r.waits(p, arrivals.Log)[0])),
-			meanOf(r.waits(p, arrivals.Poisson)).cell(), tail.cell(), order.cell())
-	}
-	return t
-}
-
-// means returns the mean of each measure over the repeats, and its interval.
-func (r *arrivalsResult) means(repeats []tally) ([]field, map[string][2]number) {
-	fields, intervals := r.replays.fields(tally{}), map[string][2]number{}
-	values := make([][]float64, len(fields))
-	for _, t := range repeats {
-		for i, f := range r.replays.fields(t) {
-			values[i] = append(values[i], f.value)
-		}
-	}
-	for i := range fields {
-		e := meanOf(values[i])
-		if fields[i].value = e.Mean; len(repeats) > 1 {
-			intervals[fields[i].name] = e.interval()
-		}
-	}
-	return fields, intervals
-}
-
-func (r *arrivalsResult) writeJSON(e *json.Encoder, p provenance) error {
-	type splitJSON struct {
-		Policy  string    `json:"policy"`
-		Tail    number    `json:"tail"`
-		TailCI  [2]number `json:"tail_ci"`
-		Order   number    `json:"order"`
-		OrderCI [2]number `json:"order_ci"`
-	}
-	type lawJSON struct {
-		Name   string             `json:"name"`
-		Params map[string]float64 `json:"params"`
-	}
-	var runs []object
-	var splits []splitJSON
-	for policy, name := range r.e.names {
-		for k, kind := range r.kinds {
-			var o object
-			fields, intervals := r.means(r.tallies[policy][k])
-			add(&o, "policy", name)
-			add(&o, "arrivals", string(kind))
-			o.addFields(append(r.spread(policy, kind), fields...))
-			add(&o, "ci", intervals)
-			runs = append(runs, o)
-		}
-		tail, order := r.split(policy)
-		splits = append(splits, splitJSON{name, number(tail.Mean), tail.interval(), number(order.Mean), order.interval()})
-	}
-	var law *lawJSON
-	if r.Law.Model != "" {
-		law = &lawJSON{r.Law.Model, r.Law.Params}
-	}
-	return e.Encode(struct {
-		replayJSON
-		Split  []splitJSON `json:"split"`
-		GapLaw *lawJSON    `json:"gap_law"`
-	}{r.replays.json(runs, r.notes(), p), splits, law})
-}
-
-// spread describes the single repeats.
-func (r *arrivalsResult) spread(policy int, kind arrivals.Kind) []field {
-	waits := r.waits(policy, kind)
-	return []field{{"repeats", float64(len(waits))}, {"lowest_mean_wait", slices.Min(waits)}, {"highest_mean_wait", slices.Max(waits)}}
-}
-
-// csv has a row for each single replay.
-func (r *arrivalsResult) csv() *table.Table {
-	titles := []string{"policy", "arrivals", "repeat"}
-	for _, f := range r.replays.fields(tally{}) {
-		titles = append(titles, f.name)
-	}
-	t := &table.Table{Columns: table.Columns(0, titles...)}
-	for p, name := range r.e.names {
-		for k, kind := range r.kinds {
-			for repeat, measures := range r.tallies[p][k] {
-				row := []table.Cell{table.Text(name), table.Text(string(kind)), table.Int(repeat + 1)}
-				for _, f := range r.replays.fields(measures) {
-					row = append(row, table.Float(f.value))
-				}
-				t.Row(row...)
-			}
-		}
+		t.Row(table.Text(name), table.Number(units.Short(float64(r.waits(p, arrivals.Log)[0]))),
+			estimateCell(sweep.EstimateOf(r.waits(p, arrivals.Poisson))), estimateCell(tail), estimateCell(order))
 	}
 	return t
 }
@@ -281,7 +172,7 @@ func (r *arrivalsResult) figure() plots.Figure {
 		for k, kind := range r.kinds {
 			waits := r.waits(p, kind)
 			s.X = append(s.X, float64(k)+width*((float64(p)+0.5)/float64(len(r.e.names))-0.5))
-			s.Y, s.Low, s.High = append(s.Y, meanOf(waits).Mean), append(s.Low, slices.Min(waits)), append(s.High, slices.Max(waits))
+			s.Y, s.Low, s.High = append(s.Y, sweep.EstimateOf(waits).Mean), append(s.Low, float64(slices.Min(waits))), append(s.High, float64(slices.Max(waits)))
 		}
 		panel.Series = append(panel.Series, s)
 	}

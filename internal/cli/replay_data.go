@@ -26,9 +26,9 @@ func measureFields(m replay.Measures, w replay.Weights) []field {
 
 func (r *replayResult) fields(t tally) []field {
 	return append(measureFields(t.Measures, r.weights),
-		field{"denied_too_wide", float64(t.denials[replay.TooWide])},
-		field{"denied_empty_window", float64(t.denials[replay.EmptyWindow])},
-		field{"denied_too_late", float64(t.denials[replay.TooLate])})
+		field{"denied_too_wide", float64(t.Denials[replay.TooWide])},
+		field{"denied_empty_window", float64(t.Denials[replay.EmptyWindow])},
+		field{"denied_too_late", float64(t.Denials[replay.TooLate])})
 }
 
 func (r *replayResult) runJSON(run policyRun, rank int) object {

@@ -226,7 +226,7 @@ func (r *replayResult) basis(run policyRun) string {
 	}
 	if run.Denied > 0 {
 		sentences = append(sentences, fmt.Sprintf("%s denied under %s: %s", units.Plural(run.Denied, "job"), run.name,
-			countedReasons(run.denials[replay.TooWide:], "wider than the machine", "with a minimum delay above the maximum wait",
+			countedReasons(run.Denials[replay.TooWide:], "wider than the machine", "with a minimum delay above the maximum wait",
 				"for want of a start within the maximum wait")))
 	}
 	return strings.Join(sentences, ". ") + "."

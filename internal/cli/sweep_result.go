@@ -47,7 +47,7 @@ func addEstimates(o *object, of func(measure string) sweep.Estimate) {
 	for _, name := range measureNames() {
 		e := of(name)
 		add(o, name, number(e.Mean))
-		intervals[name] = [2]number{number(e.Mean - e.Margin), number(e.Mean + e.Margin)}
+		intervals[name] = interval(e)
 	}
 	add(o, "ci", intervals)
 }

@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"tracekit/internal/breakdown"
+	"tracekit/replay"
+)
+
+// replayResult is a comparison of policies.
+type replayResult struct {
+	*experiment
+	by       string
+	weights  replay.Weights
+	baseline string
+
+	groups, streams breakdown.Groups
+	runs            []policyRun // for each policy
+}
+
+// policyRun holds the measures of one policy.
+type policyRun struct {
+	name string
+	tally
+	groups, streams []tally
+}
+
+type tally = breakdown.Tally
+
+// compare runs the experiment of r, and measures it. With keep, it returns the schedules.
+func (c *console) compare(ctx context.Context, r *replayResult, check, keep bool) ([]*replay.Schedule, error) {
+	if r.by != "" {
+		r.groups = breakdown.By(r.workload, r.by)
+	}
+	if streams := r.request.settings.Streams; len(streams) > 0 {
+		var names []string
+		for _, s := range streams {
+			names = append(names, s.Name)
+		}
+		r.streams = breakdown.ByStream(r.workload, &r.shared, names)
+		for i, members := range r.streams.Members {
+			if len(members) == 0 {
+				c.noticeAbout(r.path, fmt.Sprintf("the stream %q matches no job that an earlier stream has not taken", names[i]))
+			}
+		}
+	}
+	r.chooseBaseline()
+	r.runs = make([]policyRun, len(r.names))
+	schedules := make([]*replay.Schedule, len(r.names))
+	return schedules, c.runExperiment(ctx, r.experiment, func(i int, s *replay.Schedule) error {
+		if check && r.names[i] != recordedPolicy {
+			if err := checkSchedule(r.names[i], s); err != nil {
+				return err
+			}
+		}
+		if r.runs[i] = r.measure(r.names[i], s); keep {
+			schedules[i] = s
+		}
+		return nil
+	})
+}
+
+func (r *replayResult) chooseBaseline() {
+	if simulated := slices.IndexFunc(r.names, func(name string) bool { return name != recordedPolicy }); r.baseline == "" && simulated >= 0 {
+		r.baseline = r.names[simulated]
+		for _, usual := range []string{"mfifo", "easy"} {
+			if slices.Contains(r.names, usual) && (usual == "easy" || slices.Contains(r.request.names, allPolicies)) {
+				r.baseline = usual
+			}
+		}
+	}
+}
+
+func checkSchedule(policy string, s *replay.Schedule) error {
+	if err := s.Check(); err != nil {
+		return fmt.Errorf("the schedule of %s is wrong, which is a fault in tracekit: %w", policy, err)
+	}
+	return nil
+}
+
+func (r *replayResult) measure(name string, s *replay.Schedule) policyRun {
+	trim := r.request.trim
+	run := policyRun{name, breakdown.Measure(s, trim), r.groups.Measure(s, trim), r.streams.Measure(s, trim)}
+	if name == recordedPolicy && run.Utilization > 1 { // it was recorded on a larger machine
+		run.Utilization = math.NaN()
+	}
+	return run
+}
+
+func (r *replayResult) loss(m replay.Measures) float64 {
+	wait, idle, denied := m.Loss(r.weights)
+	return wait + idle + denied
+}
+
+// ranked returns the simulated runs by their loss, lowest first, and then the recorded one.
+func (r *replayResult) ranked() []policyRun {
+	place := func(run policyRun) int {
+		switch {
+		case run.name == recordedPolicy:
+			return 2
+		case run.Jobs == 0:
+			return 1
+		}
+		return 0
+	}
+	return slices.SortedStableFunc(slices.Values(r.runs), func(a, b policyRun) int {
+		return cmp.Or(cmp.Compare(place(a), place(b)), cmp.Compare(r.loss(a.Measures), r.loss(b.Measures)))
+	})
+}

@@ -21,13 +21,13 @@ type Groups struct {
 }
 
 // Fields are what jobs can be grouped by.
-var Fields = []string{"user", "width", "length", "queue", "group", "partition"}
+var Fields = []string{"user", "size", "length", "queue", "group", "partition"}
 
 // By groups the jobs of w by one of the [Fields]. No group is empty.
 func By(w *replay.Workload, field string) Groups {
 	switch field {
-	case "width":
-		return split(w.Len(), func(i int) int { return bits.Len(uint(w.Job(i).Procs - 1)) }, widthName)
+	case "size":
+		return split(w.Len(), func(i int) int { return bits.Len(uint(w.Job(i).Procs - 1)) }, sizeName)
 	case "length":
 		return split(w.Len(), func(i int) int {
 			class, _ := slices.BinarySearch(lengths, w.Job(i).Requested)
@@ -67,7 +67,7 @@ func split(n int, keyOf func(i int) int, nameOf func(key int) string) Groups {
 	return g
 }
 
-func widthName(class int) string {
+func sizeName(class int) string {
 	if class < 2 {
 		return fmt.Sprint(class + 1)
 	}

@@ -35,3 +35,33 @@ func (g Groups) Measure(s *replay.Schedule, trim replay.Trim) []Tally {
 	}
 	return tallies
 }
+
+// Change says how the mean waits of groups differ between two schedules.
+type Change struct {
+	Shorter, Longer int     // the groups that wait less, and more
+	LongerJobs      float64 // the share of the jobs that belong to the latter
+	// Worst is the group whose mean wait rises most, and WorstRise says by how many seconds.
+	Worst     int
+	WorstRise float64
+}
+
+// Compare takes the tallies of the same groups. It passes over a group of which no
+// job runs on one side.
+func Compare(before, after []Tally) Change {
+	var c Change
+	var jobs int
+	for g, t := range after {
+		jobs += t.Jobs + t.Denied
+		switch rise := t.Wait.Mean - before[g].Wait.Mean; {
+		case rise < 0:
+			c.Shorter++
+		case rise > 0:
+			c.Longer, c.LongerJobs = c.Longer+1, c.LongerJobs+float64(t.Jobs+t.Denied)
+			if rise > c.WorstRise {
+				c.Worst, c.WorstRise = g, rise
+			}
+		}
+	}
+	c.LongerJobs /= float64(jobs)
+	return c
+}

@@ -25,6 +25,9 @@ func (c *console) arrange(root *cli.Command, args []string) ([]string, error) {
 		}
 		if !isFlag(arg) {
 			if len(command.Subcommands) > 0 {
+				if strings.ContainsAny(arg, "./") { // a file
+					return nil, fmt.Errorf("%q needs one of these before %q: %s", name, arg, strings.Join(commandNames(command), ", "))
+				}
 				return nil, fmt.Errorf("unknown command %q; %s", arg, suggest(arg, commandNames(command)))
 			}
 			files = append(files, arg)

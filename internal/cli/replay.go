@@ -18,16 +18,18 @@ func replayCommand(c *console) *cli.Command {
 		Usage:     "tell what waits would have been under other queue disciplines",
 		ArgsUsage: "LOG",
 		Description: `tracekit replay log.swf --policy all
-tracekit replay log.swf --policy easy,jd --by width
+tracekit replay log.swf --policy easy,jd --by size
 tracekit replay log.swf --policy fcfs,easy --plot waits.pdf
 tracekit replay log.swf --arrivals all --repeats 20
-tracekit replay log.swf --procs 1400 --schedule bigger.csv
+tracekit replay log.swf --procs 1400 --baseline-procs 1152 --by user
+tracekit replay log.swf --policy sjf+easy --schedule jobs.csv
 tracekit replay log.swf --policy mfifo,wtr --max-wait 4h
 tracekit replay log.swf --stream queue=1:mfifo:max-wait=10m --stream 'procs<=4:jd' --preempt`,
 		Flags: slices.Concat([]cli.Flag{
 			&cli.BoolFlag{Name: "list", Usage: "explain each policy in a line, and stop"},
 			choiceFlag{&cli.StringFlag{Name: "by", Usage: "FIELD: break the measures down by " + strings.Join(breakdown.Fields, ", ")}, breakdown.Fields},
 			&cli.StringFlag{Name: "baseline", Usage: "POLICY: compare with this one; by default easy, else the first"},
+			&cli.StringFlag{Name: "baseline-procs", Usage: "N: compare with the baseline on a machine of this size"},
 			lossFlag(),
 			&cli.StringFlag{Name: "schedule", Usage: "FILE: write what became of each job; the extension gives the format"},
 			&cli.BoolFlag{Name: "check", Usage: "verify each schedule: capacity, windows, promises and work"},
@@ -46,12 +48,18 @@ func (c *console) replay(ctx *cli.Context) error {
 		return out.print(c.stdout, policyList{})
 	}
 	path, request := f.files(false)[0], readReplayRequest(f)
-	result := &replayResult{by: f.choice("by"), weights: readLoss(f), baseline: readBaseline(f, &request.policyRequest)}
-	file, figure, gaps := readScheduleFile(f, path), readReplayFigure(f), readArrivals(f, request.names)
+	request.baseline = parsed(f, "baseline", parseBaseline)
+	result := &replayResult{by: f.choice("by"), weights: readLoss(f), baseProcs: parsed(f, "baseline-procs", parseCount)}
+	figure, gaps := readReplayFigure(f), readArrivals(f, request.names)
+	file := readScheduleFile(f, path, request.sharesFile, request.streamsFile, figure.data)
+	if result.baseProcs > 0 && request.baseline == "" && slices.Equal(request.names, []string{recordedPolicy}) {
+		f.refuse(errors.New("--baseline-procs needs a policy to simulate, such as easy"))
+	}
+	f.exclude("baseline-procs", "vary one thing at a time", "arrivals")
 	if err := f.err(); err != nil {
 		return err
 	}
-	if err := figure.check([]string{path}); err != nil {
+	if err := figure.check([]string{path, request.sharesFile, request.streamsFile}); err != nil {
 		return err
 	}
 	var err error
@@ -111,14 +119,10 @@ func readLoss(f *flagReader) replay.Weights {
 	})
 }
 
-// readBaseline returns the baseline that was asked for, which it adds to the policies.
-func readBaseline(f *flagReader, r *policyRequest) string {
-	name := parsed(f, "baseline", parsePolicyName)
+func parseBaseline(text string) (string, error) {
+	name, err := parsePolicyName(text)
 	if name == recordedPolicy || name == allPolicies {
-		f.check("baseline", name, errors.New("the baseline must be one simulated policy, such as easy"))
+		err = errors.New("the baseline must be one simulated policy, such as easy")
 	}
-	if name != "" {
-		r.names = append(r.names, name)
-	}
-	return name
+	return name, err
 }

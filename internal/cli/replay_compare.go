@@ -8,23 +8,26 @@ import (
 	"slices"
 
 	"tracekit/internal/breakdown"
+	"tracekit/internal/units"
 	"tracekit/replay"
 )
 
 // replayResult is a comparison of policies.
 type replayResult struct {
 	*experiment
-	by       string
-	weights  replay.Weights
-	baseline string
+	by        string
+	weights   replay.Weights
+	baseProcs int    // the size of another machine for the baseline, or 0
+	baseline  string // the policy that the others are compared with
 
 	groups, streams breakdown.Groups
-	runs            []policyRun // for each policy
+	runs            []policyRun // for each policy, and then that on the other machine
 }
 
 // policyRun holds the measures of one policy.
 type policyRun struct {
-	name string
+	name  string
+	procs int // of the other machine; 0 on the experiment's own
 	tally
 	groups, streams []tally
 }
@@ -51,7 +54,7 @@ func (c *console) compare(ctx context.Context, r *replayResult, check, keep bool
 	r.chooseBaseline()
 	r.runs = make([]policyRun, len(r.names))
 	schedules := make([]*replay.Schedule, len(r.names))
-	return schedules, c.runExperiment(ctx, r.experiment, func(i int, s *replay.Schedule) error {
+	err := c.runExperiment(ctx, r.experiment, func(i int, s *replay.Schedule) error {
 		if check && r.names[i] != recordedPolicy {
 			if err := checkSchedule(r.names[i], s); err != nil {
 				return err
@@ -62,9 +65,50 @@ func (c *console) compare(ctx context.Context, r *replayResult, check, keep bool
 		}
 		return nil
 	})
+	if err == nil && r.baseProcs > 0 && r.baseline != "" {
+		err = c.runOnBaseMachine(ctx, r, check)
+	}
+	return schedules, err
+}
+
+// runOnBaseMachine adds the run of the baseline on its own machine.
+func (c *console) runOnBaseMachine(ctx context.Context, r *replayResult, check bool) (err error) {
+	e, i, options := *r.experiment, slices.Index(r.names, r.baseline), r.request.workload
+	e.names, e.policies, options.Procs = e.names[i:i+1], e.policies[i:i+1], r.baseProcs
+	if e.workload, err = replay.NewWorkload(e.workload.Table(), options); err != nil {
+		return about(e.path, err)
+	}
+	if load := e.workload.Load(); load >= 1 {
+		c.noticeAbout(e.path, "on "+units.Plural(r.baseProcs, "processor")+", "+overloadWarning(load))
+	}
+	return c.runExperiment(ctx, &e, func(_ int, s *replay.Schedule) error {
+		run := r.measure(r.baseline, s)
+		run.procs = r.baseProcs
+		if r.runs = append(r.runs, run); check {
+			return checkSchedule(run.label(), s)
+		}
+		return nil
+	})
+}
+
+// label tells a run from the others.
+func (run policyRun) label() string {
+	if run.procs > 0 {
+		return run.name + " on " + units.Count(run.procs)
+	}
+	return run.name
+}
+
+// base returns the run that the others are compared with.
+func (r *replayResult) base() policyRun {
+	if len(r.runs) > len(r.names) {
+		return r.runs[len(r.names)]
+	}
+	return r.runs[max(0, slices.Index(r.names, r.baseline))]
 }
 
 func (r *replayResult) chooseBaseline() {
+	r.baseline = r.request.baseline
 	if simulated := slices.IndexFunc(r.names, func(name string) bool { return name != recordedPolicy }); r.baseline == "" && simulated >= 0 {
 		r.baseline = r.names[simulated]
 		for _, usual := range []string{"mfifo", "easy"} {
@@ -84,7 +128,7 @@ func checkSchedule(policy string, s *replay.Schedule) error {
 
 func (r *replayResult) measure(name string, s *replay.Schedule) policyRun {
 	trim := r.request.trim
-	run := policyRun{name, breakdown.Measure(s, trim), r.groups.Measure(s, trim), r.streams.Measure(s, trim)}
+	run := policyRun{name, 0, breakdown.Measure(s, trim), r.groups.Measure(s, trim), r.streams.Measure(s, trim)}
 	if name == recordedPolicy && run.Utilization > 1 { // it was recorded on a larger machine
 		run.Utilization = math.NaN()
 	}
@@ -96,11 +140,14 @@ func (r *replayResult) loss(m replay.Measures) float64 {
 	return wait + idle + denied
 }
 
-// ranked returns the simulated runs by their loss, lowest first, and then the recorded one.
+// ranked returns the simulated runs by their loss, lowest first, and then that on the other
+// machine and the recorded one.
 func (r *replayResult) ranked() []policyRun {
 	place := func(run policyRun) int {
 		switch {
 		case run.name == recordedPolicy:
+			return 3
+		case run.procs > 0:
 			return 2
 		case run.Jobs == 0:
 			return 1

@@ -1,8 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
+	"math"
 	"slices"
+	"strings"
 
 	"tracekit/internal/table"
 	"tracekit/replay"
@@ -31,17 +34,32 @@ func (r *replayResult) fields(t tally) []field {
 		field{"denied_too_late", float64(t.Denials[replay.TooLate])})
 }
 
+// partFields is fields for a group or a stream, which has no loss of its own: the
+// processors that it leaves idle are those that the others use.
+func (r *replayResult) partFields(t tally) []field {
+	fields := r.fields(t)
+	for i, f := range fields {
+		if strings.HasPrefix(f.name, "loss") {
+			fields[i].value = math.NaN()
+		}
+	}
+	return fields
+}
+
+func (r *replayResult) procsOf(run policyRun) int { return cmp.Or(run.procs, r.workload.Procs()) }
+
 func (r *replayResult) runJSON(run policyRun, rank int) object {
 	var o object
 	add(&o, "policy", run.name)
-	if o.addFields(r.fields(run.tally)); run.name != recordedPolicy {
+	o.addFields(r.fields(run.tally))
+	if add(&o, "procs", number(r.procsOf(run))); run.name != recordedPolicy && run.procs == 0 {
 		add(&o, "rank", number(rank))
 	}
 	addParts := func(key string, names []string, tallies []tally) {
 		parts := make([]object, len(tallies))
 		for i, t := range tallies {
 			add(&parts[i], "name", names[i])
-			parts[i].addFields(r.fields(t))
+			parts[i].addFields(r.partFields(t))
 		}
 		if len(parts) > 0 {
 			add(&o, key, parts)
@@ -56,7 +74,7 @@ func (r *replayResult) writeJSON(e *json.Encoder, p provenance) error {
 	ranked := r.ranked()
 	var runs []object
 	for _, run := range r.runs {
-		runs = append(runs, r.runJSON(run, 1+slices.IndexFunc(ranked, func(other policyRun) bool { return other.name == run.name })))
+		runs = append(runs, r.runJSON(run, 1+slices.IndexFunc(ranked, func(other policyRun) bool { return other.label() == run.label() })))
 	}
 	return e.Encode(r.json(runs, r.notes, p))
 }
@@ -74,7 +92,7 @@ type replayJSON struct {
 	Skipped     skippedJSON   `json:"skipped"`
 	Baseline    optional      `json:"baseline"`
 	Runs        []object      `json:"runs"`
-	Notes       []string      `json:"notes"`
+	Warnings    []string      `json:"warnings"`
 	Problems    []problemJSON `json:"problems"`
 	provenance
 }
@@ -82,25 +100,25 @@ type replayJSON struct {
 func (r *replayResult) json(runs []object, notes []string, p provenance) replayJSON {
 	return replayJSON{
 		r.path, r.workload.Procs(), number(r.workload.Load()), skippedJSON(r.workload.Skipped()), optional(r.baseline), runs,
-		append([]string{}, notes...), problemsJSON(r.workload.Table().Problems), p,
+		append([]string{}, notes...), locatedProblemsJSON(r.workload.Table().Problems, r.workload.Table().Locate), p,
 	}
 }
 
 // csv has a row for each policy, and one for each of its streams and groups.
 func (r *replayResult) csv() *table.Table {
 	titles := append([]string{"policy", "by", "group"}, fieldNames(r.fields(tally{}))...)
-	t := &table.Table{Columns: table.Columns(0, titles...)}
+	t := &table.Table{Columns: table.Columns(0, append(titles, "procs")...)}
 	for _, run := range r.runs {
-		addRow := func(by, group string, measures tally) {
+		addRow := func(by, group string, fields []field) {
 			row := []table.Cell{table.Text(run.name), table.Text(by), table.Text(group)}
-			t.Row(append(row, fieldCells(r.fields(measures))...)...)
+			t.Row(append(append(row, fieldCells(fields)...), table.Int(r.procsOf(run)))...)
 		}
-		addRow("", "", run.tally)
+		addRow("", "", r.fields(run.tally))
 		for i, measures := range run.streams {
-			addRow("stream", r.streams.Names[i], measures)
+			addRow("stream", r.streams.Names[i], r.partFields(measures))
 		}
 		for i, measures := range run.groups {
-			addRow(r.by, r.groups.Names[i], measures)
+			addRow(r.by, r.groups.Names[i], r.partFields(measures))
 		}
 	}
 	return t

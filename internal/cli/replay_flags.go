@@ -53,6 +53,7 @@ func policyFlags() []cli.Flag {
 // policyRequest is what policyFlags say.
 type policyRequest struct {
 	names                   []string // empty for the default
+	baseline                string   // a further policy, or empty
 	settings                discipline.Settings
 	sharesFile, streamsFile string
 	exact                   bool
@@ -103,7 +104,7 @@ func readPolicyRequest(f *flagReader) policyRequest {
 }
 
 func parsePolicyName(text string) (string, error) {
-	name := strings.ToLower(text)
+	name := strings.ToLower(strings.TrimSpace(text))
 	if _, err := replay.ParsePolicy(name); err == nil || name == recordedPolicy || name == allPolicies {
 		return name, nil
 	}
@@ -156,7 +157,7 @@ func (c *console) loadPolicyFiles(r *policyRequest) error {
 			s.Shares.HalfLife = halfLife
 		}
 	}
-	if (r.sharesFile != "" || s.Shares.HalfLife != 0) && !slices.Contains(r.names, allPolicies) && !s.UsesShares(r.names) {
+	if (r.sharesFile != "" || s.Shares.HalfLife != 0) && !slices.Contains(r.names, allPolicies) && !s.UsesShares(append([]string{r.baseline}, r.names...)) {
 		return usageError{errors.New("--shares and --half-life have no effect without fair share; add --policy fairshare")}
 	}
 	return nil
@@ -164,11 +165,15 @@ func (c *console) loadPolicyFiles(r *policyRequest) error {
 
 // policyNames returns the policies to run: those asked for, with "all" spelled out.
 func (r policyRequest) policyNames(promises, recorded bool) []string {
-	if len(r.names) == 0 {
-		return []string{r.settings.Default(promises)}
+	asked := slices.Clone(r.names)
+	if len(asked) == 0 {
+		asked = []string{r.settings.Default(promises)}
+	}
+	if r.baseline != "" {
+		asked = append(asked, r.baseline)
 	}
 	var names []string
-	for _, name := range r.names {
+	for _, name := range asked {
 		more := []string{name}
 		if name == allPolicies {
 			if more = r.settings.All(promises); recorded {

@@ -111,6 +111,39 @@ func countedReasons(counts []int, reasons ...string) string {
 const recordedNote = "recorded is the log's own schedule. A replay knows nothing of outages, per-user limits, " +
 	"dependencies or partitions, so compare policies with a simulated one, never with recorded."
 
+// cautions names what makes a replay of w differ from what its reader may expect.
+func (r replayRequest) cautions(w *replay.Workload) []string {
+	notes := cautions(w, r.exact)
+	if s := r.selection; len(s.Users)+len(s.Groups)+len(s.Queues)+len(s.Statuses)+s.MinProcs+s.MaxProcs > 0 || s.Largest > 0 ||
+		len(s.Partitions) > 0 && r.workload.Procs == 0 {
+		notes = append(notes, "Only the selected jobs are replayed, with all "+units.Plural(w.Procs(), "processor")+
+			" to themselves. To see how they fare beside the rest, select nothing and use replay --by.")
+	}
+	return notes
+}
+
+// cautions names what the log lacks, or holds, that makes simulated waits too short.
+func cautions(w *replay.Workload, exact bool) (notes []string) {
+	var unlimited int
+	var requested, allocated float64
+	for i := range w.Len() {
+		j := w.Job(i)
+		if j.Source.RequestedTime <= 0 {
+			unlimited++
+		}
+		requested, allocated = requested+float64(j.Procs)*float64(j.Run), allocated+float64(j.Source.Width())*float64(j.Run)
+	}
+	if allocated > 1.1*requested {
+		notes = append(notes, fmt.Sprintf("Jobs were allocated %s times the processors that they requested, as when nodes are not shared. "+
+			"A replay takes the requests, so its load is too low. For sacct, add --column requested_procs=AllocCPUS.", units.Significant(allocated/requested, 2)))
+	}
+	if share := float64(unlimited) / float64(w.Len()); share >= 0.01 && !exact {
+		notes = append(notes, fmt.Sprintf("The requested time is unknown for %s of the jobs. They are planned with their real run times, "+
+			"which no scheduler knows.", units.Percent(share)))
+	}
+	return notes
+}
+
 func (e *experiment) choosePolicies() (err error) {
 	r, t := e.request, e.workload.Table()
 	if e.shared, err = r.settings.Policy("mfifo", t); err != nil {
@@ -135,6 +168,9 @@ func (e *experiment) choosePolicies() (err error) {
 		e.notes = append(e.notes, "The log records no waits, so there is no row for recorded.")
 	}
 
+	if !slices.Equal(e.names, []string{recordedPolicy}) {
+		e.notes = append(e.notes, r.cautions(e.workload)...)
+	}
 	var likeFIFO, likeOrder []string
 	for _, name := range e.names {
 		var p replay.Policy

@@ -3,8 +3,11 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -23,12 +26,18 @@ type scheduleFile struct {
 	trace.WriteOptions
 }
 
-func readScheduleFile(f *flagReader, log string) scheduleFile {
+// readScheduleFile refuses a path that is the log's, or one of the others.
+func readScheduleFile(f *flagReader, log string, others ...string) scheduleFile {
 	s := scheduleFile{path: f.String("schedule")}
 	if f.IsSet("schedule") {
 		var err error
 		s.WriteOptions, err = s.For(s.path)
 		f.check("schedule", s.path, cmp.Or(err, checkSpares(s.path, log, f.App.Reader)))
+		if slices.ContainsFunc(others, func(other string) bool {
+			return filepath.Clean(other) == filepath.Clean(s.path) || outfile.Same(other, s.path)
+		}) {
+			f.check("schedule", s.path, errors.New("this command reads or writes that file already; name another"))
+		}
 	}
 	return s
 }
@@ -48,6 +57,9 @@ func (c *console) writeSchedules(ctx context.Context, file scheduleFile, policie
 		return nil
 	}
 	if file.Format != "swf" {
+		if !hasIDs(schedules[0].Workload.Table()) {
+			c.noticeAbout(file.path, "the log has no job IDs, so id is each job's line or row in it")
+		}
 		return outfile.Write(ctx, file.path, func(w io.Writer) error {
 			out, err := sink.Compress(w, file.Compression)
 			if err != nil {
@@ -79,7 +91,17 @@ func scheduleHeader(s *replay.Schedule, policies []string) job.Header {
 		job.Fact{Key: "Note", Value: "waits and run times are from tracekit replay, policy " + strings.Join(policies, ", ")})
 }
 
-// writeScheduleTable writes a row for each job under each policy.
+func hasIDs(t *job.Table) bool {
+	for _, j := range t.All() {
+		if j.ID != job.Unknown {
+			return true
+		}
+	}
+	return false
+}
+
+// writeScheduleTable writes a row for each job under each policy. In a log without
+// IDs, a job goes by its line.
 func writeScheduleTable(ctx context.Context, w io.Writer, format string, policies []string, schedules []*replay.Schedule) error {
 	t, idKind := schedules[0].Workload.Table(), columnar.Integer
 	if jobtable.ShapeOf(t).Texts[0] {
@@ -102,7 +124,11 @@ func writeScheduleTable(ctx context.Context, w io.Writer, format string, policie
 		columns, cells = append(columns, columnar.Column{Name: name, Kind: kind}), append(cells, cell)
 	}
 	add("policy", columnar.Text, func() columnar.Value { return word(policy) })
-	add("id", idKind, func() columnar.Value { return jobtable.Name(j.Source.ID, t.Names(), idKind) })
+	if hasIDs(t) {
+		add("id", idKind, func() columnar.Value { return jobtable.Name(j.Source.ID, t.Names(), idKind) })
+	} else {
+		add("id", columnar.Integer, func() columnar.Value { return jobtable.Count(int(j.Source.Line)) })
+	}
 	add("submit", columnar.Float, func() columnar.Value { return jobtable.Seconds(j.Submit) })
 	add("start", columnar.Float, func() columnar.Value { return jobtable.Seconds(r.Start) })
 	add("end", columnar.Float, func() columnar.Value { return jobtable.Seconds(r.End) })

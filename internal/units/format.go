@@ -89,6 +89,24 @@ func Percent(share float64) string {
 	return Fixed(100*share, 1) + "%"
 }
 
+// Change writes by how much to is above or below from, as a percentage with its sign.
+func Change(from, to float64) string {
+	change := 100 * (to/from - 1)
+	switch {
+	case from == to:
+		return "0.0%"
+	case math.IsNaN(change) || math.IsInf(change, 0):
+		return Missing
+	case to > 0 && change <= -99.95:
+		return "-99.9%" // something is left
+	case change >= 99.95:
+		return "+" + Fixed(change, 0) + "%"
+	case change >= 0.05:
+		return "+" + Fixed(change, 1) + "%"
+	}
+	return Fixed(change, 1) + "%"
+}
+
 // Duration writes seconds in the unit that reads best.
 func Duration(seconds float64) string {
 	switch {

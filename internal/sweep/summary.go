@@ -47,35 +47,39 @@ func Difference(from, to []Value) Estimate {
 
 // Pair is two cells that differ in one setting.
 type Pair struct {
-	Setting  string // "beta" or "policy"
+	Setting  string // "beta", "policy", "procs" or "load"
 	From, To int
 }
 
-// Pairs returns each cell after the one with the β before its own, and then each after
-// the one with the first policy.
+// Pairs returns each cell after the one with the β before its own, and then after those
+// with the first policy, the first machine and the first load.
+//
+// It goes by their places, as the cells are a grid of machine × load × β × policy. Their
+// loads cannot tell, since they change with the machine.
 func (p *Plan) Pairs() []Pair {
-	type machine struct {
-		load  float64
-		procs int
+	machines, betas, policies := map[int]bool{}, map[float64]bool{}, map[string]bool{}
+	for _, c := range p.Cells {
+		machines[c.Procs], betas[c.Beta], policies[c.Policy] = true, true, true
 	}
-	type others struct {
-		machine
-		policy string
-		beta   float64
+	perLoad := len(betas) * len(policies)
+	if len(p.Cells) == 0 || len(p.Cells)%(len(machines)*perLoad) != 0 {
+		return nil
 	}
-	var byBeta, byPolicy []Pair
-	lastBeta, firstPolicy := map[others]int{}, map[others]int{}
-	for i, c := range p.Cells {
-		m := machine{c.Load, c.Procs}
-		if from, ok := lastBeta[others{machine: m, policy: c.Policy}]; ok {
-			byBeta = append(byBeta, Pair{"beta", from, i})
+	perMachine := len(p.Cells) / len(machines)
+	var pairs []Pair
+	for _, axis := range []struct {
+		setting      string
+		step, period int
+	}{{"beta", len(policies), perLoad}, {"policy", 1, len(policies)}, {"procs", perMachine, len(p.Cells)}, {"load", perLoad, perMachine}} {
+		for i := range p.Cells {
+			place := i % axis.period / axis.step
+			if axis.setting == "beta" {
+				place = min(place, 1)
+			}
+			if place > 0 {
+				pairs = append(pairs, Pair{axis.setting, i - place*axis.step, i})
+			}
 		}
-		lastBeta[others{machine: m, policy: c.Policy}] = i
-		if from, ok := firstPolicy[others{machine: m, beta: c.Beta}]; ok {
-			byPolicy = append(byPolicy, Pair{"policy", from, i})
-		} else {
-			firstPolicy[others{machine: m, beta: c.Beta}] = i
-		}
 	}
-	return append(byBeta, byPolicy...)
+	return pairs
 }

@@ -25,8 +25,13 @@ func TestPairsDifferInOneSetting(t *testing.T) {
 			p.Cells = append(p.Cells, sweep.Cell{Load: load, Beta: beta, Policy: "a"}, sweep.Cell{Load: load, Beta: beta, Policy: "b"})
 		}
 	}
-	const want = "[{beta 0 2} {beta 1 3} {beta 4 6} {beta 5 7} {policy 0 1} {policy 2 3} {policy 4 5} {policy 6 7}]"
+	const want = "[{beta 0 2} {beta 1 3} {beta 4 6} {beta 5 7} {policy 0 1} {policy 2 3} {policy 4 5} {policy 6 7} " +
+		"{load 0 4} {load 1 5} {load 2 6} {load 3 7}]"
 	if got := fmt.Sprint(p.Pairs()); got != want {
+		t.Error(got)
+	}
+	p.Cells = []sweep.Cell{{Procs: 10, Load: 0.9}, {Procs: 20, Load: 0.45}, {Procs: 30, Load: 0.3}}
+	if got := fmt.Sprint(p.Pairs()); got != "[{procs 0 1} {procs 0 2}]" {
 		t.Error(got)
 	}
 }

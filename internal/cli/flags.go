@@ -88,12 +88,13 @@ func oneOf(choices []string) func(string) (string, error) {
 // list returns the entries of a flag that may be repeated or hold commas.
 func (f *flagReader) list(name string) []string {
 	var entries []string
+	seen := map[string]bool{}
 	for _, value := range f.StringSlice(name) {
 		for entry := range strings.SplitSeq(value, ",") {
 			if entry = strings.TrimSpace(entry); entry == "" {
 				f.check(name, value, errors.New("an entry is empty"))
-			} else if !slices.Contains(entries, entry) {
-				entries = append(entries, entry)
+			} else if !seen[entry] {
+				entries, seen[entry] = append(entries, entry), true
 			}
 		}
 	}
@@ -103,10 +104,11 @@ func (f *flagReader) list(name string) []string {
 // parsedList parses each entry of a list, and drops repeats.
 func parsedList[T comparable](f *flagReader, name string, parse func(string) (T, error)) []T {
 	var values []T
+	seen := map[T]bool{}
 	for _, entry := range f.list(name) {
 		v, err := parse(entry)
-		if f.check(name, entry, err); !slices.Contains(values, v) {
-			values = append(values, v)
+		if f.check(name, entry, err); !seen[v] {
+			values, seen[v] = append(values, v), true
 		}
 	}
 	return values

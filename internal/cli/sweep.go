@@ -30,7 +30,8 @@ func sweepCommand(c *console) *cli.Command {
 		Usage:     "replay every combination of β, load, machine size and policy, with repeats",
 		ArgsUsage: "[LOG] [-- SBATCH-OPTIONS]",
 		UsageText: `With a LOG, its jobs are replayed as they are. Otherwise workloads are generated, and all cells
-share their random numbers. With no flags it runs the experiment of Kleban and Clearwater.`,
+share their random numbers. With no flags it runs the experiment of Kleban and Clearwater.
+The limits are 10,000 cells, and 1,000,000 replays (cells × repeats).`,
 		Description: `tracekit sweep --preset blue-mountain --beta 0.5,0.57,0.66 --plot waits.pdf
 tracekit sweep --like log.swf --levels 2,3,4 --load 0.7,0.9 --policy easy,jd --out results
 tracekit sweep log.swf --procs 1152,1400 --policy easy,fairshare

@@ -21,6 +21,8 @@ type sweepRequest struct {
 	weights replay.Weights
 	// options has the flags that were given and bear on the results.
 	options map[string]option
+	// described has those with a default too, and the log.
+	described map[string]option
 }
 
 func readSweepRequest(f *flagReader) *sweepRequest {
@@ -30,13 +32,20 @@ func readSweepRequest(f *flagReader) *sweepRequest {
 	}
 	r := &sweepRequest{
 		workloadRequest: readWorkloadRequest(f), policyRequest: readPolicyRequest(f), runRequest: readRunRequest(f, sbatch),
-		log: cmp.Or(files...), repeats: parsed(f, "repeats", parseCount), weights: readLoss(f), options: map[string]option{},
+		log: cmp.Or(files...), repeats: parsed(f, "repeats", parseCount), weights: readLoss(f),
+		options: map[string]option{}, described: map[string]option{},
 	}
 	unrelated := slices.Concat(runFlags(), plotFlags(""), outputFlags())
 	for name, value := range readOptions(f) {
-		if f.IsSet(name) && !slices.ContainsFunc(unrelated, hasName(name)) {
+		if slices.ContainsFunc(unrelated, hasName(name)) {
+			continue
+		}
+		if r.described[name] = value; f.IsSet(name) {
 			r.options[name] = value
 		}
+	}
+	if r.log != "" {
+		r.described["log"] = option{text: r.log}
 	}
 	switch {
 	case len(files) > 1:
@@ -82,9 +91,12 @@ func (r *sweepRequest) checkSize(policies int) error {
 	for _, n := range []int{len(r.betas), len(r.loads), len(r.procs), policies} {
 		cells *= float64(max(n, 1))
 	}
-	if cells > sweep.MaxCells || cells*float64(r.repeats) > sweep.MaxReplays {
-		return fmt.Errorf("%s cells with %s each are too many: the limits are %s cells and %s replays; shorten the lists",
-			units.Exact(cells), units.Plural(r.repeats, "repeat"), units.Count(sweep.MaxCells), units.Count(sweep.MaxReplays))
+	switch replays := cells * float64(r.repeats); {
+	case cells > sweep.MaxCells:
+		return fmt.Errorf("%s cells are too many: the limit is %s; shorten the lists", units.Exact(cells), units.Count(sweep.MaxCells))
+	case replays > sweep.MaxReplays:
+		return fmt.Errorf("%s replays (cells × repeats) are too many: the limit is %s; lower --repeats, or shorten the lists",
+			units.Exact(replays), units.Count(sweep.MaxReplays))
 	}
 	return nil
 }

@@ -2,21 +2,16 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
-	"fmt"
 	"math"
-	"slices"
-	"strings"
 
 	"tracekit/internal/sweep"
 	"tracekit/internal/table"
-	"tracekit/internal/units"
-	"tracekit/plots"
 	"tracekit/replay"
 	"tracekit/synth"
 )
 
+// sweepResult is a finished sweep. This file writes it for programs: as JSON and CSV.
 type sweepResult struct {
 	sweep.Manifest
 	outcomes []sweep.Outcome // of each cell
@@ -93,145 +88,4 @@ func (r *sweepResult) csv() *table.Table {
 		t.Row(row...)
 	}
 	return t
-}
-
-// varies reports whether the cells differ in something.
-func varies[T comparable](r *sweepResult, of func(sweep.Cell) T) bool {
-	return slices.ContainsFunc(r.Plan.Cells, func(c sweep.Cell) bool { return of(c) != of(r.Plan.Cells[0]) })
-}
-
-func machineOf(c sweep.Cell) string {
-	if c.Load == 0 {
-		return units.Plural(c.Procs, "processor")
-	}
-	return units.Plural(c.Procs, "processor") + ", load " + units.Percent(c.Load)
-}
-
-// label names a cell by what tells it from the others on its machine, and with
-// machine from all others.
-func (r *sweepResult) label(c sweep.Cell, machine bool) string {
-	var parts []string
-	if varies(r, func(c sweep.Cell) float64 { return c.Beta }) {
-		parts = append(parts, "β = "+units.Short(c.Beta))
-	}
-	if machine && varies(r, machineOf) {
-		parts = append(parts, machineOf(c))
-	}
-	if varies(r, func(c sweep.Cell) string { return c.Policy }) || len(parts) == 0 {
-		parts = append(parts, c.Policy)
-	}
-	return strings.Join(parts, ", ")
-}
-
-var shownMeasures = []string{"mean_wait", "median_wait", "mean_ef", "median_ef"}
-
-// estimates returns a table whose rows end in the shown measures.
-func (r *sweepResult) estimates(caption string, left int, titles ...string) (*table.Table, func(sweep.Cell, func(string) sweep.Estimate, ...table.Cell)) {
-	t := &table.Table{Caption: caption, Columns: table.Columns(left, append(titles, "mean wait (s)", "median wait (s)", "mean EF", "median EF")...)}
-	several, heading := varies(r, machineOf), ""
-	return t, func(c sweep.Cell, of func(measure string) sweep.Estimate, row ...table.Cell) {
-		if several && machineOf(c) != heading {
-			heading = machineOf(c)
-			t.Heading(heading)
-		}
-		for _, measure := range shownMeasures {
-			row = append(row, table.Number(units.PlusMinus(of(measure).Mean, of(measure).Margin)))
-		}
-		t.Row(row...)
-	}
-}
-
-func (r *sweepResult) doc() *table.Doc {
-	d, cells := new(table.Doc), r.Plan.Cells
-	d.Paragraph(r.headline())
-	titles := []string{"policy"}
-	if cells[0].Beta > 0 {
-		titles = append(titles, "levels", "β", "x0 (s)")
-	}
-	t, addRow := r.estimates(r.basis(), 1, titles...)
-	for i, c := range cells {
-		row := []table.Cell{table.Text(c.Policy), table.Number(units.Fixed(synth.Levels(synth.Alpha, c.Beta), 1)),
-			table.Number(units.Significant(c.Beta, 3)), table.Number(units.Significant(c.X0, 3))}
-		addRow(c, func(measure string) sweep.Estimate { return r.estimate(i, measure) }, row[:len(titles)]...)
-	}
-	d.Table(t)
-
-	if pairs := r.Plan.Pairs(); len(pairs) > 0 {
-		t, addRow = r.estimates("Paired differences, from workloads that share their random numbers.", 1, "paired difference")
-		for _, p := range pairs {
-			addRow(cells[p.To], func(measure string) sweep.Estimate { return r.difference(p, measure) }, table.Text(r.pairLabel(p)))
-		}
-		d.Table(t)
-	}
-	d.Paragraph(r.basis())
-	for i := range cells {
-		if denied := r.estimate(i, "denied").Mean; denied > 0 {
-			d.Paragraph(fmt.Sprintf("Some jobs are denied, and their waits not counted: %s a repeat for %s. --format csv has all counts.",
-				units.Short(denied), r.label(cells[i], true)))
-			break
-		}
-	}
-	return d
-}
-
-func (r *sweepResult) pairLabel(p sweep.Pair) string {
-	from, to := r.Plan.Cells[p.From], r.Plan.Cells[p.To]
-	if p.Setting == "beta" {
-		return strings.Replace(r.label(to, false), "β = ", "β "+units.Short(from.Beta)+" → ", 1)
-	}
-	return strings.TrimSuffix(r.label(to, false), to.Policy) + from.Policy + " → " + to.Policy
-}
-
-func (r *sweepResult) basis() string {
-	text := "Replays of " + r.About
-	if !varies(r, machineOf) {
-		text += ", on " + machineOf(r.Plan.Cells[0])
-	}
-	if r.Plan.Repeats == 1 {
-		return text + ". With one repeat there are no intervals."
-	}
-	return fmt.Sprintf("%s. Means of %s, ± their 95%% intervals.", text, units.Plural(r.Plan.Repeats, "repeat"))
-}
-
-func (r *sweepResult) headline() string {
-	cells := r.Plan.Cells
-	wait := func(i int) float64 { return r.estimate(i, "mean_wait").Mean }
-	ran := slices.DeleteFunc(indexes(len(cells)), func(i int) bool { return math.IsNaN(wait(i)) })
-	if len(ran) == 0 {
-		return "No job runs."
-	}
-	byWait := func(a, b int) int { return cmp.Compare(wait(a), wait(b)) }
-	least, most := slices.MinFunc(ran, byWait), slices.MaxFunc(ran, byWait)
-	if least == most {
-		return fmt.Sprintf("The mean wait is %s.", units.Duration(wait(least)))
-	}
-	text := fmt.Sprintf("The mean wait goes from %s (%s) to %s (%s).", units.Duration(wait(least)), r.label(cells[least], true),
-		units.Duration(wait(most)), r.label(cells[most], true))
-	var steps, longer int
-	for _, p := range r.Plan.Pairs() {
-		if p.Setting != "beta" {
-			continue
-		}
-		e := r.difference(p, "mean_wait")
-		if steps++; e.Mean*math.Copysign(1, cells[p.From].Beta-cells[p.To].Beta) > e.Margin {
-			longer++
-		}
-	}
-	if steps > 0 && r.Plan.Repeats > 1 {
-		text += fmt.Sprintf(" In %d of %s, burstier arrivals (a smaller β) wait significantly longer at the same load.", longer, units.Plural(steps, "paired step"))
-	}
-	return text
-}
-
-func (c *console) drawSweep(ctx context.Context, r *sweepResult, request figureRequest) error {
-	share := func(label string) plots.Axis { return plots.Axis{Label: label, Min: new(0.0), Max: new(1.0)} }
-	panels := []plots.Panel{{Y: share("P(wait in s ≤ 𝑥)")}, {Y: share("P(expansion factor ≤ 𝑥)")}}
-	for i, cell := range r.Plan.Cells {
-		for k, h := range []sweep.Histogram{r.outcomes[i].Waits, r.outcomes[i].Expansion} {
-			s := plots.Series{Name: r.label(cell, true)}
-			s.X, s.Y = h.CDF()
-			panels[k].Series = append(panels[k].Series, s)
-		}
-	}
-	return c.writeFigure(ctx, plots.Figure{X: plots.Axis{Label: "𝑥", Log: true}, Panels: panels}, request)
 }

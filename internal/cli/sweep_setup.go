@@ -137,6 +137,12 @@ func (c *console) openLogged(ctx context.Context, s *sweepSetUp) (_ cellMaker, e
 			if skipped := describeSkipped(w.Skipped()); skipped != "" {
 				c.noticeAbout(r.log, skipped)
 			}
+			for _, note := range (replayRequest{r.input, r.policyRequest, options}).cautions(w) {
+				c.noticeAbout(r.log, note)
+			}
+			if r.repeats > 1 {
+				c.noticeAbout(r.log, "repeats of a log as it is differ only in the ranks of mrs; write --like before it to draw new workloads")
+			}
 		}
 		meanGap := (w.Job(w.Len()-1).Submit - w.Job(0).Submit).Seconds() / float64(w.Len()-1)
 		return sweep.Cell{MeanGap: meanGap, Load: w.Load(), Procs: w.Procs()}, cellSetUp{workload: options}, nil
@@ -169,7 +175,7 @@ func (c *console) recordSettings(s *sweepSetUp) (err error) {
 	if s.log.Len() > 0 {
 		settings["log"] = fmt.Sprintf("%d jobs, content %.8x", s.log.Len(), digestJobs(s.log))
 	}
-	s.manifest.Options, err = json.Marshal(r.options)
+	s.manifest.Options, err = json.Marshal(r.described)
 	return err
 }
 

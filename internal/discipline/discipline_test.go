@@ -15,7 +15,7 @@ func TestSelectors(t *testing.T) {
 	r := replay.Request{Procs: 4, Requested: job.Hour, User: table.Names().Intern("ada"), Queue: 2, Group: 1, Partition: job.Unknown}
 	for text, want := range map[string]bool{
 		"queue=2": true, "Queue = express:JD": true, "queue=1,3": false, "user=bo, ada": true, "group==1": true, "partition=1": false,
-		"procs<=4": true, "procs<4": false, "width>=4": true, "procs=4": true, "length>1h": false, "length>59m": true,
+		"procs<=4": true, "procs<4": false, "width>=4": true, "size=4": true, "length>1h": false, "length>59m": true,
 		"procs<=4&user=bo": false, "procs<=4 && user=ada:wtr,max_wait=3x:min-delay=1m": true,
 	} {
 		stream, err := discipline.ParseStream(text)
@@ -28,7 +28,7 @@ func TestSelectors(t *testing.T) {
 		}
 	}
 	for text, want := range map[string]string{
-		"": "is no selector", "queue": "is no selector", "procs=<4": "is no selector", "size<4": "the field must be",
+		"": "is no selector", "queue": "is no selector", "procs=<4": "is no selector", "memory<4": "the field must be",
 		"user<ada": "only be compared with =", "procs<=-1": "whole number", "queue=1,procs<4": "join conditions with &",
 		"length<soon": "write a duration", "queue=1:easy": "the backfill rule comes from --policy",
 		"queue=1:max-wait=-5": "cannot be negative", "queue=1:wait=5": "unknown setting", "queue=1:jd:ju": "given twice",

@@ -113,7 +113,7 @@ func (c *condition) setValue(value string) error {
 				return errors.New("a name is empty or holds a comparison; join conditions with &")
 			}
 		}
-	case "procs", "width":
+	case "procs", "size", "width":
 		n, err := strconv.ParseUint(value, 10, 31)
 		if c.field, c.bound = "procs", int64(n); err != nil {
 			return errors.New("processors must be one whole number; join conditions with &")

@@ -21,8 +21,10 @@ type Map[T any] struct {
 	entries []entry[T] // oldest first
 	// recent stands before values, because a look-up there costs as much as decoding a packet.
 	// A cluster's addresses differ in their last bits, so those are the index.
-	recent [1 << 14]entry[T]
+	recent [slots]entry[T]
 }
+
+const slots = 1 << 14
 
 type entry[T any] struct {
 	address netip.Addr
@@ -34,14 +36,18 @@ func New[T any](limit int, weight func(*T) int, forget func(netip.Addr, *T)) *Ma
 	return &Map[T]{limit: limit, weight: weight, forget: forget, values: map[netip.Addr]*T{}}
 }
 
-func (m *Map[T]) slot(a netip.Addr) *entry[T] {
-	b := a.As16()
-	return &m.recent[int(binary.BigEndian.Uint16(b[14:]))%len(m.recent)]
+// lastBits takes the bytes of an address. [netip.Addr.AsSlice] gives those without allocating,
+// and without the copy with which As16 stalls the processor.
+func lastBits(address []byte) int {
+	if len(address) < 2 {
+		return 0
+	}
+	return int(binary.BigEndian.Uint16(address[len(address)-2:])) % slots
 }
 
 // Find returns the value of an address, or nil.
 func (m *Map[T]) Find(a netip.Addr) *T {
-	slot := m.slot(a)
+	slot := &m.recent[lastBits(a.AsSlice())]
 	if slot.address != a {
 		*slot = entry[T]{a, m.values[a]}
 	}
@@ -54,7 +60,7 @@ func (m *Map[T]) Add(a netip.Addr) *T {
 		m.halve()
 	}
 	value := new(T)
-	m.values[a], *m.slot(a) = value, entry[T]{a, value}
+	m.values[a], m.recent[lastBits(a.AsSlice())] = value, entry[T]{a, value}
 	m.entries = append(m.entries, entry[T]{a, value})
 	return value
 }
@@ -89,7 +95,7 @@ func (m *Map[T]) DeleteFunc(del func(netip.Addr, *T) bool) {
 			return false
 		}
 		delete(m.values, e.address)
-		*m.slot(e.address) = entry[T]{}
+		m.recent[lastBits(e.address.AsSlice())] = entry[T]{}
 		return true
 	})
 }

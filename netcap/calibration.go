@@ -1,6 +1,7 @@
 package netcap
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"net/netip"
@@ -55,6 +56,14 @@ func (m *Model) MedianGap() (low, high float64) {
 	return m.rules[0].MedianGap[0], m.rules[0].MedianGap[1]
 }
 
+// check refuses a calibration that a caller has put together, or changed.
+func (c *Calibration) check() error {
+	if c == nil || len(c.Models) == 0 || slices.ContainsFunc(c.Models, func(m Model) bool { return len(m.rules) == 0 || m.rules[0].Window != c.Window }) {
+		return errors.New("the calibration is not as Calibrate or ReadCalibration gave it")
+	}
+	return nil
+}
+
 // Class returns the class that a node was labelled with, or "".
 func (c *Calibration) Class(node netip.Addr) string { return c.classes[node] }
 
@@ -71,7 +80,7 @@ func (c *Calibration) Model(class string) *Model {
 }
 
 // Judge gives the verdict on a window of c.Window packets, from a node of a class.
-func (c *Calibration) Judge(f *Features, class string) Verdict { return c.judge(f, class, 0) }
+func (c *Calibration) Judge(f Features, class string) Verdict { return c.judge(&f, class, 0) }
 
 // judge uses the rule for windows that were halved so many times.
 func (c *Calibration) judge(f *Features, class string, halvings int) Verdict {

@@ -2,7 +2,6 @@ package netcap
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +11,7 @@ import (
 
 	"tracekit/internal/lines"
 	"tracekit/internal/versioned"
+	"tracekit/internal/windows"
 )
 
 var calibrationFormat = versioned.Format{Name: "tracekit-calibration", Noun: "calibration", Version: 1}
@@ -38,6 +38,9 @@ type modelFile struct {
 
 // Write stores the calibration as JSON, which every later release reads.
 func (c *Calibration) Write(w io.Writer) error {
+	if err := c.check(); err != nil {
+		return err
+	}
 	file := calibrationFile{
 		Header: calibrationFormat.Header(), Traffic: c.Traffic, Method: c.Method, Window: c.Window, BusyAt: c.BusyAt,
 		PingInterval: c.PingInterval.Seconds(), From: time.Unix(0, c.from).UTC(), To: time.Unix(0, c.to).UTC(), Nodes: c.classes,
@@ -45,9 +48,7 @@ func (c *Calibration) Write(w io.Writer) error {
 	for _, m := range c.Models {
 		file.Models = append(file.Models, modelFile{m.Class, m.HeldOut, m.rules})
 	}
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(file)
+	return versioned.Write(w, calibrationFormat, file)
 }
 
 // ReadCalibration reads what [Calibration.Write] stored. It refuses a file of a newer release.
@@ -72,7 +73,7 @@ func ReadCalibration(r io.Reader) (*Calibration, error) {
 
 // restore checks a stored calibration, and ties its terms to their features.
 func (c *Calibration) restore() error {
-	switch err := cmp.Or(c.Traffic.check(), c.Method.check(), CheckWindow(c.Window), checkBusyAt(c.BusyAt)); {
+	switch err := cmp.Or(c.Traffic.check(), c.Method.check(), windows.CheckSize(c.Window), checkBusyAt(c.BusyAt)); {
 	case err != nil:
 		return err
 	case len(c.Models) == 0:

@@ -83,7 +83,7 @@ func FuzzReadCalibration(f *testing.F) {
 			return
 		}
 		c.Warnings()
-		if v := c.Judge(&features, ""); (v.State == netcap.Unknown) != (v.Reason != "") || v.Busy < 0 || v.Busy > 1 {
+		if v := c.Judge(features, ""); (v.State == netcap.Unknown) != (v.Reason != "") || v.Busy < 0 || v.Busy > 1 {
 			t.Errorf("got %+v", v)
 		}
 	})

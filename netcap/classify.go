@@ -18,9 +18,7 @@ const maxHistory = 500_000
 
 // ClassifyOptions say how to classify.
 type ClassifyOptions struct {
-	// Classes gives the hardware class of nodes, ahead of what the calibration's labels said.
-	Classes map[netip.Addr]string
-	// Class is that of all other nodes.
+	// Class is the hardware class of nodes for which the calibration's labels gave none.
 	Class string
 }
 
@@ -62,20 +60,23 @@ type Judged struct {
 // Classify judges every source of a capture. It is an error if the capture has none of the
 // calibration's kind of traffic, but has another.
 func Classify(r *capture.Reader, c *Calibration, o ClassifyOptions) (*Classification, error) {
+	if err := c.check(); err != nil {
+		return nil, err
+	}
 	s, err := newScanner(WindowOptions{Traffic: c.Traffic, Size: c.Window})
 	if err != nil {
 		return nil, err
 	}
 	result := func(n *node) *Node {
 		if n.result == nil {
-			n.result = &Node{Address: n.address, Class: cmp.Or(o.Classes[n.address], c.Class(n.address), o.Class)}
+			n.result = &Node{Address: n.address, Class: cmp.Or(c.Class(n.address), o.Class)}
 		}
 		return n.result
 	}
 	kept, trimmed := 0, false
 	err = s.scan(r, func(n *node, cut windows.Window) error {
 		w, node := n.window(cut), result(n)
-		v := c.Judge(&w.Features, node.Class)
+		v := c.Judge(w.Features, node.Class)
 		node.Windows.add(v.State)
 		node.History = append(node.History, Judged{w.Start, w.End, w.Energy, v})
 		if kept++; kept > maxHistory {

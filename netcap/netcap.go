@@ -57,20 +57,6 @@ func (t Traffic) check() error {
 	return nil
 }
 
-// The least and most packets in a window.
-const (
-	minWindow = 4
-	maxWindow = 1 << 16
-)
-
-// CheckWindow returns an error unless a window can have so many packets.
-func CheckWindow(size int) error {
-	if size < minWindow || size > maxWindow || size%2 != 0 {
-		return fmt.Errorf("a window must have an even number of packets, from %d to %d", minWindow, maxWindow)
-	}
-	return nil
-}
-
 // Method is a way to judge a window.
 type Method string
 

@@ -123,8 +123,7 @@ func TestClasses(t *testing.T) {
 		{netcap.ClassifyOptions{}, netcap.Unknown},
 		{netcap.ClassifyOptions{Class: "fast"}, netcap.Available},
 		{netcap.ClassifyOptions{Class: "slow"}, netcap.Unknown},
-		{netcap.ClassifyOptions{Class: "slow", Classes: map[netip.Addr]string{stranger.Address: "fast"}}, netcap.Available},
-		{netcap.ClassifyOptions{Classes: map[netip.Addr]string{stranger.Address: "gpu"}}, netcap.Unknown},
+		{netcap.ClassifyOptions{Class: "gpu"}, netcap.Unknown},
 	} {
 		if got := classify(t, c, test.options, packets).Nodes; got[0].State != netcap.Unavailable || got[1].State != netcap.Available || got[2].State != test.want {
 			t.Errorf("%+v: got %+v", test.options, got)

@@ -22,7 +22,12 @@ type Source struct {
 }
 
 // Count returns how many of the packets are of a kind of traffic.
-func (s *Source) Count(t Traffic) int { return s.kinds[t.Kind()] }
+func (s *Source) Count(t Traffic) int {
+	if t.Kind() == capture.Other {
+		return 0
+	}
+	return s.kinds[t.Kind()]
+}
 
 func (s *Source) add(p *capture.Packet) {
 	if s.Packets == 0 {

@@ -84,7 +84,7 @@ func newScanner(o WindowOptions) (*scanner, error) {
 	o.Traffic = cmp.Or(o.Traffic, UDP)
 	o.Size = cmp.Or(o.Size, o.Traffic.DefaultWindow())
 	labelled, err := byNode(o.Labels)
-	if err := cmp.Or(o.Traffic.check(), CheckWindow(o.Size), err); err != nil {
+	if err := cmp.Or(o.Traffic.check(), windows.CheckSize(o.Size), err); err != nil {
 		return nil, err
 	}
 	s := &scanner{WindowOptions: o, labelled: labelled, cutter: windows.Cutter{Size: o.Size, Slack: wideSlack}}

@@ -12,6 +12,7 @@ import (
 	"tracekit/internal/outfile"
 	"tracekit/internal/table"
 	"tracekit/internal/units"
+	"tracekit/internal/windows"
 	"tracekit/netcap"
 	"tracekit/netcap/capture"
 )
@@ -58,7 +59,7 @@ func readWindowOptions(f *flagReader) netcap.WindowOptions {
 func readWindowSize(f *flagReader) int {
 	return parsed(f, "window", func(text string) (int, error) {
 		size, _ := parseCount(text) // 0 is refused too
-		return size, netcap.CheckWindow(size)
+		return size, windows.CheckSize(size)
 	})
 }
 

@@ -168,8 +168,7 @@ func (c *console) serve(ctx context.Context, r serveRequest) error {
 		if live == nil {
 			return c.feed(ctx, table, r.capture)
 		}
-		table.Watch(ctx, live)
-		return nil
+		return table.Watch(ctx, live)
 	})
 	if r.pingRate > 0 {
 		group.Go(func() error { return table.Ping(ctx, evaluator.PingOptions{Rate: r.pingRate, Interface: r.device}) })

@@ -1,7 +1,8 @@
-// Package versioned reads JSON files that name their format and its version.
+// Package versioned reads and writes JSON files that name their format and its version.
 package versioned
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -27,6 +28,22 @@ type Header struct {
 
 // Header returns the header to write.
 func (f Format) Header() Header { return Header{f.Name, f.Version} }
+
+// Write encodes content, which begins with the format's header. It refuses what Read would.
+func Write[T any](w io.Writer, f Format, content T) error {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(content); err != nil {
+		return err
+	}
+	if text.Len() > maxSize {
+		return fmt.Errorf("the %s would have over %d MiB, the most that can be read", f.Noun, maxSize>>20)
+	}
+	_, err := text.WriteTo(w)
+	return err
+}
 
 // Read decodes a file of the format. The header is judged first, because a newer version may
 // have any shape.

@@ -2,6 +2,7 @@
 package windows
 
 import (
+	"errors"
 	"math"
 	"slices"
 	"sort"
@@ -20,6 +21,14 @@ const (
 	// the start of an earlier file, and not for a straggler.
 	jump = 1e9
 )
+
+// CheckSize returns an error unless a window can have so many packets.
+func CheckSize(size int) error {
+	if size < 4 || size > 65_536 || size%2 != 0 {
+		return errors.New("a window must have an even number of packets, from 4 to 65,536")
+	}
+	return nil
+}
 
 // Span is a stretch of time in nanoseconds, with both its ends.
 type Span struct{ Start, End int64 }

@@ -53,7 +53,10 @@ type Options struct {
 	Notice func(string)
 }
 
-// Table is the state of every node. It is safe for concurrent use, and takes one source of packets.
+var errNotMade = errors.New("the table was not made by evaluator.New")
+
+// Table is the state of every node. It comes from [New], is safe for concurrent use, and takes
+// one source of packets at a time.
 type Table struct {
 	options      Options
 	stale, quiet int64
@@ -108,10 +111,11 @@ func New(o Options) (*Table, error) {
 	}
 	t := &Table{options: o, stale: int64(cmp.Or(o.Stale, defaultStale)), source: source{status: starting}}
 	for _, c := range o.Calibrations {
-		switch kind, length := c.Traffic.Kind(), span(c); {
-		case kind == capture.Other || netcap.CheckWindow(c.Window) != nil:
+		if c == nil || c.Traffic.Kind() == capture.Other || windows.CheckSize(c.Window) != nil || !(span(c) > 0) {
 			return nil, errors.New("a calibration was neither made nor read by package netcap")
-		case t.byKind[kind] != nil:
+		}
+		switch length := span(c); {
+		case t.byKind[c.Traffic.Kind()] != nil:
 			return nil, fmt.Errorf("there are two calibrations for %s; give one for each kind of traffic", c.Traffic)
 		case c.BusyAt != o.Calibrations[0].BusyAt:
 			return nil, fmt.Errorf("one calibration calls a node busy from %g%%, and another from %g%%; they must agree", o.Calibrations[0].BusyAt, c.BusyAt)

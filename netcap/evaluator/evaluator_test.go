@@ -213,12 +213,22 @@ func TestOptionsThatAreRefused(t *testing.T) {
 	for want, o := range map[string]Options{
 		"a calibration is needed":  {},
 		"neither made nor read":    {Calibrations: []*netcap.Calibration{{}}},
+		"by package netcap":        {Calibrations: []*netcap.Calibration{nil}},
 		"two calibrations for udp": {Calibrations: []*netcap.Calibration{udp, udp}},
 		"they must agree":          {Calibrations: []*netcap.Calibration{udp, tcp}},
 		"allow at least twice":     {Calibrations: []*netcap.Calibration{udp}, Stale: 300 * time.Millisecond},
 	} {
 		if _, err := New(o); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestAZeroTableRefusesWork(t *testing.T) {
+	var table Table
+	for i, err := range []error{table.Read(nil), table.Watch(t.Context(), nil), table.Serve(t.Context(), nil, ""), table.Ping(t.Context(), PingOptions{})} {
+		if err == nil || table.Nodes() != nil {
+			t.Errorf("call %d gives no error", i)
 		}
 	}
 }

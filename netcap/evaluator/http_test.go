@@ -47,7 +47,7 @@ func cluster(t *testing.T) *Table {
 }
 
 func TestFilters(t *testing.T) {
-	h := cluster(t).Handler(loopback, "")
+	h := cluster(t).handler(loopback, "")
 	for target, want := range map[string]string{
 		"/v1/nodes":                                 "1 available; 2 available; 3 available; 4 unavailable; 5 unknown too few packets for a window",
 		"/v1/nodes?state=unavailable":               "4 unavailable",
@@ -69,7 +69,7 @@ func TestFilters(t *testing.T) {
 }
 
 func TestRequests(t *testing.T) {
-	h := cluster(t).Handler(loopback, "")
+	h := cluster(t).handler(loopback, "")
 	for _, c := range []struct {
 		request, body string
 		code          int
@@ -146,7 +146,7 @@ func TestWhoMayWrite(t *testing.T) {
 		"a page with the token":      {everywhere, "sesame", append([]string{"Origin", "http://page.example"}, bearer...), 403},
 	} {
 		table := newTable(t, Options{})
-		h := table.Handler(c.listening, c.token)
+		h := table.handler(c.listening, c.token)
 		code, body := call(h, http.MethodPut, "/v1/nodes/10.0.0.1", "{}", c.headers...)
 		if read, _ := call(h, http.MethodGet, "/v1/nodes", "", c.headers...); code != c.want || (len(table.Nodes()) == 1) != (code == 200) || read != 200 {
 			t.Errorf("%s: got %d %s, and %d for a read", name, code, body, read)
@@ -170,7 +170,7 @@ func TestMalformedAndUnfinishedRequests(t *testing.T) {
 	server := listen(t, cluster(t))
 	for _, c := range [][2]string{
 		{"\x16\x03\x01 hello\r\n\r\n", "HTTP/1.1 400"},
-		{"GET / HTTP/1.1\r\nX: " + strings.Repeat("x", 2*maxHeader) + "\r\n\r\n", "HTTP/1.1 431"},
+		{"GET / HTTP/1.1\r\nX: " + strings.Repeat("x", maxHeader) + "\r\n\r\n", "HTTP/1.1 431"},
 		{"GET / HTTP/1.1\r\n", ""}, // the server hangs up
 		{"GET /healthz HTTP/1.0\r\n\r\n", "HTTP/1.0 200"},
 	} {
@@ -189,7 +189,7 @@ func TestMalformedAndUnfinishedRequests(t *testing.T) {
 // This one is for the race detector.
 func TestQueriesWhileReading(t *testing.T) {
 	table := newTable(t, Options{})
-	h := table.Handler(loopback, "")
+	h := table.handler(loopback, "")
 	in, out := io.Pipe()
 	reading, stop := context.WithCancel(t.Context())
 	var busy sync.WaitGroup

@@ -97,8 +97,7 @@ func (t *Table) observe(n *node, j *judge, w windows.Window) {
 		n.troubled, n.trouble = end, "the capture lost packets"
 		return
 	}
-	features := netcap.Measure(w.Times, w.RoundTrips)
-	v := j.Judge(&features, cmp.Or(n.class(), j.Class(n.address), t.options.Class))
+	v := j.Judge(netcap.Measure(w.Times, w.RoundTrips), cmp.Or(n.class(), j.Class(n.address), t.options.Class))
 	flowing := func(other *judge) bool { return other != j && near(n.kinds[other.rank].judged, end, t.quiet) }
 	switch v.State {
 	case netcap.Unknown:
@@ -129,6 +128,9 @@ func (t *Table) observe(n *node, j *judge, w windows.Window) {
 
 // Nodes returns every node that is registered or has sent a packet, in the order of their addresses.
 func (t *Table) Nodes() []Node {
+	if t.nodes == nil {
+		return nil
+	}
 	nodes, _ := t.snapshot(func(*Node) bool { return true })
 	return nodes
 }

@@ -2,7 +2,6 @@ package evaluator
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -66,9 +65,6 @@ func OpenRegistry(ctx context.Context, path string) (*Registry, error) {
 	}
 	return r, nil
 }
-
-// Nodes returns the registered nodes, in the order of their addresses.
-func (r *Registry) Nodes() []Facts { return r.roll().list() }
 
 func (r *Registry) roll() roll {
 	if current := r.current.Load(); current != nil {
@@ -184,12 +180,7 @@ func (r *Registry) store(ctx context.Context, nodes roll) error {
 	for _, f := range nodes.list() {
 		content.Nodes = append(content.Nodes, strictFacts(f))
 	}
-	err := outfile.Write(ctx, r.path, func(w io.Writer) error {
-		encoder := json.NewEncoder(w)
-		encoder.SetIndent("", "  ")
-		encoder.SetEscapeHTML(false)
-		return encoder.Encode(content)
-	})
+	err := outfile.Write(ctx, r.path, func(w io.Writer) error { return versioned.Write(w, registryFormat, content) })
 	if err == nil {
 		r.stored, _ = os.Stat(r.path) // without it, the file is merely read again
 	}

@@ -27,11 +27,18 @@ const (
 	lastAnswers = 300 * time.Millisecond
 )
 
-// Serve answers HTTP requests until ctx is done, and then closes the listener. It is
-// [Table.Handler] with limits on time, size and connections.
+// Serve answers HTTP requests until ctx is done, and then closes the listener. It limits their
+// time, size and number. The manual lists the routes.
+//
+// Anybody may read. If there is a token, writes need it as "Authorization: Bearer TOKEN". If
+// there is none, they are taken only if the listener is on loopback. A web page of another
+// origin cannot write in either case.
 func (t *Table) Serve(ctx context.Context, listener net.Listener, token string) error {
+	if t.nodes == nil {
+		return errNotMade
+	}
 	server := &http.Server{
-		Handler: t.Handler(listener.Addr(), token), MaxHeaderBytes: maxHeader,
+		Handler: t.handler(listener.Addr(), token), MaxHeaderBytes: maxHeader - 4096, // which net/http adds
 		ReadHeaderTimeout: headerTimeout, ReadTimeout: readTimeout, WriteTimeout: writeTimeout, IdleTimeout: idleTimeout,
 		ErrorLog: log.New(noticeWriter(t.options.Notice), "", 0),
 	}
@@ -57,12 +64,8 @@ func (notice noticeWriter) Write(b []byte) (int, error) {
 	return len(b), nil
 }
 
-// Handler returns the HTTP interface for a server that listens at an address.
-//
-// Anybody may read. If there is a token, writes need it as "Authorization: Bearer TOKEN". If
-// there is none, they are taken only where the address is on loopback. A web page of another
-// origin cannot write in either case.
-func (t *Table) Handler(listening net.Addr, token string) http.Handler {
+// handler puts the guards before the routes, for a server that listens at an address.
+func (t *Table) handler(listening net.Addr, token string) http.Handler {
 	routes, origins, atWork := t.routes(), http.NewCrossOriginProtection(), make(chan struct{}, maxAtWork)
 	tcp, _ := listening.(*net.TCPAddr)
 	private := tcp != nil && tcp.IP.IsLoopback()

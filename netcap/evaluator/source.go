@@ -48,6 +48,9 @@ func (t *Table) status() status {
 // Read feeds the table from a capture, as fast as that can be read, and returns at its end. The
 // table's clock is then the capture's: it moves with each packet, and stops after the last.
 func (t *Table) Read(r *capture.Reader) error {
+	if t.nodes == nil {
+		return errNotMade
+	}
 	t.locked(func() { t.source = source{status: reading} })
 	done := make(chan struct{})
 	var cutting sync.WaitGroup
@@ -96,9 +99,12 @@ func (t *Table) cutWhenStalled(done <-chan struct{}) {
 	}
 }
 
-// Watch feeds the table from an interface until ctx is done. A window in which packets were
-// dropped is not judged. While the interface is down, states go stale.
-func (t *Table) Watch(ctx context.Context, live *capture.Live) {
+// Watch feeds the table from an interface until ctx is done, and then returns nil. A window in
+// which packets were dropped is not judged. While the interface is down, states go stale.
+func (t *Table) Watch(ctx context.Context, live *capture.Live) error {
+	if t.nodes == nil {
+		return errNotMade
+	}
 	t.locked(func() {
 		t.source, t.now = source{status: capturing, lost: live.Lost}, time.Now().UnixNano()
 		t.began = t.now
@@ -116,7 +122,7 @@ func (t *Table) Watch(ctx context.Context, live *capture.Live) {
 			}
 		}
 		if ctx.Err() != nil {
-			return
+			return nil //nolint:nilerr // that is how it ends
 		}
 		changed := (err != nil) != (state == down)
 		if changed && err != nil {

@@ -13,11 +13,15 @@ import (
 
 	"tracekit/internal/lines"
 	"tracekit/internal/stats"
+	"tracekit/internal/units"
 	"tracekit/netcap/capture"
 )
 
-// stretches is into how many parts cross-validation cuts the time.
-const stretches = 10
+const (
+	// stretches is into how many parts cross-validation cuts the time.
+	stretches  = 10
+	maxClasses = 1000
+)
 
 // CalibrateOptions say how to calibrate. They need labels.
 type CalibrateOptions struct {
@@ -29,7 +33,7 @@ type CalibrateOptions struct {
 }
 
 // Calibrate makes a model for each hardware class in the labels. The energy method can do
-// with busy windows alone.
+// with busy windows alone. It keeps about 1 KB for each labelled window, and refuses over 100,000.
 //
 // The evaluation is cross-validated: each tenth of the time is judged by a model that was made
 // from the other nine. Neighbouring windows are alike, so holding out single ones would flatter it.
@@ -41,17 +45,24 @@ func Calibrate(ctx context.Context, r *capture.Reader, o CalibrateOptions) (*Cal
 	if err := cmp.Or(c.Method.check(), checkBusyAt(c.BusyAt)); err != nil {
 		return nil, nil, err
 	}
-	e, err := collect(r, o.WindowOptions)
-	if err != nil {
-		return nil, nil, err
-	}
-	c.Window = e.Sizes[0].Packets
+	c.Window = cmp.Or(o.Size, c.Traffic.DefaultWindow())
 	for _, l := range o.Labels {
 		c.classes[l.Node] = l.Class
 	}
-	byClass := map[string][]*Trial{}
-	for i := range e.Trials {
-		t := &e.Trials[i]
+	if len(slices.Compact(slices.Sorted(maps.Values(c.classes)))) > maxClasses {
+		return nil, nil, fmt.Errorf("the labels have over %s classes, the most that a calibration holds; give like nodes one class", units.Count(maxClasses))
+	}
+	var trials []*trial
+	tally, err := measureTrials(r, o.WindowOptions, func(t *trial) error {
+		trials = append(trials, t)
+		return checkTrials(len(trials))
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	slices.SortStableFunc(trials, func(a, b *trial) int { return a.compare(&b.Trial) })
+	byClass := map[string][]*trial{}
+	for _, t := range trials {
 		byClass[t.Class] = append(byClass[t.Class], t)
 		c.from, c.to = min(c.from, t.Start), max(c.to, t.End)
 	}
@@ -63,15 +74,21 @@ func Calibrate(ctx context.Context, r *capture.Reader, o CalibrateOptions) (*Cal
 		c.Models = append(c.Models, m)
 	}
 	if c.Traffic == ICMP {
-		c.PingInterval = c.pace(e.Trials)
+		c.PingInterval = c.pace(trials)
 	}
-	e.score(c.BusyAt)
+	s := newScorer(c)
+	s.Trials = make([]Trial, len(trials))
+	for i, t := range trials {
+		s.add(t)
+		s.Trials[i] = t.Trial
+	}
+	e := s.finish(tally)
 	e.Warnings = append(e.Warnings, c.Warnings()...)
 	return c, e, nil
 }
 
 // makeModel also gives each trial its held-out verdicts.
-func (c *Calibration) makeModel(ctx context.Context, class string, trials []*Trial) (Model, error) {
+func (c *Calibration) makeModel(ctx context.Context, class string, trials []*trial) (Model, error) {
 	m := Model{Class: class}
 	edges := stretchEdges(trials)
 	for halvings, size := range windowSizes(c.Window) {
@@ -109,7 +126,7 @@ func (c *Calibration) makeModel(ctx context.Context, class string, trials []*Tri
 
 // stretchEdges cuts the trials into runs of about equal length. It cuts only between labels,
 // unless there are fewer of those than stretches.
-func stretchEdges(trials []*Trial) []int {
+func stretchEdges(trials []*trial) []int {
 	var between, all []int
 	for i, t := range trials {
 		if all = append(all, i); i == 0 || t.Label.Start != trials[i-1].Label.Start {
@@ -126,7 +143,7 @@ func stretchEdges(trials []*Trial) []int {
 	return append(slices.Compact(edges), len(trials))
 }
 
-func (c *Calibration) explain(err error, class string, trials []*Trial) error {
+func (c *Calibration) explain(err error, class string, trials []*trial) error {
 	low, high := math.Inf(1), math.Inf(-1)
 	for _, t := range trials {
 		low, high = min(low, t.Label.CPU), max(high, t.Label.CPU)
@@ -149,8 +166,8 @@ func (c *Calibration) explain(err error, class string, trials []*Trial) error {
 
 // pace returns the interval at which a punctual pinger gives the energy of the typical available
 // window. That takes mean gaps: a median gap can be off by more than the energy method tolerates.
-func (c *Calibration) pace(trials []Trial) time.Duration {
-	if available := keep(trials, func(t Trial) bool { return t.Label.CPU < c.BusyAt }); len(available) > 0 {
+func (c *Calibration) pace(trials []*trial) time.Duration {
+	if available := keep(trials, func(t *trial) bool { return t.Label.CPU < c.BusyAt }); len(available) > 0 {
 		trials = available
 	}
 	gaps := make([]float64, len(trials))

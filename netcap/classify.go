@@ -13,13 +13,20 @@ import (
 	"tracekit/netcap/capture"
 )
 
-// maxHistory is how many verdicts are kept, over all nodes.
-const maxHistory = 500_000
+const (
+	// shortHistory is how many verdicts each node keeps, unless all are asked for.
+	shortHistory = 32
+	// maxHistory is how many are kept then, over all nodes.
+	maxHistory = 500_000
+)
 
 // ClassifyOptions say how to classify.
 type ClassifyOptions struct {
 	// Class is the hardware class of nodes for which the calibration's labels gave none.
 	Class string
+	// History keeps the verdict on every window, up to 500,000 over all nodes. Without it, a node
+	// keeps its latest 32, and memory does not grow with the capture.
+	History bool
 }
 
 // Classification holds the states of a capture's sources.
@@ -46,8 +53,10 @@ type Node struct {
 	Packets int
 	// Windows counts the verdicts on all its windows.
 	Windows Verdicts
-	// History has them in order. Past 500,000 over all nodes, the oldest are dropped.
+	// History has the latest of them, in order: see [ClassifyOptions].
 	History []Judged
+
+	past steady.State // by the windows that have left History
 }
 
 // Judged is a window's verdict.
@@ -79,8 +88,12 @@ func Classify(r *capture.Reader, c *Calibration, o ClassifyOptions) (*Classifica
 		v := c.Judge(w.Features, node.Class)
 		node.Windows.add(v.State)
 		node.History = append(node.History, Judged{w.Start, w.End, w.Energy, v})
-		if kept++; kept > maxHistory {
-			kept, trimmed = s.trimHistories(), true
+		if !o.History {
+			if len(node.History) >= 2*shortHistory {
+				node.trim(shortHistory)
+			}
+		} else if kept++; kept > maxHistory {
+			kept, trimmed = s.halveHistories(), true
 		}
 		return nil
 	})
@@ -100,7 +113,9 @@ func Classify(r *capture.Reader, c *Calibration, o ClassifyOptions) (*Classifica
 	}
 	for _, n := range s.nodes.All() {
 		if n.sent {
-			result(n).conclude(n.packets, c)
+			if result(n).conclude(n.packets, c); !o.History {
+				n.result.trim(shortHistory)
+			}
 			all.Nodes = append(all.Nodes, *n.result)
 		}
 	}
@@ -108,27 +123,41 @@ func Classify(r *capture.Reader, c *Calibration, o ClassifyOptions) (*Classifica
 	return all, nil
 }
 
-// trimHistories drops the older half of each history, and returns how many verdicts are left.
-func (s *scanner) trimHistories() (kept int) {
+// halveHistories drops the older half of each history, and returns how many verdicts are left.
+func (s *scanner) halveHistories() (kept int) {
 	for _, n := range s.nodes.All() {
 		if n.result != nil {
-			n.result.History = slices.Clone(n.result.History[len(n.result.History)/2:])
+			n.result.trim((len(n.result.History) + 1) / 2)
 			kept += len(n.result.History)
 		}
 	}
 	return kept
 }
 
-func (n *Node) conclude(packets int, c *Calibration) {
+// trim puts the history in order, and keeps at most so many verdicts. The rest still count
+// towards the state.
+func (n *Node) trim(most int) {
 	slices.SortStableFunc(n.History, func(a, b Judged) int { return cmp.Compare(a.Start, b.Start) })
-	var state steady.State
-	for _, j := range n.History {
+	if old := len(n.History) - most; old > 0 {
+		n.past, n.History = follow(n.past, n.History[:old]), slices.Clone(n.History[old:])
+	}
+}
+
+// follow returns the state after further windows.
+func follow(state steady.State, history []Judged) steady.State {
+	for _, j := range history {
 		if j.State == Unknown {
 			state.Misfit()
 		} else {
 			state.Observe(j.State == Unavailable, j.Busy)
 		}
 	}
+	return state
+}
+
+func (n *Node) conclude(packets int, c *Calibration) {
+	n.trim(len(n.History))
+	state := follow(n.past, n.History)
 	n.Packets, n.State, n.Confidence = packets, Unknown, math.NaN()
 	switch {
 	case state.Known():

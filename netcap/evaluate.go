@@ -2,16 +2,12 @@ package netcap
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 
 	"tracekit/internal/units"
-	"tracekit/internal/windows"
 	"tracekit/netcap/capture"
 )
-
-const maxTrials = 100_000
 
 // Evaluation compares verdicts with labels.
 type Evaluation struct {
@@ -20,7 +16,7 @@ type Evaluation struct {
 	Levels []Level
 	// Sizes scores verdicts on whole windows, and then on their first half, quarter and so on.
 	Sizes []SizeScore
-	// Trials has every window, in the order of their labels' starts.
+	// Trials has every window, in the order of their labels' starts. [Evaluate] keeps them only if asked.
 	Trials   []Trial
 	Tally    Tally
 	Warnings []string
@@ -38,118 +34,87 @@ type SizeScore struct {
 	Score
 }
 
-// Trial is a labelled window with its verdict.
-type Trial struct {
-	Window
-	// Class is the node's hardware class, by its label or else by the calibration.
-	Class   string
-	Verdict Verdict
-
-	shorter []Features // of its first half, quarter and so on
-	states  []State    // by those, after the whole window's
-}
-
-// features returns those of the window after so many halvings.
-func (t *Trial) features(halvings int) *Features {
-	if halvings == 0 {
-		return &t.Features
-	}
-	return &t.shorter[halvings-1]
-}
-
-func (t *Trial) note(halvings int, v Verdict) {
-	if t.states = append(t.states, v.State); halvings == 0 {
-		t.Verdict = v
-	}
-}
-
-// windowSizes returns a size with up to four of its halvings.
-func windowSizes(size int) []int {
-	const least = 16
-	sizes := []int{size}
-	for len(sizes) < 5 && size/2 >= least {
-		size = size / 2 &^ 1
-		sizes = append(sizes, size)
-	}
-	return sizes
-}
-
-// collect measures the labelled windows of a capture.
-func collect(r *capture.Reader, o WindowOptions) (*Evaluation, error) {
-	if len(o.Labels) == 0 {
-		return nil, errors.New("there are no labels")
-	}
-	s, err := newScanner(o)
-	if err != nil {
-		return nil, err
-	}
-	e, sizes := new(Evaluation), windowSizes(s.Size)
-	for _, size := range sizes {
-		e.Sizes = append(e.Sizes, SizeScore{Packets: size})
-	}
-	err = s.scan(r, func(n *node, w windows.Window) error {
-		if len(e.Trials) == maxTrials {
-			return fmt.Errorf("the labels hold over %s windows, the most that are kept; use fewer labels, or a larger window", units.Count(maxTrials))
-		}
-		t := Trial{Window: n.window(w)}
-		t.Class = t.Label.Class
-		for _, size := range sizes[1:] {
-			t.shorter = append(t.shorter, Measure(w.Times[:size], w.RoundTrips[:min(size, len(w.RoundTrips))]))
-		}
-		e.Trials = append(e.Trials, t)
-		return nil
-	})
-	slices.SortStableFunc(e.Trials, func(a, b Trial) int {
-		return cmp.Or(cmp.Compare(a.Label.Start, b.Label.Start), a.Node.Compare(b.Node), cmp.Compare(a.Start, b.Start))
-	})
-	e.Tally, e.Warnings = s.tally, s.tally.Warnings()
-	return e, err
-}
-
-// score sums up the trials, once they have their verdicts.
-func (e *Evaluation) score(busyAt float64) {
-	var levels [10]Score
-	for _, t := range e.Trials {
-		busy := t.Label.CPU >= busyAt
-		e.add(busy, t.Verdict.State)
-		levels[min(int(t.Label.CPU/10), 9)].add(busy, t.Verdict.State)
-		for i, state := range t.states {
-			e.Sizes[i].add(busy, state)
-		}
-	}
-	for i, s := range levels {
-		if s.Windows() > 0 {
-			e.Levels = append(e.Levels, Level{float64(10 * i), float64(10*i + 10), s})
-		}
-	}
-	if i := slices.IndexFunc(e.Trials, func(t Trial) bool { return t.Verdict.State == Unknown }); i >= 0 {
-		e.Warnings = append(e.Warnings, fmt.Sprintf("%s could not be judged, which counts as wrong (the first: %s)",
-			units.Plural(e.Unknown(), "window"), e.Trials[i].Verdict.Reason))
-	}
+// EvaluateOptions say how to evaluate.
+type EvaluateOptions struct {
+	// Labels are needed.
+	Labels []Label
+	// Trials keeps every window with its verdict, and refuses over 100,000. Without it, memory
+	// does not grow with the capture.
+	Trials bool
 }
 
 // Evaluate judges the labelled windows of a capture, each on its own, and compares with the labels.
-func Evaluate(r *capture.Reader, labels []Label, c *Calibration) (*Evaluation, error) {
-	e, err := collect(r, WindowOptions{c.Traffic, c.Window, labels})
+func Evaluate(r *capture.Reader, c *Calibration, o EvaluateOptions) (*Evaluation, error) {
+	if err := c.check(); err != nil {
+		return nil, err
+	}
+	s, seen := newScorer(c), 0
+	tally, err := measureTrials(r, WindowOptions{c.Traffic, c.Window, o.Labels}, func(t *trial) error {
+		class, labelled := c.classes[t.Node]
+		if t.Class = cmp.Or(t.Class, class); labelled && t.Start >= c.from && t.End <= c.to {
+			seen++
+		}
+		for halvings := range s.Sizes {
+			t.note(halvings, c.judge(t.features(halvings), t.Class, halvings))
+		}
+		if s.add(t); !o.Trials {
+			return nil
+		}
+		s.Trials = append(s.Trials, t.Trial)
+		return checkTrials(len(s.Trials))
+	})
 	if err != nil {
 		return nil, err
 	}
-	seen := 0
-	for i := range e.Trials {
-		t := &e.Trials[i]
-		class, labelled := c.classes[t.Node]
-		t.Class = cmp.Or(t.Class, class)
-		if labelled && t.Start >= c.from && t.End <= c.to {
-			seen++
-		}
-		for halvings := range e.Sizes {
-			t.note(halvings, c.judge(t.features(halvings), t.Class, halvings))
-		}
-	}
-	e.score(c.BusyAt)
+	e := s.finish(tally)
+	slices.SortStableFunc(e.Trials, func(a, b Trial) int { return a.compare(&b) })
 	if seen > 0 {
 		e.Warnings = append(e.Warnings, fmt.Sprintf("the calibration was made over the time of %s of the windows, which flatters it; evaluate on another recording",
-			units.Percent(float64(seen)/float64(len(e.Trials)))))
+			units.Percent(float64(seen)/float64(e.Windows()))))
+	}
+	if !slices.ContainsFunc(o.Labels, func(l Label) bool { return l.CPU > 1 }) {
+		e.Warnings = append(e.Warnings, "no label's load is above 1%; cpu_percent runs to 100, not to 1")
 	}
 	return e, nil
+}
+
+// scorer sums up trials that have their verdicts.
+type scorer struct {
+	Evaluation
+	busyAt float64
+	levels [10]Score
+	reason string // for the first unknown window
+}
+
+func newScorer(c *Calibration) *scorer {
+	s := &scorer{busyAt: c.BusyAt}
+	for _, size := range windowSizes(c.Window) {
+		s.Sizes = append(s.Sizes, SizeScore{Packets: size})
+	}
+	return s
+}
+
+func (s *scorer) add(t *trial) {
+	busy := t.Label.CPU >= s.busyAt
+	s.Score.add(busy, t.Verdict.State)
+	s.levels[min(int(t.Label.CPU/10), 9)].add(busy, t.Verdict.State)
+	for i := range s.Sizes {
+		s.Sizes[i].add(busy, t.states[i])
+	}
+	s.reason = cmp.Or(s.reason, t.Verdict.Reason)
+}
+
+func (s *scorer) finish(tally Tally) *Evaluation {
+	e := &s.Evaluation
+	e.Tally, e.Warnings = tally, tally.Warnings()
+	for i, score := range s.levels {
+		if score.Windows() > 0 {
+			e.Levels = append(e.Levels, Level{float64(10 * i), float64(10*i + 10), score})
+		}
+	}
+	if e.Unknown() > 0 {
+		e.Warnings = append(e.Warnings, fmt.Sprintf("%s could not be judged, which counts as wrong (the first: %s)",
+			units.Plural(e.Unknown(), "window"), s.reason))
+	}
+	return e
 }

@@ -152,7 +152,7 @@ func (r *rule) regress(examples []example, intercept bool) {
 			rows.Set(i, j+1, r.Terms[j].standard(e.Features))
 		}
 	}
-	weights := mat.NewVecDense(n, nil)
+	weights, row := mat.NewVecDense(n, nil), new(mat.VecDense)
 	for range 100 {
 		score, information := mat.NewVecDense(n, nil), mat.NewSymDense(n, nil)
 		for j := range n {
@@ -164,7 +164,7 @@ func (r *rule) regress(examples []example, intercept bool) {
 			information.SetSym(j, j, penalty)
 		}
 		for i, e := range examples {
-			row := rows.RowView(i)
+			row.RowViewOf(rows, i)
 			p := sigmoid(mat.Dot(row, weights))
 			residual := -p
 			if e.busy {

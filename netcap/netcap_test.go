@@ -7,6 +7,7 @@ import (
 	"math"
 	"net/netip"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -193,7 +194,7 @@ func TestUnknownCountsAsWrong(t *testing.T) {
 	r.labels[1].CPU = 70 // busy, though it does not look it
 	n.Interval *= 2
 	r.add(n, capture.UDP, "", 1, 100)
-	e, err := netcap.Evaluate(open(t, capgen.File(r.packets)), r.labels, c)
+	e, err := netcap.Evaluate(open(t, capgen.File(r.packets)), c, netcap.EvaluateOptions{Labels: r.labels})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -204,21 +205,58 @@ func TestUnknownCountsAsWrong(t *testing.T) {
 	if l := e.Levels; len(l) != 3 || l[1].From != 70 || l[1].Accuracy() != 0 || l[2].To != 100 || l[2].Accuracy() != 0.5 {
 		t.Errorf("got %+v", l)
 	}
-	wantWarning(t, e.Warnings, "1 window could not be judged")
+	if wantWarning(t, e.Warnings, "1 window could not be judged"); e.Trials != nil {
+		t.Error("trials are kept unasked")
+	}
+
+	for i := range r.labels {
+		r.labels[i].CPU /= 100
+	}
+	wantWarning(t, must(netcap.Evaluate(open(t, capgen.File(r.packets)), c, netcap.EvaluateOptions{Labels: r.labels})).Warnings, "runs to 100")
+}
+
+// Windows that alternate never change a state, so here it is that of the first two, long forgotten.
+func TestAShortHistoryGivesTheSameState(t *testing.T) {
+	c := record(capture.UDP, 10, 10, 100).calibration(t, netcap.UDP, netcap.Profile)
+	n := capgen.NewNode("192.0.2.1", 2)
+	packets := new(recording).add(n, capture.UDP, "", 2, 100).add(n, capture.UDP, "", 99, 10, 100).packets
+	short, whole := classify(t, c, netcap.ClassifyOptions{}, packets).Nodes[0], classify(t, c, netcap.ClassifyOptions{History: true}, packets).Nodes[0]
+	if len(whole.History) != 200 || !slices.Equal(short.History, whole.History[200-32:]) ||
+		short.State != whole.State || short.Confidence != whole.Confidence || short.Windows != whole.Windows {
+		t.Errorf("got %s at %g by %d windows, want %s at %g by %d", short.State, short.Confidence, len(short.History), whole.State, whole.Confidence, len(whole.History))
+	}
+}
+
+func TestACalibrationThatWasNotMadeIsRefused(t *testing.T) {
+	r := record(capture.UDP, 2, 10, 100)
+	changed := r.calibration(t, netcap.UDP, netcap.Energy)
+	changed.Window /= 2
+	for _, c := range []*netcap.Calibration{nil, {}, {Window: size, Models: make([]netcap.Model, 1)}, changed} {
+		_, err := netcap.Classify(open(t, capgen.File(r.packets)), c, netcap.ClassifyOptions{})
+		wantError(t, err, "not as Calibrate")
+		_, err = netcap.Evaluate(open(t, capgen.File(r.packets)), c, netcap.EvaluateOptions{Labels: r.labels})
+		wantError(t, err, "not as Calibrate")
+		wantError(t, c.Write(new(bytes.Buffer)), "not as Calibrate")
+	}
 }
 
 func TestCalibrationRefusals(t *testing.T) {
 	for want, change := range map[string]func(*recording){
-		"the capture has none":                    func(r *recording) { r.packets = nil },
-		"no labelled node, such as 10.0.0.9":      func(r *recording) { r.labels = r.labels[:1]; r.labels[0].Node = netip.MustParseAddr("10.0.0.9") },
-		"nodes sent only 512 tcp packets":         func(r *recording) { r.packets = record(capture.TCP, 2, 10).packets },
-		"check the clocks and time zones":         func(r *recording) { r.labels = r.labels[:1]; r.labels[0].Start += 36e11; r.labels[0].End += 36e11 },
-		"no label holds a window of 256":          func(r *recording) { r.labels[0].Start++; r.labels[1].Start++ },
-		"is busy: their loads are 10% to 50%":     func(r *recording) { r.labels[1].CPU = 50 },
-		"cpu_percent runs to 100":                 func(r *recording) { r.labels[0].CPU, r.labels[1].CPU = 0.1, 1 },
-		"the profile method needs both":           func(r *recording) { r.labels[0].CPU = 90 },
-		"overlap":                                 func(r *recording) { r.labels[0].End += 2 },
-		"label 2: cpu_percent is NaN":             func(r *recording) { r.labels[1].CPU = math.NaN() },
+		"the capture has none":                func(r *recording) { r.packets = nil },
+		"no labelled node, such as 10.0.0.9":  func(r *recording) { r.labels = r.labels[:1]; r.labels[0].Node = netip.MustParseAddr("10.0.0.9") },
+		"nodes sent only 512 tcp packets":     func(r *recording) { r.packets = record(capture.TCP, 2, 10).packets },
+		"check the clocks and time zones":     func(r *recording) { r.labels = r.labels[:1]; r.labels[0].Start += 36e11; r.labels[0].End += 36e11 },
+		"no label holds a window of 256":      func(r *recording) { r.labels[0].Start++; r.labels[1].Start++ },
+		"is busy: their loads are 10% to 50%": func(r *recording) { r.labels[1].CPU = 50 },
+		"cpu_percent runs to 100":             func(r *recording) { r.labels[0].CPU, r.labels[1].CPU = 0.1, 1 },
+		"the profile method needs both":       func(r *recording) { r.labels[0].CPU = 90 },
+		"overlap":                             func(r *recording) { r.labels[0].End += 2 },
+		"label 2: cpu_percent is NaN":         func(r *recording) { r.labels[1].CPU = math.NaN() },
+		"over 1,000 classes": func(r *recording) {
+			for i := range 1000 {
+				r.labels = append(r.labels, netcap.Label{Node: netip.AddrFrom4([4]byte{10, 0, byte(i >> 8), byte(i)}), End: 1, Class: strconv.Itoa(i)})
+			}
+		},
 		"there are no labels":                     func(r *recording) { r.labels = nil },
 		"the median gap of every window is 0: th": func(r *recording) { r.packets = slices.Repeat(r.packets[:1], size) },
 	} {

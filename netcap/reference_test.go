@@ -77,7 +77,7 @@ func TestRealRecordings(t *testing.T) {
 				t.Fatal(err)
 			}
 			accuracy := func(file []byte, labels []netcap.Label) float64 {
-				e, err := netcap.Evaluate(open(t, file), labels, c)
+				e, err := netcap.Evaluate(open(t, file), c, netcap.EvaluateOptions{Labels: labels})
 				if err != nil || e.Windows() != len(labels) || e.Unknown() > 0 {
 					t.Fatalf("%s, %s: error %v, or windows are missing", want.traffic, method, err)
 				}

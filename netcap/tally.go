@@ -73,7 +73,7 @@ func (s *scanner) whyNoWindow() error {
 			clock(first), clock(last), clock(s.ofLabels.First), clock(s.ofLabels.Last))
 	default:
 		return fmt.Errorf("no label holds a window of %s %s packets with no silence of %d median gaps (they hold %s on average); "+
-			"use longer spans, or calibrate with a smaller window",
+			"use longer spans, or calibrate with a smaller --window",
 			units.Count(s.Size), s.Traffic, windows.Silence, units.Short(float64(inside)/float64(len(s.Labels))))
 	}
 }

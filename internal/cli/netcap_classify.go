@@ -30,14 +30,14 @@ tracekit netcap classify mirror.pcap --calibration udp.json --history --format c
 tcpdump -i eth1 -s 128 -c 1000000 -w - | tracekit netcap classify - --calibration udp.json`,
 		Flags: slices.Concat(calibrationFlags(), []cli.Flag{
 			&cli.StringFlag{Name: "class", Usage: classUsage},
-			&cli.BoolFlag{Name: "history", Usage: "list every window; JSON always does"},
+			&cli.BoolFlag{Name: "history", Usage: "list every window"},
 		}, plotFlags("the nodes' states over time"), outputFlags()),
 		Action: func(ctx *cli.Context) error {
 			f := &flagReader{Context: ctx}
 			result := classifyResult{path: f.files(false)[0], history: f.Bool("history")}
 			calibration, traffic, out := neededFile(f, "calibration"), f.choice("traffic"), readOutput(f)
-			options := netcap.ClassifyOptions{Class: f.String("class")}
 			figure, inputs := readFigureRequest(f, "plot"), []string{result.path, calibration}
+			options := netcap.ClassifyOptions{Class: f.String("class"), History: result.history || figure.wanted()}
 			checkNetcapFiles(f, inputs)
 			err := cmp.Or(f.err(), figure.check(inputs))
 			if err != nil {
@@ -119,13 +119,16 @@ func (r classifyResult) writeJSON(e *json.Encoder, p provenance) error {
 		Age        number          `json:"age"`
 		Packets    int             `json:"packets"`
 		Verdicts   netcap.Verdicts `json:"verdicts"`
-		History    []judgedJSON    `json:"history"`
+		History    []judgedJSON    `json:"history,omitzero"`
 	}
 	nodes := make([]nodeJSON, len(r.Nodes))
 	for i, n := range r.Nodes {
-		history := make([]judgedJSON, len(n.History))
-		for j, w := range n.History {
-			history[j] = judgedJSON{w.Start, w.End, w.State, number(w.Busy), number(w.Energy), w.Reason}
+		var history []judgedJSON
+		if r.history {
+			history = make([]judgedJSON, len(n.History))
+			for j, w := range n.History {
+				history[j] = judgedJSON{w.Start, w.End, w.State, number(w.Busy), number(w.Energy), w.Reason}
+			}
 		}
 		nodes[i] = nodeJSON{n.Address, n.State, n.Windows.Total(), number(n.Confidence), optional(n.Reason), optional(n.Class),
 			number(r.age(&n)), n.Packets, n.Windows, history}

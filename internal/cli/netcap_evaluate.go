@@ -43,7 +43,7 @@ tracekit netcap evaluate other.pcap --labels other.csv --calibration udp.json --
 				return err
 			}
 			result.counts, err = c.readCapture(ctx.Context, path, func(r *capture.Reader) (err error) {
-				result.Evaluation, err = netcap.Evaluate(r, labels, result.calibration)
+				result.Evaluation, err = netcap.Evaluate(r, result.calibration, netcap.EvaluateOptions{Labels: labels, Trials: figure.wanted()})
 				return err
 			})
 			if err != nil {

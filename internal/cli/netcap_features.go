@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -15,21 +16,18 @@ import (
 	"tracekit/netcap/capture"
 )
 
-// mostWindowsInJSON bounds the one line that a JSON result is.
-const mostWindowsInJSON = 200_000
-
 func netcapFeaturesCommand(c *console) *cli.Command {
 	return &cli.Command{
 		Name:      "features",
 		Usage:     "measure each window: its Haar energies, gaps and round trips",
 		ArgsUsage: "CAPTURE",
-		UsageText: "The table shows the main features. JSON and CSV have all, and CSV is written as the capture is read.",
+		UsageText: "The table shows the main features. JSON and CSV have all, and are written as the capture is read.",
 		Description: `tracekit netcap features mirror.pcap --traffic icmp
 tracekit netcap features trials.pcap --labels trials.csv --format csv > windows.csv`,
 		Flags: slices.Concat(windowFlags(), []cli.Flag{labelsFlag()}, outputFlags()),
 		Action: func(ctx *cli.Context) error {
 			f := &flagReader{Context: ctx}
-			result, out := &featuresResult{path: f.files(false)[0], options: readWindowOptions(f)}, readOutput(f)
+			result, out := &featuresResult{path: f.files(false)[0], options: readWindowOptions(f), stream: c.stdout}, readOutput(f)
 			checkNetcapFiles(f, []string{result.path, f.String("labels")})
 			err := f.err()
 			if err == nil && f.IsSet("labels") {
@@ -39,7 +37,7 @@ tracekit netcap features trials.pcap --labels trials.csv --format csv > windows.
 				return err
 			}
 			result.counts, err = c.readCapture(ctx.Context, result.path, func(r *capture.Reader) (err error) {
-				result.tally, err = netcap.Windows(r, result.options, func(w netcap.Window) error { return result.add(w, out.format, c.stdout) })
+				result.tally, err = netcap.Windows(r, result.options, func(w netcap.Window) error { return result.add(w, out.format) })
 				return err
 			})
 			if err != nil {
@@ -51,7 +49,7 @@ tracekit netcap features trials.pcap --labels trials.csv --format csv > windows.
 					units.Count(result.options.Size), result.options.Traffic))
 			}
 			if out.format == "csv" {
-				return result.flushCSV(c.stdout)
+				return result.flushCSV()
 			}
 			slices.SortStableFunc(result.windows, func(a, b netcap.Window) int { return a.Node.Compare(b.Node) })
 			return out.print(c.stdout, result)
@@ -64,26 +62,27 @@ type featuresResult struct {
 	options netcap.WindowOptions
 	counts  capture.Counts
 	tally   netcap.Tally
-	windows []netcap.Window
-	headed  bool // whether the CSV has its header
+	windows []netcap.Window // those that are yet to be written
+	stream  io.Writer
+	headed  bool // whether the CSV or JSON has begun
 }
 
-// add keeps no more of the windows than the format needs.
-func (r *featuresResult) add(w netcap.Window, format string, stdout io.Writer) error {
-	switch {
-	case format == "json" && len(r.windows) == mostWindowsInJSON:
-		return fmt.Errorf("there are over %s windows, the most for JSON; --format csv has no limit", units.Count(mostWindowsInJSON))
-	case format == "json" || len(r.windows) < mostListed:
+// add writes a window at once for programs, and keeps the first ones for people.
+func (r *featuresResult) add(w netcap.Window, format string) error {
+	if len(r.windows) < mostListed {
 		r.windows = append(r.windows, w)
 	}
-	if format == "csv" {
-		return r.flushCSV(stdout)
+	switch format {
+	case "csv":
+		return r.flushCSV()
+	case "json":
+		return r.flushJSON()
 	}
 	return nil
 }
 
 // flushCSV writes the windows that are held, and forgets them.
-func (r *featuresResult) flushCSV(w io.Writer) error {
+func (r *featuresResult) flushCSV() error {
 	var text bytes.Buffer
 	if err := r.csv().WriteCSV(&text); err != nil {
 		return err
@@ -92,41 +91,50 @@ func (r *featuresResult) flushCSV(w io.Writer) error {
 		text.Next(bytes.IndexByte(text.Bytes(), '\n') + 1)
 	}
 	r.windows, r.headed = r.windows[:0], true
-	_, err := text.WriteTo(w)
+	_, err := text.WriteTo(r.stream)
 	return err
 }
 
-// windowJSON has the features under their own names.
-type windowJSON netcap.Window
-
-func (w windowJSON) MarshalJSON() ([]byte, error) {
-	text := fmt.Appendf(nil, `{"address":"%s","start_ns":%d,"end_ns":%d`, w.Node, w.Start, w.End)
-	if w.Label != nil {
-		text = fmt.Appendf(text, `,"cpu_percent":%g`, w.Label.CPU)
+// flushJSON does as flushCSV does, and leaves the list of windows open.
+func (r *featuresResult) flushJSON() error {
+	var text []byte
+	if !r.headed {
+		text = fmt.Appendf(text, `{"traffic":"%s","window":%d,"windows":[`, r.options.Traffic, r.options.Size)
 	}
-	for name, value := range w.All() {
-		digits, err := number(value).MarshalJSON()
-		if err != nil {
-			return nil, err
+	for i, w := range r.windows {
+		if r.headed || i > 0 {
+			text = append(text, ',')
 		}
-		text = fmt.Appendf(text, `,"%s":%s`, name, digits)
+		text = fmt.Appendf(text, `{"address":"%s","start_ns":%d,"end_ns":%d`, w.Node, w.Start, w.End)
+		if w.Label != nil {
+			text = fmt.Appendf(text, `,"cpu_percent":%g`, w.Label.CPU)
+		}
+		for name, value := range w.All() {
+			digits, err := number(value).MarshalJSON()
+			if err != nil {
+				return err
+			}
+			text = fmt.Appendf(text, `,"%s":%s`, name, digits)
+		}
+		text = append(text, '}')
 	}
-	return append(text, '}'), nil
+	r.windows, r.headed = r.windows[:0], true
+	_, err := r.stream.Write(text)
+	return err
 }
 
-func (r *featuresResult) writeJSON(e *json.Encoder, p provenance) error {
-	windows := make([]windowJSON, len(r.windows))
-	for i, w := range r.windows {
-		windows[i] = windowJSON(w)
-	}
-	return e.Encode(struct {
-		Traffic netcap.Traffic `json:"traffic"`
-		Window  int            `json:"window"`
-		Windows []windowJSON   `json:"windows"`
-		Tally   tallyJSON      `json:"tally"`
-		Capture captureJSON    `json:"capture"`
+// writeJSON ends the object that flushJSON has begun, which an encoder cannot do.
+func (r *featuresResult) writeJSON(_ *json.Encoder, p provenance) error {
+	rest, err := json.Marshal(struct {
+		Tally   tallyJSON   `json:"tally"`
+		Capture captureJSON `json:"capture"`
 		provenance
-	}{r.options.Traffic, r.options.Size, windows, tallyJSON(r.tally), captureToJSON(r.path, r.counts), p})
+	}{tallyJSON(r.tally), captureToJSON(r.path, r.counts), p})
+	if err := cmp.Or(err, r.flushJSON()); err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(r.stream, "],%s\n", rest[len("{"):])
+	return err
 }
 
 func (r *featuresResult) csv() *table.Table {

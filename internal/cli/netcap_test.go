@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"encoding/json"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -87,5 +88,20 @@ func TestQuerySomethingElse(t *testing.T) {
 	defer server.Close()
 	if status, got := query(t.Context(), server.URL, ""); status != failed || !strings.Contains(got, `answers "404 Not Found", with no list of nodes`) {
 		t.Errorf("got status %d and %s", status, got)
+	}
+}
+
+func TestStreamedFeaturesAreOneObject(t *testing.T) {
+	for window, want := range map[string]int{"128": 80, "1024": 0} {
+		var out bytes.Buffer
+		Run(t.Context(), []string{"netcap", "features", netcapTestdata + "trials.pcap.xz", "--json", "--window", window}, nil, &out, io.Discard)
+		var got struct {
+			Windows []struct{ Energy float64 }
+			Tally   struct{ Windows int }
+		}
+		if err := json.Unmarshal(out.Bytes(), &got); err != nil || got.Windows == nil || len(got.Windows) != want || got.Tally.Windows != want ||
+			bytes.Count(out.Bytes(), []byte("\n")) != 1 {
+			t.Errorf("--window %s: got %+v, error %v", window, got, err)
+		}
 	}
 }

@@ -16,7 +16,6 @@ import (
 	"tracekit/internal/units"
 	"tracekit/netcap"
 	"tracekit/netcap/capture"
-	"tracekit/plots"
 )
 
 func netcapCalibrateCommand(c *console) *cli.Command {
@@ -66,7 +65,7 @@ tracekit netcap calibrate ping.pcap --labels ping.csv -o icmp.json --traffic icm
 				return err
 			}
 			if figure.wanted() {
-				if err := c.writeFigure(ctx.Context, plots.NodeTrials(result.Evaluation, result.calibration), figure); err != nil {
+				if err := c.writeFigure(ctx.Context, trialsFigure(result.Evaluation, result.calibration), figure); err != nil {
 					return err
 				}
 			}

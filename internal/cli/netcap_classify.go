@@ -15,7 +15,6 @@ import (
 	"tracekit/internal/units"
 	"tracekit/netcap"
 	"tracekit/netcap/capture"
-	"tracekit/plots"
 )
 
 func netcapClassifyCommand(c *console) *cli.Command {
@@ -60,7 +59,7 @@ tcpdump -i eth1 -s 128 -c 1000000 -w - | tracekit netcap classify - --calibratio
 			if figure.wanted() && result.Tally.Windows == 0 {
 				return cmp.Or(out.print(c.stdout, result), fmt.Errorf("cannot draw %s: no node has a window", figure.path))
 			} else if figure.wanted() {
-				if err := c.writeFigure(ctx.Context, plots.NodeTimeline(result.Classification), figure); err != nil {
+				if err := c.writeFigure(ctx.Context, statesFigure(result.Classification), figure); err != nil {
 					return err
 				}
 			}

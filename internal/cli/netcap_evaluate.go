@@ -12,7 +12,6 @@ import (
 	"tracekit/internal/units"
 	"tracekit/netcap"
 	"tracekit/netcap/capture"
-	"tracekit/plots"
 )
 
 func netcapEvaluateCommand(c *console) *cli.Command {
@@ -51,7 +50,7 @@ tracekit netcap evaluate other.pcap --labels other.csv --calibration udp.json --
 			}
 			c.noticesAbout(path, result.Warnings)
 			if figure.wanted() {
-				if err := c.writeFigure(ctx.Context, plots.NodeTrials(result.Evaluation, result.calibration), figure); err != nil {
+				if err := c.writeFigure(ctx.Context, trialsFigure(result.Evaluation, result.calibration), figure); err != nil {
 					return err
 				}
 			}

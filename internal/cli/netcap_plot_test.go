@@ -1,4 +1,4 @@
-package plots
+package cli
 
 import (
 	"net/netip"
@@ -7,13 +7,14 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"tracekit/netcap"
+	"tracekit/plots"
 )
 
-func TestNodeTimelineJoinsWindowsButNotSilences(t *testing.T) {
+func TestStatesFigureJoinsWindowsButNotSilences(t *testing.T) {
 	window := func(start, end int64, state netcap.State) netcap.Judged {
 		return netcap.Judged{Start: (100 + start) * 1e9, End: (100 + end) * 1e9, Verdict: netcap.Verdict{State: state}}
 	}
-	f := NodeTimeline(&netcap.Classification{Start: 100e9, Nodes: []netcap.Node{
+	f := statesFigure(&netcap.Classification{Start: 100e9, Nodes: []netcap.Node{
 		{Address: netip.MustParseAddr("10.0.0.1"), History: []netcap.Judged{
 			window(0, 10, netcap.Available), window(11, 20, netcap.Available), window(21, 30, netcap.Unavailable), window(50, 60, netcap.Unavailable)}},
 		{Address: netip.MustParseAddr("10.0.0.2")},
@@ -30,7 +31,7 @@ func TestNodeTimelineJoinsWindowsButNotSilences(t *testing.T) {
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
-	if _, err := Draw(f, Options{}); err != nil {
+	if _, err := plots.Draw(f, plots.Options{}); err != nil {
 		t.Error(err)
 	}
 }

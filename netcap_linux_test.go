@@ -166,7 +166,7 @@ func TestLiveNodesAppearArePingedAndGoStale(t *testing.T) {
 
 	sending, stop := context.WithCancel(ctx)
 	defer stop()
-	sender := lab.Node.Command(sending, "tracekit", "netcap", "load", "--to", netlab.MonitorAddress+":9", "--levels", "0", "--rounds", "20", "-o", filepath.Join(t.TempDir(), "labels.csv"))
+	sender := lab.Node.Command(sending, "tracekit", "netcap", "load", "--send-to", netlab.MonitorAddress+":9", "--loads", "0", "--rounds", "20", "-o", filepath.Join(t.TempDir(), "labels.csv"))
 	check(t, sender.Start())
 	s.awaitNode("the node to appear", availableBy(netcap.UDP))
 	stop()
@@ -270,7 +270,7 @@ func TestLiveRefusals(t *testing.T) {
 		"tracekit netcap ping 192.0.2.255 --duration 0.1":        "broadcast",
 		"tracekit netcap query":                                  "no answer from 127.0.0.1:7470",
 
-		"tracekit netcap load --traffic tcp --to " + netlab.NodeAddress + ":9 -o " + os.DevNull: "something must listen there",
+		"tracekit netcap load --traffic tcp --send-to " + netlab.NodeAddress + ":9 -o " + os.DevNull: "something must listen there",
 	} {
 		if err := lab.Monitor.Run(t.Context(), strings.Fields(line)...); err == nil || !strings.Contains(err.Error(), "exit status 1") || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
@@ -281,8 +281,8 @@ func TestLiveRefusals(t *testing.T) {
 func TestLiveLoadWritesLabels(t *testing.T) {
 	t.Parallel()
 	lab, path := netlab.ForTest(t), filepath.Join(t.TempDir(), "labels.csv")
-	check(t, lab.Node.Run(t.Context(), "tracekit", "netcap", "load", "--to", netlab.MonitorAddress+":9", "--window", "128",
-		"--levels", "100", "--rounds", "1", "--trials", "2", "--class", "big, old", "-o", path))
+	check(t, lab.Node.Run(t.Context(), "tracekit", "netcap", "load", "--send-to", netlab.MonitorAddress+":9", "--window", "128",
+		"--loads", "100", "--rounds", "1", "--trials", "2", "--class", "big, old", "-o", path))
 	text, err := os.ReadFile(path)
 	check(t, err)
 	labels, err := netcap.ReadLabels(bytes.NewReader(text))

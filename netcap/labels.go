@@ -65,7 +65,7 @@ func parseLabel(row sheet.Row) (l Label, err error) {
 	if l.End, err = parseInstant(row, "end"); err != nil {
 		return l, err
 	}
-	if l.CPU, err = lines.ParseNumber(strings.TrimSpace(strings.TrimSuffix(row.Decimal("cpu_percent"), "%"))); err != nil {
+	if l.CPU, _, err = units.ParsePercent(row.Decimal("cpu_percent")); err != nil {
 		return l, row.Fault("cpu_percent", err.Error())
 	}
 	return l, l.check()

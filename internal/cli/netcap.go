@@ -64,7 +64,7 @@ func readWindowSize(f *flagReader) int {
 }
 
 func labelsFlag() cli.Flag {
-	return &cli.StringFlag{Name: "labels", Usage: "CSV: the known loads, as node,start,end,cpu_percent[,class]"}
+	return &cli.StringFlag{Name: "labels", Usage: "FILE: the known loads, in CSV: node,start,end,cpu_percent[,class]"}
 }
 
 func calibrationFlags() []cli.Flag {
@@ -75,11 +75,44 @@ func calibrationFlags() []cli.Flag {
 }
 
 // neededFile returns the value of a flag that must name a file.
-func neededFile(f *flagReader, name string) string {
+func neededFile(f *flagReader, name, what, example string) string {
 	if f.String(name) == "" {
-		f.refuse(fmt.Errorf("%s FILE is needed; see %q", dashed(name), f.Command.HelpName+" --help"))
+		f.refuse(fmt.Errorf("name %s, as in %s", what, example))
 	}
 	return f.String(name)
+}
+
+func neededLabels(f *flagReader) string {
+	return neededFile(f, "labels", "the known loads", "--labels trials.csv")
+}
+
+func neededCalibration(f *flagReader) string {
+	return neededFile(f, "calibration", "what netcap calibrate wrote", "--calibration udp.json")
+}
+
+// noArguments refuses words that are not flags.
+func noArguments(f *flagReader, advice string) {
+	if f.Args().Present() {
+		f.refuse(fmt.Errorf("%q is not expected; %s", f.Args().First(), advice))
+	}
+}
+
+// parseLength reads a duration above 0.
+func parseLength(text string) (time.Duration, error) {
+	seconds, err := units.ParseSeconds(text)
+	if err == nil && (seconds < 1e-6 || seconds > 1e9) {
+		err = errors.New("it must be above 0, and under 30 years")
+	}
+	return time.Duration(seconds*1e9 + 0.5), err
+}
+
+// parseCPULoad reads a percentage. A bare 0.7 could mean 70%, and is refused.
+func parseCPULoad(text string) (float64, error) {
+	percent, marked, err := units.ParsePercent(text)
+	if err != nil || percent < 0 || percent > 100 || percent > 0 && percent < 1 && !marked {
+		return 0, errors.New("write a percentage, such as 70, up to 100")
+	}
+	return percent, nil
 }
 
 // checkNetcapFiles refuses to read standard input twice, or to write over an input.
@@ -106,7 +139,9 @@ func checkNetcapFiles(f *flagReader, inputs []string, outputs ...string) {
 }
 
 // readCapture hands a capture to use, and then reports the records that gave no packet.
+// Those may be why use failed.
 func (c *console) readCapture(ctx context.Context, path string, use func(*capture.Reader) error) (counts capture.Counts, err error) {
+	sound := false
 	err = c.read(path, func(r io.Reader) error {
 		reader, err := capture.NewReader(ctx, r)
 		if err != nil {
@@ -114,10 +149,10 @@ func (c *console) readCapture(ctx context.Context, path string, use func(*captur
 		}
 		defer reader.Close()
 		err = use(reader)
-		counts = reader.Counts()
+		counts, sound = reader.Counts(), reader.Err() == nil
 		return err
 	})
-	if err == nil {
+	if sound {
 		c.noticesAbout(path, captureNotices(counts))
 	}
 	return counts, err

@@ -6,11 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
-	"tracekit/internal/lines"
 	"tracekit/internal/outfile"
 	"tracekit/internal/table"
 	"tracekit/internal/units"
@@ -22,7 +20,7 @@ func netcapCalibrateCommand(c *console) *cli.Command {
 	return &cli.Command{
 		Name:      "calibrate",
 		Usage:     "learn what busy looks like, from a capture under known loads",
-		ArgsUsage: "CAPTURE --labels CSV -o FILE",
+		ArgsUsage: "CAPTURE --labels FILE -o FILE",
 		UsageText: `Writes a model for each hardware class in the labels. The accuracy that it reports is on stretches
 of time that were held out. The energy method is the paper's; profile is the one to use for icmp.`,
 		Description: `tracekit netcap calibrate trials.pcap --labels trials.csv -o udp.json --plot energy.pdf
@@ -36,9 +34,9 @@ tracekit netcap calibrate ping.pcap --labels ping.csv -o icmp.json --traffic icm
 		}, plotFlags("each window against its load"), outputFlags()),
 		Action: func(ctx *cli.Context) error {
 			f := &flagReader{Context: ctx}
-			path, labels, target := f.files(false)[0], neededFile(f, "labels"), neededFile(f, "output")
+			path, labels, target := f.files(false)[0], neededLabels(f), neededFile(f, "output", "the calibration's file", "-o udp.json")
 			options := netcap.CalibrateOptions{
-				WindowOptions: readWindowOptions(f), Method: netcap.Method(f.choice("method")), BusyAt: parsed(f, "busy-at", parseBusyAt),
+				WindowOptions: readWindowOptions(f), Method: netcap.Method(f.choice("method")), BusyAt: parsed(f, "busy-at", above0(parseCPULoad)),
 			}
 			figure, out := readFigureRequest(f, "plot"), readOutput(f)
 			checkNetcapFiles(f, []string{path, labels}, "output")
@@ -72,15 +70,6 @@ tracekit netcap calibrate ping.pcap --labels ping.csv -o icmp.json --traffic icm
 			return out.print(c.stdout, result)
 		},
 	}
-}
-
-func parseBusyAt(text string) (float64, error) {
-	digits, marked := strings.CutSuffix(strings.TrimSpace(text), "%")
-	percent, err := lines.ParseNumber(digits)
-	if err != nil || percent <= 0 || percent > 100 || percent < 1 && !marked {
-		return 0, errors.New("write a percentage, such as 70, above 0 and up to 100")
-	}
-	return percent, nil
 }
 
 // calibrateResult is a calibration with its held-out evaluation.

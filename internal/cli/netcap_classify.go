@@ -34,7 +34,7 @@ tcpdump -i eth1 -s 128 -c 1000000 -w - | tracekit netcap classify - --calibratio
 		Action: func(ctx *cli.Context) error {
 			f := &flagReader{Context: ctx}
 			result := classifyResult{path: f.files(false)[0], history: f.Bool("history")}
-			calibration, traffic, out := neededFile(f, "calibration"), f.choice("traffic"), readOutput(f)
+			calibration, traffic, out := neededCalibration(f), f.choice("traffic"), readOutput(f)
 			figure, inputs := readFigureRequest(f, "plot"), []string{result.path, calibration}
 			options := netcap.ClassifyOptions{Class: f.String("class"), History: result.history || figure.wanted()}
 			checkNetcapFiles(f, inputs)
@@ -194,7 +194,7 @@ func (r classifyResult) doc() *table.Doc {
 		r.listWindows(d)
 	}
 	if len(known) > 0 {
-		d.Paragraph("Busy is the share of a node's windows, and age runs from its last to the end of the capture. " +
+		d.Paragraph("Busy is the share of a node's judged windows, and age runs from its last to the end of the capture. " +
 			"In the latest windows, _ is available, # unavailable and ? unknown.")
 	}
 	return d
@@ -215,7 +215,7 @@ func (r classifyResult) states(nodes []netcap.Node, caption string) *table.Table
 			latest.WriteByte(marks[w.State])
 		}
 		t.Row(table.Text(n.Address.String()), table.Text(string(n.State)), chanceCell(n.Confidence), countCell(n.Windows.Total()),
-			table.Number(units.Percent(float64(n.Windows.Unavailable)/float64(n.Windows.Total()))),
+			table.Number(units.Percent(float64(n.Windows.Unavailable)/float64(n.Windows.Total()-n.Windows.Unknown))),
 			table.Number(units.Duration(math.Round(10*r.age(&n))/10)), table.Text(latest.String()))
 	}
 	return t

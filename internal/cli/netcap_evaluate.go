@@ -18,7 +18,7 @@ func netcapEvaluateCommand(c *console) *cli.Command {
 	return &cli.Command{
 		Name:      "evaluate",
 		Usage:     "measure how often a calibration is right, on a capture under known loads",
-		ArgsUsage: "CAPTURE --labels CSV --calibration FILE",
+		ArgsUsage: "CAPTURE --labels FILE --calibration FILE",
 		UsageText: `Gives the confusion matrix, and the accuracy by load and by window size. An unknown window counts
 as wrong. Use another recording than the calibration's, and if you can another kind of load.`,
 		Description: `tracekit netcap evaluate other.pcap --labels other.csv --calibration udp.json
@@ -26,7 +26,7 @@ tracekit netcap evaluate other.pcap --labels other.csv --calibration udp.json --
 		Flags: slices.Concat([]cli.Flag{labelsFlag()}, calibrationFlags(), plotFlags("each window against its load"), outputFlags()),
 		Action: func(ctx *cli.Context) error {
 			f := &flagReader{Context: ctx}
-			path, labelsPath, calibration := f.files(false)[0], neededFile(f, "labels"), neededFile(f, "calibration")
+			path, labelsPath, calibration := f.files(false)[0], neededLabels(f), neededCalibration(f)
 			traffic, figure, out := f.choice("traffic"), readFigureRequest(f, "plot"), readOutput(f)
 			inputs := []string{path, labelsPath, calibration}
 			checkNetcapFiles(f, inputs)

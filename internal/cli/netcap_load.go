@@ -9,12 +9,10 @@ import (
 	"net"
 	"net/netip"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/urfave/cli/v2"
 
-	"tracekit/internal/lines"
 	"tracekit/internal/loadsteps"
 	"tracekit/internal/outfile"
 	"tracekit/internal/ping"
@@ -34,21 +32,21 @@ func netcapLoadCommand(c *console) *cli.Command {
 	return &cli.Command{
 		Name:      "load",
 		Usage:     "step this node's CPUs through loads, and write labels for a calibration",
-		ArgsUsage: "-o CSV",
+		ArgsUsage: "-o FILE",
 		UsageText: `Run it on an idle Linux node while the monitor captures, then give the capture and the labels to
 netcap calibrate. The two clocks must agree. It sends udp or tcp to the address that you name; for
 icmp it sends nothing, and the monitor runs netcap ping. By default it takes about four minutes.`,
-		Description: `tracekit netcap load --to 192.0.2.254:9 -o trials.csv
-tracekit netcap load --traffic tcp --to 192.0.2.254:5001 --class xeon -o trials.csv
+		Description: `tracekit netcap load --send-to 192.0.2.254:9 -o trials.csv
+tracekit netcap load --traffic tcp --send-to 192.0.2.254:5001 --class xeon -o trials.csv
 tracekit netcap load --traffic icmp --node 192.0.2.1 -o trials.csv`,
 		Flags: append(windowFlags(),
-			&cli.StringFlag{Name: "to", Usage: "HOST:PORT: where to send; for tcp, something must listen there"},
+			&cli.StringFlag{Name: "send-to", Usage: "HOST:PORT: where to send; for tcp, something must listen there"},
 			&cli.StringFlag{Name: "node", Usage: "ADDRESS: this node, as the monitor sees it; by default the one that it sends from"},
-			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "CSV: where to write the labels"},
+			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "FILE: where to write the labels, as CSV"},
 			&cli.StringFlag{Name: "class", Usage: "NAME: this node's hardware class"},
-			&cli.StringFlag{Name: "interval", Usage: "DURATION: the pause after each packet; by default 1ms, and pings come every 2ms"},
-			&cli.StringFlag{Name: "levels", Value: "0,25,50,60,80,100", Usage: "A,B: the loads, in percent"},
-			&cli.StringFlag{Name: "rounds", Value: "6", Usage: "N: how often to go through the levels, each time in another order"},
+			&cli.StringFlag{Name: "interval", Usage: "TIME: the pause after each packet; by default 1ms, and pings come every 2ms"},
+			&cli.StringSliceFlag{Name: "loads", Usage: "A,B: the loads, in percent (default 0,25,50,60,80,100)"},
+			&cli.StringFlag{Name: "rounds", Value: "6", Usage: "N: how often to go through the loads, each time in another order"},
 			&cli.StringFlag{Name: "trials", Value: "5", Usage: "N: windows at each step"},
 			&cli.StringFlag{Name: "seed", Value: "1", Usage: "N: the seed of the order"},
 		),
@@ -88,23 +86,20 @@ func parseInterval(text string) (time.Duration, error) {
 }
 
 func readLoadRequest(f *flagReader) loadRequest {
-	noArguments(f, "the address goes after --to")
+	noArguments(f, "the address goes after --send-to")
 	window := readWindowOptions(f)
 	r := loadRequest{
-		traffic: window.Traffic, to: f.String("to"), class: f.String("class"), output: neededFile(f, "output"), node: parsed(f, "node", parseNodeAddress),
+		traffic: window.Traffic, to: f.String("send-to"), class: f.String("class"), node: parsed(f, "node", parseNodeAddress),
+		output: neededFile(f, "output", "the labels' file", "-o trials.csv"),
 		plan: loadsteps.Plan{
 			Rounds: parsed(f, "rounds", parseCount), Trials: parsed(f, "trials", parseCount), Seed: readSeed(f),
-			Interval: parsed(f, "interval", parseInterval),
+			Levels: parsedList(f, "loads", parseCPULoad), Interval: parsed(f, "interval", parseInterval),
 			// The eighth more keeps a whole window in each label, though the clocks differ or packets are lost.
 			Packets: window.Size + window.Size/8,
 		},
 	}
-	for text := range strings.SplitSeq(f.String("levels"), ",") {
-		level, err := lines.ParseNumber(strings.TrimSuffix(strings.TrimSpace(text), "%"))
-		if err != nil || level < 0 || level > 100 {
-			f.check("levels", text, errors.New("a level is a percentage from 0 to 100"))
-		}
-		r.plan.Levels = append(r.plan.Levels, level)
+	if !f.IsSet("loads") {
+		r.plan.Levels = []float64{0, 25, 50, 60, 80, 100}
 	}
 	if !f.IsSet("interval") {
 		if r.plan.Interval = sendInterval; r.traffic == netcap.ICMP {
@@ -114,9 +109,11 @@ func readLoadRequest(f *flagReader) loadRequest {
 	checkNetcapFiles(f, nil, "output")
 	switch _, _, err := net.SplitHostPort(r.to); {
 	case r.traffic == netcap.ICMP && (r.to != "" || !r.node.IsValid()):
-		f.refuse(errors.New("for icmp, give --node with the address that the monitor pings, and no --to"))
+		f.refuse(errors.New("for icmp, give --node with the address that the monitor pings, and no --send-to"))
 	case r.traffic != netcap.ICMP && err != nil:
-		f.refuse(errors.New("--to HOST:PORT is needed: an address of yours, whose packets pass the monitor"))
+		f.refuse(errors.New("name an address of yours whose packets pass the monitor, as in --send-to 192.0.2.254:9"))
+	case table.Printable(r.class) != r.class:
+		f.check("class", r.class, errors.New("it must be one line of text"))
 	case time.Duration(r.plan.Packets)*r.plan.Interval < shortestTrial:
 		f.refuse(fmt.Errorf("a trial would take under %v, too short to measure its load; raise --window or --interval", shortestTrial))
 	case float64(len(r.plan.Levels))*float64(r.plan.Rounds)*float64(r.plan.Trials) > mostTrials:

@@ -20,8 +20,8 @@ replies depends on the pinger, so a calibration for serve --ping is best made wi
 needs Linux and CAP_NET_RAW.`,
 		Description: "tracekit netcap ping 192.0.2.1\ntracekit netcap ping 192.0.2.1 --duration 10m",
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "interval", Value: pingInterval.String(), Usage: "DURATION: from one ping to the next"},
-			&cli.StringFlag{Name: "duration", Value: "5m", Usage: "DURATION: how long to go on"},
+			&cli.StringFlag{Name: "interval", Value: pingInterval.String(), Usage: "TIME: from one ping to the next"},
+			&cli.StringFlag{Name: "duration", Value: "5m", Usage: "TIME: how long to go on"},
 		},
 		Action: func(ctx *cli.Context) error {
 			f := &flagReader{Context: ctx}

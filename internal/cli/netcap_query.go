@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"net"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -27,7 +28,7 @@ func netcapQueryCommand(c *console) *cli.Command {
 	const category = "Nodes"
 	formats := []string{"table", "json", "csv", "markdown", "latex", "hostfile", "machinefile"}
 	flags := []cli.Flag{
-		&cli.StringFlag{Name: "server", Value: "http://" + defaultListen, Usage: "URL: where netcap serve listens"},
+		&cli.StringFlag{Name: "server", Value: defaultListen, Usage: "HOST: where netcap serve listens; a port or a URL too"},
 		&cli.StringFlag{Category: category, Name: "count", Usage: "N: at most so many"},
 		&cli.BoolFlag{Category: category, Name: "all", Usage: "unavailable and unknown nodes too"},
 		&cli.StringFlag{Category: category, Name: "min-cpus", Usage: "N: with at least so many CPUs"},
@@ -77,25 +78,35 @@ tracekit netcap query --all --json`,
 	}
 }
 
+// parseServer takes a URL, or what --listen takes, or a host alone.
+func parseServer(text string) (*url.URL, error) {
+	if !strings.Contains(text, "://") {
+		if listen, err := parseListen(text); err == nil {
+			text = listen
+		} else if _, _, err := net.SplitHostPort(text); err != nil && text != "" && !strings.Contains(text, "/") {
+			text = net.JoinHostPort(strings.Trim(text, "[]"), defaultPort)
+		}
+		text = "http://" + text
+	}
+	u, err := url.Parse(text)
+	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return new(url.URL), errors.New("write a host, a host and port, or a URL such as http://" + defaultListen)
+	}
+	return u, nil
+}
+
 func readQuery(f *flagReader) *url.URL {
 	noArguments(f, "the server goes after --server")
-	server := parsed(f, "server", func(text string) (*url.URL, error) {
-		if !strings.Contains(text, "://") {
-			text = "http://" + text
-		}
-		u, err := url.Parse(text)
-		if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-			return new(url.URL), errors.New("write it as http://" + defaultListen)
-		}
-		return u, nil
-	})
+	server := parsed(f, "server", parseServer)
 	target, values := server.JoinPath("v1", "available"), url.Values{}
 	if f.Bool("all") {
 		target = server.JoinPath("v1", "nodes")
 	}
-	count := func(text string) (string, error) {
-		n, err := parseCount(text)
-		return strconv.Itoa(n), err
+	whole := func(least int) func(string) (string, error) {
+		return func(text string) (string, error) {
+			n, err := wholeNumber(least, math.MaxInt32)(text)
+			return strconv.Itoa(n), err
+		}
 	}
 	amount := func(text string) (string, error) {
 		if v, err := lines.ParseNumber(text); err != nil || v < 0 {
@@ -107,7 +118,7 @@ func readQuery(f *flagReader) *url.URL {
 	for _, flag := range []struct {
 		name  string
 		parse func(string) (string, error)
-	}{{"count", count}, {"min-cpus", amount}, {"min-mhz", amount}, {"min-memory-gb", amount}, {"min-disk-gb", amount}, {"system", word}, {"class", word}} {
+	}{{"count", whole(1)}, {"min-cpus", whole(0)}, {"min-mhz", amount}, {"min-memory-gb", amount}, {"min-disk-gb", amount}, {"system", word}, {"class", word}} {
 		if value := parsed(f, flag.name, flag.parse); value != "" {
 			values.Set(strings.ReplaceAll(flag.name, "-", "_"), value)
 		}
@@ -153,6 +164,8 @@ func (c *console) noticeCurrency(r queryResult, count int) {
 	switch {
 	case r.Source == "down":
 		c.notice("the server's interface is down")
+	case r.Source == "reading" && r.Time != nil: // if a pipe stalls, so does the clock, and nothing goes stale
+		c.notice("the server is reading a capture; these are the states at " + r.Time.Format(time.DateTime) + " UTC")
 	case r.Source == "ended" && r.Time != nil:
 		c.notice("the server's capture has ended; these are the states at " + r.Time.Format(time.DateTime) + " UTC")
 	}
@@ -164,10 +177,13 @@ func (c *console) noticeCurrency(r queryResult, count int) {
 // writeHosts names nodes by address, since a registered name need not resolve.
 func (r queryResult) writeHosts(w io.Writer, format string) error {
 	if len(r.Nodes) == 0 {
-		return errors.New("no such node is available, so there is no host file")
+		return errors.New(`no such node is available, so there is no host file; "tracekit netcap query --all" tells why`)
 	}
 	var text strings.Builder
 	for _, n := range r.Nodes {
+		if format == "machinefile" && n.Address.Is6() {
+			return fmt.Errorf("a machinefile cannot hold %s, since a colon there begins the count of CPUs; use --format hostfile", n.Address)
+		}
 		text.WriteString(n.Address.WithZone("").String())
 		if n.CPUs > 0 {
 			text.WriteString(map[string]string{"hostfile": " slots=", "machinefile": ":"}[format] + strconv.Itoa(n.CPUs))

@@ -11,7 +11,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/urfave/cli/v2"
 	"golang.org/x/sync/errgroup"
@@ -24,7 +23,8 @@ import (
 )
 
 const (
-	defaultListen = "127.0.0.1:7470"
+	defaultPort   = "7470"
+	defaultListen = "127.0.0.1:" + defaultPort
 	tokenVariable = "TRACEKIT_TOKEN"
 )
 
@@ -42,9 +42,9 @@ tracekit netcap serve --read mirror.pcap --calibration udp.json --register nodes
 			&cli.StringFlag{Category: source, Name: "interface", Usage: "NAME: the interface to capture on"},
 			&cli.StringFlag{Category: source, Name: "read", Usage: "CAPTURE: a file or pipe instead, on its own clock"},
 			&cli.StringSliceFlag{Category: source, Name: "calibration", Usage: "FILE: what netcap calibrate wrote; one for each kind of traffic"},
-			&cli.StringFlag{Category: source, Name: "stale", Usage: "DURATION: when a state with no new window turns unknown; by default 15s"},
+			&cli.StringFlag{Category: source, Name: "stale", Usage: "TIME: when a state with no new window turns unknown; by default 15s"},
 			&cli.StringFlag{Category: nodes, Name: "registry", Usage: "FILE: where registered nodes are kept; made if it is missing"},
-			&cli.StringFlag{Category: nodes, Name: "register", Usage: "CSV: nodes to register, as address,name,cpus,mhz,memory_gb,…"},
+			&cli.StringFlag{Category: nodes, Name: "register", Usage: "FILE: nodes to register, in CSV: address,name,cpus,mhz,memory_gb,…"},
 			&cli.BoolFlag{Category: nodes, Name: "registered-only", Usage: "leave all other nodes out"},
 			&cli.StringFlag{Category: nodes, Name: "class", Usage: classUsage},
 			&cli.BoolFlag{Category: nodes, Name: "ping", Usage: "ping registered nodes that are too quiet"},
@@ -86,22 +86,6 @@ type serveRequest struct {
 	pingRate                                               int // 0 is no pings
 }
 
-// noArguments refuses words that are not flags.
-func noArguments(f *flagReader, advice string) {
-	if f.Args().Present() {
-		f.refuse(fmt.Errorf("%q is not expected; %s", f.Args().First(), advice))
-	}
-}
-
-// parseLength reads a duration above 0.
-func parseLength(text string) (time.Duration, error) {
-	seconds, err := units.ParseSeconds(text)
-	if err == nil && (seconds < 1e-6 || seconds > 1e9) {
-		err = errors.New("it must be above 0, and under 30 years")
-	}
-	return time.Duration(seconds*1e9 + 0.5), err
-}
-
 func parseListen(text string) (string, error) {
 	if !strings.Contains(text, ":") {
 		text = "127.0.0.1:" + text
@@ -125,7 +109,7 @@ func readServeRequest(f *flagReader) serveRequest {
 	case r.device == "" && r.capture == "":
 		f.refuse(errors.New("say where packets come from: --interface NAME, or --read CAPTURE"))
 	case len(r.calibrations) == 0:
-		f.refuse(errors.New(`--calibration FILE is needed; "tracekit netcap load --help" tells how to get one`))
+		f.refuse(errors.New(`name a calibration, as in --calibration udp.json; "tracekit netcap load --help" tells how to get one`))
 	case f.Bool("ping") && r.device == "":
 		f.refuse(errors.New("--ping needs --interface: a capture that is read would not show the replies"))
 	case f.Bool("ping"):
@@ -145,6 +129,9 @@ func (c *console) serve(ctx context.Context, r serveRequest) error {
 	table, err := c.makeTable(ctx, r)
 	if err != nil {
 		return err
+	}
+	if (r.pingRate > 0 || r.options.RegisteredOnly) && len(table.Nodes()) == 0 {
+		c.notice("no node is registered yet, and --ping and --registered-only are for those that are; see --register")
 	}
 	var live *capture.Live
 	if r.device != "" {

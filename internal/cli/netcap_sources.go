@@ -119,8 +119,11 @@ func (r sourcesResult) doc() *table.Doc {
 		d.Paragraph(fmt.Sprintf("%s: no IP packets among %s.", name, units.Plural(r.counts.Records, "record")))
 		return d
 	}
-	d.Paragraph(fmt.Sprintf("%s: %s from %s, of which %s sent enough to judge.", name,
-		units.Plural(packets, "packet"), units.Plural(len(r.sources), "source"), units.Count(judgeable)))
+	sources := units.Plural(len(r.sources), "source")
+	if r.unlisted > 0 {
+		sources = "more than " + sources
+	}
+	d.Paragraph(fmt.Sprintf("%s: %s from %s, of which %s sent enough to judge.", name, units.Plural(packets, "packet"), sources, units.Count(judgeable)))
 	d.Table(t)
 	noteUnlisted(d, len(r.sources), "source")
 	note := "Enough is 1,024 udp or tcp packets, or 520 echo replies (icmp)."

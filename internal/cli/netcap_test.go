@@ -8,9 +8,14 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"net/netip"
 	"os"
 	"strings"
 	"testing"
+
+	"tracekit/internal/capgen"
+	"tracekit/netcap/capture"
+	"tracekit/netcap/evaluator"
 )
 
 const netcapTestdata = "../../testdata/netcap/"
@@ -103,5 +108,34 @@ func TestStreamedFeaturesAreOneObject(t *testing.T) {
 			bytes.Count(out.Bytes(), []byte("\n")) != 1 {
 			t.Errorf("--window %s: got %+v, error %v", window, got, err)
 		}
+	}
+}
+
+func TestParseServer(t *testing.T) {
+	for text, want := range map[string]string{
+		"monitor": "http://monitor:7470", "monitor:80": "http://monitor:80", "8000": "http://127.0.0.1:8000", "192.0.2.9": "http://192.0.2.9:7470",
+		"::1": "http://[::1]:7470", "[::1]": "http://[::1]:7470", "[::1]:80": "http://[::1]:80",
+		"https://monitor/nodes": "https://monitor/nodes", "monitor:80/nodes": "http://monitor:80/nodes", "": "", "ftp://monitor": "",
+	} {
+		if got, err := parseServer(text); got.String() != want || (err != nil) != (want == "") {
+			t.Errorf("%q gives %s and %v, want %q", text, got, err, want)
+		}
+	}
+}
+
+func TestAMachinefileTakesNoIPv6Address(t *testing.T) {
+	r := queryResult{Nodes: []evaluator.Node{{Facts: evaluator.Facts{Address: netip.MustParseAddr("2001:db8::3"), CPUs: 8}}}}
+	var out bytes.Buffer
+	if err := r.writeHosts(&out, "machinefile"); err == nil || out.Len() > 0 {
+		t.Errorf("got %q, which is another address", &out)
+	}
+}
+
+func TestWhatACaptureLacksIsToldBeforeAFailure(t *testing.T) {
+	file := capgen.File(capgen.NewNode("192.0.2.1", 1).Send(capture.UDP, 10, 0))
+	var notices bytes.Buffer
+	status := Run(t.Context(), []string{"netcap", "features", "-", "--labels", netcapTestdata + "trials.csv"}, bytes.NewReader(file[:len(file)-1]), io.Discard, &notices)
+	if got := notices.String(); status != failed || !strings.Contains(got, "cut off") || !strings.Contains(got, "no label holds a window") {
+		t.Errorf("got status %d and %s", status, got)
 	}
 }

@@ -68,7 +68,7 @@ func (e *experiment) record(ctx context.Context, name string, rounds, trials, se
 		}
 	}
 	time.Sleep(settle)
-	target := []string{"--to", sink}
+	target := []string{"--send-to", sink}
 	if e.kind == "icmp" {
 		target = []string{"--node", netlab.NodeAddress}
 	}

@@ -15,6 +15,7 @@ import (
 	"tracekit/internal/lines"
 	"tracekit/internal/ping"
 	"tracekit/internal/sheet"
+	"tracekit/internal/units"
 )
 
 // Facts are what is registered about a node. All but the address may be left out, as zero.
@@ -53,9 +54,12 @@ func (f *Facts) check() error {
 		}
 	}
 	for _, v := range []float64{float64(f.CPUs), f.MHz, f.MemoryGB, f.DiskGB} {
-		if !(v >= 0) || math.IsInf(v, 0) || f.CPUs > maxCPUs {
-			return fmt.Errorf("%s: a number is negative, or too large", f.Address)
+		if !(v >= 0) || math.IsInf(v, 0) {
+			return fmt.Errorf("%s: a number must be finite and from 0 up, not %g", f.Address, v)
 		}
+	}
+	if f.CPUs > maxCPUs {
+		return fmt.Errorf("%s: a node has at most %s CPUs", f.Address, units.Count(maxCPUs))
 	}
 	return nil
 }

@@ -164,6 +164,8 @@ func (t *Table) describe(n *node) Node {
 		row.Windows, row.Traffic, row.Age = n.windows, n.traffic, new(time.Duration(max(0, t.now-n.judged)).Round(time.Millisecond).Seconds())
 	}
 	switch {
+	case row.Pinged && !t.within(n.heard, t.stale):
+		row.Reason = "no reply to pings is seen"
 	case n.packets == 0:
 		row.Reason = "no packets"
 	case n.opinion != nil && n.state.Known() && t.within(n.judged, t.stale):

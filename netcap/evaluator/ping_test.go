@@ -51,6 +51,9 @@ func TestOnlyQuietRegisteredNodesTakeTurns(t *testing.T) {
 	if got := watching(table).takeQuiet(9); len(got) != 3 || table.Nodes()[3].Windows != 1 {
 		t.Errorf("got %v, and %+v", got, table.Nodes()[3])
 	}
+	if n := table.Nodes()[4]; n.Reason != "no reply to pings is seen" {
+		t.Errorf("a node that is off gives %+v", n)
+	}
 }
 
 type mockSocket func()

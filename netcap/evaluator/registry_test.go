@@ -71,7 +71,7 @@ func TestDamagedRegistriesAreLeftAlone(t *testing.T) {
 	for _, c := range [][3]string{
 		{`"version": 1`, `"version": 2`, "version 2, and this release reads up to 1"},
 		{`"cpus"`, `"cores"`, `unknown field "cores"`},
-		{`32`, `-32`, "negative"},
+		{`32`, `-32`, "from 0 up"},
 		{`192.0.2.2`, `192.0.2.1`, "listed twice"},
 		{`192.0.2.2`, `255.255.255.255`, "not the address of one node"},
 		{`]`, ``, "damaged or cut off"},

@@ -127,7 +127,7 @@ func (t *Table) Watch(ctx context.Context, live *capture.Live) error {
 		changed := (err != nil) != (state == down)
 		if changed && err != nil {
 			state = down
-			t.options.Notice("the interface is down; states go stale until it is back")
+			t.options.Notice("the interface is down; states go stale until it is up (ip link set NAME up)")
 		} else if changed {
 			state = capturing
 			t.options.Notice("the interface is back")

@@ -60,6 +60,17 @@ func TestTextFitsTheScreen(t *testing.T) {
 	}
 }
 
+func TestWideNumbersGoBelow(t *testing.T) {
+	wide := strings.Repeat("9", 45)
+	grid := &table.Table{Columns: table.Columns(4, "name", "a", "b", "c")}
+	grid.Row(table.Text("x"), table.Number(wide), table.Number(wide), table.Number("123"))
+	d := new(table.Doc)
+	d.Table(grid)
+	if got := d.Text(); !strings.HasSuffix(got, "x     "+wide+"  "+wide+"\n\nname  c\nx     123\n") {
+		t.Error(got)
+	}
+}
+
 func TestLaTeXCompilesWithNoPackage(t *testing.T) {
 	d, _ := hostileDoc()
 	long := &table.Table{Caption: strings.Repeat("A long caption. ", 15), Label: "tab:long", Columns: table.Columns(0, "n")}

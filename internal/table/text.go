@@ -27,29 +27,50 @@ func wrap(paragraph string) string {
 // narrowest is the least width to which a column is wrapped.
 const narrowest = 16
 
-// fitted returns t with its widest column of text wrapped, if it would pass [Width].
-func (t *Table) fitted() *Table {
-	excess, widest, room := -2-Width, 0, 0
+// text wraps a table's widest column of text if it would pass [Width]. If that cannot
+// be enough, the last columns go below the others, with the first one again.
+func (t *Table) text() string {
+	total, fitting, widest, room := -2, 0, 0, 0
 	for i, column := range t.Columns {
 		width, words := text.StringWidth(column.Title), false
 		for _, row := range t.rows {
 			width, words = max(width, text.StringWidth(Printable(row[i].text))), words || !row[i].number && row[i].text != ""
 		}
-		if excess += width + 2; words && width > room {
+		if total += width + 2; words && width > room {
 			widest, room = i, width
 		}
+		if total-max(room-narrowest, 0) <= Width {
+			fitting = i + 1
+		}
 	}
-	if excess <= 0 || room <= narrowest {
-		return t
+	switch {
+	case fitting >= 2 && fitting < len(t.Columns):
+		return t.columns(1, fitting).text() + "\n\n" + t.columns(fitting, len(t.Columns)).text()
+	case total > Width && room > narrowest:
+		return t.wrapped(widest, max(room-(total-Width), narrowest)).aligned()
 	}
+	return t.aligned()
+}
+
+// columns returns the first column of t, and those from one up to another.
+func (t *Table) columns(from, to int) *Table {
+	part := &Table{Columns: slices.Concat(t.Columns[:1], t.Columns[from:to]), headings: t.headings}
+	for _, row := range t.rows {
+		part.Row(slices.Concat(row[:1], row[from:to])...)
+	}
+	return part
+}
+
+// wrapped returns t with further rows for what passes a width in one column.
+func (t *Table) wrapped(column, width int) *Table {
 	fit := &Table{Columns: t.Columns}
 	for i, row := range t.rows {
 		if heading, ok := t.headings[i]; ok {
 			fit.Heading(heading)
 		}
 		cells := slices.Clone(row)
-		for line := range strings.SplitSeq(text.WrapSoft(Printable(row[widest].text), max(room-excess, narrowest)), "\n") {
-			cells[widest] = Text(strings.TrimRight(line, " "))
+		for line := range strings.SplitSeq(text.WrapSoft(Printable(row[column].text), width), "\n") {
+			cells[column] = Text(strings.TrimRight(line, " "))
 			fit.Row(cells...)
 			clear(cells)
 		}
@@ -57,8 +78,7 @@ func (t *Table) fitted() *Table {
 	return fit
 }
 
-func (t *Table) text() string {
-	t = t.fitted()
+func (t *Table) aligned() string {
 	w := t.writer(func(c Cell) string { return Printable(c.text) })
 	style := pretty.StyleDefault
 	style.Options, style.Format.Header = pretty.OptionsNoBordersAndSeparators, text.FormatDefault

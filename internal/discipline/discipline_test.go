@@ -39,6 +39,28 @@ func TestSelectors(t *testing.T) {
 	}
 }
 
+func TestStreamsNameJobsAsSelectionsDo(t *testing.T) {
+	table := &job.Table{Header: job.Header{{Key: "Queue", Value: "2 Express"}}}
+	for _, queue := range []job.Name{1, 2, table.Names().Intern("Long"), job.Unknown} {
+		j := job.New()
+		j.Submit, j.Queue = 0, queue
+		if err := table.Add(&j); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, name := range []string{"1", "02", "2", "EXPRESS", "Long", "long", "-1", "none"} {
+		stream, err := discipline.ParseStream("queue=" + name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		p, _ := discipline.Settings{Streams: []discipline.Stream{stream}}.Policy("easy", table)
+		matched := table.Filter(func(j *job.Job) bool { return p.Streams[0].Match(replay.Request{Queue: j.Queue}) })
+		if selected := table.Select(job.Selection{Queues: []string{name}}); matched.Len() != selected.Len() {
+			t.Errorf("%s: the stream has %d jobs, and the selection %d", name, matched.Len(), selected.Len())
+		}
+	}
+}
+
 func TestSharesFiles(t *testing.T) {
 	for text, want := range map[string]string{
 		"\ufeffhalf_life = 60\r\n[groups.a]\r\nShares = 3\r\nusers = { ada = 0.5 }\r\n[groups.a.groups.b]\r\n": "{60000 [{a 3 map[ada:0.5] [{b 1 map[] []}]}]} <nil>",

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 	"golang.org/x/sync/errgroup"
@@ -105,7 +106,7 @@ type redrawing struct {
 func (c *console) newRedrawing(ctx context.Context, e *experiment, r arrivalsRequest) (*redrawing, error) {
 	if i := slices.Index(e.names, recordedPolicy); i >= 0 {
 		e.names, e.policies = slices.Delete(e.names, i, i+1), slices.Delete(e.policies, i, i+1)
-		e.notes = slices.DeleteFunc(e.notes, func(note string) bool { return note == recordedNote })
+		e.notes = slices.DeleteFunc(e.notes, func(note string) bool { return strings.HasPrefix(note, recordedPolicy+" ") })
 	}
 	source, err := arrivals.NewSource(e.workload.Table())
 	if err != nil {

@@ -22,7 +22,7 @@ func (r *replayResult) losers(rivals []policyRun) *table.Table {
 	base := r.base()
 	t := &table.Table{
 		Caption: r.caption("Changes in each " + r.by + "'s mean wait in a replay"),
-		Columns: table.Columns(1, r.by+"s vs "+base.label(), "wait less", "wait longer", "their jobs", "hit hardest", "longer by"),
+		Columns: table.Columns(1, "of "+units.Plural(len(r.groups.Names), r.by), "wait less", "wait longer", "their jobs", "hit hardest", "longer by"),
 	}
 	for _, run := range rivals {
 		c := breakdown.Compare(base.groups, run.groups)

@@ -150,12 +150,13 @@ func (e *experiment) choosePolicies() (err error) {
 		return err
 	}
 	promises, delays := e.shared.Limits(e.workload)
-	hasWaits := false
+	unrecorded := 0
 	for _, j := range t.All() {
-		if hasWaits = j.Wait != job.Unknown; hasWaits {
-			break
+		if j.Wait == job.Unknown {
+			unrecorded++
 		}
 	}
+	hasWaits := unrecorded < t.Len()
 	// The record says nothing about another machine, load or set of rules.
 	asLogged := r.workload.Load == 0 && !promises && !delays && !r.settings.Preempt && len(r.settings.Streams) == 0 &&
 		(t.Header.Procs() == job.Unknown || t.Header.Procs() == e.workload.Procs())
@@ -175,7 +176,9 @@ func (e *experiment) choosePolicies() (err error) {
 	for _, name := range e.names {
 		var p replay.Policy
 		if name == recordedPolicy {
-			e.notes = append(e.notes, recordedNote)
+			if e.notes = append(e.notes, recordedNote); unrecorded > 0 {
+				e.notes = append(e.notes, recordedPolicy+" leaves out "+units.Plural(unrecorded, "job")+" with no recorded wait.")
+			}
 		} else if p, err = r.policy(name, t, promises); err != nil {
 			return err
 		}

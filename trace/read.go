@@ -34,9 +34,6 @@ func newReader(o Options) *reader {
 	return &reader{Log: log, forced: o.Format, rows: jobtable.NewReader(log), pbs: pbs.NewReader(log)}
 }
 
-// errStranger marks a file in a folder that is of no known format.
-var errStranger = errors.New("not a job log")
-
 func (r *reader) file(ctx context.Context, in io.Reader) error {
 	if whole := randomAccess(in); whole != nil {
 		magic := make([]byte, 8)

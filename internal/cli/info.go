@@ -2,12 +2,9 @@ package cli
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"math"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -61,95 +58,6 @@ func newLogInfo(path, name string, l selectedLog, in input) logInfo {
 }
 
 func (l logInfo) users() float64 { return cmp.Or(float64(l.Users), math.NaN()) }
-
-type summaryJSON struct {
-	N      int    `json:"n"`
-	Mean   number `json:"mean"`
-	Min    number `json:"min"`
-	Median number `json:"median"`
-	P95    number `json:"p95"`
-	Max    number `json:"max"`
-}
-
-func summaryToJSON(s stats.Summary) summaryJSON {
-	return summaryJSON{s.N, number(s.Mean), number(s.Min), number(s.Median), number(s.P95), number(s.Max)}
-}
-
-func timestamp(t time.Time) string {
-	if t.IsZero() {
-		return ""
-	}
-	return t.Format(time.RFC3339Nano)
-}
-
-func (r infoResult) writeJSON(e *json.Encoder, p provenance) error {
-	for _, l := range r {
-		err := e.Encode(struct {
-			File         string         `json:"file"`
-			Format       string         `json:"format"`
-			Computer     optional       `json:"computer"`
-			Installation optional       `json:"installation"`
-			Procs        number         `json:"procs"`
-			PeakProcs    number         `json:"peak_procs"`
-			Jobs         int            `json:"jobs"`
-			Users        number         `json:"users"`
-			FirstSubmit  optional       `json:"first_submit"`
-			LastSubmit   optional       `json:"last_submit"`
-			Span         number         `json:"span"`
-			OfferedLoad  number         `json:"offered_load"`
-			MeanGap      number         `json:"mean_gap"`
-			ZeroGaps     int            `json:"zero_gaps"`
-			Gap          summaryJSON    `json:"gap"`
-			Size         summaryJSON    `json:"size"`
-			Run          summaryJSON    `json:"run"`
-			Wait         summaryJSON    `json:"wait"`
-			Burstiness   burstinessJSON `json:"burstiness"`
-			Problems     []problemJSON  `json:"problems"`
-			provenance
-		}{
-			l.path, l.format, optional(l.Computer), optional(l.Installation), number(l.Procs), number(l.PeakProcs),
-			l.Jobs, number(l.users()), optional(timestamp(l.First)), optional(timestamp(l.Last)), number(l.Span),
-			number(l.OfferedLoad), number(l.Gaps.Mean), l.ZeroGaps,
-			summaryToJSON(l.Gaps), summaryToJSON(l.Sizes), summaryToJSON(l.Runs), summaryToJSON(l.Waits),
-			l.burstiness.json(), locatedProblemsJSON(l.Problems, l.locate), p,
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (r infoResult) csv() *table.Table {
-	titles := []string{"file", "format", "computer", "procs", "peak_procs", "jobs", "users", "first_submit", "last_submit",
-		"span", "offered_load", "zero_gaps"}
-	for _, of := range []string{"gap", "size", "run", "wait"} {
-		titles = append(titles, "mean_"+of, "median_"+of, "p95_"+of, "max_"+of)
-	}
-	titles = append(titles, "problems")
-	for _, f := range (burstiness{}).fields() {
-		titles = append(titles, f.name)
-	}
-	t := &table.Table{Columns: table.Columns(0, titles...)}
-	for _, l := range r {
-		row := []table.Cell{table.Text(l.path), table.Text(l.format), table.Text(l.Computer), table.Float(l.Procs),
-			table.Float(l.PeakProcs), table.Int(l.Jobs), table.Float(l.users()), table.Text(timestamp(l.First)),
-			table.Text(timestamp(l.Last)), table.Float(l.Span), table.Float(l.OfferedLoad), table.Int(l.ZeroGaps)}
-		for _, s := range []stats.Summary{l.Gaps, l.Sizes, l.Runs, l.Waits} {
-			row = append(row, table.Float(s.Mean), table.Float(s.Median), table.Float(s.P95), table.Float(s.Max))
-		}
-		var problems []string
-		for _, p := range l.Problems {
-			problems = append(problems, fmt.Sprintf("%s=%d", p.Kind, p.Count))
-		}
-		row = append(row, table.Text(strings.Join(problems, " ")))
-		for _, f := range l.burstiness.fields() {
-			row = append(row, table.Float(f.value))
-		}
-		t.Row(row...)
-	}
-	return t
-}
 
 func (r infoResult) doc() *table.Doc {
 	d := new(table.Doc)

@@ -13,7 +13,7 @@ import (
 	"tracekit/job"
 )
 
-// This file writes burstiness, for people and for programs.
+// This file puts burstiness into words.
 
 // burstiness is how unevenly the selected jobs of a log arrive.
 type burstiness struct {
@@ -199,93 +199,4 @@ func (b burstiness) flurrySummary() string {
 
 func (b burstiness) flurryShare() string {
 	return units.Percent(float64(b.flurryJobs) / float64(b.jobs))
-}
-
-type burstinessJSON struct {
-	Timezone        optional          `json:"timezone"`
-	Daily           *cycleJSON        `json:"daily"`
-	Weekly          *cycleJSON        `json:"weekly"`
-	Autocorrelation []correlationJSON `json:"autocorrelation"`
-	Dispersion      []dispersionJSON  `json:"dispersion"`
-	FlurryThreshold number            `json:"flurry_threshold"`
-	FlurryJobs      number            `json:"flurry_jobs"`
-	Flurries        []flurryJSON      `json:"flurries"`
-}
-
-type cycleJSON struct {
-	Rates []float64 `json:"jobs_per_hour"`
-	Low   []float64 `json:"low"`
-	High  []float64 `json:"high"`
-	Mean  float64   `json:"mean"`
-	Clear bool      `json:"clear"`
-}
-
-type correlationJSON struct {
-	Lag    int     `json:"lag"`
-	Value  float64 `json:"correlation"`
-	Chance float64 `json:"chance"`
-}
-
-type dispersionJSON struct {
-	Window  float64    `json:"window"`
-	Windows int        `json:"windows"`
-	Index   float64    `json:"index"`
-	Poisson [2]float64 `json:"poisson"`
-}
-
-type flurryJSON struct {
-	User   string   `json:"user"`
-	Jobs   int      `json:"jobs"`
-	Start  float64  `json:"start"`
-	Length float64  `json:"length"`
-	Date   optional `json:"date"`
-}
-
-func cycleToJSON(c burst.Cycle) *cycleJSON {
-	if c.Rates == nil {
-		return nil
-	}
-	return new(cycleJSON(c))
-}
-
-// ofFlurries returns n, or NaN if flurries cannot be told.
-func (b burstiness) ofFlurries(n int) float64 {
-	if b.rule.Unknown != nil {
-		return math.NaN()
-	}
-	return float64(n)
-}
-
-func (b burstiness) json() burstinessJSON {
-	j := burstinessJSON{
-		optional(b.zone), cycleToJSON(b.Daily), cycleToJSON(b.Weekly), []correlationJSON{}, []dispersionJSON{},
-		number(b.ofFlurries(b.rule.Threshold)), number(b.ofFlurries(b.flurryJobs)), []flurryJSON{},
-	}
-	for _, c := range b.Autocorrelation {
-		j.Autocorrelation = append(j.Autocorrelation, correlationJSON(c))
-	}
-	for _, d := range b.Dispersion {
-		j.Dispersion = append(j.Dispersion, dispersionJSON{d.Window.Seconds(), d.Windows, d.Index, [2]float64{d.Low, d.High}})
-	}
-	for _, f := range b.flurries {
-		j.Flurries = append(j.Flurries, flurryJSON{f.user, f.jobs, f.start, f.length, optional(timestamp(f.date))})
-	}
-	return j
-}
-
-// fields are the measures that CSV has room for.
-func (b burstiness) fields() []field {
-	dispersion := func(window job.Time) float64 {
-		if i := slices.IndexFunc(b.Dispersion, func(d burst.Dispersion) bool { return d.Window == window }); i >= 0 {
-			return b.Dispersion[i].Index
-		}
-		return math.NaN()
-	}
-	correlation := math.NaN()
-	if len(b.Autocorrelation) > 0 {
-		correlation = b.Autocorrelation[0].Value
-	}
-	return []field{{"dispersion_minute", dispersion(job.Minute)}, {"dispersion_hour", dispersion(job.Hour)},
-		{"dispersion_day", dispersion(job.Day)}, {"gap_correlation", correlation},
-		{"flurries", b.ofFlurries(len(b.flurries))}, {"flurry_jobs", b.ofFlurries(b.flurryJobs)}}
 }

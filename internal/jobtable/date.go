@@ -72,18 +72,6 @@ func (p *row) parseInstant(text string) (columnar.Value, error) {
 	return v, nil
 }
 
-// atoi returns the value of a few digits, or −1 if text holds something else.
-func atoi(text string) int {
-	n := 0
-	for i := range len(text) {
-		if text[i]-'0' > 9 || i > 8 {
-			return -1
-		}
-		n = 10*n + int(text[i]-'0')
-	}
-	return n
-}
-
 // parseISO is the short way for 2024-03-13T09:30:00, and for that with an offset.
 func parseISO(s string) (columnar.Value, bool) {
 	if len(s) < 19 || s[4] != '-' || s[7] != '-' || s[10] != 'T' && s[10] != ' ' || s[13] != ':' || s[16] != ':' {

@@ -2,12 +2,16 @@ package jobtable
 
 import (
 	"errors"
+	"fmt"
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
 	"sync"
 
+	"tracekit/internal/columnar"
 	"tracekit/internal/lines"
+	"tracekit/job"
 )
 
 // grouped matches a number with a mark between its thousands, and captures the
@@ -65,4 +69,73 @@ func (p *row) parseNumber(text string, whole bool) (float64, error) {
 		p.style.decimal = decimal[0]
 	}
 	return v, nil
+}
+
+// known reports whether v is not negative.
+func (p *row) known(v float64) bool {
+	if v < 0 && v != job.Unknown {
+		p.record.Fault(job.Negative)
+	}
+	return v >= 0
+}
+
+// number returns a field that is not negative, or else job.Unknown.
+func (p *row) number(f field) float64 {
+	v := p.cell(f)
+	var err error
+	switch {
+	case v.Kind == columnar.Null:
+		return job.Unknown
+	case v.Kind == columnar.Text:
+		v.Float, err = p.parseNumber(v.Text, f == fProcs || f == fRequestedProcs)
+	case v.Kind != columnar.Float || math.IsInf(v.Float, 0):
+		err = errors.New("is not a number")
+	}
+	if err != nil {
+		p.fail(f, err)
+	}
+	if err != nil || !p.known(v.Float) {
+		return job.Unknown
+	}
+	return v.Float
+}
+
+func (p *row) count(f field) int32 {
+	v, scaled := 0.0, false
+	if p.slurm {
+		v, scaled = slurmCount(p.raw(f).Text)
+	}
+	if !scaled {
+		v = p.number(f)
+	}
+	switch {
+	case v > math.MaxInt32:
+		p.fail(f, fmt.Errorf("is out of range: the most is %d", math.MaxInt32))
+	case v != math.Trunc(v):
+		p.fail(f, errors.New("is not a whole number"))
+	default:
+		return int32(v)
+	}
+	return job.Unknown
+}
+
+func isDigits(text string) bool {
+	for i := range len(text) {
+		if text[i]-'0' > 9 {
+			return false
+		}
+	}
+	return text != ""
+}
+
+// atoi returns the value of a few digits, or −1 if text holds something else.
+func atoi(text string) int {
+	n := 0
+	for i := range len(text) {
+		if text[i]-'0' > 9 || i > 8 {
+			return -1
+		}
+		n = 10*n + int(text[i]-'0')
+	}
+	return n
 }

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"iter"
 	"math"
-	"math/big"
 	"strconv"
 	"strings"
 
@@ -15,10 +13,6 @@ import (
 	"tracekit/internal/lines"
 	"tracekit/job"
 )
-
-// maxTasks is the most jobs that ranges of array tasks may stand for in one log.
-// One array of Slurm's has at most 4,000,001.
-const maxTasks = 5_000_000
 
 // text returns a field as text, also if a notebook has made a number of it.
 func (p *row) text(f field) string {
@@ -167,99 +161,4 @@ func (p *row) readSlurm() {
 			r.RequestedMemory = p.requestedMemory(float64(cmp.Or(max(r.RequestedProcs, 0), int32(width))))
 		}
 	}
-}
-
-// cpus returns the count in a list such as "billing=48,cpu=16,node=1".
-func (p *row) cpus(tres string) int32 {
-	for entry := range strings.SplitSeq(tres, ",") {
-		if p.shortened(entry) {
-			p.record.Fault(job.Shortened)
-		} else if text, ok := strings.CutPrefix(entry, "cpu="); ok {
-			n, scaled := slurmCount(text)
-			if !scaled {
-				n = float64(atoi(text))
-			}
-			if n > 0 && n <= math.MaxInt32 {
-				return int32(n)
-			}
-		}
-	}
-	return job.Unknown
-}
-
-// slurmCount reads a count such as 2K, which is 2048.
-func slurmCount(text string) (float64, bool) {
-	if text == "" || text[len(text)-1] != 'K' && text[len(text)-1] != 'M' {
-		return 0, false
-	}
-	v, ok := binaryAmount(text)
-	return math.Round(v), ok
-}
-
-func binaryAmount(text string) (float64, bool) {
-	number := strings.TrimRight(text, "KMGTP")
-	v, err := lines.ParseNumber(number)
-	if err != nil || v < 0 || v > 1e15 || len(text) != len(number)+1 {
-		return 0, false
-	}
-	return math.Ldexp(v, 10+10*strings.Index("KMGTP", text[len(number):])), true
-}
-
-// requestedMemory reads ReqMem, which is for the whole job unless it ends in c for
-// each CPU or n for each node, and returns kilobytes per processor.
-func (p *row) requestedMemory(procs float64) float64 {
-	text := p.text(fReqMem)
-	bytes, ok := binaryAmount(strings.TrimRight(text, "cn"))
-	nodes := atoi(p.text(fNodes))
-	switch {
-	case !ok || bytes == 0:
-		return job.Unknown
-	case strings.HasSuffix(text, "c"):
-		return bytes / 1024
-	case !strings.HasSuffix(text, "n"):
-		return bytes / 1024 / procs
-	case nodes > 0:
-		return bytes / 1024 * float64(nodes) / procs
-	}
-	return job.Unknown
-}
-
-// parseTasks reads the indexes of array tasks: a list such as 1,5-9,20-40:4, or a
-// bit mask such as 0x3E.
-func parseTasks(text string) (tasks iter.Seq[int], count int, ok bool) {
-	type stretch struct{ from, to, step int }
-	var stretches []stretch
-	if digits, isMask := strings.CutPrefix(text, "0x"); isMask {
-		mask, ok := new(big.Int).SetString(digits[:min(len(digits), maxTasks/4)], 16)
-		if !ok || len(digits) > maxTasks/4 || mask.Sign() < 0 {
-			return nil, 0, false
-		}
-		for i := range mask.BitLen() {
-			if mask.Bit(i) == 1 {
-				stretches = append(stretches, stretch{i, i, 1})
-			}
-		}
-	} else {
-		for entry := range strings.SplitSeq(text, ",") {
-			span, step, _ := strings.Cut(entry, ":")
-			from, to, _ := strings.Cut(span, "-")
-			s := stretch{atoi(from), atoi(cmp.Or(to, from)), atoi(cmp.Or(step, "1"))}
-			if from == "" || s.from < 0 || s.to < s.from || s.step < 1 {
-				return nil, 0, false
-			}
-			stretches = append(stretches, s)
-		}
-	}
-	for _, s := range stretches {
-		count = min(count+(s.to-s.from)/s.step+1, maxTasks+1)
-	}
-	return func(yield func(int) bool) {
-		for _, s := range stretches {
-			for task := s.from; task <= s.to; task += s.step {
-				if !yield(task) {
-					return
-				}
-			}
-		}
-	}, count, count > 0
 }

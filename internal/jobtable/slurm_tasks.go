@@ -1,0 +1,52 @@
+package jobtable
+
+import (
+	"cmp"
+	"iter"
+	"math/big"
+	"strings"
+)
+
+// maxTasks is the most jobs that ranges of array tasks may stand for in one log.
+// One array of Slurm's has at most 4,000,001.
+const maxTasks = 5_000_000
+
+// parseTasks reads the indexes of array tasks: a list such as 1,5-9,20-40:4, or a
+// bit mask such as 0x3E.
+func parseTasks(text string) (tasks iter.Seq[int], count int, ok bool) {
+	type stretch struct{ from, to, step int }
+	var stretches []stretch
+	if digits, isMask := strings.CutPrefix(text, "0x"); isMask {
+		mask, ok := new(big.Int).SetString(digits[:min(len(digits), maxTasks/4)], 16)
+		if !ok || len(digits) > maxTasks/4 || mask.Sign() < 0 {
+			return nil, 0, false
+		}
+		for i := range mask.BitLen() {
+			if mask.Bit(i) == 1 {
+				stretches = append(stretches, stretch{i, i, 1})
+			}
+		}
+	} else {
+		for entry := range strings.SplitSeq(text, ",") {
+			span, step, _ := strings.Cut(entry, ":")
+			from, to, _ := strings.Cut(span, "-")
+			s := stretch{atoi(from), atoi(cmp.Or(to, from)), atoi(cmp.Or(step, "1"))}
+			if from == "" || s.from < 0 || s.to < s.from || s.step < 1 {
+				return nil, 0, false
+			}
+			stretches = append(stretches, s)
+		}
+	}
+	for _, s := range stretches {
+		count = min(count+(s.to-s.from)/s.step+1, maxTasks+1)
+	}
+	return func(yield func(int) bool) {
+		for _, s := range stretches {
+			for task := s.from; task <= s.to; task += s.step {
+				if !yield(task) {
+					return
+				}
+			}
+		}
+	}, count, count > 0
+}

@@ -21,9 +21,10 @@ const (
 )
 
 // Audit returns t.Problems, followed by what is missing or implausible in the
-// jobs that were kept, such as a run above its request.
-func (t *Table) Audit() Problems {
-	found := slices.Clone(t.Problems)
+// jobs that were kept, such as a run above its request. As that takes a walk through
+// the recorded schedule, it also returns [Table.PeakProcs].
+func (t *Table) Audit() (found Problems, peakProcs int) {
+	found, peakProcs = slices.Clone(t.Problems), Unknown
 	machine := t.Header.Procs()
 	var previous Time
 	for _, j := range t.All() {
@@ -43,14 +44,12 @@ func (t *Table) Audit() Problems {
 		previous = j.Submit
 	}
 	t.findDuplicates(&found)
-	if machine != Unknown {
-		t.walkRecorded(func(j *Job, busy int) {
-			if busy > machine {
-				found.Add(overCapacity, int(j.Line))
-			}
-		})
-	}
-	return found
+	t.walkRecorded(func(j *Job, busy int) {
+		if peakProcs = max(peakProcs, busy); machine != Unknown && busy > machine {
+			found.Add(overCapacity, int(j.Line))
+		}
+	})
+	return found, peakProcs
 }
 
 func (t *Table) findDuplicates(found *Problems) {

@@ -70,10 +70,11 @@ func TestAudit(t *testing.T) {
 	table := read(t, log)
 	want := "[{run-over-request 1 6} {cancelled-but-ran 1 7} {unsorted 1 8} {no-wait 1 9} {no-run 1 9} " +
 		"{wider-than-machine 1 9} {zero-run 1 10} {no-procs 1 10} {duplicate-id 1 9} {over-capacity 1 7}]"
-	if got := fmt.Sprint(table.Audit()); got != want {
+	problems, peak := table.Audit()
+	if got := fmt.Sprint(problems); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
-	if peak := table.PeakProcs(); peak != 20 { // the third job starts just as the first two end
+	if peak != 20 { // the third job starts just as the first two end
 		t.Errorf("peak %d, want 20", peak)
 	}
 }

@@ -30,10 +30,11 @@ type Overview struct {
 // Of sums up t.
 func Of(t *job.Table) Overview {
 	first, last := t.Span()
+	problems, peak := t.Audit()
 	o := Overview{
 		Computer: t.Header.Get("Computer"), Installation: t.Header.Get("Installation"),
-		Procs: known(t.Header.Procs()), PeakProcs: known(t.PeakProcs()),
-		Jobs: t.Len(), Span: (last - first).Seconds(), Problems: t.Audit(),
+		Procs: known(t.Header.Procs()), PeakProcs: known(peak),
+		Jobs: t.Len(), Span: (last - first).Seconds(), Problems: problems,
 	}
 	o.First, _ = t.Date(first)
 	o.Last, _ = t.Date(last)

@@ -19,7 +19,21 @@ import (
 //
 // The error names path.
 func Write(ctx context.Context, path string, fill func(io.Writer) error) error {
-	err := write(ctx, path, fill)
+	return explain(path, write(ctx, path, fill))
+}
+
+// Check fails as [Write] would if path is a folder, or its folder is missing. It writes
+// nothing, so a command can call it before its work.
+func Check(path string) error {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return explain(path, errors.New("is a directory"))
+	}
+	// The dot makes a file in the folder's place an error too.
+	_, err := os.Stat(filepath.Dir(path) + string(filepath.Separator) + ".")
+	return explain(path, err)
+}
+
+func explain(path string, err error) error {
 	if err == nil {
 		return nil
 	}

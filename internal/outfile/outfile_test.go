@@ -44,3 +44,14 @@ func TestWholeOrNotAtAll(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestCheckAgreesWithWrite(t *testing.T) {
+	folder := t.TempDir()
+	for _, name := range []string{"new", "new", "missing/new", "new/new", "."} {
+		path := filepath.Join(folder, name)
+		checked, written := outfile.Check(path), outfile.Write(t.Context(), path, func(io.Writer) error { return nil })
+		if (checked == nil) != (written == nil) {
+			t.Errorf("%s: Check gives %v, and Write %v", name, checked, written)
+		}
+	}
+}

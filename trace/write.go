@@ -124,7 +124,7 @@ func (w *Writer) noteLostFacts(header job.Header) {
 		lost = append(lost, "the time zone")
 	}
 	if len(lost) > 0 {
-		w.notes = append(w.notes, "CSV has no place for the log's header, with "+strings.Join(lost, ", ")+"; the other formats keep it")
+		w.notes = append(w.notes, "CSV has no place for the log's header, with "+strings.Join(lost, " and ")+"; the other formats keep it")
 	} else if len(header.With("UnixStartTime", "").With("TimeZoneString", "")) > 0 {
 		w.notes = append(w.notes, "CSV has no place for the log's header; the other formats keep it")
 	}

@@ -1,7 +1,9 @@
 package burst
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"tracekit/job"
 )
@@ -13,6 +15,21 @@ type Dispersion struct {
 	Index   float64
 	// Low and High hold the index of Poisson arrivals 95% of the time.
 	Low, High float64
+}
+
+// marked is the least factor from 1 that is of consequence. A long log tells smaller ones from chance.
+const marked = 1.5
+
+// Bursty reports whether the index is well above that of Poisson arrivals.
+func (d Dispersion) Bursty() bool { return d.Index > max(d.High, marked) }
+
+// Regular reports whether it is well below.
+func (d Dispersion) Regular() bool { return d.Index < min(d.Low, 1/marked) }
+
+// NearestDispersion returns the index whose window is closest to the given one. There must be some.
+func (m Measures) NearestDispersion(window job.Time) Dispersion {
+	distance := func(d Dispersion) float64 { return math.Abs(math.Log(float64(d.Window) / float64(window))) }
+	return slices.MinFunc(m.Dispersion, func(a, b Dispersion) int { return cmp.Compare(distance(a), distance(b)) })
 }
 
 var windows = []job.Time{

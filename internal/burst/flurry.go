@@ -124,3 +124,17 @@ func (f Flurries) Among(t *job.Table) (list []Flurry, jobs int) {
 	slices.SortStableFunc(list, func(a, b Flurry) int { return cmp.Or(cmp.Compare(b.Jobs, a.Jobs), cmp.Compare(a.First, b.First)) })
 	return list, jobs
 }
+
+// Without returns the jobs of t that are in no flurry. The others count among its problems.
+func (f Flurries) Without(t *job.Table) *job.Table {
+	problems := slices.Clone(t.Problems)
+	kept := t.Filter(func(j *job.Job) bool {
+		in := f.Has(j)
+		if in {
+			problems.Add(job.Flurry, int(j.Line))
+		}
+		return !in
+	})
+	kept.Problems = problems
+	return kept
+}

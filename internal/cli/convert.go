@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/urfave/cli/v2"
 
+	"tracekit/internal/outfile"
 	"tracekit/internal/units"
 	"tracekit/job"
 	"tracekit/trace"
@@ -55,13 +55,14 @@ func (c *console) readConversion(f *flagReader) conversion {
 }
 
 func (c *console) convert(ctx context.Context, r conversion) error {
+	if err := outfile.Check(r.to.path); err != nil && r.to.path != "-" {
+		return err
+	}
 	t, err := c.loadLog(ctx, r.from, r.input)
 	if err != nil {
 		return err
 	}
-	if r.procs > 0 {
-		t.Header = t.Header.With("MaxProcs", strconv.Itoa(r.procs))
-	}
+	setProcs(t, r.procs)
 	if selection := r.input.selection.String(); selection != "" {
 		t.Header = append(t.Header, job.Fact{Key: "Note", Value: "only the jobs of " + selection})
 	}

@@ -22,12 +22,14 @@ func infoCommand(c *console) *cli.Command {
 		ArgsUsage: "LOG…",
 		Description: `tracekit info log.swf.gz
 tracekit info log.swf --queue express --from 2001-01-01 --to 2002-01-01
-tracekit info sacct.txt --timezone Europe/Berlin
+tracekit info sacct.txt --timezone Europe/Berlin --procs 4096
 tracekit info logs/*.swf --format csv`,
-		Flags: slices.Concat(logFlags(), outputFlags()),
+		Flags: slices.Concat([]cli.Flag{
+			&cli.StringFlag{Name: "procs", Usage: "N: the machine's size; by default the log's header tells"},
+		}, logFlags(), outputFlags()),
 		Action: func(ctx *cli.Context) error {
 			f := &flagReader{Context: ctx}
-			files, in, out := f.files(true), readInput(f), readOutput(f)
+			files, procs, in, out := f.files(true), parsed(f, "procs", parseCount), readInput(f), readOutput(f)
 			if err := f.err(); err != nil {
 				return err
 			}
@@ -37,6 +39,7 @@ tracekit info logs/*.swf --format csv`,
 				if err != nil {
 					return err
 				}
+				setProcs(l.Table, procs)
 				result = append(result, newLogInfo(files[i], name, l, in))
 			}
 			return out.print(c.stdout, result)
@@ -108,7 +111,7 @@ func (l logInfo) facts() *table.Table {
 	add("selection", l.selection)
 	add("computer", l.Computer)
 	add("installation", l.Installation)
-	procs := "not stated, so the load is unknown"
+	procs := "not stated (--procs gives the load)"
 	if !math.IsNaN(l.Procs) {
 		procs = units.Exact(l.Procs)
 	}

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -76,27 +75,15 @@ func (b burstiness) addTo(d *table.Doc, name string) {
 	if d.Table(t); len(b.flurries) == 0 {
 		return
 	}
-	t = &table.Table{Caption: "The largest flurries in " + name + ".", Columns: table.Columns(2, "largest flurries", "from", "lasting", "jobs")}
+	t = &table.Table{Caption: "The largest flurries in " + name + ".", Columns: table.Columns(2, "user", "flurry from", "lasting", "jobs")}
 	for _, f := range b.flurries[:min(len(b.flurries), mostFlurries)] {
 		from := units.Duration(f.start) + " into the log"
 		if !f.date.IsZero() {
 			from = f.date.Format(minuteLayout)
 		}
-		t.Row(table.Text("user "+f.user), table.Number(from), table.Number(f.lasting()), table.Number(units.Count(f.jobs)))
+		t.Row(table.Text(f.user), table.Number(from), table.Number(f.lasting()), table.Number(units.Count(f.jobs)))
 	}
 	d.Table(t)
-}
-
-// nearestDispersion returns the index whose window is closest to the given one. There must be some.
-func (b burstiness) nearestDispersion(window job.Time) burst.Dispersion {
-	distance := func(d burst.Dispersion) float64 { return math.Abs(math.Log(float64(d.Window) / float64(window))) }
-	nearest := b.Dispersion[0]
-	for _, d := range b.Dispersion {
-		if distance(d) < distance(nearest) {
-			nearest = d
-		}
-	}
-	return nearest
 }
 
 func windowName(window job.Time) string {
@@ -108,18 +95,17 @@ func windowName(window job.Time) string {
 
 // verdict says in one sentence how bursty the arrivals are.
 func (b burstiness) verdict() string {
-	const marked = 1.5 // a long log tells a smaller factor from chance, but it is of no consequence
 	switch {
 	case b.jobs < burst.MinJobs:
 		return fmt.Sprintf("Burstiness is not measured, as that takes %d jobs.", burst.MinJobs)
 	case len(b.Dispersion) == 0:
 		return "The submits are too close together, or too sparse, to tell how bursty they are."
 	}
-	d := b.nearestDispersion(job.Hour)
+	d := b.NearestDispersion(job.Hour)
 	finding := "are about as even as random ones"
-	if d.Index > max(d.High, marked) {
+	if d.Bursty() {
 		finding = "are bursty"
-	} else if d.Index < min(d.Low, 1/marked) {
+	} else if d.Regular() {
 		finding = "are more regular than random ones"
 	}
 	return fmt.Sprintf("Arrivals %s: the count of jobs in %s has %s times the variance of a Poisson count.",
@@ -155,7 +141,7 @@ func (b burstiness) dispersions() string {
 	}
 	var parts []string
 	for _, window := range []job.Time{job.Minute, job.Hour, job.Day, 7 * job.Day} {
-		d := b.nearestDispersion(window)
+		d := b.NearestDispersion(window)
 		parts = append(parts, units.Significant(d.Index, 2)+" in "+windowName(d.Window))
 	}
 	return strings.Join(slices.Compact(parts), ", ") + " (Poisson: 1)"

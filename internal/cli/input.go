@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -181,4 +182,11 @@ func withRemedy(err error) error {
 		return fmt.Errorf("%w; mend the line, or pass --skip-bad to skip and count such lines", err)
 	}
 	return err
+}
+
+// setProcs records the machine's size, if --procs gave one.
+func setProcs(t *job.Table, procs int) {
+	if procs > 0 {
+		t.Header = t.Header.With("MaxProcs", strconv.Itoa(procs))
+	}
 }

@@ -105,8 +105,8 @@ func (s selection) apply(t *job.Table, notice func(string)) (*job.Table, error) 
 	return nil, fmt.Errorf("no jobs match %s, out of %s; %s", s, units.Count(t.Len()), strings.Join(hints, "; "))
 }
 
-// withoutFlurries leaves out the flurries, if that was asked for, and counts their jobs
-// among the problems. It takes the whole log, so that they are the same under any selection.
+// withoutFlurries leaves out the flurries, if that was asked for. It takes the whole
+// log, so that they are the same under any selection.
 func (s selection) withoutFlurries(t *job.Table, notice func(string)) *job.Table {
 	if !s.noFlurries {
 		return t
@@ -123,16 +123,7 @@ func (s selection) withoutFlurries(t *job.Table, notice func(string)) *job.Table
 	}
 	notice(fmt.Sprintf("%s left out, with %s of the log's %s (%s)",
 		countFlurries(len(list)), units.Count(jobs), units.Plural(t.Len(), "job"), flurryRule(flurries)))
-	problems := slices.Clone(t.Problems)
-	kept := t.Filter(func(j *job.Job) bool {
-		in := flurries.Has(j)
-		if in {
-			problems.Add(job.Flurry, int(j.Line))
-		}
-		return !in
-	})
-	kept.Problems = problems
-	return kept
+	return flurries.Without(t)
 }
 
 // strangers describes each name that the selection asks for but no job has.

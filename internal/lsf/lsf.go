@@ -41,10 +41,16 @@ const (
 	afterUserTime = 4
 	afterSysTime  = 5
 	afterProject  = 24
+	afterMaxProcs = 26
 	afterIndex    = 29
 	afterMemory   = 30
 	afterReason   = 38
 	afterLists    = 53 // a counted list of pairs, one of six-field host usages, then the run limit
+
+	// Some records of 9.1.3 and 10.1 lack three fields before the lists. They have a
+	// number where the others have the name of a reservation.
+	afterEarlyLists  = 50
+	afterReservation = 51
 )
 
 // Values of the status and the reason, from lsbatch.h.
@@ -74,16 +80,9 @@ func Read(log *intake.Log, in io.Reader) error {
 			return errors.New(`it is not an LSF record, which starts like "JOB_FINISH" "10.1"`)
 		}
 		started = true
-		// A command may have line breaks.
-		for open := strings.Count(line, `"`)%2 == 1; open; {
-			if next, more := text.Peek(); !more || Recognize(next) || len(line) > 1<<20 {
-				return fmt.Errorf("%w, inside quotes", intake.ErrShort)
-			}
-			rest := text.Take()
-			line, open = line+rest, strings.Count(rest, `"`)%2 == 0
-		}
-		if !strings.HasPrefix(line, `"JOB_FINISH" `) {
-			return nil
+		line, err := whole(line, text)
+		if err != nil || !strings.HasPrefix(line, `"JOB_FINISH" `) {
+			return err
 		}
 		fields = split(line, fields[:0])
 		p := parser{log: log, fields: fields, record: intake.NewRecord(text.Line)}
@@ -92,6 +91,24 @@ func Read(log *intake.Log, in io.Reader) error {
 		}
 		return log.Add(p.record)
 	})
+}
+
+// whole returns the record that starts with line. Its command may have line breaks.
+func whole(line string, text *intake.Text) (string, error) {
+	if strings.Count(line, `"`)%2 == 0 {
+		return line, nil
+	}
+	var record strings.Builder
+	record.WriteString(line)
+	for open := true; open; {
+		if next, more := text.Peek(); !more || Recognize(next) || record.Len() > lines.MaxLength {
+			return "", fmt.Errorf("%w, inside quotes", intake.ErrShort)
+		}
+		rest := text.Take()
+		record.WriteString(rest)
+		open = strings.Count(rest, `"`)%2 == 0
+	}
+	return record.String(), nil
 }
 
 // split appends the fields of line, with their quotes, to fields.
@@ -118,7 +135,8 @@ type parser struct {
 }
 
 func (p *parser) parse(unended bool) {
-	after := p.skipList(p.skipList(fieldHosts, 1), 1)
+	used := p.skipList(fieldHosts, 1)
+	after := p.skipList(used, 1)
 	if p.err == nil && after+afterProject >= len(p.fields) {
 		p.short()
 	}
@@ -147,13 +165,18 @@ func (p *parser) parse(unended bool) {
 		r.Status = job.Failed
 	}
 
-	switch procs := p.integer(fieldProcs); {
+	requested := p.integer(fieldProcs)
+	procs := requested
+	if most := p.integer(after + afterMaxProcs); most > requested { // as under bsub -n 4,16
+		procs = max(requested, min(most, slots(p.fields[used+1:after])))
+	}
+	switch {
 	case procs > math.MaxInt32:
 		p.fail(fieldProcs, "is out of range")
-	case procs < 0:
+	case requested < 0:
 		r.Fault(job.Negative)
 	case procs > 0:
-		r.Procs, r.RequestedProcs = int32(procs), int32(procs)
+		r.Procs, r.RequestedProcs = int32(procs), int32(requested)
 		if user, system := p.number(after+afterUserTime), p.number(after+afterSysTime); min(user, system) >= 0 {
 			r.CPUTime, _ = job.FromSeconds((user + system) / float64(procs))
 		}
@@ -162,18 +185,35 @@ func (p *parser) parse(unended bool) {
 		}
 	}
 
-	limit := len(p.fields)
-	if at := after + afterLists; at < len(p.fields) {
-		if at = p.skipList(at, 2); at < len(p.fields) {
+	limit, lists := len(p.fields), after+afterLists
+	if at := after + afterReservation; at < len(p.fields) && !strings.HasPrefix(p.fields[at], `"`) {
+		lists = after + afterEarlyLists
+	}
+	if lists < len(p.fields) {
+		if at := p.skipList(lists, 2); at < len(p.fields) {
 			limit = p.skipList(at, 6)
 		}
 	}
-	if unended && limit+1 >= len(p.fields) && after+afterLists != len(p.fields) {
+	if unended && limit+1 >= len(p.fields) && lists != len(p.fields) {
 		p.short() // the limit may be cut, or lost
 	}
 	if seconds := p.number(limit); seconds > 0 {
 		r.RequestedTime, _ = job.FromSeconds(seconds)
 	}
+}
+
+// slots counts the processors in a list of hosts, which has an entry for each, or
+// entries such as "16*n1".
+func slots(hosts []string) (n int64) {
+	for _, host := range hosts {
+		times, _, several := strings.Cut(strings.Trim(host, `"`), "*")
+		if each, err := strconv.ParseUint(times, 10, 32); several && err == nil {
+			n += int64(each)
+		} else {
+			n++
+		}
+	}
+	return n
 }
 
 func (p *parser) short() {

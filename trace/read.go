@@ -12,6 +12,7 @@ import (
 	"tracekit/internal/delimited"
 	"tracekit/internal/intake"
 	"tracekit/internal/jobtable"
+	"tracekit/internal/lines"
 	"tracekit/internal/lsf"
 	"tracekit/internal/pbs"
 	"tracekit/internal/sacctjson"
@@ -74,7 +75,7 @@ func (r *reader) text(ctx context.Context, in io.Reader, k kind) (err error) {
 			return r.AddSWF(t, err)
 		}
 		if r.whole = t; err != nil && k.guessed && r.forced == "" && errors.Is(err, swf.ErrOtherFormat) {
-			return fmt.Errorf("%w; nor is it the output of sacct, a PBS, LSF or GWF log, or a table with a header", err)
+			return fmt.Errorf("%w; nor is it the output of sacct, a PBS, LSF or GWF log, or a table with a header. It starts with %s", err, lines.Quote(k.start))
 		}
 		return err
 	case "sacct-json":

@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"tracekit/internal/delimited"
+	"tracekit/internal/intake"
 	"tracekit/internal/jobtable"
 	"tracekit/internal/lines"
 	"tracekit/internal/lsf"
@@ -26,16 +27,15 @@ type kind struct {
 	format  string
 	header  delimited.Header // of a table
 	guessed bool             // nothing speaks for any format
+	start   string           // the first line, if so
 }
 
 // recognize tells the format of the text that starts with head, unless it is forced.
 func recognize(head []byte, forced string, chosen map[string]string) (kind, error) {
-	switch {
-	case bytes.HasPrefix(head, []byte("PK\x03\x04")), bytes.HasPrefix(head, []byte("\xd0\xcf\x11\xe0")):
-		return kind{guessed: true}, errors.New("this is a workbook or a zip archive; save the sheet as CSV, or unpack the archive")
-	case len(head) > 262 && string(head[257:262]) == "ustar":
-		return kind{guessed: true}, errors.New("this is a tar archive; unpack it, and name the folder")
-	case forced == "parquet" || forced == "arrow":
+	if err := foreign(head); err != nil {
+		return kind{guessed: true}, err
+	}
+	if forced == "parquet" || forced == "arrow" {
 		return kind{}, fmt.Errorf("the file does not start as one in the format %s does", forced)
 	}
 	isTable := slices.Contains([]string{"sacct", "batsim", "csv", "tsv"}, forced)
@@ -46,7 +46,7 @@ func recognize(head []byte, forced string, chosen map[string]string) (kind, erro
 	var text []string
 	format, facts := "", false
 	for scanner := lines.NewScanner(bytes.NewReader(head)); format == "" && scanner.Scan(); {
-		line := strings.TrimPrefix(string(scanner.Bytes()), "\ufeff")
+		line := intake.Uncoloured(strings.TrimPrefix(string(scanner.Bytes()), "\ufeff"))
 		text = append(text, line)
 		trimmed := strings.TrimSpace(line)
 		if comment, ok := strings.CutPrefix(strings.TrimPrefix(trimmed, `"`), ";"); ok && strings.TrimLeftFunc(comment, unicode.IsSpace) != comment {
@@ -72,11 +72,14 @@ func recognize(head []byte, forced string, chosen map[string]string) (kind, erro
 	if header.Sacct = header.Sacct || forced == "sacct" && header.Delimiter == '|'; header.Submit || header.Known > 1 {
 		return kind{format: table, header: header}, nil
 	}
+	if !facts && slices.ContainsFunc(text, func(line string) bool { return lines.IsBinary([]byte(line)) }) {
+		return kind{guessed: true}, lines.ErrBinary
+	}
 	if slices.ContainsFunc(text, isSacctRow) {
 		return kind{}, fmt.Errorf("this looks like sacct's output without its header line, so the columns cannot be told apart; "+
 			"export the log without -n (--noheader): %s", jobtable.SacctCommand)
 	}
-	if found && !facts && !lines.IsBinary([]byte(text[header.Index])) && (named || isTable || isFollowedByItsLike(text, header)) {
+	if found && !facts && (named || isTable || isFollowedByItsLike(text, header)) {
 		if !named && !slices.ContainsFunc(header.Names, func(name string) bool { return name != "" && unicode.IsLetter([]rune(name)[0]) }) ||
 			!named && strings.Contains(text[header.Index], ":") {
 			return kind{guessed: true}, errors.New("this table has no header line; add one that names the columns, such as submit,run,procs")
@@ -86,8 +89,30 @@ func recognize(head []byte, forced string, chosen map[string]string) (kind, erro
 	if isTable {
 		return kind{}, errors.New("no header line names the columns; add one, such as submit,run,procs")
 	}
-	return kind{format: "swf", guessed: !facts}, nil
+	start := strings.TrimSpace(strings.Join(text, "\n"))
+	start, _, _ = strings.Cut(start, "\n")
+	return kind{format: "swf", guessed: !facts, start: start}, nil
 }
+
+// foreign says what the file is, if its first bytes show that it is no log.
+func foreign(head []byte) error {
+	switch string(head[:min(len(head), 4)]) {
+	case "PK\x03\x04", "\xd0\xcf\x11\xe0":
+		return errors.New("this is a workbook or a zip archive; save the sheet as CSV, or unpack the archive")
+	case "\xa1\xb2\xc3\xd4", "\xd4\xc3\xb2\xa1", "\xa1\xb2\x3c\x4d", "\x4d\x3c\xb2\xa1":
+		return errCapture
+	case "\n\r\r\n":
+		if lines.IsBinary(head[:min(len(head), 12)]) {
+			return errCapture
+		}
+	}
+	if len(head) > 262 && string(head[257:262]) == "ustar" {
+		return errors.New("this is a tar archive; unpack it, and name the folder")
+	}
+	return nil
+}
+
+var errCapture = errors.New("this is a packet capture, not a job log; tracekit netcap reads it")
 
 // formatOfLine returns the format that the last line so far gives away, or "".
 func formatOfLine(line string, text []string) string {

@@ -3,7 +3,9 @@ package intake
 import (
 	"errors"
 	"io"
+	"regexp"
 	"strings"
+	"sync"
 
 	"tracekit/internal/lines"
 	"tracekit/job"
@@ -59,6 +61,10 @@ func (t *Text) advance() {
 	for t.more = t.scanner.Scan(); t.more; t.more = t.scanner.Scan() {
 		// Joined files have a byte-order mark inside, and DOS ends a file with Ctrl-Z.
 		t.next = strings.TrimSuffix(strings.TrimPrefix(string(t.scanner.Bytes()), "\ufeff"), "\x1a")
+		if plain := Uncoloured(t.next); len(plain) < len(t.next) {
+			t.next = plain
+			t.log.Note("a terminal's colour codes are ignored")
+		}
 		if strings.TrimSpace(t.next) != "" {
 			return
 		}
@@ -84,3 +90,13 @@ func (t *Text) Unended() bool { return t.unended }
 
 // Record notes that the line held data, if no job yet. See [lines.MaxIdle].
 func (t *Text) Record() { t.scanner.Record() }
+
+var colourCode = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;]*[mK]`) })
+
+// Uncoloured returns line without the codes that colour it in a terminal.
+func Uncoloured(line string) string {
+	if strings.IndexByte(line, '\x1b') < 0 {
+		return line
+	}
+	return colourCode().ReplaceAllLiteralString(line, "")
+}

@@ -147,6 +147,9 @@ var sacctSamples = []sample{
 	{name: "eligible", text: "JobID|Submit|Eligible|Start|End\n1|1700000000|1700000008|1700000010|1700000070\n2|1700000000|Unknown|Unknown|Unknown\n",
 		options: trace.Options{Eligible: true}, jobs: "1 1700000008 2 60 -1 -1", problems: "never-eligible×1@3"},
 	{name: "no Eligible", text: sacctHead + sacctOne, options: trace.Options{Eligible: true}, fail: "no Eligible column; export the log with: SLURM_TIME_FORMAT"},
+	{name: "colours", text: "\x1b[1m" + strings.ReplaceAll(sacctHead+sacctOne, "|", "\x1b[0m|\x1b[01;31m\x1b[K") + "\x1b[m", jobs: jobOne},
+	{name: "relative times", text: sacctHead + "1|a|ann|Ystday 12:00|12:00:10|12:01:10|4|COMPLETED\n", fail: "export the log with SLURM_TIME_FORMAT=%s"},
+	{name: "a failed export", text: "\nsacct: error: no database\n", fail: `It starts with "sacct: error: no database"`},
 	{name: "only a header", text: sacctHead, fail: "no jobs"},
 	{name: "fixed, with shortened IDs", text: fixedHead +
 		"12345678_10+ Überlauf+       ann 1700000000 1700000010         60          5          4 \n" +
@@ -199,9 +202,11 @@ func lsfRecord(command, index, tail string) string {
 }
 
 var (
-	lsfTail    = strings.Repeat(" 0", 23) + " 1 7 \"x\" 0 600 0"
+	lsfTail    = strings.Repeat(" 0", 21) + ` "" ""` + " 1 7 \"x\" 0 600 0"
 	lsfSamples = []sample{
 		{name: "an array element", text: lsfRecord(`"x"`, "3", lsfTail), jobs: "1[3] 1700000000 10 60 4 600 ann"},
+		{name: "three fields fewer", text: lsfRecord(`"x"`, "0", strings.Repeat(" 0", 19)+` "" 2 1032 "0" 1033 "0" 0 600 64 2048`), jobs: "1 1700000000 10 60 4 600 ann"},
+		{name: "a range of sizes", text: strings.NewReplacer(` 1 "4*n"`, ` 3 "4*n" "m" "m"`, `"p" 0 4`, `"p" 0 16`).Replace(lsfRecord(`"x"`, "0", "")), jobs: "1 1700000000 10 60 6 -1 ann"},
 		{name: "an old version", text: lsfRecord(`"x"`, "0", " 0 0"), jobs: jobOne},
 		{name: "a command of two lines", text: lsfRecord("\"x\n\"\"y\"\"\"", "0", ""), jobs: jobOne},
 		{name: "cut in the limit", text: lsfRecord(`"x"`, "0", "") + strings.TrimSuffix(lsfRecord(`"x"`, "3", lsfTail), "0 0\n"), jobs: jobOne, problems: "cut-off×1@2"},
@@ -245,6 +250,18 @@ var csvSamples = []sample{
 	{name: "bars do not make minutes", text: "JobID|Submit|requested_time\n1|5|60\n", jobs: "1 5 -1 -1 -1 60"},
 	{name: "a dot does not make a step", text: "job_id,submit,ncpus\n7.0,5,1\n7.1,5,1\n", jobs: "7 5 -1 -1 1 -1\n7.1 5 -1 -1 1 -1"},
 	{name: "a lost value is no comment", text: "submit,run\n#REF!,5\n1,5\n", fail: "line 2: "},
+	{name: "a run in minutes", text: "submit,start,end,elapsed\n0,10,7210,120\n", fail: `"elapsed" contradicts start and end in 1 of 1 rows; give its unit, as in --column run=NAME:min`},
+	{name: "a run in a spreadsheet's days", text: "submit,start,end,run\n0,10,3610,0.0416667\n", fail: "run=NAME:d"},
+	{name: "a wait in milliseconds", text: "submit,start,wait\n0,10,10000\n", fail: "wait=NAME:ms"},
+	{name: "seconds all the same", text: "submit,start,end,run\n0,10,7210,120\n", options: trace.Options{Columns: map[string]string{"run": "run:s"}}, jobs: "0 10 120 -1 -1"},
+	{name: "one suspended job", text: "submit,start,end,run\n0,0,7200,60\n0,0,60,60\n", jobs: "0 0 60 -1 -1\n0 0 60 -1 -1"},
+	{name: "chosen instants go first", text: "submit,wait,run,a,b\n0,1,2,10,70\n", options: trace.Options{Columns: map[string]string{"start": "a", "end": "b"}}, jobs: "0 10 60 -1 -1"},
+	{name: "no such unit", text: "submit,b\n0,1\n", options: trace.Options{Columns: map[string]string{"run": "b:weeks"}}, fail: `"weeks" is no unit`},
+	{name: "a unit for a count", text: "submit,b\n0,1\n", options: trace.Options{Columns: map[string]string{"procs": "b:min"}}, fail: "takes no unit"},
+	{name: "a start on another clock", text: "submit,start\n100,2024-03-13 09:30:00\n", fail: "not on one clock"},
+	{name: "a start that is no date", text: "submit,start\n1700000000,100\n", jobs: "1700000000 -1 -1 -1 -1", problems: "negative×1@2"},
+	{name: "a capture", text: "\xd4\xc3\xb2\xa1\x02\x00", fail: "packet capture"},
+	{name: "binary", text: "1|\x00|\x01|\n", fail: "binary file"},
 	{name: "a workbook", text: "PK\x03\x04abc", fail: "save the sheet as CSV"},
 }
 

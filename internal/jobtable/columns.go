@@ -142,7 +142,7 @@ var timeUnits = []struct {
 	seconds float64
 }{
 	{"ms milliseconds millis msec", 1e-3}, {"us µs microseconds", 1e-6}, {"ns nanoseconds", 1e-9},
-	{"s sec secs seconds epoch unix ts utc hhmmss", 1}, {"m min mins minutes", 60}, {"h hr hrs hours", 3600}, {"d days", 86400},
+	{"s sec secs seconds epoch unix ts utc hhmmss", 1}, {"min m mins minutes", 60}, {"h hr hrs hours", 3600}, {"d days", 86400},
 }
 
 func timeUnit(word string) (seconds float64, ok bool) {

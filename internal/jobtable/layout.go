@@ -135,10 +135,16 @@ func (l *Layout) applyChoices(chosen map[string]string) error {
 			return fmt.Errorf("a job has no field %q; the fields are %s", name, strings.Join(Fields(), ", "))
 		}
 		c, ok := choose(l.Header, chosen[name])
-		if chosen[name] == "" {
+		column, unit, hasUnit := strings.Cut(chosen[name], ":")
+		switch {
+		case chosen[name] == "":
 			c.index = -1
-		} else if !ok {
+		case !ok && hasUnit && l.find(Fold(column)) >= 0:
+			return fmt.Errorf("%s is no unit for %s; the units are ns, us, ms, s, min, h and d", lines.Quote(unit), name)
+		case !ok:
 			return fmt.Errorf("there is no column %s for %s; the columns are %s", lines.Quote(chosen[name]), name, list(l.Header))
+		case hasUnit && !strings.Contains(l.Header[c.index], ":") && !field(f).isInstant() && !field(f).isDuration():
+			return fmt.Errorf("%s is no time, so it takes no unit", name)
 		}
 		for other := range fRawID {
 			if !taken[other] && l.columns[other].index == c.index {
@@ -146,6 +152,13 @@ func (l *Layout) applyChoices(chosen map[string]string) error {
 			}
 		}
 		l.columns[f], taken[f] = c, true
+	}
+	// A stated wait or run goes before the instants, unless only those were chosen.
+	if taken[fStart] && l.has(fStart) && !taken[fWait] {
+		l.columns[fWait].index = -1
+	}
+	if taken[fEnd] && l.has(fEnd) && !taken[fRun] && (l.has(fStart) || l.has(fWait)) {
+		l.columns[fRun].index = -1
 	}
 	return nil
 }
@@ -177,7 +190,11 @@ func (l *Layout) lacking(eligible bool) (notes []string, err error) {
 	}
 	var unused []string
 	for i, name := range l.Header {
-		if !slices.Contains(l.used, i) && Fold(name) != "" {
+		switch {
+		case slices.Contains(l.used, i) || l.kinds[i] == "":
+		case !l.slurm && slices.ContainsFunc(l.used, func(k int) bool { return l.Header[k] == name }):
+			notes = append(notes, "of the columns named "+lines.Quote(name)+", only the first is read")
+		default:
 			unused = append(unused, name)
 		}
 	}

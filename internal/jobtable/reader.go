@@ -25,6 +25,7 @@ type Reader struct {
 	tasks   int    // that ranges of array tasks have stood for
 	serials int    // submit times that look like a spreadsheet's day numbers
 	rows    int
+	checks  crosscheck
 }
 
 // style is how a log writes what can be read in two ways. Zero is undecided.
@@ -146,7 +147,7 @@ func (r *Reader) add(l *Layout, line int, cells []columnar.Value) error {
 	return p.add()
 }
 
-// Finish fails if something is still in doubt.
+// Finish fails if something is still in doubt, or the rows together show a wrong unit.
 func (r *Reader) Finish() error {
 	if r.held != nil {
 		return r.log.FatalAt(r.held[0].line, r.doubt)
@@ -155,7 +156,7 @@ func (r *Reader) Finish() error {
 		return fmt.Errorf("the submit times, such as %.3f, look like a spreadsheet's day numbers; format the cells as dates with seconds, "+
 			"and save again. If they are seconds, say so with --column submit=NAME:s", first.Seconds())
 	}
-	return nil
+	return r.checks.finish(r.log)
 }
 
 // isSerial reports whether v is a day from 1985 to 2100 as spreadsheets count them.

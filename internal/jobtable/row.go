@@ -1,6 +1,7 @@
 package jobtable
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"strconv"
@@ -22,6 +23,8 @@ type row struct {
 	serial bool  // whether the submit time looks like a spreadsheet's day number
 }
 
+const decade = 3650 * job.Day
+
 func (p *row) parse() {
 	r := &p.record
 	r.Submitted, r.Start, r.End = p.instant(fSubmit), p.instant(fStart), p.instant(fEnd)
@@ -29,9 +32,13 @@ func (p *row) parse() {
 		r.Eligible = p.instant(fEligible)
 	}
 	for _, later := range []*intake.Instant{&r.Eligible, &r.Start, &r.End} {
-		if later.At < job.Day && r.Submitted.At > 3650*job.Day {
-			*later = intake.Instant{} // a Unix time of 0, in any zone, stands for never
+		// A Unix time of 0, or its date in any zone, stands for never.
+		if (later.At == 0 || later.At < job.Day && later.Clock != intake.OwnClock) && r.Submitted.At > decade {
+			*later = intake.Instant{}
 		}
+	}
+	if r.Submitted.Clock != intake.NoClock && r.Submitted.At < decade && r.Start.At > r.Submitted.At+decade && !p.ours {
+		p.fail(fStart, errors.New("is over ten years after the submit time, so the two are not on one clock"))
 	}
 	r.Wait, r.Run, r.RequestedTime = p.duration(fWait), p.duration(fRun), p.duration(fRequestedTime)
 	r.ThinkTime, r.MaxWait, r.MinDelay = p.duration(fThinkTime), p.duration(fMaxWait), p.duration(fMinDelay)
@@ -56,6 +63,9 @@ func (p *row) parse() {
 func (p *row) add() error {
 	if p.rows++; p.serial {
 		p.serials++
+	}
+	if !p.ours && !p.Sacct {
+		p.checks.add(p)
 	}
 	return p.log.Add(p.record)
 }

@@ -48,3 +48,9 @@ func (p *row) status() {
 	}
 	r.Status = job.Status(p.count(fStatus))
 }
+
+// StatusOf returns the status that a scheduler's word for a state is read as.
+func StatusOf(word string) (job.Status, bool) {
+	s, ok := parseState(word)
+	return s.status, ok
+}

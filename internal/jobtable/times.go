@@ -87,6 +87,9 @@ func (p *row) instant(f field) intake.Instant {
 	if v.Kind == columnar.Text {
 		v, err = p.parseInstant(v.Text)
 	}
+	if p.Sacct && err != nil && errors.Is(err, errDate) && p.rows == 0 && strings.Contains(p.text(f), ":") {
+		err = errors.New("is not a full date and time; export the log with SLURM_TIME_FORMAT=%s")
+	}
 	if err != nil {
 		p.fail(f, err)
 		return intake.Instant{}

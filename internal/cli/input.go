@@ -57,6 +57,9 @@ func readColumns(f *flagReader) map[string]string {
 			case ok:
 				var err error
 				field, err = oneOf(trace.Fields())(strings.ReplaceAll(key, "-", "_"))
+				if _, twice := columns[field]; twice && err == nil {
+					err = errors.New(field + " is given two columns")
+				}
 				f.check("column", value, err)
 				columns[field] = strings.TrimSpace(name)
 			case field != "":
@@ -92,6 +95,11 @@ func (c *console) loadSelected(ctx context.Context, path string, in input) (sele
 		c.noticeAbout(path, note)
 	}
 	c.reportIn(path, t, t.Problems)
+	if in.selection.from == "" {
+		if text := describeStart(t); text != "" {
+			c.noticeAbout(path, text)
+		}
+	}
 	selected, err := in.selection.apply(t, func(text string) { c.noticeAbout(path, text) })
 	return selectedLog{selected, t, in.selection.noFlurries}, about(path, err)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"tracekit/internal/burst"
+	"tracekit/internal/jobtable"
 	"tracekit/internal/units"
 	"tracekit/job"
 )
@@ -63,7 +64,9 @@ func readSelection(f *flagReader) selection {
 
 func parseStatus(text string) (job.Status, error) {
 	status, ok := job.ParseStatus(text)
-	if !ok {
+	if same, known := jobtable.StatusOf(text); !ok && known {
+		return 0, fmt.Errorf("such jobs count as %s, and cannot be told from the others that do", same)
+	} else if !ok {
 		return 0, errors.New(suggest(text, []string{"completed", "failed", "cancelled", "unknown"}))
 	}
 	return status, nil
@@ -89,7 +92,7 @@ func (s selection) apply(t *job.Table, notice func(string)) (*job.Table, error) 
 	if s.From, s.To = from, to; to > max(from, 0) {
 		selected = s.withoutFlurries(t, notice).Select(s.Selection)
 	}
-	hints := s.strangers(t)
+	hints := slices.DeleteFunc(append(s.strangers(t), s.from.doubt(t), s.to.doubt(t)), func(hint string) bool { return hint == "" })
 	if selected.Len() > 0 {
 		for _, hint := range hints {
 			notice(hint)
@@ -131,9 +134,14 @@ func (s selection) strangers(t *job.Table) []string {
 	var found []string
 	check := func(field string, wanted []string, of func(*job.Job) job.Name, alone func([]string) job.Selection) {
 		for i, name := range wanted {
-			if t.Select(alone(wanted[i:i+1])).Len() == 0 {
-				found = append(found, fmt.Sprintf("no job has %s %q (%s)", field, name, examples(t, of)))
+			if t.Select(alone(wanted[i:i+1])).Len() > 0 {
+				continue
 			}
+			hint := examples(t, of)
+			if field == "queue" && t.Select(job.Selection{Partitions: wanted[i : i+1]}).Len() > 0 {
+				hint = "that is a partition, which --partition selects"
+			}
+			found = append(found, fmt.Sprintf("no job has %s %q (%s)", field, name, hint))
 		}
 	}
 	check("user", s.Users, func(j *job.Job) job.Name { return j.User },

@@ -2,8 +2,10 @@ package cli
 
 import (
 	"fmt"
+	"strconv"
 	"time"
 
+	"tracekit/internal/overview"
 	"tracekit/internal/units"
 	"tracekit/job"
 )
@@ -46,4 +48,48 @@ func (m moment) on(t *job.Table, otherwise job.Time) (job.Time, error) {
 	}
 	date, err := units.ParseDate(string(m), origin.Location())
 	return job.Time(date.UnixMilli() - origin.UnixMilli()), err
+}
+
+// describeStart cautions against a log whose first jobs stretch its span. It is empty for others.
+func describeStart(t *job.Table) string {
+	if t.Format == "swf" { // it is no raw export
+		return ""
+	}
+	first, _ := t.Span()
+	if l := overview.Strays(t); l.Jobs > 0 {
+		return fmt.Sprintf("the log has %s submitted over ten years before the rest, as if for an unknown date; --from %dd leaves that out",
+			units.Plural(l.Jobs, "job"), (l.Until-first)/job.Day)
+	}
+	l := overview.Stragglers(t)
+	if l.Jobs == 0 {
+		return ""
+	}
+	from := fmt.Sprintf("%dh", (l.Until-first)/job.Hour)
+	if date, ok := t.Date(l.Until); ok {
+		from = date.Format(time.DateOnly)
+	}
+	return fmt.Sprintf("no job ends in the first %s, so the export seems to start later, and to hold from that time only %s still queued or running; "+
+		"this stretches the span and lowers the load, which --from %s avoids", units.Duration((l.Until - first).Seconds()), units.Plural(l.Jobs, "job"), from)
+}
+
+// doubt cautions against a plain number, which is seconds, if it would also be a year,
+// a day or a Unix time within the log. It is empty otherwise.
+func (m moment) doubt(t *job.Table) string {
+	n, err := strconv.ParseInt(string(m), 10, 64)
+	if err != nil {
+		return ""
+	}
+	first, last := t.Span()
+	start, dated := t.Date(first)
+	end, _ := t.Date(last)
+	meant := time.Unix(n, 0).In(start.Location())
+	for _, layout := range []string{"2006", "20060102"} {
+		if date, err := time.Parse(layout, string(m)); err == nil {
+			meant = date
+		}
+	}
+	if !dated || meant.Year() < start.Year() || meant.Year() > end.Year()+1 {
+		return ""
+	}
+	return fmt.Sprintf("%s is read as seconds from the first submit; write a date as %s", m, meant.Format(time.DateOnly))
 }

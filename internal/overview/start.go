@@ -1,0 +1,60 @@
+package overview
+
+import (
+	"tracekit/job"
+)
+
+// LeadIn is a start of a log that holds only a few of the jobs that were submitted then.
+// It lengthens the span and the gaps, and so lowers the load.
+type LeadIn struct {
+	Jobs  int      // 0 if the log has no such start
+	Until job.Time // where the log proper starts
+}
+
+// Stragglers finds the jobs that an export for a period takes in because they were still
+// queued or running at its start. Since no job in it ends before that, they are those
+// submitted before the first end. They count if they add a day and 1% to the span, and
+// come at under half the rate of the rest.
+func Stragglers(t *job.Table) LeadIn {
+	const fewest = 50 // jobs with an end; among fewer, the first may be late by chance
+	first, last, firstEnd, ends := job.MaxTime, job.Time(0), 3*job.MaxTime, 0
+	for _, j := range t.All() {
+		first, last = min(first, j.Submit), max(last, j.Submit)
+		if j.Wait != job.Unknown && j.Run != job.Unknown {
+			firstEnd, ends = min(firstEnd, j.Start()+j.Run), ends+1
+		}
+	}
+	lead, rest := firstEnd-first, last-firstEnd
+	if ends < fewest || rest <= 0 || lead < max(job.Day, rest/100) {
+		return LeadIn{}
+	}
+	early := countBefore(t, firstEnd)
+	if 2*float64(early)/float64(lead) > float64(t.Len()-early)/float64(rest) {
+		return LeadIn{}
+	}
+	return LeadIn{early, firstEnd}
+}
+
+// Strays finds submit times that are no dates in a log of dates, such as a 0 for
+// unknown: a minority that lies over ten years before all the rest.
+func Strays(t *job.Table) LeadIn {
+	const decade = 3650 * job.Day
+	first, last := t.Span()
+	if first >= decade || last < 2*decade {
+		return LeadIn{}
+	}
+	early := countBefore(t, decade)
+	if early > t.Len()/2 || countBefore(t, 2*decade) > early {
+		return LeadIn{}
+	}
+	return LeadIn{early, first + decade}
+}
+
+func countBefore(t *job.Table, at job.Time) (n int) {
+	for _, j := range t.All() {
+		if j.Submit < at {
+			n++
+		}
+	}
+	return n
+}

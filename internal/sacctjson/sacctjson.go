@@ -16,8 +16,8 @@ import (
 	"tracekit/job"
 )
 
-// maxValue is the most bytes of one job, with its steps.
-const maxValue = 512 << 20
+// maxValue is the most bytes of one job, in which a line of its steps counts as one.
+const maxValue = 32 << 20
 
 type reader struct {
 	rows    *jobtable.Reader
@@ -35,7 +35,7 @@ func Read(rows *jobtable.Reader, in io.Reader) error {
 	if err != nil {
 		return err
 	}
-	r := reader{rows: rows, log: rows.Log(), layout: layout, text: &lineCounter{r: lines.Decode(in), line: 1}}
+	r := reader{rows: rows, log: rows.Log(), layout: layout, text: &lineCounter{r: &stepless{r: lines.Decode(in)}, line: 1}}
 	r.decoder = json.NewDecoder(r.text)
 	for err == nil {
 		err = r.document()

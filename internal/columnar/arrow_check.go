@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"math"
 
 	flatbuffers "github.com/google/flatbuffers/go"
 )
@@ -15,13 +16,13 @@ import (
 
 // Slots of the tables in Arrow's File.fbs, Message.fbs and Schema.fbs.
 const (
-	footerSchema, footerDictionaries, footerBatches = 1, 2, 3
-	messageType, messageHeader, messageBody         = 1, 2, 3
-	schemaFields, schemaMetadata                    = 1, 2
-	fieldType, fieldDictionary                      = 2, 4
-	fieldChildren, fieldMetadata                    = 5, 6
-	dictionaryData                                  = 1
-	batchBuffers, batchVariadicCounts               = 2, 4
+	footerSchema, footerDictionaries, footerBatches  = 1, 2, 3
+	messageType, messageHeader, messageBody          = 1, 2, 3
+	schemaFields, schemaMetadata                     = 1, 2
+	fieldType, fieldDictionary                       = 2, 4
+	fieldChildren, fieldMetadata                     = 5, 6
+	dictionaryData                                   = 1
+	batchRowCount, batchBuffers, batchVariadicCounts = 0, 2, 4
 )
 
 // The types of message.
@@ -65,11 +66,14 @@ func (t flat) entry(n, i, size int) flatbuffers.UOffsetT {
 	return t.Vector(t.offset(n)) + flatbuffers.UOffsetT(i*size)
 }
 
-// checker remembers what the schema says about the batches.
-type checker struct{ views int }
+// checker remembers what the schema says about the batches, and adds up their rows.
+type checker struct {
+	views int
+	rows  int64
+}
 
-// checkFile checks the footer of an IPC file, and the messages that it lists.
-func checkFile(r *io.SectionReader) error {
+// file checks the footer of an IPC file, and the messages that it lists.
+func (c *checker) file(r *io.SectionReader) error {
 	tailStart := r.Size() - int64(4+len(arrowMagic))
 	tail, err := section(r, tailStart, r.Size()-tailStart)
 	if err != nil || string(tail[4:]) != arrowMagic {
@@ -80,7 +84,7 @@ func checkFile(r *io.SectionReader) error {
 	if err != nil {
 		return err
 	}
-	footer, c := root(b), new(checker)
+	footer := root(b)
 	if !c.plausibleSchema(footer.child(footerSchema)) {
 		return errCounts
 	}
@@ -94,9 +98,8 @@ func checkFile(r *io.SectionReader) error {
 	return nil
 }
 
-// checkStream checks each message of an IPC stream.
-func checkStream(r *io.SectionReader) (err error) {
-	c := new(checker)
+// stream checks each message of an IPC stream.
+func (c *checker) stream(r *io.SectionReader) (err error) {
 	for at := int64(0); at < r.Size() && err == nil; {
 		at, err = c.message(r, at)
 	}
@@ -128,6 +131,7 @@ func (c *checker) message(r *io.SectionReader, at int64) (int64, error) {
 		plausible = plausibleBatch(header.child(dictionaryData), 0)
 	case batchMessage:
 		plausible = plausibleBatch(header, c.views)
+		c.rows += min(max(header.GetInt64Slot(slot(batchRowCount), 0), 0), math.MaxInt32)
 	}
 	if at += 8 + length; !plausible || body < 0 || body > r.Size()-at {
 		return 0, errCounts

@@ -29,13 +29,14 @@ func (f *File) openArrow(r *io.SectionReader) error {
 		return err
 	}
 	var in records
+	var c checker
 	switch string(head[:4]) {
 	case "FEA1":
 		return refusal{errors.New("this is a Feather file of version 1, which is not Arrow; save it again with a current pyarrow or R")}
 	case streamMagic:
-		in, err = f.openStream(r)
+		in, err = f.openStream(r, &c)
 	default:
-		if err = checkFile(r); err == nil {
+		if err = c.file(r); err == nil {
 			in, err = ipc.NewFileReader(r, ipc.WithAllocator(f.allocator()))
 		}
 	}
@@ -46,7 +47,7 @@ func (f *File) openArrow(r *io.SectionReader) error {
 	for _, field := range schema.Fields() {
 		f.Names = append(f.Names, field.Name)
 	}
-	f.Metadata = schema.Metadata().ToMap()
+	f.Rows, f.Metadata = c.rows, schema.Metadata().ToMap()
 	f.noteZone(schema)
 	f.batches = func(wanted []int, yield func(int, []vector) error) error {
 		for {
@@ -70,8 +71,8 @@ func (f *File) openArrow(r *io.SectionReader) error {
 	return nil
 }
 
-func (f *File) openStream(r *io.SectionReader) (*ipc.Reader, error) {
-	if err := checkStream(r); err != nil {
+func (f *File) openStream(r *io.SectionReader, c *checker) (*ipc.Reader, error) {
+	if err := c.stream(r); err != nil {
 		return nil, err
 	}
 	return ipc.NewReader(r, ipc.WithAllocator(f.allocator()))

@@ -61,7 +61,7 @@ func (p parquetFile) readArrowSchema(encoded string) error {
 	if err != nil {
 		return err
 	}
-	stream, err := p.openStream(io.NewSectionReader(bytes.NewReader(b), 0, int64(len(b))))
+	stream, err := p.openStream(io.NewSectionReader(bytes.NewReader(b), 0, int64(len(b))), new(checker))
 	if err != nil {
 		return err
 	}

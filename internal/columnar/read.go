@@ -28,7 +28,7 @@ type File struct {
 	Names    []string // of the columns
 	Metadata map[string]string
 	Zone     string // the first that a timestamp column names
-	Rows     int64  // 0 if the file does not say
+	Rows     int64  // as the file claims
 
 	format string
 	size   int64

@@ -21,6 +21,9 @@ type Header struct {
 // maxTitleLines is the most lines of other text above a header, comments aside.
 const maxTitleLines = 20
 
+// maxHeader is the most bytes of a header line.
+const maxHeader = 1 << 20
+
 // FindHeader returns the line among the first of a file that looks most like a
 // header. It reports false if none has a familiar name or several cells.
 func FindHeader(lines []string, chosen map[string]string) (best Header, found bool) {
@@ -64,7 +67,7 @@ func parseHeader(line, next string, chosen map[string]string) (best Header) {
 			best = h
 		}
 	}
-	if len(line) > 1<<20 {
+	if len(line) > maxHeader {
 		return best
 	}
 	if columns := parseRuler(next); len(columns) > 1 {

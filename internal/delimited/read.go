@@ -55,6 +55,9 @@ func Read(rows *jobtable.Reader, in io.Reader, h Header) (format string, err err
 }
 
 func (r *reader) start(h Header, line string, text *intake.Text) (err error) {
+	if len(line) > maxHeader {
+		return r.log.FatalAt(text.Line, fmt.Errorf("the header is longer than the limit of %d MiB; check that this is the right file", maxHeader>>20))
+	}
 	if r.ruler = nil; h.Fixed {
 		next, _ := text.Peek()
 		if r.ruler = parseRuler(next); len(r.ruler) < len(h.Names) {
@@ -62,6 +65,11 @@ func (r *reader) start(h Header, line string, text *intake.Text) (err error) {
 		}
 		r.ruler = r.ruler[:len(h.Names)]
 		text.Take()
+	}
+	if !h.Fixed && len(line) > 1<<10 { // recognition may have seen only its start
+		if whole := parseHeader(line, "", r.log.Columns); len(whole.Names) > len(h.Names) && whole.Delimiter == h.Delimiter {
+			h.Names = whole.Names
+		}
 	}
 	r.header, r.quoted = line, strings.Contains(unwrap(line), `"`)
 	r.layout, err = r.rows.Layout(h.Names, h.Dialect)
@@ -147,7 +155,7 @@ func (r *reader) count() error {
 			return r.count()
 		}
 	}
-	return fmt.Errorf("it has %d cells, but the header has %d", have, want)
+	return fmt.Errorf("it has %d cells, but the header names %d", have, want)
 }
 
 // maxRecordLines is the most lines that one row may span.

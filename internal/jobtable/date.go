@@ -21,6 +21,19 @@ var timeOfDay = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)^(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))?[\s\x{202f}]*(?:([ap])\.?m\.?)?\s*([a-z]{1,5})?\s*([-+]\d\d(?::?\d\d)?)?(?:\s+(\d{4}))?$`)
 })
 
+// splitClock returns what [timeOfDay] captures. It takes the short way with the forms of
+// spreadsheets: 9:30, 09:30:00 and 9:30:00 AM.
+func splitClock(clock string) (m [8]string, ok bool) {
+	digits, half, _ := strings.Cut(clock, " ")
+	hour, rest, _ := strings.Cut(digits, ":")
+	minute, second, exact := strings.Cut(rest, ":")
+	if len(hour) <= 2 && isDigits(hour) && len(minute) == 2 && isDigits(minute) && (!exact || len(second) == 2 && isDigits(second)) &&
+		(half == "" || half == "AM" || half == "PM") {
+		return [8]string{clock, hour, minute, second, strings.TrimSuffix(half, "M")}, true
+	}
+	return m, copy(m[:], timeOfDay().FindStringSubmatch(clock)) > 0
+}
+
 // parseInstant reads a number or a date. Its error reads on from the text.
 func (p *row) parseInstant(text string) (columnar.Value, error) {
 	if v, ok := parseISO(text); ok {
@@ -36,8 +49,8 @@ func (p *row) parseInstant(text string) (columnar.Value, error) {
 		}
 		return columnar.Number(v), err
 	}
-	m := timeOfDay().FindStringSubmatch(clock)
-	if m == nil || len(text) > 80 {
+	m, ok := splitClock(clock)
+	if !ok || len(text) > 80 {
 		return columnar.Value{}, errDate
 	}
 	hour, minute := atoi(m[1]), atoi(m[2])
@@ -50,7 +63,10 @@ func (p *row) parseInstant(text string) (columnar.Value, error) {
 			hour += 12
 		}
 	}
-	day, err := p.parseDay(date + " " + m[7])
+	if m[7] != "" {
+		date += " " + m[7]
+	}
+	day, err := p.knownDay(date)
 	if err != nil {
 		return columnar.Value{}, err
 	}
@@ -91,6 +107,19 @@ func parseISO(s string) (columnar.Value, bool) {
 func midnight(year, month, day int) (int64, bool) {
 	t := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
 	return t.Unix(), year > 0 && month >= 1 && month <= 12 && t.Day() == day
+}
+
+// knownDay is parseDay with a memory, as a log has many rows for each day.
+func (p *row) knownDay(text string) (int64, error) {
+	const most = 10_000
+	if day, ok := p.days[text]; ok {
+		return day, nil
+	}
+	day, err := p.parseDay(text)
+	if err == nil && len(p.days) < most {
+		p.days[strings.Clone(text)] = day
+	}
+	return day, err
 }
 
 // parseDay reads a date without a time.

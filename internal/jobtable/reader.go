@@ -17,6 +17,7 @@ import (
 type Reader struct {
 	log     *intake.Log
 	style   style
+	days    map[string]int64 // what dates have been read as
 	current row
 	held    []heldRow
 	doubt   error // about the first held row
@@ -47,7 +48,7 @@ const maxHeld = 1_000_000
 
 // NewReader returns a Reader that adds to log. Call [Reader.Finish] at the end.
 func NewReader(log *intake.Log) *Reader {
-	r := &Reader{log: log}
+	r := &Reader{log: log, days: map[string]int64{}}
 	if log.DateOrder != "" {
 		r.style.first = log.DateOrder[0]
 	}

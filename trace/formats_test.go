@@ -174,6 +174,8 @@ var jsonSamples = []sample{
 		"state": {"current": ["PENDING"]}, "time": {"submission": 1700000000, "start": 0, "end": 0, "limit": {"set": true, "number": 5}}}]}`,
 		jobs: "7_1 1700000000 -1 -1 2 300\n7_4 1700000000 -1 -1 2 300"},
 	{name: "a wrong type", text: `{"jobs": [` + jsonOne + ",\n" + strings.Replace(jsonOne, "60", `"x"`, 1) + "]}", fail: "line 3: "},
+	{name: "skipping it", text: "[" + strings.Replace(jsonOne, "60", `"x"`, 1) + ",\n" + jsonOne + "]", options: trace.Options{SkipBad: true}, jobs: jobOne, problems: "malformed×1@1"},
+	{name: "steps", text: "[" + strings.Replace(jsonOne, `"user"`, `"steps": [{"user": "bo", "time": {"start": 5}}, {}], "wckey": {}, "user"`, 1) + "]", jobs: jobOne},
 	{name: "squeue", text: `{"jobs": [{"job_id": 1, "submit_time": 1700000000}]}`, fail: "not the output of sacct"},
 	{name: "something else", text: `{"nodes": []}`, fail: `no list of "jobs"`},
 }
@@ -262,6 +264,7 @@ var csvSamples = []sample{
 	{name: "a start that is no date", text: "submit,start\n1700000000,100\n", jobs: "1700000000 -1 -1 -1 -1", problems: "negative×1@2"},
 	{name: "a capture", text: "\xd4\xc3\xb2\xa1\x02\x00", fail: "packet capture"},
 	{name: "binary", text: "1|\x00|\x01|\n", fail: "binary file"},
+	{name: "a long header", text: "submit," + strings.Repeat(strings.Repeat("x", 99)+",", 2000) + "run\n5," + strings.Repeat(",", 2000) + "60\n", jobs: "5 -1 60 -1 -1"},
 	{name: "a workbook", text: "PK\x03\x04abc", fail: "save the sheet as CSV"},
 }
 
@@ -403,10 +406,24 @@ func TestBombs(t *testing.T) {
 	equal(t, 2500, table.Len())
 }
 
-// fuzz checks that whatever is read as the format makes a sound table.
+func TestAJobsStepsMayPassTheLimitOfAValue(t *testing.T) {
+	t.Parallel()
+	step := `{"name": "` + strings.Repeat("x", 1<<20) + `"},`
+	with := func(key string) string {
+		return "[" + strings.Replace(jsonOne, `"user"`, `"`+key+`": [`+strings.Repeat(step, 66)+`{}], "user"`, 1) + "]"
+	}
+	equal(t, jobOne+"\n", brief(read(t, with("steps"), trace.Options{})))
+	_, err := trace.Read(t.Context(), strings.NewReader(with("other")), trace.Options{})
+	fails(t, err, "longer than the limit of 32 MiB")
+}
+
+// fuzz checks that whatever is read as the format makes a sound table. Run it with
+// -fuzzminimizetime 0, or nearly all the time goes into shortening harmless inputs.
 func fuzz(f *testing.F, format string, samples []sample) {
 	for _, s := range samples {
-		f.Add(s.text, false)
+		if len(s.text) < 1<<14 {
+			f.Add(s.text, false)
+		}
 	}
 	if folder := os.Getenv("TRACEKIT_DATA"); folder != "" && format != "parquet" && format != "arrow" {
 		paths, _ := filepath.Glob(filepath.Join(folder, "job-logs", format[:min(3, len(format))]+"*_*"))

@@ -203,11 +203,14 @@ func stream(w io.Writer, options WriteOptions, fill func(*Writer) error) ([]stri
 //
 // SWF gets a header that fits the jobs. A scheduler's log, whose times are dates, is
 // put in submit order and starts at 0, as SWF asks. Any other keeps its order and clock.
+// The jobs of a table without IDs are numbered from 1.
 func Write(ctx context.Context, w io.Writer, t *job.Table, options WriteOptions) (notes []string, err error) {
 	var origin job.Time
+	var count bool
 	options.Header, options.Limits = t.Header, false
 	if options.Format == "swf" {
 		t, options.Header, origin = forSWF(t)
+		count = t.Format != "swf" && t.Format != "" && t.Filter(func(j *job.Job) bool { return j.ID != job.Unknown }).Len() == 0
 	}
 	options.Like = t
 	return stream(w, options, func(out *Writer) error {
@@ -215,6 +218,10 @@ func Write(ctx context.Context, w io.Writer, t *job.Table, options WriteOptions)
 		for i, j := range t.All() {
 			if i%4096 == 0 && ctx.Err() != nil {
 				return ctx.Err()
+			}
+			if count {
+				numbered := *j
+				numbered.ID, j = job.Name(i+1), &numbered
 			}
 			if err := out.Write(j); err != nil {
 				return err

@@ -14,7 +14,10 @@ import (
 	"tracekit/job"
 )
 
-const maxTitleLines = 20
+const (
+	maxTitleLines = 20
+	swfFields     = 18
+)
 
 // grouped matches what may be one number with blanks between its thousands.
 var grouped = regexp.MustCompile(`^[1-9][0-9]{0,2}([ \x{a0}\x{202f}][0-9]{3})+(\.[0-9]+)?$`)
@@ -49,6 +52,8 @@ func Read(r io.Reader, skipBad bool) ([]float64, job.Problems, error) {
 			layout.add(scanner.Number(), line, len(more)-len(numbers))
 			scanner.Record()
 			numbers = more
+		case len(numbers) == 0 && len(strings.Fields(line)) >= swfFields && strings.Contains(line, " -1 "):
+			return nil, nil, errors.New("this looks like an SWF log, not plain numbers; leave out --values")
 		case len(numbers) == 0 && titles < maxTitleLines && isTitle(line):
 			titles++
 			problems.Add(job.Title, scanner.Number())

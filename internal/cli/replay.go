@@ -62,6 +62,9 @@ func (c *console) replay(ctx *cli.Context) error {
 	if err := figure.check([]string{path, request.sharesFile, request.streamsFile}); err != nil {
 		return err
 	}
+	if err := file.check(); err != nil {
+		return err
+	}
 	var err error
 	if result.experiment, err = c.loadExperiment(ctx.Context, path, request); err != nil {
 		return err

@@ -44,6 +44,14 @@ func readScheduleFile(f *flagReader, log string, others ...string) scheduleFile 
 
 func (s scheduleFile) wanted() bool { return s.path != "" }
 
+// check fails if the file is wanted, and cannot be written.
+func (s scheduleFile) check() error {
+	if !s.wanted() {
+		return nil
+	}
+	return outfile.Check(s.path)
+}
+
 // accepts fails if the file cannot hold the schedules of these policies.
 func (s scheduleFile) accepts(policies []string) error {
 	if s.Format == "swf" && len(policies) > 1 {

@@ -15,6 +15,7 @@ type binned struct {
 	*histogram
 	cellOf         []int32 // for each value; negative if it was dropped
 	zeros, rounded int
+	start, end     float64 // the first and the last of the sample's times
 }
 
 const (
@@ -79,44 +80,54 @@ func Tally(values []float64, o Options) (distinct []float64, counts []int, err e
 
 // bin rounds values to the resolution, drops those outside the range, and counts
 // the rest.
-func bin(ctx context.Context, values []float64, o Options) (*binned, error) {
+func bin(ctx context.Context, s Sample, o Options) (*binned, error) {
 	g := o.grid()
-	unit := g.unit
-	b := &binned{cellOf: make([]int32, len(values))}
+	b := &binned{cellOf: make([]int32, len(s.Values))}
 	var keys keyCounter
-	for i, v := range values {
+	for i, v := range s.Values {
 		k := g.key(v)
-		if o.Resolution > 0 && k > maxSteps {
+		if k > maxSteps && o.Resolution > 0 {
 			return nil, fmt.Errorf("value %d, %g, is out of range: it is over %g times the resolution; use a coarser one, or 0", i+1, v, maxSteps)
 		}
-		if math.Abs(k*unit-v) > slack*v {
+		if math.Abs(k*g.unit-v) > slack*v {
 			b.rounded++
 		}
 		if k == 0 {
 			b.zeros++
 		}
-		if !g.keeps(k) {
-			b.cellOf[i] = -1
-		} else {
-			keys.add(k)
+		if b.cellOf[i] = dropped; g.keeps(k) {
+			b.cellOf[i] = keys.add(k)
 		}
 	}
 	cells := keys.cells()
-	if err := checkCells(cells, unit, o.Resolution == 0); err != nil {
+	if err := checkCells(cells, g.unit, o.Resolution == 0); err != nil {
 		return nil, err
 	}
-	for i, v := range values {
-		if i%(1<<16) == 0 && ctx.Err() != nil {
+	for i, slot := range b.cellOf {
+		switch {
+		case slot >= 0:
+			b.cellOf[i] = keys.small[slot]
+		case slot == dropped:
+		case i%(1<<10) == 0 && ctx.Err() != nil:
 			return nil, ctx.Err()
-		}
-		if b.cellOf[i] == 0 {
-			b.cellOf[i] = keys.index(g.key(v))
+		default:
+			index, _ := slices.BinarySearch(keys.distinct, g.key(s.Values[i]))
+			b.cellOf[i] = int32(index)
 		}
 	}
 	for i := range cells {
-		cells[i].value *= unit
+		cells[i].value *= g.unit
 	}
-	b.histogram = newHistogram(cells, o.Resolution, max(0, g.least-g.half)*unit, (g.most+g.half)*unit, o.Floored)
+	b.start, b.end = math.Inf(1), math.Inf(-1)
+	for _, t := range s.Times {
+		if t < b.start {
+			b.start = t
+		}
+		if t > b.end {
+			b.end = t
+		}
+	}
+	b.histogram = newHistogram(cells, o.Resolution, max(0, g.least-g.half)*g.unit, (g.most+g.half)*g.unit, o.Floored)
 	return b, nil
 }
 
@@ -142,25 +153,34 @@ type keyCounter struct {
 	distinct []float64
 }
 
-func (c *keyCounter) slot(key float64) *int32 {
-	if key < float64(len(c.small)) && key == float64(int(key)) {
-		return &c.small[int(key)]
+// What stands in place of a key's slot in the table.
+const dropped, noSlot = -1, -2
+
+func (c *keyCounter) slot(key float64) int32 {
+	if key < float64(len(c.small)) && key == float64(int32(key)) {
+		return int32(key)
 	}
-	return nil
+	return noSlot
 }
 
-func (c *keyCounter) add(key float64) {
+// add counts a key, and returns its slot.
+func (c *keyCounter) add(key float64) int32 {
 	slot := c.slot(key)
-	if slot == nil || *slot == 0 {
+	if slot == noSlot {
 		c.others = append(c.others, key)
+	} else {
+		c.small[slot]++
 	}
-	if slot != nil {
-		*slot++
-	}
+	return slot
 }
 
 // cells returns the keys in order, with their counts. Call it once, after all adds.
 func (c *keyCounter) cells() []cell {
+	for key, count := range &c.small {
+		if count > 0 {
+			c.others = append(c.others, float64(key))
+		}
+	}
 	slices.Sort(c.others)
 	c.distinct = slices.Compact(slices.Clone(c.others))
 	cells := make([]cell, len(c.distinct))
@@ -171,18 +191,9 @@ func (c *keyCounter) cells() []cell {
 		}
 		cells[i].value = key
 		cells[i].count++
-		if slot := c.slot(key); slot != nil {
-			cells[i].count, *slot = float64(*slot), int32(i)
+		if slot := c.slot(key); slot != noSlot {
+			cells[i].count, c.small[slot] = float64(c.small[slot]), int32(i)
 		}
 	}
 	return cells
-}
-
-// index returns the place of key among the cells.
-func (c *keyCounter) index(key float64) int32 {
-	if slot := c.slot(key); slot != nil {
-		return *slot
-	}
-	i, _ := slices.BinarySearch(c.distinct, key)
-	return int32(i)
 }

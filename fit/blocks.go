@@ -18,69 +18,76 @@ const (
 // blocks groups values so that those of different groups are nearly independent.
 type blocks struct {
 	Blocks
-	members []member
+	cellOf    []int32 // for each value
+	stretches []stretch
 }
 
-// member is one value.
-type member struct {
-	block, cell int32
+// stretch is consecutive values of one block.
+type stretch struct {
+	block      int
+	start, end int
 }
 
 // newBlocks groups the values in the cells from first on. It numbers cells from there.
 func newBlocks(s Sample, data *binned, first int) *blocks {
-	b := &blocks{}
-	var origin, length float64
+	b, times := &blocks{cellOf: data.cellOf}, s.Times
+	if first > 0 || int(data.n) < len(data.cellOf) {
+		size := 0
+		for _, c := range data.cells[first:] {
+			size += int(c.count)
+		}
+		b.cellOf, times = make([]int32, 0, size), make([]float64, 0, min(size, len(times)))
+		for i, cell := range data.cellOf {
+			if int(cell) < first {
+				continue
+			}
+			if b.cellOf = append(b.cellOf, cell-int32(first)); s.Times != nil {
+				times = append(times, s.Times[i])
+			}
+		}
+	}
 	if s.Times != nil {
-		end := s.Times[0]
-		origin = end
-		for _, t := range s.Times {
-			if t < origin {
-				origin = t
-			} else if t > end {
-				end = t
-			}
-		}
-		if b.Kind, length = "week", week; end-origin < 20*week {
-			b.Kind, length = "day", day
-		}
+		b.usePeriods(times, data.start, data.end)
 	}
-	size := 0
-	for _, c := range data.cells[first:] {
-		size += int(c.count)
-	}
-	b.members = make([]member, 0, size)
-
-	numbers := map[float64]int32{}
-	period, number := math.NaN(), int32(0)
-	for i, cell := range data.cellOf {
-		if int(cell) < first {
-			continue
-		}
-		if s.Times != nil {
-			if p := math.Floor((s.Times[i] - origin) / length); p != period {
-				if _, seen := numbers[p]; !seen {
-					numbers[p] = int32(len(numbers))
-				}
-				period, number = p, numbers[p]
-			}
-		}
-		b.members = append(b.members, member{number, cell - int32(first)})
-	}
-	if b.Count = len(numbers); b.Count < minBlocks {
+	if b.Count < minBlocks {
 		b.useRuns(s.Times == nil && isSorted(s.Values))
 	}
 	return b
 }
 
+// usePeriods groups values by the week or the day, in a sample that lasts from start to end.
+func (b *blocks) usePeriods(times []float64, start, end float64) {
+	length := week
+	if b.Kind = "week"; end-start < 20*week {
+		b.Kind, length = "day", day
+	}
+	numbers := map[float64]int{}
+	for i := 0; i < len(times); {
+		period := math.Floor((times[i] - start) / length)
+		if _, seen := numbers[period]; !seen {
+			numbers[period] = len(numbers)
+		}
+		from, lo, hi := i, period*length, (period+1)*length
+		for i++; i < len(times) && times[i]-start >= lo && times[i]-start < hi; {
+			i++
+		}
+		b.stretches = append(b.stretches, stretch{numbers[period], from, i})
+	}
+	b.Count = len(numbers)
+}
+
 // useRuns groups consecutive values. The order of sorted values says nothing about
 // dependence, and would only blow the errors up, so each then stands alone.
 func (b *blocks) useRuns(sorted bool) {
+	n := len(b.cellOf)
 	b.Kind, b.Count = "run", runCount
-	if sorted || len(b.members) <= runCount {
-		b.Kind, b.Count = "value", len(b.members)
+	if sorted || n <= runCount {
+		b.Kind, b.Count = "value", n
 	}
-	for i := range b.members {
-		b.members[i].block = int32(int64(i) * int64(b.Count) / int64(len(b.members)))
+	start := func(block int) int { return int((int64(block)*int64(n) + int64(b.Count) - 1) / int64(b.Count)) }
+	b.stretches = make([]stretch, b.Count)
+	for i := range b.stretches {
+		b.stretches[i] = stretch{i, start(i), start(i + 1)}
 	}
 }
 
@@ -97,16 +104,16 @@ func isSorted(values []float64) bool {
 func (b *blocks) variance(perCell []float64) float64 {
 	sums, sizes := make([]float64, b.Count), make([]float64, b.Count)
 	var total float64
-	for i := 0; i < len(b.members); { // a stretch of one block at a time
-		start, block, sum := i, b.members[i].block, 0.0
-		for ; i < len(b.members) && b.members[i].block == block; i++ {
-			sum += perCell[b.members[i].cell]
+	for _, s := range b.stretches {
+		var sum float64
+		for _, cell := range b.cellOf[s.start:s.end] {
+			sum += perCell[cell]
 		}
-		sums[block] += sum
-		sizes[block] += float64(i - start)
+		sums[s.block] += sum
+		sizes[s.block] += float64(s.end - s.start)
 		total += sum
 	}
-	mean := total / float64(len(b.members))
+	mean := total / float64(len(b.cellOf))
 	var squares float64
 	for i, sum := range sums {
 		deviation := sum - sizes[i]*mean

@@ -179,7 +179,7 @@ func (s *subject) setIntervals(b *blocks) (failed int) {
 		}
 		reported := &s.model.Params[k]
 		low, high, se = p.natural(low), p.natural(high), se*p.stretch()
-		if len(b.members) < fewValues { // a handful of values resample far too alike
+		if len(b.cellOf) < fewValues { // a handful of values resample far too alike
 			low, high, se = min(low, reported.Low), max(high, reported.High), max(se, reported.SE)
 		}
 		reported.Low, reported.High, reported.SE = low, high, se

@@ -52,7 +52,7 @@ func TestShortcutsAgreeWithAFullFit(t *testing.T) {
 	for i := range values {
 		values[i] = math.Round(math.Exp(float64(3+3*(i%2)) + 1.2*random.NormFloat64()))
 	}
-	data, err := bin(t.Context(), values, Options{Resolution: 1})
+	data, err := bin(t.Context(), Sample{Values: values}, Options{Resolution: 1})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -70,8 +70,19 @@ func TestShortcutsAgreeWithAFullFit(t *testing.T) {
 				t.Errorf("%s: %s is off by %g standard errors", f.name, p.name, off)
 			}
 		}
-		if got, want := distance(whole.law, fresh), whole.ks(fresh); !(math.Abs(got-want) < 1e-8) {
+		if got, want := distance(whole.law, fresh), plainDistance(whole.law, fresh); !(math.Abs(got-want) < 1e-8) {
 			t.Errorf("%s: the distance is %v, want %v", f.name, got, want)
 		}
 	}
+}
+
+// plainDistance looks at both edges of every cell.
+func plainDistance(l law, h *histogram) (largest float64) {
+	fitted, below := truncatedLaw{l, h.frame}, 0.0
+	for _, c := range h.cells {
+		before, upTo := fitted.probability(0, c.value-h.resolution/2), fitted.probability(0, c.value+h.resolution/2)
+		largest = max(largest, math.Abs(before-below/h.n), math.Abs(upTo-(below+c.count)/h.n))
+		below += c.count
+	}
+	return largest
 }

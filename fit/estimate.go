@@ -82,7 +82,7 @@ func (e estimate) aic() float64 { return 2*float64(e.freeParams) - 2*e.logLik }
 func (e estimate) model(name string, h *histogram, b *blocks) Model {
 	m := Model{Name: name, NoFit: e.noFit, LogLik: e.logLik, AIC: e.aic(), KS: math.NaN()}
 	if e.params != nil {
-		m.KS, m.law = e.ks(h), truncatedLaw{e.law, h.frame}
+		m.KS, m.law = distance(e.law, h), truncatedLaw{e.law, h.frame}
 	}
 	for _, p := range e.params {
 		m.Params = append(m.Params, p.report(b))
@@ -93,7 +93,7 @@ func (e estimate) model(name string, h *histogram, b *blocks) Model {
 // standardError is the sandwich estimate: the spread of the influence between blocks.
 func (p parameter) standardError(b *blocks) float64 {
 	variance := b.variance(p.influence)
-	if len(b.members) < fewValues {
+	if len(b.cellOf) < fewValues {
 		// From a handful of values the sandwich comes out far too small.
 		variance = max(variance, p.variance)
 	}
@@ -111,29 +111,4 @@ func (p parameter) report(b *blocks) Param {
 	se, independent := p.standardError(b), math.Sqrt(p.variance)
 	margin := b.student().Quantile(0.975) * se
 	return Param{p.name, p.natural(p.value), p.natural(p.value - margin), p.natural(p.value + margin), p.stretch() * se, p.stretch() * independent}
-}
-
-// ks returns the largest distance between the empirical and the fitted CDF, at
-// both edges of every cell.
-func (e estimate) ks(h *histogram) float64 {
-	if h.floored {
-		return distance(e.law, h)
-	}
-	var whole, below, largest float64
-	if h.truncated() {
-		whole = e.law.logMass(h.whole)
-	}
-	for i, c := range h.cells {
-		var upTo float64
-		if c.hi > h.whole.lo {
-			upTo = math.Exp(e.law.logMass(span{lo: h.whole.lo, hi: c.hi, width: c.hi - h.whole.lo}) - whole)
-		}
-		before := upTo
-		if h.resolution > 0 {
-			before -= math.Exp(e.pointwise[i])
-		}
-		largest = max(largest, math.Abs(before-below/h.n), math.Abs(upTo-(below+c.count)/h.n))
-		below += c.count
-	}
-	return largest
 }

@@ -12,7 +12,9 @@ func fitExponential(ctx context.Context, h *histogram) estimate {
 		excess += c.count * (c.value - h.lower)
 	}
 	c := curve{gumbel{}, math.Log(h.centre / (excess / h.n)), 1}
-	c.settle(ctx, h, false)
+	for _, stage := range h.stages() {
+		c.settle(ctx, stage, false)
+	}
 	e := c.estimate(h, func(c curve) []coordinate { return []coordinate{c.location("mean", h, true)} })
 	if !math.IsInf(h.upper, 1) {
 		limit := power(1).estimate(h, 1, "its mean grows without end, toward a uniform law")

@@ -100,7 +100,7 @@ func Fit(ctx context.Context, s Sample, o Options) (*Result, error) {
 	if len(o.Models) == 0 {
 		o.Models = []string{StretchedExponential, Lognormal, Exponential, PowerLaw}
 	}
-	data, err := bin(ctx, s.Values, o)
+	data, err := bin(ctx, s, o)
 	if err != nil {
 		return nil, err
 	}

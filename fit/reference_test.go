@@ -148,9 +148,11 @@ func TestPublishedPowerLaws(t *testing.T) {
 	}
 }
 
+// BenchmarkFit covers all that the command does between reading and printing.
 func BenchmarkFit(b *testing.B) {
-	gaps, _ := quantity.Gap.Sample(testenv.Log(b, "SDSC-BLUE"))
+	log := testenv.Log(b, "SDSC-BLUE")
 	for b.Loop() {
-		mustFit(b, gaps, methods["interval"])
+		gaps, _ := quantity.Gap.Sample(log)
+		mustFit(b, gaps, fit.Options{Resolution: quantity.Gap.Resolution(gaps.Values)})
 	}
 }

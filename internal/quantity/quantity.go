@@ -14,14 +14,13 @@ type Quantity struct {
 	Plural string // for use in a sentence
 	Unit   string // empty for a count
 
-	instant func(*job.Job) job.Time // for gaps between such instants; or else:
-	value   func(*job.Job) float64  // job.Unknown if the job lacks it
+	value func(*job.Job) float64 // job.Unknown if the job lacks it; nil for gaps
 }
 
 // The quantities.
 var (
-	Gap      = Quantity{Name: "gap", Plural: "gaps", Unit: "s", instant: func(j *job.Job) job.Time { return j.Submit }}
-	StartGap = Quantity{Name: "start-gap", Plural: "gaps between starts", Unit: "s", instant: (*job.Job).Start}
+	Gap      = Quantity{Name: "gap", Plural: "gaps", Unit: "s"}
+	StartGap = Quantity{Name: "start-gap", Plural: "gaps between starts", Unit: "s"}
 	Run      = Quantity{Name: "run", Plural: "run times", Unit: "s", value: func(j *job.Job) float64 { return seconds(j.Run) }}
 	Wait     = Quantity{Name: "wait", Plural: "wait times", Unit: "s", value: func(j *job.Job) float64 { return seconds(j.Wait) }}
 	Procs    = Quantity{Name: "procs", Plural: "job sizes", value: func(j *job.Job) float64 { return float64(j.Width()) }}
@@ -63,13 +62,21 @@ func (q Quantity) Sample(t *job.Table) (s fit.Sample, lacking int) {
 		}
 		return s, t.Len() - len(s.Values)
 	}
-	for _, j := range t.All() {
-		if at := q.instant(j); at != job.Unknown {
+	starts, sorted, last := q.Name == StartGap.Name, true, job.Time(0)
+	for i := range t.Len() {
+		j := t.At(i)
+		at := j.Submit
+		if starts {
+			at = j.Start()
+		}
+		if at != job.Unknown {
 			s.Times = append(s.Times, float64(at)) // whole milliseconds, so differences are exact
+			sorted, last = sorted && at >= last, at
 		}
 	}
-	lacking = t.Len() - len(s.Times)
-	slices.Sort(s.Times)
+	if lacking = t.Len() - len(s.Times); !sorted {
+		slices.Sort(s.Times)
+	}
 	for i := 1; i < len(s.Times); i++ {
 		s.Values = append(s.Values, job.Time(s.Times[i]-s.Times[i-1]).Seconds())
 		s.Times[i-1] = job.Time(s.Times[i-1]).Seconds()

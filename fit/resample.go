@@ -1,0 +1,55 @@
+package fit
+
+import (
+	"math/rand/v2"
+	"slices"
+)
+
+// resampler draws whole blocks of the data, with replacement.
+type resampler struct {
+	data   *histogram
+	blocks [][]tally
+}
+
+// tally is how many values of a block lie in a cell.
+type tally struct {
+	cell, count int32
+}
+
+func newResampler(data *histogram, b *blocks) resampler {
+	members := make([][]int32, b.Count)
+	for _, s := range b.stretches {
+		members[s.block] = append(members[s.block], b.cellOf[s.start:s.end]...)
+	}
+	r := resampler{data, make([][]tally, b.Count)}
+	for block, cells := range members {
+		slices.Sort(cells)
+		var tallies []tally
+		for i, c := range cells {
+			if i == 0 || c != cells[i-1] {
+				tallies = append(tallies, tally{cell: c})
+			}
+			tallies[len(tallies)-1].count++
+		}
+		r.blocks[block] = tallies
+	}
+	return r
+}
+
+// resample returns a sample of as many blocks as the data have. It may keep it in room.
+func (r resampler) resample(random *rand.Rand, room *workspace) *histogram {
+	counts := room.zeroCounts(len(r.data.cells))
+	for range r.blocks {
+		for _, t := range r.blocks[random.IntN(len(r.blocks))] {
+			counts[t.cell] += t.count
+		}
+	}
+	room.cells = room.cells[:0]
+	for i, count := range counts {
+		if count > 0 {
+			room.cells = append(room.cells, r.data.cells[i])
+			room.cells[len(room.cells)-1].count = float64(count)
+		}
+	}
+	return r.data.with(room.cells)
+}

@@ -59,7 +59,10 @@ func familySubject(ctx context.Context, m *Model, f family, e estimate, data *hi
 }
 
 func tailSubject(t *Tail, data *histogram) *subject {
-	params := func(alpha float64) []parameter { return []parameter{{value: math.Log(alpha), positive: true}} }
+	least := t.law.(tailLaw).leastAlpha()
+	params := func(alpha float64) []parameter {
+		return []parameter{{value: math.Log(alpha), positive: true, least: least}}
+	}
 	refit := func(ctx context.Context, h *histogram) ([]parameter, func() float64) {
 		best, ok := scanTails(ctx, h)
 		if !ok {

@@ -9,9 +9,9 @@ import "math"
 //
 // The model is conditioned as it was fitted, on DropZeros, Min and Max. The power
 // law is scaled by its tail's share, and gives NaN if lo is below that tail. So does
-// a model without a finite fit.
+// a model that is nil, or has no finite fit.
 func (m *Model) Probability(lo, hi float64) float64 {
-	if m.law == nil {
+	if m == nil || m.law == nil || math.IsNaN(lo) || math.IsNaN(hi) {
 		return math.NaN()
 	}
 	return m.law.probability(lo, hi)
@@ -20,7 +20,7 @@ func (m *Model) Probability(lo, hi float64) float64 {
 // Quantile returns the x below which the model expects a share p of the fitted
 // values. It is NaN where [Model.Probability] is, and unless 0 < p < 1.
 func (m *Model) Quantile(p float64) float64 {
-	if m.law == nil || !(p > 0 && p < 1) {
+	if m == nil || m.law == nil || !(p > 0 && p < 1) {
 		return math.NaN()
 	}
 	lower, upper := m.law.support()

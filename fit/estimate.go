@@ -37,14 +37,15 @@ type parameter struct {
 	variance  float64   // if values were independent
 	influence []float64 // how far one value in each cell moves it
 	share     bool
-	held      bool // at a bound, where it has no interval
+	least     float64 // that a positive one can be
+	held      bool    // at a bound, where it has no interval
 }
 
 // natural turns a value of p into the one to report.
 func (p parameter) natural(value float64) float64 {
 	switch {
 	case p.positive:
-		return math.Exp(value)
+		return max(math.Exp(value), p.least)
 	case p.share:
 		return logistic(value)
 	}

@@ -120,7 +120,7 @@ func Fit(ctx context.Context, s Sample, o Options) (*Result, error) {
 	if slices.Contains(o.Models, PowerLaw) {
 		result.Tail = fitTail(ctx, s, data, rivals)
 	}
-	result.warn(data, estimates)
+	result.warn(s, data, estimates)
 	if o.Bootstrap > 0 {
 		result.bootstrap(ctx, s, o, data.histogram, blocks, rivals, estimates)
 	}

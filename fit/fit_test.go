@@ -163,10 +163,15 @@ func TestBlocksAndWarnings(t *testing.T) {
 	for i := range 300 {
 		batches.Values[10*i] = 0
 	}
+	minutes := simulate(rand.New(rand.NewPCG(7, 8)), 3000, 500, 1)
+	for i := range minutes.Values[10:] {
+		minutes.Values[i] *= 60
+	}
 	for _, c := range []struct {
 		sample fit.Sample
 		want   string
 	}{
+		{minutes, "day [coarse]"},
 		{simulate(random, 3000, 5000, 0.8), "week []"},
 		{simulate(random, 3000, 500, 0.8), "day []"},
 		{simulate(random, 3000, 50, 0.8), "run [few-blocks]"},
@@ -184,6 +189,22 @@ func TestBlocksAndWarnings(t *testing.T) {
 		if got := fmt.Sprint(r.Blocks.Kind, " ", kinds); got != c.want {
 			t.Errorf("got %q, want %q", got, c.want)
 		}
+	}
+}
+
+func TestAlphaStaysAboveOne(t *testing.T) {
+	for _, replicates := range []int{0, 50} {
+		r := mustFit(t, expand("1 5 900"), fit.Options{Resolution: 1, Bootstrap: replicates})
+		if alpha := r.Tail.Param("alpha"); alpha.Low != 1 || alpha.Value <= 1 {
+			t.Errorf("%d replicates: %+v", replicates, alpha)
+		}
+	}
+}
+
+func TestAModelThatWasNotFitted(t *testing.T) {
+	m := mustFit(t, expand("1 5 900"), wholeSeconds).Model(fit.Gamma)
+	if m.Param("shape") != nil || !math.IsNaN(m.Probability(0, 1)) || !math.IsNaN(m.Quantile(0.5)) {
+		t.Error("it has numbers")
 	}
 }
 

@@ -66,7 +66,7 @@ func (p powerLaw) estimate(h *histogram) estimate {
 	scale := math.Exp(t) // of alpha, per unit of t
 	meanLog, information := slope/scale, h.n*(slope-curvature)/(scale*scale)
 
-	alpha := parameter{name: "alpha", value: math.Log(p.alpha), positive: true,
+	alpha := parameter{name: "alpha", value: math.Log(p.alpha), positive: true, least: p.leastAlpha(),
 		variance: 1 / (information * p.alpha * p.alpha), influence: make([]float64, len(h.cells))}
 	e := estimate{freeParams: 1, pointwise: make([]float64, len(h.cells))}
 	for i, c := range h.cells {

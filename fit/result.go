@@ -68,8 +68,11 @@ type Goodness struct {
 	Samples int
 }
 
-// Param returns the parameter of that name, or nil.
+// Param returns the parameter of that name, or nil, as it also does if m is nil.
 func (m *Model) Param(name string) *Param {
+	if m == nil {
+		return nil
+	}
 	for i := range m.Params {
 		if m.Params[i].Name == name {
 			return &m.Params[i]
@@ -83,8 +86,9 @@ type Param struct {
 	Name  string
 	Value float64
 	// Low and High bound the 95% interval. Without a bootstrap it is symmetric: on the
-	// log scale for a positive parameter, and in the log-odds for a weight. A parameter
-	// of the mixture that is held at a bound has no interval and no errors.
+	// log scale for a positive parameter, and in the log-odds for a weight. That of an
+	// endless power law's alpha stops at 1. A parameter of the mixture that is held at a
+	// bound has no interval and no errors.
 	Low, High float64
 	// SE is the standard error behind that interval, which allows for dependence.
 	// IndependentSE is the usual one, which holds only for independent values.
@@ -125,7 +129,7 @@ type Blocks struct {
 
 // Warning is a reason to doubt a result.
 type Warning struct {
-	// Kind is one of "few-values", "few-blocks", "sorted", "rounded", "many-zeros",
+	// Kind is one of "few-values", "few-blocks", "sorted", "rounded", "coarse", "many-zeros",
 	// "excess-zeros", "narrow-component", "few-replicates" and "failed-replicates".
 	// Later versions may add more.
 	Kind string

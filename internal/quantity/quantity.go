@@ -2,6 +2,7 @@
 package quantity
 
 import (
+	"math"
 	"slices"
 
 	"tracekit/fit"
@@ -50,11 +51,14 @@ func Named(name string) Quantity {
 	return all[max(0, slices.Index(Names(), name))]
 }
 
+// Gaps reports whether q is the time between jobs.
+func (q Quantity) Gaps() bool { return q.Name == Gap.Name || q.Name == StartGap.Name }
+
 // Sample measures the jobs of t in order of time. It also returns how many jobs
 // lack the quantity.
 func (q Quantity) Sample(t *job.Table) (s fit.Sample, lacking int) {
 	s = fit.Sample{Values: make([]float64, 0, t.Len()), Times: make([]float64, 0, t.Len())}
-	if q.value != nil {
+	if !q.Gaps() {
 		for _, j := range t.ByArrival().All() {
 			if v := q.value(j); v != job.Unknown {
 				s.Values, s.Times = append(s.Values, v), append(s.Times, j.Submit.Seconds())
@@ -98,10 +102,11 @@ func (q Quantity) Resolution(values []float64) float64 {
 	var step int64 // the common divisor, in thousandths
 	var different []int64
 	for _, v := range values {
-		milli := int64(min(v, 1e15)*1000 + 0.5)
-		if step == 1000 && milli%1000 == 0 {
-			continue // the usual case, without a slow division
+		if v > 1e15 || step == 1000 && v == math.Trunc(v) {
+			continue // too large to tell, or the usual case
 		}
+		whole, fraction := math.Modf(v)
+		milli := 1000*int64(whole) + int64(1000*fraction+0.5)
 		if milli > 0 && len(different) < enough && !slices.Contains(different, milli) {
 			different = append(different, milli)
 		}

@@ -44,6 +44,7 @@ func TestResolution(t *testing.T) {
 		{quantity.Gap, multiples(0.25, 30), 0.25},
 		{quantity.Gap, multiples(0.25, 5), 0.01},
 		{quantity.Gap, []float64{0, 0}, 1},
+		{quantity.Gap, append(multiples(1e13+1, 30), 1e14+1, 1e20), 1},
 		{quantity.Procs, multiples(8, 30), 1},
 		{quantity.Area, multiples(8, 30), 1},
 	} {

@@ -101,6 +101,10 @@ func (d *Drawing) writeEPS(w io.Writer) error {
 	})
 }
 
+// svgWidths has a browser without Helvetica or its likes scale another font to the
+// widths that were laid out.
+const svgWidths = `style="font-size-adjust: ch-width .556"`
+
 // writeSVG keeps each label as one element of text, which can be searched and edited.
 func (d *Drawing) writeSVG(w io.Writer) error {
 	c := vgsvg.New(d.page.X, d.page.Y)
@@ -140,7 +144,7 @@ func (d *Drawing) writeSVG(w io.Writer) error {
 	return amend(w, c, func(svg string) string {
 		_, svg, _ = strings.Cut(svg, "<svg")
 		return `<svg stroke-linejoin="round"` + strings.TrimSuffix(svg, "</svg>\n") +
-			`<g font-family="Helvetica, Arial, 'Liberation Sans', sans-serif" fill="#000000" xml:space="preserve">` + "\n" +
+			`<g font-family="Helvetica, Arial, 'Liberation Sans', sans-serif" ` + svgWidths + ` fill="#000000" xml:space="preserve">` + "\n" +
 			texts.String() + "</g>\n</svg>\n"
 	})
 }

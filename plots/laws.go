@@ -67,12 +67,10 @@ func (t *tally) parameters(m *fit.Model) string {
 	return strings.Join(parts, ", ")
 }
 
-// estimate writes three digits, or two where the interval makes the third one noise.
+// estimate writes the digits that the interval allows, as a table of the fit does.
 func estimate(p fit.Param) string {
-	if p.High-p.Low > math.Abs(p.Value) {
-		return typeset(units.Significant(p.Value, 2))
-	}
-	return typeset(units.Significant(p.Value, 3))
+	value, _, _ := strings.Cut(units.Estimate(p.Value, p.Low, p.High), " ")
+	return typeset(value)
 }
 
 // typeset turns -1.5e-7 into −1.5×10⁻⁷.

@@ -15,7 +15,7 @@ type Format string
 // The formats.
 const (
 	PDF Format = "pdf"
-	SVG Format = "svg" // a lone element without ids or styles, so it can stand inside HTML
+	SVG Format = "svg" // a lone element without ids or style sheets, so it can stand inside HTML
 	EPS Format = "eps"
 	PNG Format = "png"
 	PGF Format = "pgf" // for \input in LaTeX, after \usepackage{pgf}

@@ -195,7 +195,7 @@ func (r fitResult) writeJSON(e *json.Encoder, p provenance) error {
 			provenance
 		}{
 			l.path, optional(r.request.of.Name), l.N, l.Zeros, l.Dropped, l.lacking, number(l.resolution), optional(l.Best),
-			verdict(l.Result, r.request.of), comparisonToJSON(l.Verdict), blocksJSON(l.Blocks), likelihood, l.Replicates,
+			l.verdict(r.request.of), comparisonToJSON(l.Verdict), blocksJSON(l.Blocks), likelihood, l.Replicates,
 			l.modelsJSON(), r.request.by, l.groupsJSON(), levels[0], levels[1:3], l.warningsJSON(), problemsJSON(l.problems), p,
 		})
 		if err != nil {

@@ -3,7 +3,9 @@ package cli
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"tracekit/fit"
 	"tracekit/internal/quantity"
@@ -17,21 +19,19 @@ func (r fitResult) doc() *table.Doc {
 	if r.request.by != "" {
 		return r.groupsDoc()
 	}
-	of := r.request.of
-	t := &table.Table{
-		Caption: r.caption(),
-		Columns: table.Columns(3, "model", "estimate [95% interval]", "", "ΔAIC", "KS"),
-	}
+	of, perRow := r.request.of, r.estimatesPerRow()
+	t := &table.Table{Caption: r.caption(), Columns: table.Columns(1+perRow,
+		slices.Concat([]string{"model"}, []string{"estimate [95% interval]", ""}[:perRow], []string{"ΔAIC", "KS"})...)}
 	d := new(table.Doc)
 	if len(r.logs) == 1 {
 		l := r.logs[0]
-		l.addRows(t)
-		d.Paragraph(verdict(l.Result, of))
+		l.addRows(t, perRow)
+		d.Paragraph(l.verdict(of))
 		d.Table(t)
 		d.Paragraph(r.basis(l))
 		r.addGoodness(d)
 		if l.Tail != nil && len(l.Models) > 0 {
-			d.Paragraph(tailVerdict(l.Result, of))
+			d.Paragraph(l.tailVerdict(of))
 		}
 		if levels := l.levels(of); levels != nil {
 			d.Paragraph(fmt.Sprintf("The hierarchy model reads this β as %s levels of decision-making; that is no measurement of an organisation.",
@@ -39,9 +39,16 @@ func (r fitResult) doc() *table.Doc {
 		}
 		return d
 	}
+	if len(r.logs[0].Models) > 1 {
+		d.Paragraph(tallyVerdicts(r.logs, of))
+	}
 	for _, l := range r.logs {
-		t.Heading(fmt.Sprintf("%s (n = %s): %s", l.name, units.Count(l.N), shortVerdict(l.Result)))
-		l.addRows(t)
+		heading := fmt.Sprintf("%s (n = %s)", l.name, units.Count(l.N))
+		if len(l.Models) > 1 {
+			heading += ": " + shortVerdict(l.Result)
+		}
+		t.Heading(heading)
+		l.addRows(t, perRow)
 	}
 	d.Table(t)
 	d.Paragraph(t.Caption)
@@ -57,40 +64,80 @@ var symbols = map[string][2]string{
 	"mu1": {"μ1", `\mu_1`}, "sigma1": {"σ1", `\sigma_1`}, "mu2": {"μ2", `\mu_2`}, "sigma2": {"σ2", `\sigma_2`},
 }
 
-func symbolCell(param, text string) table.Cell {
-	return table.Symbol(symbols[param][0], symbols[param][1], table.Number(text))
+// estimateText is a parameter's name, and its value as a table shows it.
+type estimateText struct{ param, text string }
+
+// estimateRows returns the estimates of m, so many to a row.
+func (l fittedLog) estimateRows(m fit.Model, perRow int) [][]estimateText {
+	var texts []estimateText
+	for _, p := range m.Params {
+		switch {
+		case p.Name == "n_tail":
+		case p.Name == "xmin":
+			share := units.Percent(float64(l.Tail.N) / float64(l.N))
+			texts = append(texts, estimateText{p.Name, fmt.Sprintf("%s (top %s)", l.xmin(), share)})
+		case math.IsNaN(p.SE):
+			texts = append(texts, estimateText{p.Name, units.Short(p.Value) + " (held)"})
+		default:
+			texts = append(texts, estimateText{p.Name, units.Estimate(p.Value, p.Low, p.High)})
+		}
+	}
+	odd := len(texts) % perRow // stands first, so that the rest go in pairs
+	rows := slices.Collect(slices.Chunk(texts[odd:], perRow))
+	if odd > 0 {
+		rows = slices.Insert(rows, 0, texts[:odd])
+	}
+	return rows
 }
 
-func (l fittedLog) addRows(t *table.Table) {
+// xmin is one of the values, so it has all their digits, unless they are exact.
+func (l fittedLog) xmin() string {
+	if l.resolution == 0 {
+		return units.Short(l.Tail.Xmin)
+	}
+	return units.Exact(l.Tail.Xmin)
+}
+
+// estimatesPerRow is 2, unless the numbers are too long for that.
+func (r fitResult) estimatesPerRow() int {
+	const room = 55 // that the other columns leave of 100
+	var widths [2]int
+	for _, l := range r.logs {
+		for _, m := range l.models() {
+			for _, row := range l.estimateRows(m, 2) {
+				for i, e := range row {
+					widths[i] = max(widths[i], utf8.RuneCountInString(symbols[e.param][0]+" = "+e.text))
+				}
+			}
+		}
+	}
+	if widths[0]+widths[1] > room {
+		return 1
+	}
+	return 2
+}
+
+func (l fittedLog) addRows(t *table.Table, perRow int) {
 	least := math.Inf(1)
 	for _, m := range l.Models {
 		least = min(least, m.AIC)
 	}
 	for _, m := range l.models() {
-		params := [2]table.Cell{table.Text("no finite fit")}
-		first := min(len(m.Params), 2-len(m.Params)%2) // so that the rest go in pairs
-		for i, p := range m.Params[:first] {
-			params[i] = paramCell(p)
+		cells := make([]table.Cell, 1+perRow)
+		cells[0], cells[1] = table.Text(spoken(m.Name)), table.Text("no finite fit")
+		cells = append(cells, table.Number(units.Fixed(m.AIC-least, 1)), table.Number(units.Fixed(m.KS, 3)))
+		if m.Params == nil {
+			t.Row(cells...)
 		}
-		if m.Name == fit.PowerLaw && m.Params != nil {
-			params[1] = symbolCell("xmin", fmt.Sprintf("%s (top %s)", units.Exact(l.Tail.Xmin), l.tailShare()))
-		}
-		t.Row(table.Text(spoken(m.Name)), params[0], params[1],
-			table.Number(units.Fixed(m.AIC-least, 1)), table.Number(units.Fixed(m.KS, 3)))
-		for i := first; i < len(m.Params) && m.Name != fit.PowerLaw; i += 2 {
-			t.Row(table.Cell{}, paramCell(m.Params[i]), paramCell(m.Params[i+1]))
+		for _, row := range l.estimateRows(m, perRow) {
+			for i, e := range row {
+				cells[1+i] = table.Symbol(symbols[e.param][0], symbols[e.param][1], table.Number(e.text))
+			}
+			t.Row(cells...)
+			clear(cells)
 		}
 	}
 }
-
-func paramCell(p fit.Param) table.Cell {
-	if math.IsNaN(p.SE) {
-		return symbolCell(p.Name, units.Short(p.Value)+" (held)")
-	}
-	return symbolCell(p.Name, units.Estimate(p.Value, p.Low, p.High))
-}
-
-func (l fittedLog) tailShare() string { return units.Percent(float64(l.Tail.N) / float64(l.N)) }
 
 // restrictions describes what was left out before fitting.
 func (r fitResult) restrictions() string {
@@ -130,11 +177,13 @@ func (r fitResult) caption() string {
 	text += r.restrictions()
 	if len(r.logs) == 1 {
 		l := r.logs[0]
-		text += fmt.Sprintf(", for %s (n = %s). %s %s", l.name, units.Count(l.N), verdict(l.Result, of), l.intervals())
+		text += fmt.Sprintf(", for %s (n = %s). %s %s", l.name, units.Count(l.N), l.verdict(of), l.intervals())
 	} else {
-		text += ". Each p tests the best model against the next. Tests and intervals allow for dependence within blocks of values."
+		if text += ". Intervals allow for dependence within blocks of values."; len(r.logs[0].Models) > 1 {
+			text += " So does each p, which tests the best model against the next."
+		}
 		if n := r.logs[0].Replicates; n > 0 {
-			text += " Intervals come from " + units.Plural(n, "resample") + "."
+			text += " The intervals come from " + units.Plural(n, "resample") + "."
 		}
 	}
 	if r.logs[0].Tail != nil {

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"tracekit/fit"
@@ -19,9 +20,10 @@ const clearly = 0.05
 func spoken(model string) string { return strings.ReplaceAll(model, "-", " ") }
 
 // verdict says in one sentence which law fits best.
-func verdict(r *fit.Result, of quantity.Quantity) string {
+func (l fittedLog) verdict(of quantity.Quantity) string {
+	r := l.Result
 	if len(r.Models) == 0 {
-		return tailVerdict(r, of)
+		return l.tailVerdict(of)
 	}
 	if r.Best == "" {
 		limit := closestLaw(r)
@@ -59,6 +61,32 @@ func verdict(r *fit.Result, of quantity.Quantity) string {
 	return fmt.Sprintf("The %s fits the %s best, ahead of the %s (%s)%s.", best, of.Plural, spoken(c.Rival), units.PValue(c.P), misfit)
 }
 
+// tallyVerdicts says in one sentence how often each law fits best.
+func tallyVerdicts(logs []fittedLog, of quantity.Quantity) string {
+	wins := map[string]int{}
+	open := 0
+	for _, l := range logs {
+		if l.Best == "" || l.Verdict != nil && l.Verdict.Winner != l.Best {
+			open++
+		} else {
+			wins[l.Best]++
+		}
+	}
+	models := slices.DeleteFunc(fit.Models(), func(name string) bool { return wins[name] == 0 })
+	if len(models) == 0 {
+		return fmt.Sprintf("In none of the %s does one law clearly fit the %s best.", units.Plural(len(logs), "log"), of.Plural)
+	}
+	slices.SortStableFunc(models, func(a, b string) int { return wins[b] - wins[a] })
+	parts := []string{fmt.Sprintf("The %s fits the %s best in %d of %s", spoken(models[0]), of.Plural, wins[models[0]], units.Plural(len(logs), "log"))}
+	for _, name := range models[1:] {
+		parts = append(parts, fmt.Sprintf("the %s in %d", spoken(name), wins[name]))
+	}
+	if open > 0 {
+		return fmt.Sprintf("%s; in %d, no law wins clearly.", enumerate(parts), open)
+	}
+	return enumerate(parts) + "."
+}
+
 // shortVerdict is the verdict for a table of several logs.
 func shortVerdict(r *fit.Result) string {
 	switch c := r.Verdict; {
@@ -76,12 +104,12 @@ func shortVerdict(r *fit.Result) string {
 }
 
 // tailVerdict says how the power law does on its own tail.
-func tailVerdict(r *fit.Result, of quantity.Quantity) string {
-	t := r.Tail
+func (l fittedLog) tailVerdict(of quantity.Quantity) string {
+	t := l.Tail
 	if t.Params == nil {
 		return "The power law has no finite fit: " + t.NoFit + "."
 	}
-	tail := fmt.Sprintf("the %s %s from %s up", units.Count(t.N), of.Plural, withUnit(t.Xmin, of))
+	tail := fmt.Sprintf("the %s %s from %s up", units.Count(t.N), of.Plural, strings.TrimSpace(l.xmin()+" "+of.Unit))
 	if len(t.Rivals) == 0 {
 		return "The power law covers " + tail + "."
 	}

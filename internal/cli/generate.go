@@ -36,8 +36,10 @@ tracekit generate --levels 4 -o - | tracekit replay -`,
 			f := &flagReader{Context: ctx}
 			request, seed := readWorkloadRequest(f), readSeed(f)
 			switch {
-			case !f.IsSet("output") || f.NArg() > 0:
-				f.refuse(errors.New("name the file to write with -o, and a log to imitate with --like"))
+			case f.NArg() > 0:
+				f.refuse(errors.New("generate takes no bare file name; name the file to write with -o, and a log to imitate with --like"))
+			case !f.IsSet("output"):
+				f.refuse(errors.New("name the file to write, as in -o log.swf"))
 			case max(len(request.betas), len(request.loads), len(request.procs)) > 1:
 				f.refuse(errors.New(`one log has one β, load and size; "tracekit sweep" takes lists`))
 			case request.like == "":
@@ -67,22 +69,51 @@ func (c *console) generate(ctx context.Context, request workloadRequest, seed ui
 	target.options.Header, target.options.Like = o.header(r), o.log
 	bar := c.progress("writing "+shortName(target.path), int64(r.Jobs))
 	defer bar.finish()
+	var last job.Time
+	var tooWide int
 	notes, err := c.streamLog(ctx, target, func(w *trace.Writer) error {
 		return synth.Generate(ctx, r.Spec, func(j *job.Job) error {
 			bar.add(1)
+			if last = j.Submit; r.procs != job.Unknown && int(cmp.Or(max(j.RequestedProcs, 0), j.Procs)) > r.procs {
+				tooWide++
+			}
 			return w.Write(j)
 		})
 	})
 	if bar.finish(); err != nil {
 		return err
 	}
-	c.notice(fmt.Sprintf("jobs like those of %s; %s", o.Name, r.describe()))
+	c.notice("gaps from the " + spokenLaw(r.Gaps))
+	c.notice(fmt.Sprintf("jobs like those of %s, %s", o.Name, r.rate()))
+	// With a heavy tail, much of the mean lies in gaps too rare to be drawn.
+	if drawn := last.Seconds() / float64(r.Jobs-1); r.Jobs > 1 && math.Abs(drawn/r.meanGap-1) > 0.2 {
+		c.notice(fmt.Sprintf("the gaps that were drawn have a mean of %s s, so this log's load differs too", units.Short(drawn)))
+	}
+	if tooWide > 0 {
+		c.notice(fmt.Sprintf("jobs wider than the machine, which a replay skips: %s", units.Count(tooWide)))
+	}
 	c.reportWritten(target, notes, units.Plural(r.Jobs, "job"))
 	return nil
 }
 
-func (r recipe) describe() string {
-	text := fmt.Sprintf("gaps from the %s, with a mean of %s s", r.Gaps, units.Short(r.meanGap))
+// spokenLaw names a law and its parameters as a table of fits does.
+func spokenLaw(g synth.Gaps) string {
+	var params []string
+	for _, name := range strings.Fields("x0 beta mu sigma mean alpha xmin shape scale weight mu1 sigma1 mu2 sigma2") {
+		if value, ok := g.Params[name]; ok {
+			text := symbols[name][0] + " = " + units.Short(value)
+			if slices.Contains([]string{"x0", "mean", "xmin", "scale"}, name) {
+				text += " s"
+			}
+			params = append(params, text)
+		}
+	}
+	return spoken(g.Model) + " with " + strings.Join(params, ", ")
+}
+
+// rate gives the mean gap and the load.
+func (r recipe) rate() string {
+	text := fmt.Sprintf("at a mean gap of %s s", units.Short(r.meanGap))
 	if !math.IsNaN(r.load) {
 		text += fmt.Sprintf("; offered load %s of %s", units.Percent(r.load), units.Plural(r.procs, "processor"))
 	}
@@ -97,7 +128,7 @@ func (o *origin) header(r recipe) job.Header {
 	}
 	note := func(text string) { h = append(h, job.Fact{Key: "Note", Value: text}) }
 	note(fmt.Sprintf("No job here is real. Made by tracekit %s generate, with seed %d.", version, r.Seed))
-	note("Independent " + r.describe())
+	note(fmt.Sprintf("Independent gaps from the %s, %s", r.Gaps, r.rate()))
 	if o.like != "" {
 		note("Jobs are drawn whole, with replacement, from " + strings.TrimSpace(o.Name+" "+o.selection.String()))
 	}

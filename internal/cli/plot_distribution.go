@@ -64,7 +64,9 @@ func (c *console) plotDistribution(ctx *cli.Context, kind plots.Kind) error {
 	if bare {
 		request.fit.Models = nil
 	}
-	bare = bare || len(files) > 1 && !f.IsSet("models") && kind != plots.QQ
+	if bare = bare || len(files) > 1 && !f.IsSet("models") && kind != plots.QQ; bare && f.IsSet("likelihood") {
+		return usageError{errors.New("--likelihood is for fitted laws, and none is drawn; name some with --models")}
+	}
 	drawn := newDistribution(kind, request, figure)
 	for i, name := range shortNames(files) {
 		s, err := c.loadSample(ctx.Context, files[i], name, request)

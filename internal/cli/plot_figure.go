@@ -165,6 +165,9 @@ func (r figureRequest) check(inputs []string) error {
 // writeFigure changes a figure as was asked, and writes it and its points. If the
 // points cannot be written, neither is the figure.
 func (c *console) writeFigure(ctx context.Context, figure plots.Figure, r figureRequest) error {
+	if r.options.DPI != 0 && r.options.Format != plots.PNG {
+		c.notice(fmt.Sprintf("--dpi has no effect on %s, which is sharp at any resolution", r.path))
+	}
 	if r.title != "" {
 		figure.Title = r.title
 	}

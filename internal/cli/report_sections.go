@@ -77,11 +77,13 @@ func recordedWaits(waits stats.Summary) string {
 }
 
 // sentence makes one of a notice.
-func sentence(text string) string {
+func sentence(text string) string { return strings.TrimSuffix(capitalized(text), ".") + "." }
+
+func capitalized(text string) string {
 	if text != "" && text[0] >= 'a' && text[0] <= 'z' {
-		text = strings.ToUpper(text[:1]) + text[1:]
+		return strings.ToUpper(text[:1]) + text[1:]
 	}
-	return strings.TrimSuffix(text, ".") + "."
+	return text
 }
 
 func (r *reporter) sample(q quantity.Quantity) sample {
@@ -110,7 +112,7 @@ func (r *reporter) addFits(ctx context.Context) {
 			s.Say(sentence(w.Text))
 		}
 		s.Say("The law with a ΔAIC of 0 fits best. KS is the largest distance between the share of gaps up to a value and the law's.")
-		r.find(s, verdict(fitted.Result, quantity.Gap))
+		r.find(s, fitted.verdict(quantity.Gap))
 	}
 	for _, k := range []struct {
 		kind    plots.Kind
@@ -141,8 +143,8 @@ func (r *reporter) addBurstiness(b burstiness) {
 	s.Command = r.command("info", logFlags())
 	if len(b.flurries) > 0 {
 		largest := b.flurries[0]
-		r.find(s, fmt.Sprintf("The log has %s (%s), with %s of the jobs. User %s sent %s in %s. The flag --no-flurries leaves such jobs out.",
-			countFlurries(len(b.flurries)), flurryRule(b.rule), b.flurryShare(), largest.user, units.Plural(largest.jobs, "job"), largest.lasting()))
+		r.find(s, fmt.Sprintf("The log has %s (%s), with %s of the jobs. The largest came from %s: %s in %s. The flag --no-flurries leaves such jobs out.",
+			countFlurries(len(b.flurries)), flurryRule(b.rule), b.flurryShare(), titled("user", largest.user), units.Plural(largest.jobs, "job"), largest.lasting()))
 	}
 	logs := []burstLog{{r.path, shortName(r.path), burst.ArrivalsOf(r.log.Table), &r.log}}
 	for _, k := range []struct {

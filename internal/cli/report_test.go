@@ -188,7 +188,7 @@ func TestAReportInABrowser(t *testing.T) {
 		for _, want := range []string{
 			fmt.Sprintf("overflow 0\nlegible figures 14\ncolumns %d\nactive elements 0\nbroken links 0\n", i+1),
 			"Job log report: -<b>it's $a log", "Findings", "900 jobs of 4 users", "too close to call", "Arrivals are bursty",
-			"1 flurry", "User " + user + " sent 150 jobs", "Of 3 policies", "with Poisson arrivals",
+			"1 flurry", "from user " + user + ": 150 jobs", "Of 3 policies", "with Poisson arrivals",
 			"The log", markup, "Data problems", "Gaps between submits", "stretched exponential", "Burstiness", "user " + user,
 			"Queue policies", "easy-sjbf", "What bursts cost", "Made by tracekit",
 		} {

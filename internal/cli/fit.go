@@ -30,7 +30,7 @@ tracekit fit log.swf --by month --plot drift.pdf
 tracekit fit logs/*.swf.gz --format latex > fits.tex
 tracekit fit --values numbers.txt`,
 		Flags: slices.Concat(fitFlags(), []cli.Flag{
-			&cli.StringFlag{Name: "bootstrap", Usage: "N: resample for the intervals, and simulate to test each law"},
+			&cli.StringFlag{Name: "bootstrap", Usage: "N: resample for the intervals, and simulate to test each law; try 1000"},
 			choiceFlag{&cli.StringFlag{Name: "by", Usage: "WHAT: fit each user, group, queue, partition, month or size apart"}, quantity.Groupings},
 		}, plotFlags("the fits, or β for each group"), logFlags(), outputFlags()),
 		Action: c.runFit,
@@ -41,7 +41,7 @@ func (c *console) runFit(ctx *cli.Context) error {
 	f := &flagReader{Context: ctx}
 	files, request, out := f.files(true), readFitRequest(f), readOutput(f)
 	figure := readFigureRequest(f, "plot")
-	request.fit.Bootstrap, request.fit.Seed = parsed(f, "bootstrap", parseReplicates), out.Seed
+	request.fit.Bootstrap, request.fit.Seed = parsed(f, "bootstrap", wholeNumber(fit.MinBootstrap, fit.MaxBootstrap)), out.Seed
 	if request.by = f.choice("by"); request.by != "" {
 		f.exclude("values", "plain numbers are not jobs", "by")
 		if figure.wanted() && len(files) > 1 {
@@ -94,14 +94,6 @@ func (c *console) drawFit(ctx context.Context, r fitResult, d *distribution) err
 		return fmt.Errorf("cannot draw %s: %w", d.figure.path, err)
 	}
 	return c.writeFigure(ctx, figure, d.figure)
-}
-
-func parseReplicates(text string) (int, error) {
-	n, err := parseCount(text)
-	if err != nil || n < fit.MinBootstrap || n > fit.MaxBootstrap {
-		return 0, fmt.Errorf("it must be a whole number from %d to %d; 1000 is usual", fit.MinBootstrap, fit.MaxBootstrap)
-	}
-	return n, nil
 }
 
 type fitResult struct {

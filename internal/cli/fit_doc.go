@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -20,7 +21,7 @@ func (r fitResult) doc() *table.Doc {
 		return r.groupsDoc()
 	}
 	of, perRow := r.request.of, r.estimatesPerRow()
-	t := &table.Table{Caption: r.caption(), Columns: table.Columns(1+perRow,
+	t := &table.Table{Caption: r.caption(), Label: "tab:fits-" + cmp.Or(of.Name, "values"), Columns: table.Columns(1+perRow,
 		slices.Concat([]string{"model"}, []string{"estimate [95% interval]", ""}[:perRow], []string{"ΔAIC", "KS"})...)}
 	d := new(table.Doc)
 	if len(r.logs) == 1 {
@@ -100,10 +101,11 @@ func (l fittedLog) xmin() string {
 
 // estimatesPerRow is 2, unless the numbers are too long for that.
 func (r fitResult) estimatesPerRow() int {
-	const room = 55 // that the other columns leave of 100
-	var widths [2]int
+	const room = 100 - len("stretched exponential") - len("0.000") - 4*len("  ")
+	var widths [3]int // of two estimates, and of ΔAIC
 	for _, l := range r.logs {
 		for _, m := range l.models() {
+			widths[2] = max(widths[2], len(l.deltaAIC(m)), len("0.00"))
 			for _, row := range l.estimateRows(m, 2) {
 				for i, e := range row {
 					widths[i] = max(widths[i], utf8.RuneCountInString(symbols[e.param][0]+" = "+e.text))
@@ -111,21 +113,25 @@ func (r fitResult) estimatesPerRow() int {
 			}
 		}
 	}
-	if widths[0]+widths[1] > room {
+	if widths[0]+widths[1]+widths[2] > room {
 		return 1
 	}
 	return 2
 }
 
-func (l fittedLog) addRows(t *table.Table, perRow int) {
+func (l fittedLog) deltaAIC(of fit.Model) string {
 	least := math.Inf(1)
 	for _, m := range l.Models {
 		least = min(least, m.AIC)
 	}
+	return units.Fixed(of.AIC-least, 1)
+}
+
+func (l fittedLog) addRows(t *table.Table, perRow int) {
 	for _, m := range l.models() {
 		cells := make([]table.Cell, 1+perRow)
 		cells[0], cells[1] = table.Text(spoken(m.Name)), table.Text("no finite fit")
-		cells = append(cells, table.Number(units.Fixed(m.AIC-least, 1)), table.Number(units.Fixed(m.KS, 3)))
+		cells = append(cells, table.Number(l.deltaAIC(m)), table.Number(units.Fixed(m.KS, 3)))
 		if m.Params == nil {
 			t.Row(cells...)
 		}

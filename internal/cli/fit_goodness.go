@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strings"
@@ -20,7 +21,7 @@ func (r fitResult) addGoodness(d *table.Doc) {
 	if n == 0 {
 		return
 	}
-	t := &table.Table{Columns: table.Columns(2, "goodness of fit", "", "p", "misfit (KS)", "by chance, up to")}
+	t := &table.Table{Label: "tab:goodness-" + cmp.Or(r.request.of.Name, "values"), Columns: table.Columns(2, "goodness of fit", "", "p", "misfit (KS)", "by chance, up to")}
 	t.Caption = fmt.Sprintf("Each law was simulated %s times, recorded as the data were, and fitted again; p is the share of those samples "+
 		"that fit as badly as the data. The misfit is the most by which the law misses the share of %s below any value; "+
 		"95%% of the samples stay within the last column. %s", units.Count(n), r.request.of.Plural, largeSamples)

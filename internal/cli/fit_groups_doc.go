@@ -28,6 +28,7 @@ func (r fitResult) groupsDoc() *table.Doc {
 	of, by := r.request.of, r.request.by
 	titles := []string{by, "best law", "n", "x0", "β [95% interval]", "KS"}
 	t := &table.Table{Caption: fmt.Sprintf("The stretched exponential, fitted to the %s of each %s%s. ", of.Plural, groupNoun(by), r.restrictions())}
+	t.Label = "tab:fits-" + of.Name + "-by-" + by
 	if of.Unit != "" {
 		titles[3] += " (" + of.Unit + ")"
 	}

@@ -47,7 +47,7 @@ func (r *hierarchyResult) doc() *table.Doc {
 	d := new(table.Doc)
 	lead := fmt.Sprintf("Stretched exponentials with a mean gap of %s s, where β = %s/(%[2]s + levels).", units.Short(r.meanGap), units.Short(r.alpha))
 	d.Paragraph(lead)
-	t := &table.Table{Caption: lead, Columns: table.Columns(0, "levels", "β", "x0 (s)",
+	t := &table.Table{Caption: lead, Label: "tab:hierarchy", Columns: table.Columns(0, "levels", "β", "x0 (s)",
 		"P(gap < "+units.Exact(r.below)+" s)", "P(gap > "+units.Exact(r.above)+" s)")}
 	chance := func(p float64) table.Cell {
 		if p < 0.01 {
@@ -68,7 +68,7 @@ func (r *hierarchyResult) doc() *table.Doc {
 	for _, deciders := range r.deciders {
 		titles = append(titles, units.Short(deciders)+" deciders")
 	}
-	t = &table.Table{Caption: "The time scale of each level.", Columns: table.Columns(1, titles...)}
+	t = &table.Table{Caption: "The time scale of each level.", Label: "tab:time-scales", Columns: table.Columns(1, titles...)}
 	for level := range r.scales(0) {
 		row := []table.Cell{table.Text(fmt.Sprint("level ", level+1))}
 		for _, deciders := range r.deciders {

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"tracekit/internal/lines"
 	"tracekit/internal/units"
 	"tracekit/plots"
 )
@@ -55,11 +54,7 @@ func parseEnd(text string, a plots.Axis) (float64, error) {
 		}
 		return float64(date.UnixMilli()-a.Origin.UnixMilli()) / 1000, nil
 	}
-	if number, percent := strings.CutSuffix(text, "%"); percent {
-		v, err := lines.ParseNumber(number)
-		return v / 100, err
-	}
-	v, err := lines.ParseNumber(text)
+	v, err := units.ParseRatio(text)
 	switch {
 	case err == nil:
 		return v, nil

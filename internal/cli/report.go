@@ -12,6 +12,7 @@ import (
 
 	"tracekit/internal/outfile"
 	"tracekit/internal/report"
+	"tracekit/internal/shell"
 	"tracekit/plots"
 )
 
@@ -43,10 +44,8 @@ func (c *console) writeReport(ctx *cli.Context) error {
 	if !f.IsSet("output") {
 		f.refuse(errors.New("name the report's file, as in -o report.html"))
 	}
-	if f.String("repeats") == "0" {
-		r.repeats = 0
-	} else if f.IsSet("repeats") {
-		r.repeats = parsed(f, "repeats", parseArrivalRepeats)
+	if f.IsSet("repeats") {
+		r.repeats = parsed(f, "repeats", wholeNumber(0, mostArrivalRepeats))
 	}
 	if err := f.err(); err != nil {
 		return err
@@ -166,7 +165,7 @@ func (r *reporter) command(name string, flags []cli.Flag, further ...string) str
 			}
 		}
 	}
-	return report.Command(append(words, further...)...)
+	return shell.Command(append(words, further...)...)
 }
 
 // draw adds a figure to a section, or says why there is none.

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"math"
 
 	"github.com/urfave/cli/v2"
 
@@ -78,7 +77,7 @@ type workloadRequest struct {
 func readWorkloadRequest(f *flagReader) workloadRequest {
 	r := workloadRequest{
 		input: readInput(f), like: parsed(f, "like", parseFileName), preset: f.choice("preset"),
-		params: map[string]float64{}, meanGap: parsed(f, "mean-gap", above0(units.ParseSeconds)), jobs: parsed(f, "jobs", parseJobCount),
+		params: map[string]float64{}, meanGap: parsed(f, "mean-gap", above0(units.ParseSeconds)), jobs: parsed(f, "jobs", wholeNumber(1, synth.MaxJobs)),
 		betas: readBetas(f, synth.Alpha), loads: parsedList(f, "load", parseLoad), procs: parsedList(f, "procs", parseCount),
 	}
 	r.model = parsed(f, "model", func(text string) (string, error) { return parseModel(text, nil) })
@@ -104,15 +103,6 @@ func readWorkloadRequest(f *flagReader) workloadRequest {
 	}
 	r.model = cmp.Or(r.model, fit.StretchedExponential)
 	return r
-}
-
-// parseJobCount also takes 1e6.
-func parseJobCount(text string) (int, error) {
-	n, err := within(1, synth.MaxJobs)(text)
-	if err != nil || n != math.Trunc(n) {
-		return 0, fmt.Errorf("it must be a whole number from 1 to %s", units.Count(synth.MaxJobs))
-	}
-	return int(n), nil
 }
 
 // excludeLogFlags refuses the flags for reading a log when none is read.

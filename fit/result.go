@@ -22,15 +22,18 @@ type Result struct {
 	Replicates int
 }
 
-// Model returns the model of that name, the power law included, or nil.
+// Model returns the model of that name, the power law included, or nil, as it also does if r is nil.
 func (r *Result) Model(name string) *Model {
+	switch {
+	case r == nil || name == PowerLaw && r.Tail == nil:
+		return nil
+	case name == PowerLaw:
+		return &r.Tail.Model
+	}
 	for i := range r.Models {
 		if r.Models[i].Name == name {
 			return &r.Models[i]
 		}
-	}
-	if name == PowerLaw && r.Tail != nil {
-		return &r.Tail.Model
 	}
 	return nil
 }

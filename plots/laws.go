@@ -16,7 +16,7 @@ import (
 func (t *tally) models() []*fit.Model {
 	var models []*fit.Model
 	for _, name := range fit.Models() {
-		if t.Fit != nil && t.Fit.Model(name) != nil && (len(t.Options.Models) == 0 || slices.Contains(t.Options.Models, name)) {
+		if t.Fit.Model(name) != nil && (len(t.Options.Models) == 0 || slices.Contains(t.Options.Models, name)) {
 			models = append(models, t.Fit.Model(name))
 		}
 	}

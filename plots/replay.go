@@ -72,6 +72,9 @@ func (r Replay) check() error {
 		if s := run.Schedule; s == nil || s.Workload == nil || s.Workload != r.Runs[0].Schedule.Workload {
 			return errors.New("the schedules must be of one workload")
 		}
+		if s := run.Schedule; len(s.Results) == 0 || len(s.Results) != s.Workload.Len() {
+			return fmt.Errorf("%w, as the schedule of %q lacks jobs", ErrNoData, run.Name)
+		}
 	}
 	if err := r.X.check(); err != nil {
 		return fmt.Errorf("x axis: %w", err)

@@ -146,3 +146,10 @@ func TestGanttBoxesTileTheSchedule(t *testing.T) {
 		t.Errorf("a period after the end gives %v", err)
 	}
 }
+
+func TestAScheduleWithoutJobs(t *testing.T) {
+	empty := Run{Schedule: &replay.Schedule{Workload: new(replay.Workload)}}
+	if _, err := NewReplay(Gantt, empty).Figure(); !errors.Is(err, ErrNoData) {
+		t.Error(err)
+	}
+}

@@ -13,9 +13,9 @@ const Alpha = 4
 // Beta returns the β of a hierarchy with so many levels: α/(α + levels).
 func Beta(alpha, levels float64) float64 { return alpha / (alpha + levels) }
 
-// Levels is the inverse of [Beta]. It is NaN for a β above 1, which no hierarchy gives.
+// Levels is the inverse of [Beta]. It is NaN for a β outside (0, 1], which no hierarchy gives.
 func Levels(alpha, beta float64) float64 {
-	if beta > 1 {
+	if beta > 1 || beta <= 0 {
 		return math.NaN()
 	}
 	return alpha * (1/beta - 1)

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -155,8 +154,8 @@ func (r figureRequest) check(inputs []string) error {
 		if slices.ContainsFunc(inputs, func(input string) bool { return outfile.Same(input, path) }) {
 			return usageError{fmt.Errorf("%s is an input, and would be overwritten", path)}
 		}
-		if _, err := os.Stat(filepath.Dir(path)); err != nil {
-			return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
+		if err := outfile.Check(path); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -13,6 +13,7 @@ import (
 	"tracekit/internal/outfile"
 	"tracekit/internal/report"
 	"tracekit/internal/shell"
+	"tracekit/job"
 	"tracekit/plots"
 )
 
@@ -77,8 +78,9 @@ type reporter struct {
 	request replayRequest
 	repeats int
 
-	log  selectedLog
-	page report.Page
+	log       selectedLog
+	infoFlags []cli.Flag // that give info the report's summary
+	page      report.Page
 }
 
 // byLogSize leaves the number of repeats to the report.
@@ -93,6 +95,11 @@ func (r *reporter) build(ctx context.Context) (err error) {
 	}
 	if r.page.Title = r.flags.String("title"); r.page.Title == "" {
 		r.page.Title = "Job log report: " + shortName(r.path)
+	}
+	// Of a log that states its machine, --procs changes only the replays.
+	if r.infoFlags = logFlags(); r.log.Header.Procs() == job.Unknown {
+		setProcs(r.log.Table, r.request.workload.Procs)
+		r.infoFlags = append(r.infoFlags, findFlag(r.flags.Command, "procs"))
 	}
 	info := newLogInfo(r.path, shortName(r.path), r.log, r.request.input)
 	r.addSummary(info)

@@ -22,7 +22,7 @@ import (
 func (r *reporter) addSummary(l logInfo) {
 	s, d := r.section("log", "The log"), new(table.Doc)
 	l.addSummary(d)
-	s.Docs, s.Command = append(s.Docs, d), r.command("info", logFlags())
+	s.Docs, s.Command = append(s.Docs, d), r.command("info", r.infoFlags)
 	found := []string{l.headline()}
 	if l.selection != "" {
 		found = append(found, "These are the jobs selected by "+l.selection+".")
@@ -140,7 +140,7 @@ func (r *reporter) addBurstiness(b burstiness) {
 	if r.find(s, found...); b.jobs < burst.MinJobs {
 		return
 	}
-	s.Command = r.command("info", logFlags())
+	s.Command = r.command("info", r.infoFlags)
 	if len(b.flurries) > 0 {
 		largest := b.flurries[0]
 		r.find(s, fmt.Sprintf("The log has %s (%s), with %s of the jobs. The largest came from %s: %s in %s. The flag --no-flurries leaves such jobs out.",

@@ -189,7 +189,7 @@ func TestAReportInABrowser(t *testing.T) {
 			fmt.Sprintf("overflow 0\nlegible figures 14\ncolumns %d\nactive elements 0\nbroken links 0\n", i+1),
 			"Job log report: -<b>it's $a log", "Findings", "900 jobs of 4 users", "too close to call", "Arrivals are bursty",
 			"1 flurry", "from user " + user + ": 150 jobs", "Of 3 policies", "with Poisson arrivals",
-			"The log", markup, "Data problems", "Gaps between submits", "stretched exponential", "Burstiness", "user " + user,
+			"The log", markup, "Data problems", "Gaps between submits", "stretched exponential", "Burstiness", user,
 			"Queue policies", "easy-sjbf", "What bursts cost", "Made by tracekit",
 		} {
 			var found bool

@@ -252,6 +252,7 @@ func TestCalibrationRefusals(t *testing.T) {
 		"the profile method needs both":       func(r *recording) { r.labels[0].CPU = 90 },
 		"overlap":                             func(r *recording) { r.labels[0].End += 2 },
 		"label 2: cpu_percent is NaN":         func(r *recording) { r.labels[1].CPU = math.NaN() },
+		"shows each packet twice":             func(r *recording) { r.packets = slices.Repeat(r.packets, 2) },
 		"over 1,000 classes": func(r *recording) {
 			for i := range 1000 {
 				r.labels = append(r.labels, netcap.Label{Node: netip.AddrFrom4([4]byte{10, 0, byte(i >> 8), byte(i)}), End: 1, Class: strconv.Itoa(i)})

@@ -23,7 +23,7 @@ type Tally struct {
 	// Forgotten counts those that were waiting for a window when their node was forgotten.
 	Forgotten int
 
-	// ForgottenNodes counts the quietest addresses, dropped to make room when there were too many.
+	// ForgottenNodes counts the times that a quiet address was dropped, to make room for others.
 	ForgottenNodes int
 	// ClockJumps counts the times that a node's packets went back by over a second, and it began afresh.
 	ClockJumps int
@@ -41,7 +41,7 @@ func (t Tally) Warnings() []string {
 	}
 	warn(t.Late, "packet", "left out %s that came too far out of order; sort the capture with reordercap")
 	warn(t.ClockJumps, "time", "the clock went back %s, and windows began afresh; sort the capture with reordercap")
-	warn(t.ForgottenNodes, "node", "too many addresses to follow: forgot %s with the fewest packets")
+	warn(t.ForgottenNodes, "time", "too many addresses to follow: %s, one of those with the fewest packets was forgotten")
 	warn(t.EmptyLabels, "label", "no whole window lies in %s, for want of packets or because of a silence")
 	return warnings
 }
@@ -71,10 +71,12 @@ func (s *scanner) whyNoWindow() error {
 		}
 		return fmt.Errorf(noMatch+"they lie between %s and %s, and their nodes sent from %s to %s; check the clocks and time zones",
 			clock(first), clock(last), clock(s.ofLabels.First), clock(s.ofLabels.Last))
+	case s.cutter.Silences > 0:
+		return fmt.Errorf("no label holds a window of %s %s packets with no silence of %d median gaps; "+
+			"the sender is not steady, or the mirror port shows each packet twice", units.Count(s.Size), s.Traffic, windows.Silence)
 	default:
-		return fmt.Errorf("no label holds a window of %s %s packets with no silence of %d median gaps (they hold %s on average); "+
-			"use longer spans, or calibrate with a smaller --window",
-			units.Count(s.Size), s.Traffic, windows.Silence, units.Short(float64(inside)/float64(len(s.Labels))))
+		return fmt.Errorf("no label holds a window of %s %s packets (they hold %s on average); use longer spans, or calibrate with a smaller --window",
+			units.Count(s.Size), s.Traffic, units.Short(float64(inside)/float64(len(s.Labels))))
 	}
 }
 

@@ -192,7 +192,7 @@ func (c *console) loadToken(ctx context.Context, path string) (string, error) {
 		text, err := io.ReadAll(io.LimitReader(lines.Decode(r), longest+1))
 		token := strings.TrimSpace(string(text))
 		if err == nil && (token == "" || len(text) > longest || strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' })) {
-			err = errors.New("a token is one word of ASCII; make one with: openssl rand -hex 16")
+			err = errors.New("a token is one word of ASCII, of up to 1 KiB; make one with: openssl rand -hex 16")
 		}
 		return token, err
 	})

@@ -56,6 +56,8 @@ type Cutter struct {
 	// in case they are out of order.
 	Size, Slack int
 	Counts
+	// Silences counts the windows that one broke off.
+	Silences int
 
 	gaps       []float64
 	roundTrips []int64
@@ -145,7 +147,9 @@ func (c *Cutter) cut(s *Stream, slack int, before int64, yield func(Window)) {
 			unusable = sort.Search(c.Size, func(i int) bool { return s.span(w.Times[i]) != w.Span }) % c.Size
 		}
 		if unusable == 0 {
-			unusable = c.afterSilence(w.Times)
+			if unusable = c.afterSilence(w.Times); unusable > 0 {
+				c.Silences++
+			}
 		}
 		if unusable > 0 {
 			c.Leftover += unusable

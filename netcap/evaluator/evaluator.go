@@ -76,31 +76,6 @@ type Table struct {
 	turns     int
 }
 
-// judge turns one kind of traffic into verdicts.
-type judge struct {
-	*netcap.Calibration
-	rank     int
-	cutter   windows.Cutter
-	verdicts netcap.Verdicts
-	spoiled  int
-}
-
-// span returns the longest that a window like the calibration's takes, in seconds.
-func span(c *netcap.Calibration) (longest float64) {
-	for i := range c.Models {
-		_, gap := c.Models[i].MedianGap()
-		longest = max(longest, gap*float64(c.Window))
-	}
-	return longest
-}
-
-func heldOutAccuracy(c *netcap.Calibration) (mean float64) {
-	for _, m := range c.Models {
-		mean += m.HeldOut.BalancedAccuracy() / float64(len(c.Models))
-	}
-	return mean
-}
-
 // New returns an empty table.
 func New(o Options) (*Table, error) {
 	if len(o.Calibrations) == 0 {

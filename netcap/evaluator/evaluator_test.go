@@ -92,9 +92,10 @@ func TestStatesOnTheCapturesClock(t *testing.T) {
 	free, busy, slow, quiet, early := nodeAt(1), nodeAt(2), nodeAt(3), nodeAt(4), nodeAt(5)
 	slow.Interval += slow.Interval / 10
 	early.Now -= 20e9
+	other := nodeAt(7).Send(capture.TCP, size, 10)
 	feed(t, table, free.Send(capture.UDP, 4*size, 10), busy.Send(capture.UDP, 4*size, 100), slow.Send(capture.UDP, 4*size, 10),
-		quiet.Send(capture.UDP, 9, 10), early.Send(capture.UDP, 4*size, 10))
-	wantNodes(t, table, "1 available; 2 unavailable; 3 unknown unlike the calibration; 4 unknown too few packets for a window; 5 unknown stale; 6 unknown no packets")
+		quiet.Send(capture.UDP, 9, 10), early.Send(capture.UDP, 4*size, 10), other)
+	wantNodes(t, table, "1 available; 2 unavailable; 3 unknown unlike the calibration; 4 unknown too few packets for a window; 5 unknown stale; 6 unknown no packets; 7 unknown no window yet")
 
 	n := table.Nodes()[0]
 	if age := float64(busy.Now-free.Now) / 1e9; *n.Confidence < 0.9 || *n.Age < age-0.01 || *n.Age > age+0.01 || n.Windows != 4 || n.Packets != 4*size ||
@@ -153,7 +154,7 @@ func TestRegistrationSetsClassAndMembership(t *testing.T) {
 	wantNodes(t, table, `1 available; 2 unknown the calibration has no model for class "arm"`)
 	check(t, table.options.Registry.Remove(t.Context(), address("10.0.0.2")))
 	check(t, table.options.Registry.Register(t.Context(), Facts{Address: address("10.0.0.1"), Class: "arm"}))
-	wantNodes(t, table, "1 unknown too few packets for a window")
+	wantNodes(t, table, "1 unknown no window yet")
 }
 
 func TestAWrongTimeDoesNotStopTheClock(t *testing.T) {

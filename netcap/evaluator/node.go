@@ -1,7 +1,6 @@
 package evaluator
 
 import (
-	"cmp"
 	"math"
 	"net/netip"
 	"slices"
@@ -86,46 +85,6 @@ func (n *node) class() string {
 	return n.facts.Class
 }
 
-// observe judges a window. Of several kinds of traffic, the most accurate that is flowing decides.
-func (t *Table) observe(n *node, j *judge, w windows.Window) {
-	start, end := w.Times[0], w.Times[len(w.Times)-1]
-	if n.opinion == nil {
-		n.opinion = new(opinion)
-	}
-	if t.source.lost != nil && t.source.lost(start, end) {
-		j.spoiled++
-		n.troubled, n.trouble = end, "the capture lost packets"
-		return
-	}
-	v := j.Judge(netcap.Measure(w.Times, w.RoundTrips), cmp.Or(n.class(), j.Class(n.address), t.options.Class))
-	flowing := func(other *judge) bool { return other != j && near(n.kinds[other.rank].judged, end, t.quiet) }
-	switch v.State {
-	case netcap.Unknown:
-		j.verdicts.Unknown++
-		if n.troubled, n.trouble = end, v.Reason; !slices.ContainsFunc(t.judges, flowing) {
-			n.state.Misfit()
-		}
-		return
-	case netcap.Available:
-		j.verdicts.Available++
-	default:
-		j.verdicts.Unavailable++
-	}
-	if n.kinds[j.rank].judged = end; j.Traffic != netcap.ICMP || !near(n.pinged, end, end-start+int64(time.Second)) {
-		n.unasked = end
-	}
-	if slices.ContainsFunc(t.judges[:j.rank], flowing) {
-		return
-	}
-	if !near(n.judged, end, t.stale) {
-		n.state, n.forecast = steady.State{}, steady.Forecast{}
-	}
-	n.state.Observe(v.State == netcap.Unavailable, v.Busy)
-	n.forecast.Observe(v.State == netcap.Unavailable, v.Busy)
-	n.judged, n.length, n.traffic = end, end-start, j.Traffic
-	n.windows++
-}
-
 // Nodes returns every node that is registered or has sent a packet, in the order of their addresses.
 func (t *Table) Nodes() []Node {
 	if t.nodes == nil {
@@ -179,6 +138,8 @@ func (t *Table) describe(n *node) Node {
 		row.Reason = n.trouble
 	case row.Age != nil:
 		row.Reason = "stale: no window for " + units.Duration(*row.Age)
+	case slices.ContainsFunc(t.judges, func(j *judge) bool { return n.packets >= j.Window }):
+		row.Reason = "no window yet: it takes a steady run of a calibrated kind"
 	default:
 		row.Reason = "too few packets for a window"
 	}

@@ -3,11 +3,9 @@ package evaluator
 import (
 	"context"
 	"math"
-	"net/netip"
 	"sync"
 	"time"
 
-	"tracekit/internal/windows"
 	"tracekit/netcap/capture"
 )
 
@@ -146,56 +144,4 @@ func (t *Table) locked(do func()) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	do()
-}
-
-func (t *Table) add(p *capture.Packet) {
-	t.followRegistry()
-	if echo := t.byKind[capture.EchoReply]; echo != nil && p.Kind == capture.EchoRequest && p.HasEcho && p.Destination.IsValid() {
-		if n := t.find(p.Destination); n != nil {
-			n.kinds[echo.rank].stream.Request(p.Time, p.Echo)
-		}
-	}
-	n := t.find(p.Source)
-	if n == nil {
-		return
-	}
-	n.packets++
-	n.heard = p.Time
-	if j := t.byKind[p.Kind]; j != nil {
-		stream := &n.kinds[j.rank].stream
-		before := stream.Memory()
-		j.cutter.Add(stream, p, func(w windows.Window) { t.observe(n, j, w) })
-		if t.waiting += stream.Memory() - before; t.waiting > maxWaiting {
-			t.sweep(math.MaxInt64)
-		}
-	}
-}
-
-// find returns nil for a node that is to be left out.
-func (t *Table) find(address netip.Addr) *node {
-	n := t.nodes.Find(address)
-	if n == nil && !t.options.RegisteredOnly {
-		n = t.nodes.Add(address)
-		n.address = address
-	}
-	return n
-}
-
-// sweep judges the whole windows that end before a time. It frees the packets that wait at
-// nodes that have fallen silent and, if memory is short, at all that have no state.
-func (t *Table) sweep(before int64) {
-	short := t.waiting > maxWaiting
-	t.waiting = 0
-	for _, n := range t.nodes.All() {
-		idle := !t.within(n.heard, t.stale)
-		for _, j := range t.judges {
-			stream, yield := &n.kinds[j.rank].stream, func(w windows.Window) { t.observe(n, j, w) }
-			if idle || short && (!t.within(n.kinds[j.rank].judged, t.stale) || t.waiting > maxWaiting*3/4) {
-				j.cutter.Flush(stream, yield)
-			} else {
-				j.cutter.CutBefore(stream, before, yield)
-			}
-			t.waiting += stream.Memory()
-		}
-	}
 }

@@ -147,7 +147,8 @@ func (l *Layout) applyChoices(chosen map[string]string) error {
 			return fmt.Errorf("%s is no time, so it takes no unit", name)
 		}
 		for other := range fRawID {
-			if !taken[other] && l.columns[other].index == c.index {
+			// What was allocated may well stand for the request too.
+			if !taken[other] && l.columns[other].index == c.index && (field(f) != fRequestedProcs || other != fProcs || !l.slurm) {
 				l.columns[other].index = -1
 			}
 		}

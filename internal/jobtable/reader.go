@@ -91,6 +91,7 @@ func (r *Reader) Add(l *Layout, line int, cells []columnar.Value) error {
 	}
 	before := r.style
 	p := r.start(l, line, cells)
+	p.peeking = true
 	if p.parse(); p.err != nil && !isUndecided(p.err) && (!l.slurm || !p.looksLikeStep()) {
 		return p.err
 	}
@@ -113,7 +114,10 @@ func (r *Reader) start(l *Layout, line int, cells []columnar.Value) *row {
 	return &r.current
 }
 
-func isUndecided(err error) bool { return err != nil && errors.As(err, new(undecided)) }
+func isUndecided(err error) bool {
+	_, is := errors.AsType[undecided](err)
+	return is
+}
 
 // release adds the held rows, up to one that is still in doubt.
 func (r *Reader) release() error {

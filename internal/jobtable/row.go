@@ -21,6 +21,8 @@ type row struct {
 	record intake.Record
 	err    error // the first fault; one that is certain goes before a doubt
 	serial bool  // whether the submit time looks like a spreadsheet's day number
+
+	peeking bool // whether the row is only read for its style, and then held
 }
 
 const decade = 3650 * job.Day
@@ -132,6 +134,10 @@ func (p *row) shortened(text string) bool { return p.Fixed && strings.HasSuffix(
 // fail notes what is wrong with a field. The cause reads on from its value.
 func (p *row) fail(f field, cause error) {
 	if p.err != nil && (isUndecided(cause) || !isUndecided(p.err)) {
+		return
+	}
+	if p.peeking && isUndecided(cause) {
+		p.err = cause // nobody will see it
 		return
 	}
 	v := p.raw(f)

@@ -14,6 +14,9 @@ import (
 	"testing/iotest"
 	"time"
 
+	"github.com/apache/arrow/go/v15/arrow"
+	"github.com/apache/arrow/go/v15/arrow/array"
+	"github.com/apache/arrow/go/v15/arrow/ipc"
 	"github.com/google/go-cmp/cmp"
 	"github.com/klauspost/compress/zstd"
 	"pgregory.net/rapid"
@@ -410,11 +413,22 @@ func TestAJobsStepsMayPassTheLimitOfAValue(t *testing.T) {
 	t.Parallel()
 	step := `{"name": "` + strings.Repeat("x", 1<<20) + `"},`
 	with := func(key string) string {
-		return "[" + strings.Replace(jsonOne, `"user"`, `"`+key+`": [`+strings.Repeat(step, 66)+`{}], "user"`, 1) + "]"
+		return "[" + strings.Replace(jsonOne, `"user"`, `"`+key+`": [`+strings.Repeat(step, 33)+`{}], "user"`, 1) + "]"
 	}
 	equal(t, jobOne+"\n", brief(read(t, with("steps"), trace.Options{})))
 	_, err := trace.Read(t.Context(), strings.NewReader(with("other")), trace.Options{})
 	fails(t, err, "longer than the limit of 32 MiB")
+}
+
+func TestAnArrowFilesRowsAreCountedFirst(t *testing.T) {
+	schema := arrow.NewSchema([]arrow.Field{{Name: "submit", Type: arrow.Null, Nullable: true}}, nil)
+	var b bytes.Buffer
+	w := ipc.NewWriter(&b, ipc.WithSchema(schema))
+	const rows = job.MaxJobs/2 + 1
+	batch := array.NewRecord(schema, []arrow.Array{array.NewNull(rows)}, rows)
+	must(t, errors.Join(w.Write(batch), w.Write(batch), w.Close()))
+	_, err := trace.Read(t.Context(), &b, trace.Options{})
+	fails(t, err, "more than 50 million rows")
 }
 
 // fuzz checks that whatever is read as the format makes a sound table. Run it with

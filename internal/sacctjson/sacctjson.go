@@ -158,6 +158,7 @@ func (c *lineCounter) Read(p []byte) (n int, err error) {
 		err = fmt.Errorf("line %d: a JSON value is longer than the limit of %d MiB; export the log with sacct -P", c.line, maxValue>>20)
 	} else {
 		// The decoder looks through all blanks again after each read, so reads must be full.
+		p = p[:min(len(p), maxValue+1-c.ahead.Len())]
 		for n < len(p) && err == nil {
 			var more int
 			more, err = c.r.Read(p[n:])

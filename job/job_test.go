@@ -177,3 +177,10 @@ func ExampleTable_Select() {
 	// 0
 	// 120
 }
+
+func TestAnUnknownTimeHasNoDate(t *testing.T) {
+	table := job.Table{Header: job.Header{{Key: "UnixStartTime", Value: "1700000000"}}}
+	if date, ok := table.Date(job.Unknown); ok {
+		t.Errorf("got %v", date)
+	}
+}

@@ -70,7 +70,8 @@ func (t *Table) Names() *Names {
 // Len returns the number of jobs.
 func (t *Table) Len() int { return t.size }
 
-// At returns job i, which the caller must not change.
+// At returns job i, which the caller must not change. Like an index into a slice,
+// i must be below [Table.Len].
 func (t *Table) At(i int) *Job {
 	if t.view != nil {
 		i = int(t.view[i])
@@ -208,9 +209,12 @@ func (t *Table) Span() (first, last Time) {
 const epochFrom = 473_385_600 * Second
 
 // Date returns the moment at which the log's clock reads at, in the log's time
-// zone. It reports false if the log has no calendar: neither a UnixStartTime in
-// its header, nor submit times that are Unix times themselves.
+// zone. It reports false if at is [Unknown], or the log has no calendar: neither a
+// UnixStartTime in its header, nor submit times that are Unix times themselves.
 func (t *Table) Date(at Time) (time.Time, bool) {
+	if at == Unknown {
+		return time.Time{}, false
+	}
 	if t.size == 0 || t.At(0).Submit < epochFrom {
 		seconds, err := strconv.ParseFloat(t.Header.Get("UnixStartTime"), 64)
 		start, ok := FromSeconds(seconds)

@@ -64,13 +64,15 @@ func (o WriteOptions) check() error {
 }
 
 // Writer writes a log job by job. Its memory does not grow with their number.
+// It comes from [NewWriter] or [Create].
 type Writer struct {
 	options    WriteOptions
 	shape      jobtable.Shape
 	numbers    *numbering // nil if all names stay
 	compressor io.Closer
-	write      func(*job.Job) error
+	write      func(*job.Job) error // nil unless the log is open
 	close      func() error
+	closed     error // what Close gave
 
 	scratch    job.Job
 	origin     job.Time // that is taken off each submit time
@@ -132,6 +134,9 @@ func (w *Writer) noteLostFacts(header job.Header) {
 
 // Write writes one job.
 func (w *Writer) Write(j *job.Job) error {
+	if w.write == nil {
+		return errors.New("the log is not open for writing")
+	}
 	w.scratch = *j
 	j = &w.scratch
 	for i, name := range intake.Names(j) {
@@ -151,8 +156,13 @@ func (w *Writer) Write(j *job.Job) error {
 	return w.write(j)
 }
 
-// Close ends the log. It leaves the underlying writer open.
-func (w *Writer) Close() error { return cmp.Or(w.close(), w.compressor.Close()) }
+// Close ends the log. It leaves the underlying writer open. Further calls return the same.
+func (w *Writer) Close() error {
+	if w.write != nil {
+		w.write, w.closed = nil, cmp.Or(w.close(), w.compressor.Close())
+	}
+	return w.closed
+}
 
 // Notes tells, in words for the user, what the format could not keep so far.
 func (w *Writer) Notes() []string {

@@ -296,3 +296,14 @@ func ExampleNewWriter() {
 	// 1 0 -1 3600 16 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1
 	// 2 60 -1 3600 16 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1 -1
 }
+
+func TestAClosedWriterTakesNoJobs(t *testing.T) {
+	j := job.New()
+	fails(t, new(trace.Writer).Write(&j), "not open")
+	for _, options := range []trace.WriteOptions{{Format: "swf", Compression: "xz"}, {Format: "csv"}, {Format: "parquet"}, {Format: "arrow"}} {
+		w, err := trace.NewWriter(io.Discard, options)
+		must(t, err)
+		must(t, errors.Join(w.Close(), w.Close()))
+		fails(t, w.Write(&j), "not open")
+	}
+}

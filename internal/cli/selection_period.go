@@ -52,7 +52,7 @@ func (m moment) on(t *job.Table, otherwise job.Time) (job.Time, error) {
 
 // describeStart cautions against a log whose first jobs stretch its span. It is empty for others.
 func describeStart(t *job.Table) string {
-	if t.Format == "swf" { // it is no raw export
+	if t.Format == "swf" { // an archive's log is studied as it is
 		return ""
 	}
 	first, _ := t.Span()
@@ -68,8 +68,8 @@ func describeStart(t *job.Table) string {
 	if date, ok := t.Date(l.Until); ok {
 		from = date.Format(time.DateOnly)
 	}
-	return fmt.Sprintf("no job ends in the first %s, so the export seems to start later, and to hold from that time only %s still queued or running; "+
-		"this stretches the span and lowers the load, which --from %s avoids", units.Duration((l.Until - first).Seconds()), units.Plural(l.Jobs, "job"), from)
+	return fmt.Sprintf("no job ends in the first %s, whose %s may be left over from before the export; "+
+		"that stretches the span and lowers the load, which --from %s avoids", units.Duration((l.Until - first).Seconds()), units.Plural(l.Jobs, "job"), from)
 }
 
 // doubt cautions against a plain number, which is seconds, if it would also be a year,

@@ -3,6 +3,7 @@
 package sheet
 
 import (
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -22,6 +23,8 @@ type Columns struct {
 	Ignored func(title string)
 }
 
+const separators = ",;\t|"
+
 // mostTitles is how many lines of text may stand above the header.
 const mostTitles = 20
 
@@ -31,6 +34,7 @@ const mostTitles = 20
 func Read(r io.Reader, columns Columns, visit func(Row) error) error {
 	scanner := lines.NewScanner(r)
 	var h *header
+	var nearly error // about a line that has only some of the required columns
 	for titles := 0; titles <= mostTitles && scanner.Scan(); {
 		line := strings.TrimPrefix(string(scanner.Bytes()), "\ufeff")
 		var err error
@@ -41,7 +45,7 @@ func Read(r io.Reader, columns Columns, visit func(Row) error) error {
 			continue
 		case h == nil:
 			if h, err = findHeader(line, columns); h == nil {
-				titles++
+				titles, nearly = titles+1, cmp.Or(nearly, lacking(line, scanner.Number(), columns.Required))
 			}
 		case !strings.HasPrefix(line, "#"):
 			scanner.Record()
@@ -54,7 +58,20 @@ func Read(r io.Reader, columns Columns, visit func(Row) error) error {
 	if err := scanner.Err(); err != nil || h != nil {
 		return err
 	}
-	return fmt.Errorf("there is no header with all the columns that are needed; start the file with the line %s", strings.Join(columns.Required, ","))
+	return fmt.Errorf("%w; start the file with the line %s",
+		cmp.Or(nearly, errors.New("there is no header with all the columns that are needed")), strings.Join(columns.Required, ","))
+}
+
+// lacking names the required columns that a line lacks, if it has others.
+func lacking(line string, number int, required []string) error {
+	titles := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(separators, r) })
+	missing := slices.DeleteFunc(slices.Clone(required), func(name string) bool {
+		return slices.ContainsFunc(titles, func(title string) bool { return key(title) == key(name) })
+	})
+	if len(missing) == 0 || len(missing) == len(required) {
+		return nil
+	}
+	return fmt.Errorf("line %d: the header lacks %s", number, strings.Join(missing, " and "))
 }
 
 type header struct {
@@ -87,7 +104,7 @@ func key(title string) string {
 }
 
 func findHeader(line string, columns Columns) (*header, error) {
-	for _, separator := range ",;\t|" {
+	for _, separator := range separators {
 		fields, _ := split(line, separator) // a line that does not split is a title
 		h := &header{separator: separator, index: map[string]int{}}
 		for _, field := range fields {

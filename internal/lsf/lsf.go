@@ -101,8 +101,11 @@ func whole(line string, text *intake.Text) (string, error) {
 	var record strings.Builder
 	record.WriteString(line)
 	for open := true; open; {
-		if next, more := text.Peek(); !more || Recognize(next) || record.Len() > lines.MaxLength {
+		if next, more := text.Peek(); !more || Recognize(next) {
 			return "", fmt.Errorf("%w, inside quotes", intake.ErrShort)
+		}
+		if record.Len() > lines.MaxLength {
+			return "", fmt.Errorf("its quoted text is longer than the limit of %d MiB", lines.MaxLength>>20)
 		}
 		rest := text.Take()
 		record.WriteString(rest)

@@ -85,7 +85,7 @@ func (g *guard) inTurn(t *task) bool {
 	g.ends = g.ends[:0]
 	free := g.schedule.Workload.procs
 	for _, other := range g.active {
-		if g.queue.before(other, t) {
+		if g.queue.before(&other.position, &t.position) {
 			g.ends.add(other.started+other.length, other.procs)
 			free -= other.procs
 		}

@@ -110,14 +110,14 @@ func (r *preemption) sortActive() {
 	disorder := 0
 	for i, t := range r.active {
 		r.rerank(t, r.remaining(t), t.request.Served+r.now-t.started)
-		for ; i > 0 && disorder < 16*len(r.active) && r.queue.before(t, r.active[i-1]); i-- {
+		for ; i > 0 && disorder < 16*len(r.active) && r.queue.before(&t.position, &r.active[i-1].position); i-- {
 			r.active[i], r.active[i-1] = r.active[i-1], t
 			disorder++
 		}
 	}
 	if disorder == 16*len(r.active) {
 		slices.SortFunc(r.active, func(a, b *task) int {
-			if r.queue.before(a, b) {
+			if r.queue.before(&a.position, &b.position) {
 				return -1
 			}
 			return 1
@@ -142,7 +142,7 @@ func (r *preemption) choose(pinned []*task, allow func(*task) bool) {
 	active := r.active
 	// serve goes through the running tasks that come before next, or all that remain.
 	serve := func(next *task) {
-		for ; len(active) > 0 && (next == nil || r.queue.before(active[0], next)); active = active[1:] {
+		for ; len(active) > 0 && (next == nil || r.queue.before(&active[0].position, &next.position)); active = active[1:] {
 			switch t := active[0]; {
 			case t.pinned:
 			case t.procs <= left && (allow == nil || allow(t)):

@@ -85,8 +85,8 @@ func (p *profile) advance(now job.Time) {
 	(*p)[0].at = now
 }
 
-// earliest returns the first start, not before from, at which s fits. It gives up
-// and returns limit if there is none before that.
+// earliest returns the first start, not before from, at which s fits. If there is
+// none before limit, it returns a time from limit on before which there is none.
 func (p profile) earliest(s shape, from, limit job.Time) job.Time {
 	return p.search(s, from, limit, never)
 }
@@ -104,7 +104,7 @@ func (p profile) search(s shape, from, limit, open job.Time) job.Time {
 			i++
 		}
 	}
-	return limit
+	return start
 }
 
 // fitsNow reports whether s could start at once.
@@ -169,7 +169,7 @@ func (p profile) insert(i int, s step) profile {
 // which it returns.
 func (p *profile) moveUp(s shape, from, slot job.Time) job.Time {
 	// From slot on, an earlier start runs on the job's own processors.
-	start := p.search(s, from, slot, slot)
+	start := min(p.search(s, from, slot, slot), slot)
 	if start < slot {
 		p.add(start, min(start+s.length, slot), -s.procs)
 		p.add(max(start+s.length, slot), slot+s.length, s.procs)

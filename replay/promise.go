@@ -19,7 +19,7 @@ func (r *promising) prepare() {
 }
 
 func (r *promising) admit(t *task) (admitted bool) {
-	if r.queue.add(t); r.fresh && r.queue.next(t) == nil {
+	if r.queue.add(t); r.fresh && r.queue.next(&t.position) == nil {
 		admitted = r.append(t) // both plans would leave those before it where they are
 	} else {
 		admitted = r.replan(t)

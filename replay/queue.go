@@ -49,7 +49,7 @@ func (q *queue) compareLanes(a, b *lane) int {
 }
 
 // before reports whether a goes before b. Neither has to be waiting.
-func (q *queue) before(a, b *task) bool {
+func (q *queue) before(a, b *position) bool {
 	if a.lane != b.lane {
 		if c := q.compareLanes(a.lane, b.lane); c != 0 {
 			return c < 0
@@ -69,7 +69,7 @@ func (q *queue) has(wanted filter) bool {
 }
 
 // next returns the task after another (the first, if that is nil), or nil.
-func (q *queue) next(after *task) (found *task) {
+func (q *queue) next(after *position) (found *task) {
 	if after == nil && len(q.lanes) == 1 {
 		return q.lanes[0].first()
 	}
@@ -83,7 +83,7 @@ func (q *queue) next(after *task) (found *task) {
 // scan visits, in order, the tasks after another (all, if that is nil) that pass a
 // filter (all, if that is nil), until visit reports false. The queue must not
 // change meanwhile.
-func (q *queue) scan(after *task, wanted filter, visit func(*task) bool) {
+func (q *queue) scan(after *position, wanted filter, visit func(*task) bool) {
 	if !q.arranged && len(q.lanes) > 1 {
 		slices.SortFunc(q.lanes, q.compareLanes)
 	}

@@ -13,24 +13,15 @@ import "tracekit/job"
 //     it open whether a job starts now, planning begins again with a later horizon.
 type replanning struct {
 	*engine
-	profile profile
-	started []*task
+	draft
+	hopeful bool // whether a job might start, were the draft extended
 
-	// The last plan holds while nothing happens but arrivals behind the job that it
-	// reached. Only they can start then, and planning goes on from that job.
-	settled bool
-	hopeful bool // whether such an arrival fits now
-
-	// The state of the plan.
-	reached   *task
-	candidate *task // the first job, of those not yet placed, that still fits now
-	slack     int   // at least so many more processors are free beside it
-	horizon   job.Time
+	// While the draft is extended:
+	started   []*task
+	candidate *task    // the first job, of those not yet placed, that still fits now
+	slack     int      // at least so many more processors are free beside it
 	furthest  job.Time // the latest start so far
-	placed    int
-	notNow    front // shapes that are known not to fit now
-	notBefore front // shapes that are known not to start before the horizon
-	bounds    bounds
+	notNow    front    // shapes that are known not to fit now
 	last      run
 }
 
@@ -38,39 +29,52 @@ type replanning struct {
 type run struct {
 	shape
 	start       job.Time
-	count, room int // room is how many fit there
+	count, room int   // room is how many fit there
+	task        *task // the last of them
 }
 
 // firstBudget is the number of placements after which the first attempt sets its horizon.
 const firstBudget = 3
 
-func (r *replanning) ended(*task)    { r.settled = false }
-func (r *replanning) released(*task) { r.settled = false }
+func (r *replanning) released(*task) { r.discard() }
+
+func (r *replanning) ended(t *task) {
+	r.draft.ended(t, r.now)
+	t.after, r.hopeful = 0, true
+}
 
 func (r *replanning) prepare() {
-	if r.settled = r.settled && !r.drifting; r.settled {
+	if r.drifting || r.horizon <= r.now {
+		r.discard()
+	}
+	if r.holds() {
 		r.profile.advance(r.now)
 	}
 }
 
 func (r *replanning) admit(t *task) bool {
-	r.queue.add(t)
-	r.settled = r.settled && r.queue.before(r.reached, t)
-	r.hopeful = r.hopeful || r.settled && r.profile.fitsNow(t.shape)
+	if r.queue.add(t); r.holds() && r.queue.before(&t.position, &r.reached) {
+		n := len(r.placements)
+		for ; n > 0 && r.queue.before(&t.position, &r.placements[n-1].position); n-- {
+			r.hopeful = true
+		}
+		r.keep(n)
+	}
+	r.hopeful = r.hopeful || r.holds() && r.profile.fitsNow(t.shape)
 	return true
 }
 
 func (r *replanning) decide() job.Time {
-	if r.settled && r.hopeful {
-		r.settled = r.extend(firstBudget)
+	sure := r.holds() && (!r.hopeful || r.extend(firstBudget))
+	for budget := firstBudget; !sure; budget *= 4 {
+		if r.discard(); !r.worthPlanning() {
+			break
+		}
+		r.reset(r.now, r.idle, r.releases)
+		r.furthest = r.now
+		sure = r.extend(budget)
 	}
 	r.hopeful = false
-	for budget := firstBudget; !r.settled && r.worthPlanning(); budget *= 4 {
-		r.profile.reset(r.now, r.idle, r.releases)
-		r.bounds.reset()
-		r.reached, r.horizon, r.furthest, r.placed, r.last, r.notBefore = nil, never, r.now, 0, run{}, r.notBefore[:0]
-		r.settled = r.extend(budget)
-	}
 	return never
 }
 
@@ -97,15 +101,20 @@ func (r *replanning) worthPlanning() bool {
 // extend goes on with the plan, and starts jobs. It reports false if the horizon
 // proved too near.
 func (r *replanning) extend(budget int) bool {
-	r.started, r.notNow, r.candidate = r.started[:0], r.notNow[:0], nil
-	if r.horizon <= r.now {
-		return false
+	r.started, r.notNow, r.candidate, r.last = r.started[:0], r.notNow[:0], nil, run{}
+	var from *position
+	if r.holds() {
+		reached := r.reached
+		from = &reached
+	}
+	if !r.findCandidate(from) {
+		return true
 	}
 	sure := true
-	r.queue.scan(r.reached, r.mayStartBeforeHorizon, func(t *task) bool {
-		r.reached = t
+	r.queue.scan(from, r.mayStartBeforeHorizon, func(t *task) bool {
+		r.reached = t.position
 		if t.shape == r.last.shape && t.release <= r.now && r.last.count < r.last.room && r.last.start > r.now {
-			r.last.count++
+			r.last.count, r.last.task = r.last.count+1, t
 			if t != r.candidate {
 				return true
 			}
@@ -118,7 +127,7 @@ func (r *replanning) extend(budget int) bool {
 		if !r.keepCandidate(t) {
 			return false
 		}
-		if r.placed >= budget && r.horizon == never && r.furthest >= r.now+r.candidate.length {
+		if len(r.placements) >= budget && r.horizon == never && r.furthest >= r.now+r.candidate.length {
 			r.horizon = r.furthest
 		}
 		return true
@@ -138,21 +147,24 @@ func (r *replanning) place(t *task) bool {
 		r.bounds.note(t.shape, start)
 	}
 	switch {
-	case start == r.horizon:
+	case start >= r.horizon:
+		r.note(t, 0, start)
 		if t.release <= r.now {
 			r.notBefore.add(t.shape)
 		}
 		return true
 	case start+t.length > r.horizon:
+		r.note(t, 0, start)
 		r.horizon, r.last = start, run{}
 		return start > r.now
 	}
-	r.placed++
 	r.furthest = max(r.furthest, start)
 	r.reserve(t.shape, start)
 	if start == r.now {
 		r.start(t)
-		r.started = append(r.started, t)
+		t.after, r.started = r.serial, append(r.started, t)
+	} else {
+		r.note(t, t.procs, start)
 	}
 	if twin := t.shape == r.last.shape; t.release <= r.now {
 		if r.last = (run{shape: t.shape, start: start}); twin && start > r.now {
@@ -166,21 +178,21 @@ func (r *replanning) place(t *task) bool {
 func (r *replanning) flush() {
 	if l := &r.last; l.count > 0 {
 		r.reserve(shape{l.count * l.procs, l.length}, l.start)
+		r.note(l.task, l.count*l.procs, l.start)
 	}
 	r.last.count, r.last.room = 0, 0
 }
 
-// keepCandidate finds the first job after t that still fits now, and reports whether there is one.
+// keepCandidate reports whether a job after t still fits now.
 func (r *replanning) keepCandidate(t *task) bool {
-	if c := r.candidate; c != nil && c != t {
-		if r.slack >= 0 || r.measureSlack() {
-			return true
-		}
-		t = c
-	}
+	return r.candidate != t && (r.slack >= 0 || r.measureSlack()) || r.findCandidate(&r.candidate.position)
+}
+
+// findCandidate finds the first job after a position that fits now, and reports whether there is one.
+func (r *replanning) findCandidate(after *position) bool {
 	r.candidate = nil
 	if r.idle > 0 && r.queue.has(r.fitsNow) {
-		r.queue.scan(t, r.fitsNow, func(c *task) bool {
+		r.queue.scan(after, r.fitsNow, func(c *task) bool {
 			if c.release <= r.now {
 				r.candidate = c
 			}

@@ -21,14 +21,14 @@ func (s shape) covers(big shape) bool { return s.procs <= big.procs && s.length 
 // task is a job between its arrival and its end.
 type task struct {
 	shape // its length is what remained of the request when the job last joined the queue
-	rank  rank
-	lane  *lane
+	position
 
 	release  job.Time // the earliest start
 	deadline job.Time // the latest start, or restart, that keeps its promise; or never
 
 	// In a plan: the start that the task holds, and the one that it is tried at.
 	slot, trial job.Time
+	after       int // the serial of the last placement that a draft made before starting the task
 
 	pinned      bool // while processors are given out: it has got its own already
 	running     bool
@@ -42,6 +42,12 @@ type task struct {
 }
 
 func (t *task) promised() bool { return t.deadline != never }
+
+// position is a place in the queue.
+type position struct {
+	lane *lane
+	rank rank
+}
 
 // rank orders the tasks of a lane.
 type rank struct {

@@ -21,7 +21,8 @@ type draft struct {
 // placement is what a draft has found for a job that does not start now.
 type placement struct {
 	position
-	taken   shape    // with no processors, if the job is left out
+	shape
+	count   int      // of jobs that it reserves for: 0 if the job is left out
 	start   job.Time // or, if it is left out, a time before which it cannot start
 	blocked bool     // whether there is no room for the job just before start
 	horizon job.Time // as it was before
@@ -40,21 +41,21 @@ func (d *draft) holds() bool { return len(d.placements) > 0 }
 func (d *draft) discard() { d.placements = d.placements[:0] }
 
 // note records a placement. The caller takes its processors out of the profile.
-func (d *draft) note(t *task, procs int, start job.Time) {
+func (d *draft) note(t *task, count int, start job.Time) {
 	d.serial++
-	d.placements = append(d.placements, placement{t.position, shape{procs, t.length}, start, t.release < start, d.horizon, d.serial})
+	d.placements = append(d.placements, placement{t.position, t.shape, count, start, t.release < start, d.horizon, d.serial})
 }
 
 // keep takes back all but the first n placements.
 func (d *draft) keep(n int) {
-	if n == 0 {
+	if 3*n <= len(d.placements) { // starting afresh is cheaper
 		d.discard()
 		return
 	}
 	if n < len(d.placements) {
 		for _, p := range d.placements[n:] {
-			if p.taken.procs > 0 {
-				d.profile.free(p.taken, p.start)
+			if p.count > 0 {
+				d.profile.free(shape{p.count * p.procs, p.length}, p.start)
 			} else {
 				d.notBefore = d.notBefore[:0]
 			}
@@ -65,17 +66,25 @@ func (d *draft) keep(n int) {
 	d.reached = d.placements[n-1].position
 }
 
-// ended gives the processors of t back from now on. A placement stays if it is older than
-// t's start, which had to fit around it. It also stays if every earlier start would need
-// an instant that is blocked, and that lies beyond what t gives back.
-func (d *draft) ended(t *task, now job.Time) {
+// ended gives the processors of t back, and keeps the placements up to the first that
+// could now start earlier. The running jobs leave at most so much room in what was
+// left of t's time.
+func (d *draft) ended(t *task, now job.Time, room int) {
 	end := t.started + t.length
 	for i := range d.placements {
 		p := &d.placements[i]
-		if p.serial > t.after && (!p.blocked || p.start <= end || p.start > now+p.taken.length) {
+		if p.serial <= t.after { // t had to fit around it
+			continue
+		}
+		if p.blocked && end < p.start && p.start <= now+p.length { // any earlier start meets a block that stays
+			continue
+		}
+		if p.procs <= room || p.start == now {
 			d.keep(i)
 			break
 		}
+		d.serial++ // it is too wide, but that may be due to any job that runs now
+		p.serial = d.serial
 	}
 	if d.holds() && end > now {
 		d.profile.advance(now)

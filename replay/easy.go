@@ -27,7 +27,7 @@ func (r *easy) released(t *task) {
 	}
 }
 
-func lengthRank(t *task) rank { return rank{key: float64(t.length), index: t.rank.index} }
+func lengthRank(t *task) rank { return rank{key: uint64(t.length), index: t.rank.index} }
 
 func (r *easy) remove(t *task) {
 	if r.queue.remove(t); r.backfill == EasySJBF {
@@ -39,7 +39,7 @@ func (r *easy) decide() job.Time {
 	for r.idle > 0 && r.queue.size > 0 {
 		head := r.queue.next(nil)
 		if head.procs > r.idle {
-			if r.backfill != NoBackfill && r.queue.has(r.fitsIdle) {
+			if r.backfill != NoBackfill && r.queue.has(r.tooWide()) {
 				r.fillAround(head)
 			}
 			break
@@ -53,8 +53,8 @@ func (r *easy) decide() job.Time {
 // fillAround starts the jobs that cannot delay head.
 func (r *easy) fillAround(head *task) {
 	shadow, extra := r.releases.shadow(r.idle, head.procs)
-	harmless := func(s shape) bool { return r.spares(s, shadow, extra) }
-	if !r.queue.has(harmless) {
+	barred := r.delaying(shadow, extra)
+	if !r.queue.has(barred) {
 		return
 	}
 	pass := func(t *task) bool {
@@ -63,12 +63,13 @@ func (r *easy) fillAround(head *task) {
 		}
 		r.start(t)
 		r.passing = append(r.passing, t)
+		r.delaying(shadow, extra)
 		return r.idle > 0
 	}
 	if r.passing = r.passing[:0]; r.backfill == EasySJBF {
-		r.byLength.scan(nil, harmless, pass)
+		r.byLength.scan(nil, barred, pass)
 	} else {
-		r.queue.scan(nil, harmless, pass)
+		r.queue.scan(nil, barred, pass)
 	}
 	for _, t := range r.passing {
 		r.remove(t)

@@ -68,6 +68,7 @@ type engine struct {
 	simple   bool // whether a lone job that fits may start without the rule hearing of it
 	drifting bool // whether the order of the queue changes with time
 	spare    []*task
+	barred   front
 }
 
 // stream is what the tasks of one stream share.
@@ -230,12 +231,13 @@ func (e *engine) newTask(i int) *task {
 }
 
 func (e *engine) setRank(t *task, r *Request) {
-	t.rank = rank{key: t.order.Key(*r), index: r.Index}
-	if b, ok := t.order.(*builtin); ok && b.second != nil {
-		t.rank.second = b.second(*r)
+	key := t.order.Key(*r)
+	if math.IsNaN(key) {
+		e.err = fmt.Errorf("the order gives job %d a key that is NaN", r.Index)
 	}
-	if math.IsNaN(t.rank.key) {
-		t.rank.key, e.err = 0, fmt.Errorf("the order gives job %d a key that is NaN", r.Index)
+	t.rank = rank{key: ordinal(key), index: r.Index}
+	if b, ok := t.order.(*builtin); ok && b.second != nil {
+		t.rank.second = ordinal(b.second(*r))
 	}
 }
 
@@ -287,11 +289,13 @@ func (e *engine) complete(t *task) {
 	e.retire(t)
 }
 
-// fitsIdle is the filter for tasks that the idle processors could take.
-func (e *engine) fitsIdle(s shape) bool { return s.procs <= e.idle }
+// tooWide returns the shapes that the idle processors could not take. Like delaying, it
+// overwrites what either returned before.
+func (e *engine) tooWide() *front { return e.barred.widerThan(e.idle) }
 
-// spares reports whether s could start now without delaying the first waiting job,
-// which starts at its shadow time and leaves so many extra processors then.
-func (e *engine) spares(s shape, shadow job.Time, extra int) bool {
-	return e.fitsIdle(s) && (e.now+s.length <= shadow || s.procs <= extra)
+// delaying returns the shapes that could not start now without delaying the first waiting
+// job, which starts at its shadow time and leaves so many extra processors then.
+func (e *engine) delaying(shadow job.Time, extra int) *front {
+	e.barred = append(*e.tooWide(), shape{extra + 1, shadow - e.now + 1})
+	return &e.barred
 }

@@ -152,11 +152,12 @@ func (r *preemption) choose(pinned []*task, allow func(*task) bool) {
 			}
 		}
 	}
-	r.queue.scan(nil, func(s shape) bool { return s.procs <= left }, func(t *task) bool {
+	r.queue.scan(nil, r.barred.widerThan(left), func(t *task) bool {
 		if serve(t); !t.pinned && t.procs <= left && (allow == nil || allow(t)) {
 			left -= t.procs
 			r.starting = append(r.starting, t)
 		}
+		r.barred.widerThan(left)
 		return left > 0
 	})
 	if len(r.starting) > 0 || allow != nil {

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"math"
 	"slices"
 
 	"tracekit/job"
@@ -12,6 +13,9 @@ type step struct {
 	procs int
 }
 
+// earlier returns a mask of ones if a is before b, and else 0, for searches without branches.
+func earlier(a, b job.Time) int { return int((a - b) >> 63) }
+
 // releases holds when the running jobs give their processors back, going by their
 // requested times. The latest comes first, since the other end changes most.
 type releases []step
@@ -19,19 +23,23 @@ type releases []step
 // add notes so many more processors for an instant, or fewer if procs is negative.
 func (r *releases) add(at job.Time, procs int) {
 	steps := *r
-	lo, hi := 0, len(steps)
-	for lo < hi {
-		if mid := (lo + hi) / 2; steps[mid].at > at {
-			lo = mid + 1
-		} else {
-			hi = mid
-		}
+	lo := 0
+	for size := len(steps); size > 0; size /= 2 {
+		lo += (size - size/2) & earlier(at, steps[lo+size/2].at)
 	}
 	if lo == len(steps) || steps[lo].at != at {
 		*r = slices.Insert(steps, lo, step{at, procs})
 	} else if steps[lo].procs += procs; steps[lo].procs == 0 {
 		*r = slices.Delete(steps, lo, lo+1)
 	}
+}
+
+// before returns how many processors are given back before an instant.
+func (r releases) before(at job.Time) (procs int) {
+	for i := len(r) - 1; i >= 0 && r[i].at < at; i-- {
+		procs += r[i].procs
+	}
+	return procs
 }
 
 // shadow returns when a job that needs more than the idle processors can start, and
@@ -66,15 +74,11 @@ func (p profile) find(at job.Time) int {
 	if at < p[1].at {
 		return 0
 	}
-	lo, hi := 1, len(p)-1
-	for hi-lo > 1 {
-		if mid := (lo + hi) / 2; p[mid].at <= at {
-			lo = mid
-		} else {
-			hi = mid
-		}
+	i := 0
+	for size := len(p) - 1; size > 1; size -= size / 2 {
+		i += size / 2 &^ earlier(at, p[i+size/2].at)
 	}
-	return lo
+	return i
 }
 
 // advance forgets what lies before now.
@@ -88,23 +92,26 @@ func (p *profile) advance(now job.Time) {
 // earliest returns the first start, not before from, at which s fits. If there is
 // none before limit, it returns a time from limit on before which there is none.
 func (p profile) earliest(s shape, from, limit job.Time) job.Time {
-	return p.search(s, from, limit, never)
+	start, _ := p.search(s, from, limit, never)
+	return start
 }
 
-// search is earliest, where all that lies beyond open counts as free.
-func (p profile) search(s shape, from, limit, open job.Time) job.Time {
-	start := max(from, p[0].at)
+// search is earliest, where all that lies beyond open counts as free. It also returns
+// the step of the start.
+func (p profile) search(s shape, from, limit, open job.Time) (start job.Time, first int) {
+	start = max(from, p[0].at)
 	for i := p.find(from); start < limit; start = p[i].at {
+		first = i
 		for end := min(start+s.length, open); p[i].procs >= s.procs; {
 			if i++; p[i].at >= end {
-				return start
+				return start, first
 			}
 		}
 		for i++; p[i].procs < s.procs && p[i].at < limit; {
 			i++
 		}
 	}
-	return start
+	return start, first
 }
 
 // fitsNow reports whether s could start at once.
@@ -115,6 +122,19 @@ func (p profile) fitsNow(s shape) bool {
 		}
 	}
 	return false
+}
+
+// appendMisfits appends the smallest shapes that could not start at once.
+func (p profile) appendMisfits(f front) front {
+	least := math.MaxInt
+	for _, s := range p {
+		if s.procs < least {
+			if least, f = s.procs, append(f, shape{s.procs + 1, s.at - p[0].at + 1}); least == 0 {
+				break
+			}
+		}
+	}
+	return f
 }
 
 // least returns the fewest processors that are free from start to end.
@@ -135,16 +155,19 @@ func (p *profile) reserve(s shape, start job.Time) { p.add(start, start+s.length
 func (p *profile) free(s shape, start job.Time)    { p.add(start, start+s.length, s.procs) }
 
 // add makes so many more processors free from start to end.
-func (p *profile) add(start, end job.Time, procs int) {
+func (p *profile) add(start, end job.Time, procs int) { p.addAt(p.find(start), start, end, procs) }
+
+// addAt is add, given the step of the start. It returns the fewest processors that it leaves free.
+func (p *profile) addAt(first int, start, end job.Time, procs int) (least int) {
 	steps := *p
-	first := steps.find(start)
 	if steps[first].at < start {
 		first++
 		steps = steps.insert(first, step{start, steps[first-1].procs})
 	}
 	i := first
-	for ; steps[i].at < end; i++ {
+	for least = math.MaxInt; steps[i].at < end; i++ {
 		steps[i].procs += procs
+		least = min(least, steps[i].procs)
 	}
 	// Steps that change nothing would pile up, and slow every search.
 	if steps[i].at > end {
@@ -156,6 +179,7 @@ func (p *profile) add(start, end job.Time, procs int) {
 		steps = append(steps[:first], steps[first+1:]...)
 	}
 	*p = steps
+	return least
 }
 
 func (p profile) insert(i int, s step) profile {
@@ -169,11 +193,12 @@ func (p profile) insert(i int, s step) profile {
 // which it returns.
 func (p *profile) moveUp(s shape, from, slot job.Time) job.Time {
 	// From slot on, an earlier start runs on the job's own processors.
-	start := min(p.search(s, from, slot, slot), slot)
-	if start < slot {
-		p.add(start, min(start+s.length, slot), -s.procs)
-		p.add(max(start+s.length, slot), slot+s.length, s.procs)
+	start, first := p.search(s, from, slot, slot)
+	if start >= slot {
+		return slot
 	}
+	p.addAt(first, start, min(start+s.length, slot), -s.procs)
+	p.add(max(start+s.length, slot), slot+s.length, s.procs)
 	return start
 }
 

@@ -58,10 +58,10 @@ func (q *queue) before(a, b *position) bool {
 	return a.rank.before(b.rank)
 }
 
-// has reports whether any waiting task passes the filter.
-func (q *queue) has(wanted filter) bool {
+// has reports whether a waiting task is not barred.
+func (q *queue) has(barred *front) bool {
 	for _, l := range q.lanes {
-		if l.has(wanted) {
+		if l.has(*barred) {
 			return true
 		}
 	}
@@ -73,17 +73,16 @@ func (q *queue) next(after *position) (found *task) {
 	if after == nil && len(q.lanes) == 1 {
 		return q.lanes[0].first()
 	}
-	q.scan(after, nil, func(t *task) bool {
+	q.scan(after, &front{}, func(t *task) bool {
 		found = t
 		return false
 	})
 	return found
 }
 
-// scan visits, in order, the tasks after another (all, if that is nil) that pass a
-// filter (all, if that is nil), until visit reports false. The queue must not
-// change meanwhile.
-func (q *queue) scan(after *position, wanted filter, visit func(*task) bool) {
+// scan visits, in order, the tasks after another (all, if that is nil) whose shapes
+// are not barred, until visit reports false. Visit may bar more, but not change the queue.
+func (q *queue) scan(after *position, barred *front, visit func(*task) bool) {
 	if !q.arranged && len(q.lanes) > 1 {
 		slices.SortFunc(q.lanes, q.compareLanes)
 	}
@@ -103,21 +102,21 @@ func (q *queue) scan(after *position, wanted filter, visit func(*task) bool) {
 				from = &after.rank
 			}
 		}
-		if !scanTied(lanes, from, wanted, visit) {
+		if !scanTied(lanes, from, barred, visit) {
 			return
 		}
 	}
 }
 
 // scanTied scans lanes of equal standing as one.
-func scanTied(lanes []*lane, after *rank, wanted filter, visit func(*task) bool) bool {
+func scanTied(lanes []*lane, after *rank, barred *front, visit func(*task) bool) bool {
 	if len(lanes) == 1 {
-		return lanes[0].scan(after, wanted, visit)
+		return lanes[0].scan(after, barred, visit)
 	}
 	for {
 		var next *task
 		for _, l := range lanes {
-			l.scan(after, wanted, func(t *task) bool {
+			l.scan(after, barred, func(t *task) bool {
 				if next == nil || t.rank.before(next.rank) {
 					next = t
 				}
@@ -133,7 +132,7 @@ func scanTied(lanes []*lane, after *rank, wanted filter, visit func(*task) bool)
 
 // appendAll appends the waiting tasks to list, in order.
 func (q *queue) appendAll(list []*task) []*task {
-	q.scan(nil, nil, func(t *task) bool {
+	q.scan(nil, &front{}, func(t *task) bool {
 		list = append(list, t)
 		return true
 	})

@@ -19,7 +19,7 @@ type replanning struct {
 	// While the draft is extended:
 	started   []*task
 	candidate *task    // the first job, of those not yet placed, that still fits now
-	slack     int      // at least so many more processors are free beside it
+	crowded   bool     // whether it has lost its room
 	furthest  job.Time // the latest start so far
 	notNow    front    // shapes that are known not to fit now
 	last      run
@@ -39,7 +39,9 @@ const firstBudget = 3
 func (r *replanning) released(*task) { r.discard() }
 
 func (r *replanning) ended(t *task) {
-	r.draft.ended(t, r.now)
+	if r.holds() {
+		r.draft.ended(t, r.now, r.idle+r.releases.before(t.started+t.length))
+	}
 	t.after, r.hopeful = 0, true
 }
 
@@ -84,13 +86,13 @@ func (r *replanning) worthPlanning() bool {
 	for r.idle > 0 && r.queue.size > 0 {
 		switch head := r.queue.next(nil); {
 		case head.release > r.now:
-			return r.queue.has(r.fitsIdle)
+			return r.queue.has(r.tooWide())
 		case head.procs <= r.idle:
 			r.queue.remove(head)
 			r.start(head)
-		case r.queue.has(r.fitsIdle):
+		case r.queue.has(r.tooWide()):
 			shadow, extra := r.releases.shadow(r.idle, head.procs)
-			return r.queue.has(func(s shape) bool { return r.spares(s, shadow, extra) })
+			return r.queue.has(r.delaying(shadow, extra))
 		default:
 			return false
 		}
@@ -101,7 +103,7 @@ func (r *replanning) worthPlanning() bool {
 // extend goes on with the plan, and starts jobs. It reports false if the horizon
 // proved too near.
 func (r *replanning) extend(budget int) bool {
-	r.started, r.notNow, r.candidate, r.last = r.started[:0], r.notNow[:0], nil, run{}
+	r.started, r.last = r.started[:0], run{}
 	var from *position
 	if r.holds() {
 		reached := r.reached
@@ -111,7 +113,7 @@ func (r *replanning) extend(budget int) bool {
 		return true
 	}
 	sure := true
-	r.queue.scan(from, r.mayStartBeforeHorizon, func(t *task) bool {
+	r.queue.scan(from, &r.notBefore, func(t *task) bool {
 		r.reached = t.position
 		if t.shape == r.last.shape && t.release <= r.now && r.last.count < r.last.room && r.last.start > r.now {
 			r.last.count, r.last.task = r.last.count+1, t
@@ -142,8 +144,12 @@ func (r *replanning) extend(budget int) bool {
 // place gives t its earliest fit, and reports false if t may or may not start now.
 func (r *replanning) place(t *task) bool {
 	r.flush()
-	start := r.profile.earliest(t.shape, max(t.release, r.bounds.of(t.shape)), r.horizon)
-	if t.release <= r.now {
+	from, long := t.release, len(r.profile) > 32
+	if long {
+		from = max(from, r.bounds.of(t.shape))
+	}
+	start, step := r.profile.search(t.shape, from, r.horizon, never)
+	if long && t.release <= r.now {
 		r.bounds.note(t.shape, start)
 	}
 	switch {
@@ -159,16 +165,16 @@ func (r *replanning) place(t *task) bool {
 		return start > r.now
 	}
 	r.furthest = max(r.furthest, start)
-	r.reserve(t.shape, start)
+	least := r.reserve(t.shape, start, step)
 	if start == r.now {
 		r.start(t)
 		t.after, r.started = r.serial, append(r.started, t)
 	} else {
-		r.note(t, t.procs, start)
+		r.note(t, 1, start)
 	}
 	if twin := t.shape == r.last.shape; t.release <= r.now {
 		if r.last = (run{shape: t.shape, start: start}); twin && start > r.now {
-			r.last.room = r.profile.least(start, start+t.length) / t.procs
+			r.last.room = least / t.procs
 		}
 	}
 	return true
@@ -177,52 +183,37 @@ func (r *replanning) place(t *task) bool {
 // flush reserves the jobs of the last run that are not yet in the profile.
 func (r *replanning) flush() {
 	if l := &r.last; l.count > 0 {
-		r.reserve(shape{l.count * l.procs, l.length}, l.start)
-		r.note(l.task, l.count*l.procs, l.start)
+		r.reserve(shape{l.count * l.procs, l.length}, l.start, r.profile.find(l.start))
+		r.note(l.task, l.count, l.start)
 	}
 	r.last.count, r.last.room = 0, 0
 }
 
 // keepCandidate reports whether a job after t still fits now.
 func (r *replanning) keepCandidate(t *task) bool {
-	return r.candidate != t && (r.slack >= 0 || r.measureSlack()) || r.findCandidate(&r.candidate.position)
+	return r.candidate != t && !r.crowded || r.findCandidate(&r.candidate.position)
 }
 
 // findCandidate finds the first job after a position that fits now, and reports whether there is one.
 func (r *replanning) findCandidate(after *position) bool {
-	r.candidate = nil
-	if r.idle > 0 && r.queue.has(r.fitsNow) {
-		r.queue.scan(after, r.fitsNow, func(c *task) bool {
+	r.candidate, r.crowded = nil, false
+	if r.idle > 0 {
+		r.notNow = r.profile.appendMisfits(r.notNow[:0])
+		r.queue.scan(after, &r.notNow, func(c *task) bool {
 			if c.release <= r.now {
 				r.candidate = c
 			}
 			return r.candidate == nil
 		})
 	}
-	return r.candidate != nil && r.measureSlack()
+	return r.candidate != nil
 }
 
-// measureSlack reports whether the candidate fits now.
-func (r *replanning) measureSlack() bool {
-	r.slack = r.profile.least(r.now, r.now+r.candidate.length) - r.candidate.procs
-	return r.slack >= 0
-}
-
-func (r *replanning) reserve(s shape, start job.Time) {
-	if r.profile.reserve(s, start); r.candidate != nil && start < r.now+r.candidate.length {
-		r.slack -= s.procs
+// reserve takes s from a start in a step, and returns the fewest processors left beside it.
+func (r *replanning) reserve(s shape, start job.Time, step int) (least int) {
+	least = r.profile.addAt(step, start, start+s.length, -s.procs)
+	if c := r.candidate; c != nil && least < c.procs && start < r.now+c.length {
+		r.crowded = r.crowded || start+s.length <= r.now+c.length || r.profile.least(start, r.now+c.length) < c.procs
 	}
+	return least
 }
-
-func (r *replanning) fitsNow(s shape) bool {
-	if s.procs > r.idle || r.notNow.covers(s) {
-		return false
-	}
-	fits := r.profile.fitsNow(s)
-	if !fits {
-		r.notNow.add(s)
-	}
-	return fits
-}
-
-func (r *replanning) mayStartBeforeHorizon(s shape) bool { return !r.notBefore.covers(s) }

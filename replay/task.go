@@ -2,6 +2,7 @@ package replay
 
 import (
 	"math"
+	"math/bits"
 
 	"tracekit/job"
 )
@@ -51,19 +52,26 @@ type position struct {
 
 // rank orders the tasks of a lane.
 type rank struct {
-	key, second float64
+	key, second uint64
 	index       int
 }
 
-func (r rank) before(s rank) bool {
-	if r.key != s.key {
-		return r.key < s.key
-	}
-	if r.second != s.second {
-		return r.second < s.second
-	}
-	return r.index < s.index
+// ordinal maps numbers to integers of the same order.
+func ordinal(x float64) uint64 {
+	b := math.Float64bits(x + 0) // -0 becomes 0
+	return b ^ (uint64(int64(b)>>63) | 1<<63)
 }
+
+// below returns 1 if r goes before s, and else 0. It does not branch, so searches
+// that compute with it have nothing to mispredict.
+func (r *rank) below(s *rank) int {
+	_, borrow := bits.Sub64(uint64(r.index), uint64(s.index), 0)
+	_, borrow = bits.Sub64(r.second, s.second, borrow)
+	_, borrow = bits.Sub64(r.key, s.key, borrow)
+	return int(borrow)
+}
+
+func (r rank) before(s rank) bool { return r.below(&s) == 1 }
 
 // timer is a heap of tasks by a time.
 type timer []alarm

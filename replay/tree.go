@@ -2,37 +2,6 @@ package replay
 
 import "slices"
 
-// front holds the smallest shapes of a set: those that no other one covers. If none
-// of them fits somewhere, nothing in the set does.
-type front []shape
-
-func (f front) covers(s shape) bool {
-	for _, small := range f {
-		if small.covers(s) {
-			return true
-		}
-	}
-	return false
-}
-
-func (f *front) add(s shape) {
-	if f.covers(s) {
-		return
-	}
-	kept := (*f)[:0]
-	for _, other := range *f {
-		if !s.covers(other) {
-			kept = append(kept, other)
-		}
-	}
-	kept = append(kept, s)
-	*f = kept
-}
-
-// filter tells which shapes are worth a look. If it refuses one, it must refuse
-// every larger one, from then on.
-type filter func(shape) bool
-
 // tree holds tasks by rank. It is a B-tree in which each node knows its front, so
 // that a scan passes over whole stretches of a long queue in which nothing fits.
 // The zero value is empty.
@@ -56,16 +25,14 @@ func (n *tree) empty() bool { return len(n.entries)+len(n.children) == 0 }
 
 // search returns the first entry or child that is not before r.
 func (n *tree) search(r rank) int {
-	lo, hi := 0, len(n.entries)+len(n.children)
-	for lo < hi {
-		mid := (lo + hi) / 2
-		if n.children == nil && n.entries[mid].rank.before(r) || n.children != nil && n.children[mid].upper.before(r) {
-			lo = mid + 1
-		} else {
-			hi = mid
-		}
+	i := 0
+	for size := len(n.entries); size > 0; size /= 2 {
+		i += (size - size/2) & -n.entries[i+size/2].rank.below(&r)
 	}
-	return lo
+	for size := len(n.children); size > 0; size /= 2 {
+		i += (size - size/2) & -n.children[i+size/2].upper.below(&r)
+	}
+	return i
 }
 
 func (n *tree) insert(t *task, r rank) {
@@ -112,15 +79,17 @@ func (n *tree) remove(r rank) {
 	}
 }
 
-func (n *tree) removeBelow(r rank) (s shape) {
+// removeBelow returns the task's shape, and whether the front may have lost that.
+func (n *tree) removeBelow(r rank) (s shape, lost bool) {
 	if i := n.search(r); n.children == nil {
 		s = n.entries[i].shape
 		n.entries = append(n.entries[:i], n.entries[i+1:]...)
-	} else if s = n.children[i].removeBelow(r); n.children[i].empty() {
+		lost = i == len(n.entries) || !n.entries[i].covers(s) // in an array, the next stands in
+	} else if s, lost = n.children[i].removeBelow(r); n.children[i].empty() {
 		n.children = slices.Delete(n.children, i, i+1)
 	}
-	n.fresh = n.fresh && !slices.Contains(n.front, s)
-	return s
+	n.fresh = n.fresh && (!lost || !slices.Contains(n.front, s))
+	return s, lost && !n.fresh
 }
 
 func (n *tree) smallest() front {
@@ -138,8 +107,15 @@ func (n *tree) smallest() front {
 	return n.front
 }
 
-// has reports whether any task passes the filter.
-func (n *tree) has(wanted filter) bool { return slices.ContainsFunc(n.smallest(), wanted) }
+// has reports whether there is a task that is not barred.
+func (n *tree) has(barred front) bool {
+	for _, s := range n.smallest() {
+		if !barred.covers(s) {
+			return true
+		}
+	}
+	return false
+}
 
 // first returns the first task of a tree that is not empty.
 func (n *tree) first() *task {
@@ -149,9 +125,9 @@ func (n *tree) first() *task {
 	return n.entries[0].task
 }
 
-// scan visits, in order, the tasks after a rank (all, if that is nil) that pass a
-// filter (all, if that is nil). It stops, and reports false, when visit does.
-func (n *tree) scan(after *rank, wanted filter, visit func(*task) bool) bool {
+// scan visits, in order, the tasks after a rank (all, if that is nil) whose shapes
+// are not barred; visit may bar more. It stops, and reports false, when visit does.
+func (n *tree) scan(after *rank, barred *front, visit func(*task) bool) bool {
 	i := 0
 	if after != nil {
 		if i = n.search(*after); i < len(n.entries) && n.entries[i].rank == *after {
@@ -159,12 +135,12 @@ func (n *tree) scan(after *rank, wanted filter, visit func(*task) bool) bool {
 		}
 	}
 	for ; i < len(n.entries); i++ {
-		if e := &n.entries[i]; (wanted == nil || wanted(e.shape)) && !visit(e.task) {
+		if e := &n.entries[i]; !barred.covers(e.shape) && !visit(e.task) {
 			return false
 		}
 	}
 	for ; i < len(n.children); i, after = i+1, nil {
-		if child := n.children[i]; (wanted == nil || child.has(wanted)) && !child.scan(after, wanted, visit) {
+		if child := n.children[i]; (len(*barred) == 0 || child.has(*barred)) && !child.scan(after, barred, visit) {
 			return false
 		}
 	}

@@ -8,50 +8,57 @@ import (
 )
 
 // parsePlain reads the kind of line that makes up nearly every log: exactly 18
-// numbers between blanks, each −1 or unsigned with at most three decimals. It
+// short numbers between blanks, each −1 or unsigned with at most three decimals. It
 // reports false for anything else, which is then left to [lineParser].
 func parsePlain(line []byte, j *job.Job) bool {
-	var whole, milli [fieldCount]int64 // each field, and each field × 1000
-	i, end := uint(0), uint(len(line)) // unsigned, which spares the bounds checks
-	for f := range fieldCount {
-		for i < end && isBlank(line[i]) {
-			i++
-		}
-		start := i
-		var v int64
-		for ; i < end && line[i]-'0' <= 9; i++ {
-			v = v*10 + int64(line[i]-'0')
-		}
-		whole[f], milli[f] = v, v*1000
-		switch {
-		case i == start:
-			if i+1 >= end || line[i] != '-' || line[i+1] != '1' {
-				return false
-			}
-			whole[f], milli[f], i = job.Unknown, job.Unknown, i+2
-		case i-start > 11 || v > math.MaxInt32 && mayHaveDecimals&(1<<f) == 0: // 11 digits stay below job.MaxTime
-			return false
-		case i < end && line[i] == '.' && mayHaveDecimals&(1<<f) != 0:
-			i++
-			for unit := int64(100); unit > 0 && i < end && line[i]-'0' <= 9; i, unit = i+1, unit/10 {
-				milli[f] += unit * int64(line[i]-'0')
-			}
-		}
-		if i < end {
-			if !isBlank(line[i]) {
-				return false
-			}
-			i++
-		}
+	// A copy that ends in a blank and zeros, indexed by a byte, spares every check for the end.
+	var text [256]byte
+	if len(line) > len(text)-2 {
+		return false
 	}
-	if i < end && len(bytes.TrimSpace(line[i:])) > 0 {
+	text[copy(text[:], line)] = ' '
+
+	var whole [fieldCount]int64
+	var thousandths [fieldCount]int16
+	var i uint8
+	for f := range fieldCount {
+		for isBlank(text[i]) {
+			i++
+		}
+		v := int64(job.Unknown)
+		if digit := text[i] - '0'; digit <= 9 {
+			start := i
+			for v = 0; digit <= 9; digit = text[i] - '0' {
+				v, i = v*10+int64(digit), i+1
+			}
+			if i-start > 9 && (i-start > 11 || v > math.MaxInt32 && mayHaveDecimals&(1<<f) == 0) { // 11 digits stay below job.MaxTime
+				return false
+			}
+			if text[i] == '.' && mayHaveDecimals&(1<<f) != 0 {
+				i++
+				for k := 0; k < len(places) && text[i]-'0' <= 9; k, i = k+1, i+1 {
+					thousandths[f] += places[k] * int16(text[i]-'0')
+				}
+			}
+		} else if text[i] == '-' && text[i+1] == '1' {
+			i += 2
+		} else {
+			return false
+		}
+		if !isBlank(text[i]) {
+			return false
+		}
+		whole[f], i = v, i+1
+	}
+	if int(i) < len(line) && len(bytes.TrimSpace(line[i:])) > 0 {
 		return false
 	}
 
-	j.Submit, j.Wait, j.Run = job.Time(milli[fieldSubmit]), job.Time(milli[fieldWait]), job.Time(milli[fieldRun])
-	j.CPUTime, j.RequestedTime = job.Time(milli[fieldCPUTime]), job.Time(milli[fieldRequestedTime])
-	j.ThinkTime, j.MaxWait, j.MinDelay = job.Time(milli[fieldThinkTime]), job.Unknown, job.Unknown
-	j.Memory, j.RequestedMemory = kilobytes(milli[fieldMemory]), kilobytes(milli[fieldRequestedMemory])
+	milli := func(f int) int64 { return max(whole[f]*1000+int64(thousandths[f]), job.Unknown) }
+	j.Submit, j.Wait, j.Run = job.Time(milli(fieldSubmit)), job.Time(milli(fieldWait)), job.Time(milli(fieldRun))
+	j.CPUTime, j.RequestedTime = job.Time(milli(fieldCPUTime)), job.Time(milli(fieldRequestedTime))
+	j.ThinkTime, j.MaxWait, j.MinDelay = job.Time(milli(fieldThinkTime)), job.Unknown, job.Unknown
+	j.Memory, j.RequestedMemory = kilobytes(milli(fieldMemory)), kilobytes(milli(fieldRequestedMemory))
 	j.Procs, j.RequestedProcs = int32(whole[fieldProcs]), int32(whole[fieldRequestedProcs])
 	j.Status, j.Line = job.Status(whole[fieldStatus]), job.Unknown
 	j.ID, j.User, j.Group = job.Name(whole[fieldID]), job.Name(whole[fieldUser]), job.Name(whole[fieldGroup])
@@ -59,6 +66,8 @@ func parsePlain(line []byte, j *job.Job) bool {
 	j.Partition, j.Preceding = job.Name(whole[fieldPartition]), job.Name(whole[fieldPreceding])
 	return true
 }
+
+var places = [...]int16{100, 10, 1}
 
 const mayHaveDecimals = 1<<fieldSubmit | 1<<fieldWait | 1<<fieldRun | 1<<fieldCPUTime | 1<<fieldMemory |
 	1<<fieldRequestedTime | 1<<fieldRequestedMemory | 1<<fieldThinkTime

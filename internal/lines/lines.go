@@ -9,6 +9,7 @@ import (
 	"io"
 	"math"
 	"strconv"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -126,7 +127,11 @@ func IsBinary(line []byte) bool {
 func Quote(text string) string {
 	const most = 40
 	if len(text) > most {
-		return strconv.Quote(text[:most]) + "…"
+		end := most
+		for end > most-utf8.UTFMax && !utf8.RuneStart(text[end]) {
+			end--
+		}
+		return strconv.Quote(text[:end]) + "…"
 	}
 	return strconv.Quote(text)
 }

@@ -32,3 +32,9 @@ func TestLineEndsHoweverTheBytesArrive(t *testing.T) {
 		}
 	})
 }
+
+func TestQuoteCutsBetweenLetters(t *testing.T) {
+	if got, want := lines.Quote(strings.Repeat("作", 20)), `"`+strings.Repeat("作", 13)+`"…`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}

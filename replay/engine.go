@@ -56,8 +56,9 @@ type engine struct {
 	err      error
 
 	now      job.Time
-	next     int      // the next job to arrive
-	arrival  job.Time // its submit time, or never
+	coming   []*task  // the next jobs to arrive
+	made     int      // how many jobs have become tasks
+	arrival  job.Time // the submit time of the first of them, or never
 	wake     job.Time // what the rule asked for
 	settled  int
 	queue    queue
@@ -68,6 +69,7 @@ type engine struct {
 	simple   bool // whether a lone job that fits may start without the rule hearing of it
 	drifting bool // whether the order of the queue changes with time
 	spare    []*task
+	batch    [64]*task // holds coming
 	barred   front
 }
 
@@ -85,7 +87,7 @@ func newEngine(ctx context.Context, w *Workload, p Policy) (*engine, error) {
 	}
 	e := &engine{
 		ctx: ctx, schedule: &Schedule{Workload: w, Policy: p, Results: make([]Result, w.Len())},
-		arrival: w.Job(0).Submit, wake: never, idle: w.procs,
+		wake: never, idle: w.procs,
 	}
 	if err := e.setStreams(); err != nil {
 		return nil, err
@@ -108,6 +110,7 @@ func newEngine(ctx context.Context, w *Workload, p Policy) (*engine, error) {
 	default:
 		e.rule, e.simple = &easy{engine: e, backfill: p.Backfill}, true
 	}
+	e.lookAhead()
 	return e, nil
 }
 
@@ -159,7 +162,7 @@ func (e *engine) instant() bool {
 	for e.delayed.next() == e.now {
 		e.rule.released(e.delayed.remove(0))
 	}
-	for e.arrival == e.now && !e.stopped() {
+	for n := 1; e.arrival == e.now && (n%16 != 0 || !e.stopped()); n++ {
 		e.arrive()
 	}
 	e.wake = e.rule.decide()
@@ -174,12 +177,25 @@ func (e *engine) stopped() bool {
 	return e.err != nil
 }
 
-func (e *engine) arrive() {
-	w, i := e.schedule.Workload, e.next
-	if e.next, e.arrival = i+1, never; e.next < w.Len() {
-		e.arrival = w.submitOf(w.jobs.At(e.next))
+// lookAhead finds the next arrival. It makes tasks in batches, since the log's rows
+// come from memory several times as fast when they are read one after another.
+func (e *engine) lookAhead() {
+	if len(e.coming) == 0 {
+		e.coming = e.batch[:min(len(e.batch), e.schedule.Workload.Len()-e.made)]
+		for i := range e.coming {
+			e.coming[i] = e.newTask(e.made + i)
+		}
+		e.made += len(e.coming)
 	}
-	t := e.newTask(i)
+	if e.arrival = never; len(e.coming) > 0 {
+		e.arrival = e.coming[0].request.Submit
+	}
+}
+
+func (e *engine) arrive() {
+	w, t := e.schedule.Workload, e.coming[0]
+	e.coming = e.coming[1:]
+	e.lookAhead()
 	var denial Denial
 	switch {
 	case t.procs > w.procs:
@@ -197,7 +213,7 @@ func (e *engine) arrive() {
 		}
 		return
 	}
-	e.schedule.Results[i] = Result{Start: job.Unknown, End: job.Unknown, Wait: job.Unknown, Outcome: Denied, Denial: denial}
+	e.schedule.Results[t.rank.index] = Result{Start: job.Unknown, End: job.Unknown, Wait: job.Unknown, Outcome: Denied, Denial: denial}
 	e.retire(t)
 }
 

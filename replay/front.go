@@ -14,6 +14,15 @@ func (f front) covers(s shape) bool {
 	return all >= 0
 }
 
+func (f front) coversAll(shapes []shape) bool {
+	for _, s := range shapes {
+		if !f.covers(s) {
+			return false
+		}
+	}
+	return true
+}
+
 // add puts s into the set.
 func (f *front) add(s shape) {
 	if !f.covers(s) {

@@ -28,9 +28,9 @@ func (r *releases) add(at job.Time, procs int) {
 		lo += (size - size/2) & earlier(at, steps[lo+size/2].at)
 	}
 	if lo == len(steps) || steps[lo].at != at {
-		*r = slices.Insert(steps, lo, step{at, procs})
+		*r = insert(steps, lo, step{at, procs})
 	} else if steps[lo].procs += procs; steps[lo].procs == 0 {
-		*r = slices.Delete(steps, lo, lo+1)
+		*r = append(steps[:lo], steps[lo+1:]...)
 	}
 }
 
@@ -162,7 +162,7 @@ func (p *profile) addAt(first int, start, end job.Time, procs int) (least int) {
 	steps := *p
 	if steps[first].at < start {
 		first++
-		steps = steps.insert(first, step{start, steps[first-1].procs})
+		steps = insert(steps, first, step{start, steps[first-1].procs})
 	}
 	i := first
 	for least = math.MaxInt; steps[i].at < end; i++ {
@@ -171,7 +171,7 @@ func (p *profile) addAt(first int, start, end job.Time, procs int) (least int) {
 	}
 	// Steps that change nothing would pile up, and slow every search.
 	if steps[i].at > end {
-		steps = steps.insert(i, step{end, steps[i-1].procs - procs})
+		steps = insert(steps, i, step{end, steps[i-1].procs - procs})
 	} else if steps[i].procs == steps[i-1].procs {
 		steps = append(steps[:i], steps[i+1:]...)
 	}
@@ -182,11 +182,13 @@ func (p *profile) addAt(first int, start, end job.Time, procs int) (least int) {
 	return least
 }
 
-func (p profile) insert(i int, s step) profile {
-	p = append(p, step{})
-	copy(p[i+1:], p[i:])
-	p[i] = s
-	return p
+// insert is [slices.Insert] for one value, which it does in half the time.
+func insert[S ~[]E, E step | entry](list S, i int, value E) S {
+	if list = append(list, value); i < len(list)-1 {
+		copy(list[i+1:], list[i:])
+		list[i] = value
+	}
+	return list
 }
 
 // moveUp moves the reservation of s from slot to its earliest fit not before from,

@@ -110,8 +110,8 @@ func (h timer) settle(i int, a alarm) {
 		h[i].task.place, i = i, (i-1)/2
 	}
 	for child := 2*i + 1; child < len(h); child = 2*i + 1 {
-		if child+1 < len(h) && h[child+1].at < h[child].at {
-			child++
+		if child+1 < len(h) {
+			child += 1 & earlier(h[child+1].at, h[child].at)
 		}
 		if h[child].at >= a.at {
 			break

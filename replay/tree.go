@@ -10,7 +10,7 @@ type tree struct {
 	children []*tree // elsewhere; none is empty
 	upper    rank    // no rank in here is above it, and none in the next node below
 	front    front
-	fresh    bool // whether front is up to date
+	fresh    bool // if not, front may hold shapes that have left
 }
 
 type entry struct {
@@ -39,20 +39,21 @@ func (n *tree) insert(t *task, r rank) {
 	if sibling := n.insertBelow(entry{t.shape, r, t}); sibling != nil {
 		left := *n
 		*n = tree{children: []*tree{&left, sibling}, upper: sibling.upper}
+		n.smallest()
 	}
 }
 
 // insertBelow returns the upper half of n, if n had to split.
 func (n *tree) insertBelow(e entry) *tree {
-	if n.empty() || n.upper.before(e.rank) {
+	i := len(n.entries) + len(n.children)
+	if i == 0 || n.upper.before(e.rank) {
 		n.upper = e.rank
+	} else {
+		i = n.search(e.rank)
 	}
-	if n.fresh {
-		n.front.add(e.shape)
-	}
-	i := n.search(e.rank)
+	n.front.add(e.shape)
 	if n.children == nil {
-		n.entries = slices.Insert(n.entries, i, e)
+		n.entries = insert(n.entries, i, e)
 	} else {
 		i = min(i, len(n.children)-1)
 		if sibling := n.children[i].insertBelow(e); sibling != nil {
@@ -67,6 +68,9 @@ func (n *tree) insertBelow(e entry) *tree {
 	} else if len(n.children) == fanOut {
 		sibling = &tree{children: slices.Clone(n.children[half:]), upper: n.upper}
 		n.children, n.upper, n.fresh = n.children[:half], n.children[half-1].upper, false
+	}
+	if sibling != nil {
+		sibling.smallest()
 	}
 	return sibling
 }
@@ -109,12 +113,7 @@ func (n *tree) smallest() front {
 
 // has reports whether there is a task that is not barred.
 func (n *tree) has(barred front) bool {
-	for _, s := range n.smallest() {
-		if !barred.covers(s) {
-			return true
-		}
-	}
-	return false
+	return !barred.coversAll(n.front) && (n.fresh || !barred.coversAll(n.smallest()))
 }
 
 // first returns the first task of a tree that is not empty.

@@ -150,13 +150,12 @@ func (e *experiment) choosePolicies() (err error) {
 		return err
 	}
 	promises, delays := e.shared.Limits(e.workload)
-	unrecorded := 0
+	hasWaits := false
 	for _, j := range t.All() {
-		if j.Wait == job.Unknown {
-			unrecorded++
+		if hasWaits = j.Wait != job.Unknown; hasWaits {
+			break
 		}
 	}
-	hasWaits := unrecorded < t.Len()
 	// The record says nothing about another machine, load or set of rules.
 	asLogged := r.workload.Load == 0 && !promises && !delays && !r.settings.Preempt && len(r.settings.Streams) == 0 &&
 		(t.Header.Procs() == job.Unknown || t.Header.Procs() == e.workload.Procs())
@@ -176,6 +175,7 @@ func (e *experiment) choosePolicies() (err error) {
 	for _, name := range e.names {
 		var p replay.Policy
 		if name == recordedPolicy {
+			unrecorded := t.Filter(func(j *job.Job) bool { return j.Wait == job.Unknown }).Len()
 			if e.notes = append(e.notes, recordedNote); unrecorded > 0 {
 				e.notes = append(e.notes, recordedPolicy+" leaves out "+units.Plural(unrecorded, "job")+" with no recorded wait.")
 			}

@@ -24,7 +24,7 @@ type placement struct {
 	shape
 	count   int      // of jobs that it reserves for: 0 if the job is left out
 	start   job.Time // or, if it is left out, a time before which it cannot start
-	blocked bool     // whether there is no room for the job just before start
+	block   job.Time // an instant without room for the job, which any start up to then would need
 	horizon job.Time // as it was before
 	serial  int
 }
@@ -43,7 +43,7 @@ func (d *draft) discard() { d.placements = d.placements[:0] }
 // note records a placement. The caller takes its processors out of the profile.
 func (d *draft) note(t *task, count int, start job.Time) {
 	d.serial++
-	d.placements = append(d.placements, placement{t.position, t.shape, count, start, t.release < start, d.horizon, d.serial})
+	d.placements = append(d.placements, placement{t.position, t.shape, count, start, d.profile.block(t.shape, start), d.horizon, d.serial})
 }
 
 // keep takes back all but the first n placements.
@@ -76,7 +76,7 @@ func (d *draft) ended(t *task, now job.Time, room int) {
 		if p.serial <= t.after { // t had to fit around it
 			continue
 		}
-		if p.blocked && end < p.start && p.start <= now+p.length { // any earlier start meets a block that stays
+		if end <= p.block { // any earlier start meets a block that stays
 			continue
 		}
 		if p.procs <= room || p.start == now {

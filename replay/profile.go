@@ -124,6 +124,18 @@ func (p profile) fitsNow(s shape) bool {
 	return false
 }
 
+// block returns the last instant before limit at which s, started at once, would lack
+// room, or [job.Unknown].
+func (p profile) block(s shape, limit job.Time) job.Time {
+	limit = min(limit, p[0].at+s.length)
+	for i := p.find(limit - 1); i >= 0; limit, i = p[i].at, i-1 {
+		if p[i].procs < s.procs {
+			return limit - 1
+		}
+	}
+	return job.Unknown
+}
+
 // appendMisfits appends the smallest shapes that could not start at once.
 func (p profile) appendMisfits(f front) front {
 	least := math.MaxInt

@@ -5,15 +5,15 @@ import "tracekit/job"
 // draft is the plan for the first jobs of the queue, exact up to a horizon. Jobs that
 // cannot start before the horizon are left out, since what they take lies beyond it.
 //
-// A draft outlives the events that follow. Each takes back only the placements from the
-// first that it could change, and most change none.
+// A draft outlives the events that follow. Each takes back the placements from the first
+// that it could change, and most change none.
 type draft struct {
 	profile profile // what the running jobs and the placements leave free
 	horizon job.Time
 	reached position // of the last job that is accounted for
 
 	placements []placement // in the order of the queue
-	serial     int         // of the last placement that was ever made
+	serial     int         // the last that was given out
 	notBefore  front       // shapes that cannot start before the horizon
 	bounds     bounds
 }
@@ -23,10 +23,10 @@ type placement struct {
 	position
 	shape
 	count   int      // of jobs that it reserves for: 0 if the job is left out
-	start   job.Time // or, if it is left out, a time before which it cannot start
+	start   job.Time // if the job is left out, a time before which it cannot start
 	block   job.Time // an instant without room for the job, which any start up to then would need
 	horizon job.Time // as it was before
-	serial  int
+	serial  int      // the placement owes nothing to jobs that were started after this
 }
 
 func (d *draft) reset(now job.Time, idle int, running releases) {
@@ -40,15 +40,25 @@ func (d *draft) holds() bool { return len(d.placements) > 0 }
 
 func (d *draft) discard() { d.placements = d.placements[:0] }
 
+// earliest returns the earliest fit of t and its step, or a time from the horizon on.
+func (d *draft) earliest(t *task) (start job.Time, step int) {
+	if len(d.profile) <= 32 || t.release > d.profile[0].at { // bounds would cost more than they save
+		return d.profile.search(t.shape, t.release, d.horizon, never)
+	}
+	start, step = d.profile.search(t.shape, d.bounds.of(t.shape), d.horizon, never)
+	d.bounds.note(t.shape, start)
+	return start, step
+}
+
 // note records a placement. The caller takes its processors out of the profile.
 func (d *draft) note(t *task, count int, start job.Time) {
 	d.serial++
 	d.placements = append(d.placements, placement{t.position, t.shape, count, start, d.profile.block(t.shape, start), d.horizon, d.serial})
 }
 
-// keep takes back all but the first n placements.
+// keep takes back all but the first n placements, or all if starting afresh is cheaper.
 func (d *draft) keep(n int) {
-	if 3*n <= len(d.placements) { // starting afresh is cheaper
+	if 3*n <= len(d.placements) {
 		d.discard()
 		return
 	}
@@ -66,24 +76,20 @@ func (d *draft) keep(n int) {
 	d.reached = d.placements[n-1].position
 }
 
-// ended gives the processors of t back, and keeps the placements up to the first that
-// could now start earlier. The running jobs leave at most so much room in what was
-// left of t's time.
-func (d *draft) ended(t *task, now job.Time, room int) {
+// giveBack frees what t had requested and no longer needs, and keeps the placements up to
+// the first that might move into it. The running jobs leave at most so much room there.
+func (d *draft) giveBack(t *task, now job.Time, room int) {
 	end := t.started + t.length
 	for i := range d.placements {
 		p := &d.placements[i]
-		if p.serial <= t.after { // t had to fit around it
-			continue
-		}
-		if end <= p.block { // any earlier start meets a block that stays
+		if p.serial <= t.after || end <= p.block {
 			continue
 		}
 		if p.procs <= room || p.start == now {
 			d.keep(i)
 			break
 		}
-		d.serial++ // it is too wide, but that may be due to any job that runs now
+		d.serial++ // it is too wide, but may owe that to any job that runs now
 		p.serial = d.serial
 	}
 	if d.holds() && end > now {

@@ -3,25 +3,23 @@ package replay
 import "tracekit/job"
 
 // replanning is the rule Replan where no job holds a promise. Only the jobs that
-// start now matter then, so it builds as little of each plan as tells which they are:
+// start now matter then, so it drafts as little of each plan as tells which they are:
 //
 //   - It stops as soon as no later job in the queue could start now.
-//   - After some placements it sets a horizon, and places only the jobs that could
-//     start before it. What the others take lies beyond the horizon, so the plan up
-//     to there stays exact. A job that would reach across the horizon cannot be
-//     placed for sure, and pulls it in to where that job would start. If this leaves
-//     it open whether a job starts now, planning begins again with a later horizon.
+//   - After some placements it sets the draft's horizon. A job that would reach across
+//     that cannot be placed for sure, and pulls it in to where that job would start. If
+//     this leaves it open whether a job starts now, it begins again with a later horizon.
 type replanning struct {
 	*engine
 	draft
-	hopeful bool // whether a job might start, were the draft extended
+	hopeful  bool     // whether a job might start, were the draft extended
+	furthest job.Time // the latest start in the draft
 
 	// While the draft is extended:
 	started   []*task
-	candidate *task    // the first job, of those not yet placed, that still fits now
-	crowded   bool     // whether it has lost its room
-	furthest  job.Time // the latest start so far
-	notNow    front    // shapes that are known not to fit now
+	candidate *task // the first job, of those not yet placed, that fitted now
+	crowded   bool  // whether it has since lost its room
+	notNow    front
 	last      run
 }
 
@@ -34,13 +32,13 @@ type run struct {
 }
 
 // firstBudget is the number of placements after which the first attempt sets its horizon.
-const firstBudget = 3
+const firstBudget = 6
 
 func (r *replanning) released(*task) { r.discard() }
 
 func (r *replanning) ended(t *task) {
 	if r.holds() {
-		r.draft.ended(t, r.now, r.idle+r.releases.before(t.started+t.length))
+		r.giveBack(t, r.now, r.idle+r.releases.before(t.started+t.length))
 	}
 	t.after, r.hopeful = 0, true
 }
@@ -90,130 +88,109 @@ func (r *replanning) worthPlanning() bool {
 		case head.procs <= r.idle:
 			r.queue.remove(head)
 			r.start(head)
-		case r.queue.has(r.tooWide()):
-			shadow, extra := r.releases.shadow(r.idle, head.procs)
-			return r.queue.has(r.delaying(shadow, extra))
 		default:
-			return false
+			return r.queue.has(r.tooWide()) && r.queue.has(r.delaying(r.releases.shadow(r.idle, head.procs)))
 		}
 	}
 	return false
 }
 
-// extend goes on with the plan, and starts jobs. It reports false if the horizon
+// extend goes on with the draft, and starts jobs. It reports false if the horizon
 // proved too near.
-func (r *replanning) extend(budget int) bool {
-	r.started, r.last = r.started[:0], run{}
+func (r *replanning) extend(budget int) (sure bool) {
 	var from *position
-	if r.holds() {
-		reached := r.reached
+	if reached := r.reached; r.holds() {
 		from = &reached
 	}
 	if !r.findCandidate(from) {
 		return true
 	}
-	sure := true
+	r.started, r.last = r.started[:0], run{}
 	r.queue.scan(from, &r.notBefore, func(t *task) bool {
 		r.reached = t.position
-		if t.shape == r.last.shape && t.release <= r.now && r.last.count < r.last.room && r.last.start > r.now {
-			r.last.count, r.last.task = r.last.count+1, t
-			if t != r.candidate {
-				return true
+		if l := &r.last; l.count < l.room && t.shape == l.shape && t.release <= r.now {
+			if l.count, l.task = l.count+1, t; l.count == l.room {
+				r.flush()
 			}
 		} else if sure = r.place(t); !sure {
 			return false
 		}
-		if r.last.count == r.last.room || t == r.candidate {
-			r.flush()
-		}
-		if !r.keepCandidate(t) {
+		if (t == r.candidate || r.crowded) && !r.findCandidate(&r.candidate.position) {
 			return false
 		}
-		if len(r.placements) >= budget && r.horizon == never && r.furthest >= r.now+r.candidate.length {
+		if r.horizon == never && len(r.placements) >= budget && r.furthest >= r.now+r.candidate.length {
 			r.horizon = r.furthest
 		}
 		return true
 	})
-	r.flush()
 	for _, t := range r.started {
 		r.queue.remove(t)
 	}
 	return sure
 }
 
+// findCandidate finds the first job after a position that fits now, and reports whether there is one.
+func (r *replanning) findCandidate(after *position) bool {
+	if r.candidate, r.crowded = nil, false; r.idle == 0 {
+		return false
+	}
+	r.notNow = r.profile.appendMisfits(r.notNow[:0])
+	r.queue.scan(after, &r.notNow, func(t *task) bool {
+		if t.release <= r.now {
+			r.candidate = t
+		}
+		return r.candidate == nil
+	})
+	return r.candidate != nil
+}
+
 // place gives t its earliest fit, and reports false if t may or may not start now.
 func (r *replanning) place(t *task) bool {
 	r.flush()
-	from, long := t.release, len(r.profile) > 32
-	if long {
-		from = max(from, r.bounds.of(t.shape))
+	start, step := r.now, 0
+	if t != r.candidate || r.crowded {
+		start, step = r.earliest(t)
 	}
-	start, step := r.profile.search(t.shape, from, r.horizon, never)
-	if long && t.release <= r.now {
-		r.bounds.note(t.shape, start)
-	}
+	twin := t.shape == r.last.shape
+	r.last.shape = t.shape
 	switch {
 	case start >= r.horizon:
-		r.note(t, 0, start)
-		if t.release <= r.now {
+		if r.note(t, 0, start); t.release <= r.now {
 			r.notBefore.add(t.shape)
 		}
-		return true
 	case start+t.length > r.horizon:
 		r.note(t, 0, start)
-		r.horizon, r.last = start, run{}
+		r.horizon = start
 		return start > r.now
-	}
-	r.furthest = max(r.furthest, start)
-	least := r.reserve(t.shape, start, step)
-	if start == r.now {
+	case start == r.now:
+		r.reserve(t.shape, start, step)
 		r.start(t)
 		t.after, r.started = r.serial, append(r.started, t)
-	} else {
+	default:
 		r.note(t, 1, start)
-	}
-	if twin := t.shape == r.last.shape; t.release <= r.now {
-		if r.last = (run{shape: t.shape, start: start}); twin && start > r.now {
-			r.last.room = least / t.procs
+		if least := r.reserve(t.shape, start, step); twin && t.release <= r.now {
+			r.last.start, r.last.room = start, least/t.procs
 		}
+		r.furthest = max(r.furthest, start)
 	}
 	return true
 }
 
-// flush reserves the jobs of the last run that are not yet in the profile.
+// flush ends the last run, and reserves those of its jobs that are not yet in the profile.
 func (r *replanning) flush() {
-	if l := &r.last; l.count > 0 {
-		r.reserve(shape{l.count * l.procs, l.length}, l.start, r.profile.find(l.start))
+	l := &r.last
+	if l.count > 0 {
 		r.note(l.task, l.count, l.start)
+		r.reserve(shape{l.count * l.procs, l.length}, l.start, r.profile.find(l.start))
 	}
-	r.last.count, r.last.room = 0, 0
-}
-
-// keepCandidate reports whether a job after t still fits now.
-func (r *replanning) keepCandidate(t *task) bool {
-	return r.candidate != t && !r.crowded || r.findCandidate(&r.candidate.position)
-}
-
-// findCandidate finds the first job after a position that fits now, and reports whether there is one.
-func (r *replanning) findCandidate(after *position) bool {
-	r.candidate, r.crowded = nil, false
-	if r.idle > 0 {
-		r.notNow = r.profile.appendMisfits(r.notNow[:0])
-		r.queue.scan(after, &r.notNow, func(c *task) bool {
-			if c.release <= r.now {
-				r.candidate = c
-			}
-			return r.candidate == nil
-		})
-	}
-	return r.candidate != nil
+	l.count, l.room = 0, 0
 }
 
 // reserve takes s from a start in a step, and returns the fewest processors left beside it.
 func (r *replanning) reserve(s shape, start job.Time, step int) (least int) {
 	least = r.profile.addAt(step, start, start+s.length, -s.procs)
-	if c := r.candidate; c != nil && least < c.procs && start < r.now+c.length {
-		r.crowded = r.crowded || start+s.length <= r.now+c.length || r.profile.least(start, r.now+c.length) < c.procs
+	if c := r.candidate; least < c.procs && start < r.now+c.length {
+		r.crowded = r.crowded || s.length+start <= r.now+c.length || r.profile.least(start, r.now+c.length) < c.procs
 	}
 	return least
 }

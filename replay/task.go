@@ -29,7 +29,7 @@ type task struct {
 
 	// In a plan: the start that the task holds, and the one that it is tried at.
 	slot, trial job.Time
-	after       int // the serial of the last placement that a draft made before starting the task
+	after       int // the serial of the last placement before a draft started the task, or 0
 
 	pinned      bool // while processors are given out: it has got its own already
 	running     bool

@@ -202,7 +202,7 @@ func (e *engine) arrive() {
 		denial = TooWide
 	case t.release > t.deadline:
 		denial = EmptyWindow
-	case e.simple && e.queue.size == 0 && e.arrival > e.now && t.release == e.now && t.procs <= e.idle:
+	case e.simple && e.queue.size == 0 && e.startable(t):
 		e.start(t)
 		return
 	case !e.rule.admit(t):
@@ -215,6 +215,11 @@ func (e *engine) arrive() {
 	}
 	e.schedule.Results[t.rank.index] = Result{Start: job.Unknown, End: job.Unknown, Wait: job.Unknown, Outcome: Denied, Denial: denial}
 	e.retire(t)
+}
+
+// startable reports whether an arrival is the last of its instant, and fits now.
+func (e *engine) startable(t *task) bool {
+	return e.arrival > e.now && t.release == e.now && t.procs <= e.idle
 }
 
 func (e *engine) newTask(i int) *task {

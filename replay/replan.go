@@ -53,6 +53,11 @@ func (r *replanning) prepare() {
 }
 
 func (r *replanning) admit(t *task) bool {
+	if r.startable(t) && r.queue.before(&t.position, &r.queue.next(nil).position) {
+		r.discard()
+		r.start(t)
+		return true
+	}
 	if r.queue.add(t); r.holds() && r.queue.before(&t.position, &r.reached) {
 		n := len(r.placements)
 		for ; n > 0 && r.queue.before(&t.position, &r.placements[n-1].position); n-- {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"tracekit/internal/pacer"
 	"tracekit/internal/source"
 	"tracekit/internal/units"
 	"tracekit/internal/values"
@@ -105,6 +106,7 @@ func (c *console) loadSelected(ctx context.Context, path string, in input) (sele
 }
 
 func (c *console) readLog(ctx context.Context, path string, options trace.Options) (t *job.Table, err error) {
+	pacer.ExpectLog()
 	if info, err := os.Stat(path); path != "-" && err == nil && info.IsDir() {
 		defer c.progress("reading "+shortName(path), 0).finish()
 		t, err = trace.Open(ctx, path, options)

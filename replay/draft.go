@@ -85,7 +85,7 @@ func (d *draft) giveBack(t *task, now job.Time, room int) {
 		if p.serial <= t.after || end <= p.block {
 			continue
 		}
-		if p.procs <= room || p.start == now {
+		if p.procs <= room {
 			d.keep(i)
 			break
 		}

@@ -77,13 +77,17 @@ type scenario struct {
 
 // drawScenario gives a share of the jobs promises, if that is allowed.
 func drawScenario(t *rapid.T, rule string, mayPromise bool, sizes ...int) *scenario {
-	s := &scenario{literal: literal{machine: rapid.SampledFrom([]int{1, 3, 8, 20}).Draw(t, "machine"), rule: rule}}
+	s := &scenario{literal: literal{machine: rapid.SampledFrom([]int{1, 3, 8, 20, 300}).Draw(t, "machine"), rule: rule}}
 	s.orders = rapid.SliceOfN(rapid.SampledFrom(orderNames), 1, rapid.SampledFrom([]int{1, 1, 3}).Draw(t, "streams")).Draw(t, "orders")
 	var promised float64
 	if mayPromise {
 		promised = rapid.SampledFrom([]float64{0, 0.3, 1}).Draw(t, "promised")
 	}
 	delayed, gap := rapid.SampledFrom([]float64{0, 0, 0.3}).Draw(t, "delayed"), rapid.SampledFrom([]int{2, 4, 9}).Draw(t, "gap")
+	widest, longest := s.machine+1, 24
+	if s.machine == 300 { // many jobs run at once, which makes long profiles
+		widest, longest = 30, 250
+	}
 	random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 	for i := range rapid.SampledFrom(sizes).Draw(t, "jobs") {
 		j := literalJob{procs: 1, requested: 3}
@@ -92,7 +96,7 @@ func drawScenario(t *rapid.T, rule string, mayPromise bool, sizes ...int) *scena
 		}
 		if i > 0 && random.IntN(3) > 0 { // else another task of an array
 			j.submit += random.IntN(gap)
-			j.procs, j.requested = 1+random.IntN(1+random.IntN(s.machine+1)), 1+random.IntN(1+random.IntN(24))
+			j.procs, j.requested = 1+random.IntN(1+random.IntN(widest)), 1+random.IntN(1+random.IntN(longest))
 			j.user, j.group, j.stream = random.IntN(3), random.IntN(2), random.IntN(len(s.orders))
 		}
 		j.index, j.run, j.maxWait, j.minDelay = i, min(j.requested+1, 1+random.IntN(2*j.requested)), none, 0

@@ -27,6 +27,8 @@ linters:
         - (*os.File).Close
         - (io.Closer).Close
         - (io.ReadCloser).Close
+        - (*tracekit/netcap/capture.Reader).Close
+        - (*tracekit/netcap/capture.Live).Close
         - os.RemoveAll
         - fmt.Fprintln
     forbidigo:

@@ -45,7 +45,8 @@ type Counts struct {
 	Undecodable int
 	// UnsupportedLink counts the frames of pcapng interfaces whose link type is not read.
 	UnsupportedLink int
-	// Untimed counts records with no time, or with one outside the years 1970 to 2262.
+	// Untimed counts records with no time, with one outside the years 1970 to 2262, or
+	// with a fraction that is more than a second.
 	Untimed int
 
 	// BlindTunnels counts packets whose inner IP source is cut off or malformed. They

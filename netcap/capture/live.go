@@ -6,14 +6,13 @@ import (
 	"time"
 )
 
-// ErrDown is what [Live.Next] returns, or wraps, while its interface is down or gone.
-var ErrDown = errors.New("the interface is down")
+var errDown = errors.New("the interface is down")
 
 // livePatience is how long Next waits for a packet.
 const livePatience = 100 * time.Millisecond
 
 // Live captures from a network interface, with the kernel's timestamps. It needs Linux, and the
-// capability CAP_NET_RAW. It is for one goroutine.
+// capability CAP_NET_RAW. It is for one goroutine. Only [OpenLive] makes a usable one.
 type Live struct {
 	name   string
 	socket *socket // nil while the interface is down
@@ -36,15 +35,15 @@ func OpenLive(name string) (*Live, error) {
 }
 
 // Next returns the next packet, which the following call overwrites. It returns nil for a frame
-// with no IP packet, and if none comes within a tenth of a second. After [ErrDown], call it
-// again: it takes the interface up again when that returns.
+// with no IP packet, and if none comes within a tenth of a second. An error says that the interface
+// is down or gone; later calls take it up again when it returns.
 func (l *Live) Next() (*Packet, error) {
 	if l.socket == nil {
 		time.Sleep(livePatience)
 		var err error
 		l.socket, err = openSocket(l.name)
 		if l.lose(); err != nil {
-			return nil, errors.Join(ErrDown, err)
+			return nil, errors.Join(errDown, err)
 		}
 	}
 	frame, at, err := l.socket.read()
@@ -59,8 +58,8 @@ func (l *Live) Next() (*Packet, error) {
 		}
 	}
 	if err != nil {
-		l.Close()
-		return nil, ErrDown
+		l.release()
+		return nil, errDown
 	}
 	if frame == nil {
 		return nil, nil
@@ -97,7 +96,12 @@ func (l *Live) Lost(from, to int64) bool {
 func (l *Live) Counts() Counts { return l.counts }
 
 // Close ends the capture.
-func (l *Live) Close() {
+func (l *Live) Close() error {
+	l.release()
+	return nil
+}
+
+func (l *Live) release() {
 	if l.socket != nil {
 		l.socket.close()
 		l.socket = nil

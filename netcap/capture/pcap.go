@@ -65,6 +65,11 @@ func (r *Reader) nextRecord() (bool, error) {
 	}
 	r.r += header + int(size)
 	r.counts.Records++
-	r.packet.Time = int64(r.order.uint32(b))*1e9 + int64(r.order.uint32(b[4:]))*r.pcap.tick
+	fraction := int64(r.order.uint32(b[4:])) * r.pcap.tick
+	if fraction > 1e9 { // some writers round up to a whole second
+		r.counts.Untimed++
+		return false, nil
+	}
+	r.packet.Time = int64(r.order.uint32(b))*1e9 + fraction
 	return r.counts.note(r.packet.decode(r.pcap.link, b[header:header+int(size)])), nil
 }

@@ -92,7 +92,7 @@ func (r *Reader) readInterface(body []byte) error {
 	case len(body) < 8:
 		return r.damaged("an interface's description is too short")
 	case len(r.interfaces) == maxInterfaces:
-		return r.damaged(fmt.Sprintf("a section has over %d interfaces", maxInterfaces))
+		return fmt.Errorf("a section has over %d interfaces, the most that can be read; check that this is the right file", maxInterfaces)
 	}
 	link := linkType(r.order.uint16(body))
 	in := pcapngInterface{link: link, supported: link.supported(), perSecond: 1e6}

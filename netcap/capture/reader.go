@@ -23,7 +23,8 @@ var errCutOff = errors.New("cut off")
 
 // Reader yields the IP packets of a pcap or pcapng stream, in the order of its records,
 // which need not be the order of their times. It allocates nothing for a packet, and
-// waits for no more input than the next record, so it can follow a pipe.
+// waits for no more input than the next record, so it can follow a pipe. Only
+// [NewReader] makes a usable one.
 type Reader struct {
 	in      io.ReadCloser
 	inError error
@@ -114,7 +115,7 @@ func (r *Reader) Err() error {
 func (r *Reader) Counts() Counts { return r.counts }
 
 // Close releases the decompressor. It leaves the underlying reader open.
-func (r *Reader) Close() { r.in.Close() }
+func (r *Reader) Close() error { return r.in.Close() }
 
 // peek returns the next n bytes without passing them.
 func (r *Reader) peek(n int) ([]byte, error) {

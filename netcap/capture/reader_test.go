@@ -89,6 +89,14 @@ func TestPcapVariants(t *testing.T) {
 	}
 }
 
+func TestAFractionOverASecondIsNoTime(t *testing.T) {
+	record := func(micros uint32) []byte { return append(words(little, 5, micros, 28, 28), udp(node4)...) }
+	packets, counts := read(t, slices.Concat(pcap(101), record(1_000_001), record(1_000_000)))
+	if len(packets) != 1 || packets[0].Time != 6e9 || counts != (capture.Counts{Records: 2, Untimed: 1}) {
+		t.Errorf("got %+v, %+v", packets, counts)
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	start := slices.Concat(section(little), describe(little, 101))
 	packet := enhanced(little, 0, 1, udp(node4))

@@ -46,7 +46,7 @@ func run(ctx context.Context, pattern string) error {
 	}
 	defer os.RemoveAll(w.scratch)
 
-	t := &table.Table{Columns: table.Columns(2, "work", "against", "ours (s)", "theirs (s)", "ours/theirs", "inverse", "our MB")}
+	t := &table.Table{Columns: table.Columns(2, "work", "against", "ours (s)", "theirs (s)", "ours/theirs", "inverse", "our MB", "their MB")}
 	for _, p := range w.pairs() {
 		if !wanted.MatchString(p.work) {
 			continue
@@ -63,7 +63,7 @@ func run(ctx context.Context, pattern string) error {
 		for _, v := range []float64{ours.time, theirs.time, ours.time / theirs.time, theirs.time / ours.time} {
 			row = append(row, table.Number(units.Significant(v, 3)))
 		}
-		t.Row(append(row, table.Number(units.Fixed(ours.peak/1e6, 0)))...)
+		t.Row(append(row, table.Number(units.Fixed(ours.peak/1e6, 0)), table.Number(units.Fixed(theirs.peak/1e6, 0)))...)
 	}
 	var d table.Doc
 	d.Table(t)

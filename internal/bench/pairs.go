@@ -47,8 +47,8 @@ func (w *workshop) pairs() []pair {
 		overloaded(0.4, "--preempt", "--preempt"),
 		{work: "replay RICC mfifo", against: "naive.c × 0.7 mfifo", theirs: squeezed,
 			ours: w.tracekit("replay", w.log("RICC"), "--procs=8192", "--policy=mfifo")},
-		{work: "netcap sources, 5M packets", against: "capinfos -c", ours: w.tracekitOn(w.capture(), "netcap", "sources"),
-			theirs: w.on(w.capture(), w.program("capinfos", "-c"))},
+		{work: "netcap sources, 5M packets", against: "capinfos -c", ours: w.tracekitOn(w.capture(5e6), "netcap", "sources"),
+			theirs: w.on(w.capture(5e6), w.program("capinfos", "-c"))},
 		{work: "sweep, 2 cores (wall)", against: "1 core", wall: true, ours: w.pinned("0,1", w.tracekit(sweep...)), theirs: w.pinned("0", w.tracekit(sweep...))},
 	}, w.featurePairs(), w.scalePairs())
 }
@@ -89,5 +89,6 @@ func (w *workshop) scalePairs() []pair {
 		pairs = append(pairs, pair{work: "scale array of 100,000, " + policy, against: "25,000",
 			ours: w.tracekitOn(w.array(100_000), "replay", "--policy="+policy), theirs: w.tracekitOn(w.array(25_000), "replay", "--policy="+policy)})
 	}
-	return pairs
+	return append(pairs, pair{work: "scale netcap sources, 5M packets", against: "0.5M packets",
+		ours: w.tracekitOn(w.capture(5e6), "netcap", "sources"), theirs: w.tracekitOn(w.capture(5e5), "netcap", "sources")})
 }

@@ -138,6 +138,6 @@ func (w *workshop) array(tasks int) input {
 	})
 }
 
-func (w *workshop) capture() input {
-	return w.written("cluster.pcap", func(out io.Writer) error { return capgen.Cluster(out, 1000, 5_000_000) })
+func (w *workshop) capture(packets int) input {
+	return w.written(fmt.Sprint("cluster", packets, ".pcap"), func(out io.Writer) error { return capgen.Cluster(out, 1000, packets) })
 }

@@ -83,7 +83,7 @@ func (s *Schedule) Measure(trim Trim) Measures {
 }
 
 // MeasureGroups sums up each group of jobs, given as indexes into the workload. A
-// group's utilization is its part of the whole.
+// group's utilization is its part of the whole, so its loss means nothing.
 func (s *Schedule) MeasureGroups(trim Trim, groups [][]int) []Measures {
 	w, list := s.window(trim), make([]Measures, len(groups))
 	for g, members := range groups {

@@ -50,15 +50,21 @@ func (d *draft) earliest(t *task) (start job.Time, step int) {
 	return start, step
 }
 
-// note records a placement. The caller takes its processors out of the profile.
-func (d *draft) note(t *task, count int, start job.Time) {
+// note records a placement, and returns its block. The caller takes its processors out of the profile.
+func (d *draft) note(t *task, count int, start job.Time) (block job.Time) {
+	block = d.profile.block(t.shape, start)
+	d.noteBlocked(t, count, start, block)
+	return block
+}
+
+func (d *draft) noteBlocked(t *task, count int, start, block job.Time) {
 	d.serial++
-	d.placements = append(d.placements, placement{t.position, t.shape, count, start, d.profile.block(t.shape, start), d.horizon, d.serial})
+	d.placements = append(d.placements, placement{t.position, t.shape, count, start, block, d.horizon, d.serial})
 }
 
 // keep takes back all but the first n placements, or all if starting afresh is cheaper.
 func (d *draft) keep(n int) {
-	if 3*n <= len(d.placements) {
+	if len(d.placements)-n >= min(2*n, 256) {
 		d.discard()
 		return
 	}

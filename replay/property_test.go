@@ -84,6 +84,7 @@ func drawScenario(t *rapid.T, rule string, mayPromise bool, sizes ...int) *scena
 		promised = rapid.SampledFrom([]float64{0, 0.3, 1}).Draw(t, "promised")
 	}
 	delayed, gap := rapid.SampledFrom([]float64{0, 0, 0.3}).Draw(t, "delayed"), rapid.SampledFrom([]int{2, 4, 9}).Draw(t, "gap")
+	alone := rapid.SampledFrom([]float64{0.67, 0.67, 0.06}).Draw(t, "share of jobs that differ from the last")
 	widest, longest := s.machine+1, 24
 	if s.machine == 300 { // many jobs run at once, which makes long profiles
 		widest, longest = 30, 250
@@ -94,7 +95,7 @@ func drawScenario(t *rapid.T, rule string, mayPromise bool, sizes ...int) *scena
 		if i > 0 {
 			j = *s.jobs[i-1]
 		}
-		if i > 0 && random.IntN(3) > 0 { // else another task of an array
+		if i > 0 && random.Float64() < alone { // else another task of an array
 			j.submit += random.IntN(gap)
 			j.procs, j.requested = 1+random.IntN(1+random.IntN(widest)), 1+random.IntN(1+random.IntN(longest))
 			j.user, j.group, j.stream = random.IntN(3), random.IntN(2), random.IntN(len(s.orders))

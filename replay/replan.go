@@ -21,14 +21,7 @@ type replanning struct {
 	crowded   bool  // whether it has since lost its room
 	notNow    front
 	last      run
-}
-
-// run is a series of jobs of one shape that share a start. They are reserved together.
-type run struct {
-	shape
-	start       job.Time
-	count, room int   // room is how many fit there
-	task        *task // the last of them
+	series    series
 }
 
 // firstBudget is the number of placements after which the first attempt sets its horizon.
@@ -113,12 +106,10 @@ func (r *replanning) extend(budget int) (sure bool) {
 	r.started, r.last = r.started[:0], run{}
 	r.queue.scan(from, &r.notBefore, func(t *task) bool {
 		r.reached = t.position
-		if l := &r.last; l.count < l.room && t.shape == l.shape && t.release <= r.now {
-			if l.count, l.task = l.count+1, t; l.count == l.room {
-				r.flush()
+		if !r.join(t) {
+			if sure = r.place(t); !sure {
+				return false
 			}
-		} else if sure = r.place(t); !sure {
-			return false
 		}
 		if (t == r.candidate || r.crowded) && !r.findCandidate(&r.candidate.position) {
 			return false
@@ -156,8 +147,11 @@ func (r *replanning) place(t *task) bool {
 	if t != r.candidate || r.crowded {
 		start, step = r.earliest(t)
 	}
-	twin := t.shape == r.last.shape
-	r.last.shape = t.shape
+	twins := 0
+	if t.shape == r.last.shape {
+		twins = r.last.placed
+	}
+	r.last = run{}
 	switch {
 	case start >= r.horizon:
 		if r.note(t, 0, start); t.release <= r.now {
@@ -172,30 +166,25 @@ func (r *replanning) place(t *task) bool {
 		r.start(t)
 		t.after, r.started = r.serial, append(r.started, t)
 	default:
-		r.note(t, 1, start)
-		if least := r.reserve(t.shape, start, step); twin && t.release <= r.now {
-			r.last.start, r.last.room = start, least/t.procs
+		block := r.note(t, 1, start)
+		if free := r.reserve(t.shape, start, step); t.release <= r.now {
+			r.last = run{shape: t.shape, placed: twins + 1, start: start, block: block, free: free}
 		}
 		r.furthest = max(r.furthest, start)
 	}
 	return true
 }
 
-// flush ends the last run, and reserves those of its jobs that are not yet in the profile.
-func (r *replanning) flush() {
-	l := &r.last
-	if l.count > 0 {
-		r.note(l.task, l.count, l.start)
-		r.reserve(shape{l.count * l.procs, l.length}, l.start, r.profile.find(l.start))
+// reserve takes s from a start in a step, and returns the fewest processors left beside it.
+func (r *replanning) reserve(s shape, start job.Time, step int) (free int) {
+	if free = r.profile.addAt(step, start, start+s.length, -s.procs); r.mayCrowd(start, free) {
+		end := r.now + r.candidate.length
+		r.crowded = r.crowded || start+s.length <= end || r.profile.least(start, end) < r.candidate.procs
 	}
-	l.count, l.room = 0, 0
+	return free
 }
 
-// reserve takes s from a start in a step, and returns the fewest processors left beside it.
-func (r *replanning) reserve(s shape, start job.Time, step int) (least int) {
-	least = r.profile.addAt(step, start, start+s.length, -s.procs)
-	if c := r.candidate; least < c.procs && start < r.now+c.length {
-		r.crowded = r.crowded || s.length+start <= r.now+c.length || r.profile.least(start, r.now+c.length) < c.procs
-	}
-	return least
+// mayCrowd reports whether a reservation that leaves so many processors free may take the candidate's room.
+func (r *replanning) mayCrowd(start job.Time, free int) bool {
+	return free < r.candidate.procs && start < r.now+r.candidate.length
 }

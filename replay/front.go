@@ -37,7 +37,8 @@ func (f *front) addSmallest(s shape) {
 			kept = append(kept, other)
 		}
 	}
-	*f = append(kept, s)
+	kept = append(kept, s)
+	*f = kept
 }
 
 // widerThan makes f the front of all shapes with more than so many processors.

@@ -16,7 +16,7 @@ func (r *releases) add(at job.Time, procs int) {
 	if lo == len(steps) || steps[lo].at != at {
 		*r = insert(steps, lo, step{at, procs})
 	} else if steps[lo].procs += procs; steps[lo].procs == 0 {
-		*r = append(steps[:lo], steps[lo+1:]...)
+		*r = append((*r)[:lo], steps[lo+1:]...)
 	}
 }
 

@@ -83,22 +83,16 @@ func (s *Scanner) Record() { s.record = s.number }
 // Err returns the error that ended the scan, if any.
 func (s *Scanner) Err() error { return s.err }
 
-// splitter remembers how far it has looked, so that a long line that arrives in
-// small reads is searched only once.
+// splitter remembers how far it has looked, so that no byte is searched twice for
+// the same line end.
 type splitter struct {
-	noLF, noEnd int    // how many bytes are known to hold no LF, and no line end at all
-	end         []byte // of the last line
+	noLF, noCR int    // how many bytes are known to hold none
+	end        []byte // of the last line
 }
 
 func (s *splitter) split(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	lf := len(data)
-	if i := bytes.IndexByte(data[s.noLF:], '\n'); i >= 0 {
-		lf = s.noLF + i
-	}
-	end := lf
-	if i := bytes.IndexByte(data[s.noEnd:lf], '\r'); i >= 0 {
-		end = s.noEnd + i
-	}
+	s.noLF, s.noCR = seek(data, s.noLF, '\n'), seek(data, s.noCR, '\r')
+	lf, end := s.noLF, min(s.noLF, s.noCR)
 	switch {
 	case lf < len(data) && end >= lf-1: // LF or CRLF
 		advance = lf + 1
@@ -107,12 +101,21 @@ func (s *splitter) split(data []byte, atEOF bool) (advance int, line []byte, err
 	case atEOF && len(data) > 0:
 		advance = len(data)
 	default:
-		s.noLF, s.noEnd = lf, end
 		return 0, nil, nil
 	}
-	s.noLF, s.noEnd = max(lf-advance, 0), 0
+	s.noLF, s.noCR = max(s.noLF-advance, 0), max(s.noCR-advance, 0)
 	s.end = data[end:advance]
 	return advance, data[:end], nil
+}
+
+// seek returns where the first c is from an index on, or the length of data.
+func seek(data []byte, from int, c byte) int {
+	if from < len(data) {
+		if i := bytes.IndexByte(data[from:], c); i >= 0 {
+			return from + i
+		}
+	}
+	return len(data)
 }
 
 // ErrBinary reports content that is not text.

@@ -35,11 +35,12 @@ type Table struct {
 	Notes    []string // what else the user should know of the reading
 	Files    []File   // those of a log that was read from a folder; see [Table.Locate]
 
-	names *Names
-	pages [][]Job
-	slab  []Job   // room for further pages
-	view  []int32 // the rows that a derived table shows; nil for all of them
-	size  int
+	names   *Names
+	pages   [][]Job
+	slab    []Job   // room for further pages
+	view    []int32 // the rows that a derived table shows; nil for all of them
+	size    int
+	derived bool // whether the rows belong to another table
 }
 
 // File is one of several files that make up a log. Their lines are numbered as
@@ -104,7 +105,7 @@ func (t *Table) Add(j *Job) error {
 	if t.size == MaxJobs {
 		return fmt.Errorf("the log has more than %d million jobs, the most that can be held; split it by date", MaxJobs/1_000_000)
 	}
-	if t.view != nil {
+	if t.derived {
 		t.ownRows()
 	}
 	t.push(j)
@@ -138,7 +139,7 @@ func (t *Table) newPage() []Job {
 // ownRows gives a derived table rows of its own, so that it may grow.
 func (t *Table) ownRows() {
 	shared := *t
-	t.pages, t.view, t.size = nil, nil, 0
+	t.pages, t.view, t.size, t.derived = nil, nil, 0, false
 	for _, j := range shared.All() {
 		t.push(j)
 	}
@@ -152,25 +153,40 @@ func (t *Table) Empty() *Table {
 	}
 }
 
-// derive returns a table of the given jobs of t. It takes over indexes, which
-// must not be nil.
+// derive returns a table of the given jobs of t, or of all if indexes is nil. It takes
+// over indexes.
 func (t *Table) derive(indexes []int32) *Table {
+	d := t.Empty()
+	d.pages, d.view, d.size, d.derived = t.pages, t.view, t.size, true
+	if indexes == nil {
+		return d
+	}
 	if t.view != nil {
 		for k, i := range indexes {
 			indexes[k] = t.view[i]
 		}
 	}
-	d := t.Empty()
-	d.pages, d.view, d.size = t.pages, indexes, len(indexes)
+	d.view, d.size = indexes, len(indexes)
 	return d
+}
+
+// firstIndexes returns 0 to n − 1, with room for all of t.
+func (t *Table) firstIndexes(n int) []int32 {
+	indexes := make([]int32, n, t.size)
+	for i := range indexes {
+		indexes[i] = int32(i)
+	}
+	return indexes
 }
 
 // Filter returns the jobs for which keep is true. It asks in the table's order.
 func (t *Table) Filter(keep func(*Job) bool) *Table {
-	indexes := make([]int32, 0, t.size)
+	var indexes []int32 // nil while all are kept
 	for i, j := range t.All() {
-		if keep(j) {
+		if kept := keep(j); kept && indexes != nil {
 			indexes = append(indexes, int32(i))
+		} else if !kept && indexes == nil {
+			indexes = t.firstIndexes(i)
 		}
 	}
 	return t.derive(indexes)
@@ -178,18 +194,18 @@ func (t *Table) Filter(keep func(*Job) bool) *Table {
 
 // ByArrival returns the jobs in submit order, with ties in the table's order.
 func (t *Table) ByArrival() *Table {
-	indexes := make([]int32, t.size)
-	sorted, last := true, Time(0)
-	for i, j := range t.All() {
-		indexes[i] = int32(i)
-		sorted, last = sorted && j.Submit >= last, j.Submit
+	var last Time
+	for _, j := range t.All() {
+		if j.Submit < last {
+			indexes := t.firstIndexes(t.size)
+			slices.SortFunc(indexes, func(a, b int32) int {
+				return cmp.Or(cmp.Compare(t.At(int(a)).Submit, t.At(int(b)).Submit), cmp.Compare(a, b))
+			})
+			return t.derive(indexes)
+		}
+		last = j.Submit
 	}
-	if !sorted {
-		slices.SortFunc(indexes, func(a, b int32) int {
-			return cmp.Or(cmp.Compare(t.At(int(a)).Submit, t.At(int(b)).Submit), cmp.Compare(a, b))
-		})
-	}
-	return t.derive(indexes)
+	return t.derive(nil)
 }
 
 // Span returns the first and the last submit time, or [Unknown] without jobs.

@@ -52,7 +52,11 @@ func (d *draft) earliest(t *task) (start job.Time, step int) {
 
 // note records a placement, and returns its block. The caller takes its processors out of the profile.
 func (d *draft) note(t *task, count int, start job.Time) (block job.Time) {
-	block = d.profile.block(t.shape, start)
+	if now := d.profile[0].at; t.release < start && start <= now+t.length {
+		block = start - 1 // or it would have started then
+	} else {
+		block = d.profile.block(t.shape, start)
+	}
 	d.noteBlocked(t, count, start, block)
 	return block
 }

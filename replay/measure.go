@@ -1,9 +1,7 @@
 package replay
 
 import (
-	"iter"
 	"math"
-	"slices"
 
 	"tracekit/internal/stats"
 	"tracekit/job"
@@ -75,11 +73,7 @@ func (t Trim) Range(n int) (first, end int) {
 
 // Measure sums up the schedule.
 func (s *Schedule) Measure(trim Trim) Measures {
-	return s.measure(s.window(trim), func(yield func(int) bool) {
-		for i := 0; i < len(s.Results) && yield(i); {
-			i++
-		}
-	})
+	return s.measure(s.window(trim), len(s.Results), nil)
 }
 
 // MeasureGroups sums up each group of jobs, given as indexes into the workload. A
@@ -87,7 +81,7 @@ func (s *Schedule) Measure(trim Trim) Measures {
 func (s *Schedule) MeasureGroups(trim Trim, groups [][]int) []Measures {
 	w, list := s.window(trim), make([]Measures, len(groups))
 	for g, members := range groups {
-		list[g] = s.measure(w, slices.Values(members))
+		list[g] = s.measure(w, len(members), members)
 	}
 	return list
 }
@@ -112,11 +106,19 @@ func (s *Schedule) window(trim Trim) window {
 	return w
 }
 
-func (s *Schedule) measure(w window, members iter.Seq[int]) Measures {
+// measure sums up so many members, which are the first jobs if there is no list.
+func (s *Schedule) measure(w window, size int, members []int) Measures {
+	member := func(k int) int {
+		if members == nil {
+			return k
+		}
+		return members[k]
+	}
 	var m Measures
 	var work, runs float64
 	counts := func(i int) bool { return i >= w.first && i < w.end && s.Results[i].Ran() }
-	for i := range members {
+	for k := range size {
+		i := member(k)
 		r, source := &s.Results[i], s.Workload.jobs.At(i)
 		procs, run := s.shapeOf(source)
 		if r.Ran() {
@@ -136,19 +138,21 @@ func (s *Schedule) measure(w window, members iter.Seq[int]) Measures {
 		m.Utilization = work / (float64(s.Workload.procs) * float64(w.to-w.from))
 	}
 
-	values := make([]float64, 0, m.Jobs)
 	spread := func(of func(wait, run job.Time) float64) Spread {
-		values = values[:0]
-		for i := range members {
-			if r := &s.Results[i]; counts(i) {
-				run := r.End - r.Start // spares a look at the table's large rows
-				if r.Preemptions > 0 {
-					run = s.Job(i).Run
+		summary := stats.SummarizeSeq(m.Jobs, func(yield func(float64) bool) {
+			for k := range size {
+				if i := member(k); counts(i) {
+					r := &s.Results[i]
+					run := r.End - r.Start // spares a look at the table's large rows
+					if r.Preemptions > 0 {
+						run = s.Job(i).Run
+					}
+					if !yield(of(r.Wait, run)) {
+						return
+					}
 				}
-				values = append(values, of(r.Wait, run))
 			}
-		}
-		summary := stats.Summarize(values)
+		})
 		return Spread{summary.Mean, summary.Median, summary.P95, summary.Max}
 	}
 	m.Wait = spread(func(wait, _ job.Time) float64 { return wait.Seconds() })

@@ -12,7 +12,7 @@ import (
 )
 
 // groupRows is the number of rows that are held before they are written.
-const groupRows = 1 << 17
+const groupRows = 1 << 16
 
 type parquetEncoder struct {
 	out     *file.Writer

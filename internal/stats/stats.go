@@ -22,17 +22,22 @@ func Summarize(values []float64) Summary {
 	}
 	s := Summary{N: len(values), Min: values[0], Max: values[0]}
 	for _, v := range values {
-		s.Mean += v
-		if v < s.Min {
-			s.Min = v
-		} else if v > s.Max {
-			s.Max = v
-		}
+		s.add(v)
 	}
 	s.Mean /= float64(s.N)
 	s.Median = quantile(values, 0, 0.5)
 	s.P95 = quantile(values, (s.N-1)/2, 0.95)
 	return s
+}
+
+// add takes v into the extremes, and into the sum that Mean holds for now.
+func (s *Summary) add(v float64) {
+	if s.Mean += v; v < s.Min {
+		s.Min = v
+	}
+	if v > s.Max {
+		s.Max = v
+	}
 }
 
 // quantile takes it that no value before from is above one after it.

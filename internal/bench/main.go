@@ -46,7 +46,7 @@ func run(ctx context.Context, pattern string) error {
 	}
 	defer os.RemoveAll(w.scratch)
 
-	t := &table.Table{Columns: table.Columns(2, "work", "against", "ours (s)", "theirs (s)", "ours/theirs", "inverse", "our MB", "their MB")}
+	t := &table.Table{Columns: table.Columns(2, "work", "against", "s", "their s", "ratio", "inverse", "MB", "their MB")}
 	for _, p := range w.pairs() {
 		if !wanted.MatchString(p.work) {
 			continue

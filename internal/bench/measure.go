@@ -38,7 +38,7 @@ func (c command) measure(ctx context.Context, wall bool) (cost, error) {
 }
 
 // race runs both sides of a pair in turn, so that they meet the same noise: up to 15
-// times, until 15 s have passed. It returns the median time and the highest peak of each.
+// times, until 15 s have passed, or 3 s. It returns the median time and the highest peak of each.
 func race(ctx context.Context, p pair) (ours, theirs cost, err error) {
 	var commands [2]command
 	for i, prepare := range []recipe{p.ours, p.theirs} {
@@ -48,7 +48,11 @@ func race(ctx context.Context, p pair) (ours, theirs cost, err error) {
 	}
 	var times [2][]float64
 	var costs [2]cost
-	for start := time.Now(); len(times[0]) < 15 && time.Since(start) < 15*time.Second; {
+	patience := 15 * time.Second
+	if p.brief {
+		patience /= 5
+	}
+	for start := time.Now(); len(times[0]) < 15 && time.Since(start) < patience; {
 		for i, c := range commands {
 			used, err := c.measure(ctx, p.wall)
 			if err != nil {

@@ -12,6 +12,7 @@ import (
 type pair struct {
 	work, against string
 	ours, theirs  recipe
+	brief         bool // whether a rough figure will do
 	wall          bool // whether to compare wall time, not CPU time
 }
 
@@ -36,7 +37,7 @@ func (w *workshop) pairs() []pair {
 
 	squeezed := w.naive(w.cleaned("KTH-SP2", 0.7), "mfifo")
 	overloaded := func(factor float64, what, flag string) pair {
-		return pair{work: fmt.Sprintf("replay KTH-SP2 × %g %s", factor, what), against: "naive.c × 0.7 mfifo",
+		return pair{work: fmt.Sprintf("replay KTH-SP2 × %g %s", factor, what), against: "naive.c × 0.7",
 			ours: w.tracekitOn(w.cleaned("KTH-SP2", factor), "replay", flag), theirs: squeezed}
 	}
 	sweep := []string{"sweep", "--repeats=100"}
@@ -45,7 +46,7 @@ func (w *workshop) pairs() []pair {
 		overloaded(0.4, "mfifo", "--policy=mfifo"),
 		overloaded(0.4, "conservative", "--policy=conservative"),
 		overloaded(0.4, "--preempt", "--preempt"),
-		{work: "replay RICC mfifo", against: "naive.c × 0.7 mfifo", theirs: squeezed,
+		{work: "replay RICC mfifo", against: "naive.c × 0.7", theirs: squeezed,
 			ours: w.tracekit("replay", w.log("RICC"), "--procs=8192", "--policy=mfifo")},
 		{work: "netcap sources, 5M packets", against: "capinfos -c", ours: w.tracekitOn(w.capture(5e6), "netcap", "sources"),
 			theirs: w.on(w.capture(5e6), w.program("capinfos", "-c"))},
@@ -62,10 +63,11 @@ func (w *workshop) replayPair(log, policy string) pair {
 // featurePairs measure what promises and interruption cost.
 func (w *workshop) featurePairs() []pair {
 	var pairs []pair
-	for _, flags := range [][]string{{"--max-wait=4h"}, {"--preempt"}, {"--max-wait=4h", "--preempt"}} {
+	for i, flags := range [][]string{{"--max-wait=4h"}, {"--preempt"}, {"--max-wait=4h", "--preempt"}} {
+		name := []string{"--max-wait", "--preempt", "both"}[i]
 		for _, policy := range []string{"mfifo", "mlifo", "mrs", "ju", "jd", "pu", "pd", "wtr", "itr"} {
 			plain := []string{"replay", w.log("SDSC-BLUE"), "--policy=" + policy}
-			pairs = append(pairs, pair{work: fmt.Sprint("feature ", policy, " ", flags), against: "without",
+			pairs = append(pairs, pair{work: "feature " + policy + " with " + name, against: "without", brief: true,
 				ours: w.tracekit(append(plain, flags...)...), theirs: w.tracekit(plain...)})
 		}
 	}

@@ -230,6 +230,9 @@ func TestLiveLoopbackAndDrops(t *testing.T) {
 	check(t, s.process.Process.Signal(syscall.SIGSTOP))
 	func() {
 		defer func() { check(t, s.process.Process.Signal(syscall.SIGCONT)) }()
+		// Until it has really stopped, it may judge windows that no drop precedes.
+		_, err := syscall.Wait4(s.process.Process.Pid, nil, syscall.WUNTRACED, nil)
+		check(t, err)
 		send(150_000)
 	}()
 	check(t, socket.Close())

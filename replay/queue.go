@@ -83,6 +83,10 @@ func (q *queue) next(after *position) (found *task) {
 // scan visits, in order, the tasks after another (all, if that is nil) whose shapes
 // are not barred, until visit reports false. Visit may bar more, but not change the queue.
 func (q *queue) scan(after *position, barred *front, visit func(*task) bool) {
+	if len(q.lanes) == 1 && after != nil && after.lane == q.lanes[0] { // the usual case
+		after.lane.scan(&after.rank, barred, visit)
+		return
+	}
 	if !q.arranged && len(q.lanes) > 1 {
 		slices.SortFunc(q.lanes, q.compareLanes)
 	}

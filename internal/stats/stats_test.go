@@ -32,7 +32,7 @@ func TestQuantilesAreInterpolatedAsInNumpy(t *testing.T) {
 
 func TestASequenceIsSummarizedLikeItsList(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for _, n := range []int{1, 100, 1 << 16, 100_001, 100_002} {
+	for _, n := range []int{1, 100, 1 << 19, 590_002} {
 		for name, draw := range map[string]func(i int) float64{
 			"distinct":         func(int) float64 { return random.ExpFloat64() },
 			"half are zero":    func(int) float64 { return max(0, random.NormFloat64()) },

@@ -12,7 +12,7 @@ const sampleSize = 4096
 // SummarizeSeq is [Summarize] for n values that can be gone through again. Of a long
 // sequence it holds only those near the quantiles, unless its sample misleads it.
 func SummarizeSeq(n int, values iter.Seq[float64]) Summary {
-	if n >= 16*sampleSize {
+	if n >= 128*sampleSize { // below that, a copy is faster
 		s := Summary{N: n, Min: math.Inf(1), Max: math.Inf(-1)}
 		sample, skip := make([]float64, 0, 2*sampleSize), 0
 		for v := range values {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"tracekit/internal/testenv"
+	"tracekit/internal/testkit/testenv"
 )
 
 // TestGuides runs the "sh" blocks of each guide as one script, beside testdata. Commands

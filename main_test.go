@@ -15,7 +15,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"tracekit/internal/cli"
-	"tracekit/internal/testenv"
+	"tracekit/internal/testkit/testenv"
 )
 
 func TestMain(m *testing.M) {

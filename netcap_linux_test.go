@@ -16,8 +16,8 @@ import (
 	"testing"
 	"time"
 
-	"tracekit/internal/netlab"
-	"tracekit/internal/testenv"
+	"tracekit/internal/testkit/netlab"
+	"tracekit/internal/testkit/testenv"
 	"tracekit/netcap"
 	"tracekit/netcap/capture"
 	"tracekit/netcap/evaluator"

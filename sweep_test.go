@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"tracekit/internal/testenv"
+	"tracekit/internal/testkit/testenv"
 )
 
 // output runs a program that must succeed.

@@ -14,7 +14,7 @@ import (
 
 	"tracekit/fit"
 	"tracekit/internal/quantity"
-	"tracekit/internal/testenv"
+	"tracekit/internal/testkit/testenv"
 )
 
 var full = flag.Bool("full", false, "run the simulations at the size that docs/trust.md reports")

@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"tracekit/fit"
-	"tracekit/internal/testenv"
+	"tracekit/internal/testkit/testenv"
 )
 
 func stretchedSeconds() []float64 {

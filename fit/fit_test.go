@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"tracekit/fit"
-	"tracekit/internal/testenv"
+	"tracekit/internal/testkit/testenv"
 )
 
 // expand reads "1x6 2" as six ones and a two.

@@ -13,7 +13,7 @@ import (
 
 	"tracekit/fit"
 	"tracekit/internal/quantity"
-	"tracekit/internal/testenv"
+	"tracekit/internal/testkit/testenv"
 )
 
 func twoLognormals(random *rand.Rand, p []float64) func(float64) float64 {

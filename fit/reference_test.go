@@ -6,9 +6,9 @@ import (
 	"testing"
 
 	"tracekit/fit"
+	"tracekit/internal/logs/values"
 	"tracekit/internal/quantity"
-	"tracekit/internal/testenv"
-	"tracekit/internal/values"
+	"tracekit/internal/testkit/testenv"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }

@@ -11,9 +11,9 @@ import (
 	"slices"
 	"time"
 
-	"tracekit/internal/lines"
+	"tracekit/internal/files/lines"
+	"tracekit/internal/render/units"
 	"tracekit/internal/stats"
-	"tracekit/internal/units"
 	"tracekit/netcap/capture"
 )
 

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
-	"tracekit/internal/lines"
-	"tracekit/internal/units"
+	"tracekit/internal/files/lines"
+	"tracekit/internal/render/units"
 )
 
 // Calibration judges windows of one kind of traffic. It comes from [Calibrate] or

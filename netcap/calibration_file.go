@@ -9,8 +9,8 @@ import (
 	"net/netip"
 	"time"
 
-	"tracekit/internal/lines"
-	"tracekit/internal/versioned"
+	"tracekit/internal/files/lines"
+	"tracekit/internal/files/versioned"
 	"tracekit/internal/windows"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"tracekit/internal/testenv"
+	"tracekit/internal/testkit/testenv"
 	"tracekit/netcap"
 )
 

@@ -7,10 +7,10 @@ import (
 	"net/netip"
 	"slices"
 
-	"tracekit/internal/steady"
-	"tracekit/internal/units"
+	"tracekit/internal/render/units"
 	"tracekit/internal/windows"
 	"tracekit/netcap/capture"
+	"tracekit/netcap/internal/steady"
 )
 
 const (

@@ -11,9 +11,9 @@ import (
 	"strings"
 	"time"
 
-	"tracekit/internal/lines"
-	"tracekit/internal/sheet"
-	"tracekit/internal/units"
+	"tracekit/internal/files/lines"
+	"tracekit/internal/render/units"
+	"tracekit/netcap/internal/sheet"
 )
 
 const maxLabels = 1_000_000

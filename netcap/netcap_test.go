@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"tracekit/internal/capgen"
+	"tracekit/internal/testkit/capgen"
 	"tracekit/netcap"
 	"tracekit/netcap/capture"
 )

@@ -7,9 +7,9 @@ import (
 	"os"
 	"testing"
 
-	"tracekit/internal/capgen"
-	"tracekit/internal/source"
-	"tracekit/internal/testenv"
+	"tracekit/internal/files/source"
+	"tracekit/internal/testkit/capgen"
+	"tracekit/internal/testkit/testenv"
 	"tracekit/netcap"
 )
 

@@ -3,7 +3,7 @@ package netcap
 import (
 	"math"
 
-	"tracekit/internal/units"
+	"tracekit/internal/render/units"
 )
 
 const (

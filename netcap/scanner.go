@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"net/netip"
 
-	"tracekit/internal/addrmap"
 	"tracekit/internal/windows"
 	"tracekit/netcap/capture"
+	"tracekit/netcap/internal/addrmap"
 )
 
 const (

@@ -5,8 +5,8 @@ import (
 	"net/netip"
 	"slices"
 
-	"tracekit/internal/addrmap"
 	"tracekit/netcap/capture"
+	"tracekit/netcap/internal/addrmap"
 )
 
 const maxSources = 100_000

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"tracekit/internal/units"
+	"tracekit/internal/render/units"
 	"tracekit/internal/windows"
 	"tracekit/netcap/capture"
 )

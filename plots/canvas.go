@@ -18,7 +18,7 @@ import (
 	"gonum.org/v1/plot/vg/vgsvg"
 	"gonum.org/v1/plot/vg/vgtex"
 
-	"tracekit/internal/table"
+	"tracekit/internal/render/table"
 )
 
 // This file writes the formats for which gonum/plot has a canvas. Each draws the

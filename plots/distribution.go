@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"tracekit/fit"
-	"tracekit/internal/units"
+	"tracekit/internal/render/units"
 )
 
 // Kind is a way to show a [Distribution] or a [Replay].

@@ -11,7 +11,7 @@ import (
 	"gonum.org/v1/plot/vg"
 
 	"tracekit/fit"
-	"tracekit/internal/testenv"
+	"tracekit/internal/testkit/testenv"
 )
 
 var nearly = cmpopts.EquateApprox(1e-9, 0)

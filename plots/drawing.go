@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"tracekit/internal/table"
+	"tracekit/internal/render/table"
 )
 
 // Drawing is a figure that has been laid out. It shares the figure's slices.

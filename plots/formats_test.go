@@ -17,7 +17,7 @@ import (
 	"gonum.org/v1/plot/vg"
 
 	"tracekit/fit"
-	"tracekit/internal/testenv"
+	"tracekit/internal/testkit/testenv"
 )
 
 const hostile = `=a_b 50% #1 $x^2 {\input} </text><script>&é`

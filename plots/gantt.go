@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"tracekit/internal/units"
+	"tracekit/internal/render/units"
 	"tracekit/job"
 	"tracekit/replay"
 )

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"tracekit/fit"
-	"tracekit/internal/units"
+	"tracekit/internal/render/units"
 )
 
 // This file lays fitted laws over a sample.

@@ -15,7 +15,7 @@ import (
 
 	"tracekit/fit"
 	"tracekit/internal/quantity"
-	"tracekit/internal/testenv"
+	"tracekit/internal/testkit/testenv"
 )
 
 // inked returns the box around a label's glyphs.

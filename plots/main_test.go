@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"tracekit/fit"
-	"tracekit/internal/testenv"
+	"tracekit/internal/testkit/testenv"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }

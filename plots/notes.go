@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"tracekit/internal/units"
+	"tracekit/internal/render/units"
 )
 
 // notes say what the figure cannot show: zeros, values left out, and laws without a fit.

@@ -10,7 +10,7 @@ import (
 	"codeberg.org/go-pdf/fpdf"
 	"gonum.org/v1/plot/vg"
 
-	"tracekit/internal/table"
+	"tracekit/internal/render/table"
 )
 
 // writePDF goes straight to the library beneath vgpdf. That canvas knows only

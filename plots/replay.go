@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"tracekit/internal/units"
+	"tracekit/internal/render/units"
 	"tracekit/job"
 	"tracekit/replay"
 )

@@ -8,8 +8,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"tracekit/internal/discipline"
-	"tracekit/internal/testenv"
+	"tracekit/internal/study/discipline"
+	"tracekit/internal/testkit/testenv"
 	"tracekit/job"
 	"tracekit/replay"
 	logs "tracekit/trace"

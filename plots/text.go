@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 	"gonum.org/v1/plot/vg"
 
-	"tracekit/internal/table"
+	"tracekit/internal/render/table"
 )
 
 // label is a line of text on the page.

@@ -8,7 +8,7 @@ import (
 
 	"gonum.org/v1/plot/vg"
 
-	"tracekit/internal/units"
+	"tracekit/internal/render/units"
 )
 
 // tick is a mark on an axis. A minor one has no lines of text.

@@ -4,7 +4,7 @@ import (
 	"math"
 	"time"
 
-	"tracekit/internal/units"
+	"tracekit/internal/render/units"
 )
 
 const minute, hour, day, year = 60, 3600, 86400, 365.25 * 86400

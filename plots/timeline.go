@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"tracekit/internal/units"
+	"tracekit/internal/render/units"
 	"tracekit/replay"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"tracekit/internal/testenv"
+	"tracekit/internal/testkit/testenv"
 	"tracekit/job"
 	"tracekit/replay"
 )

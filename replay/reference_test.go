@@ -4,7 +4,7 @@ import (
 	"math"
 	"testing"
 
-	"tracekit/internal/testenv"
+	"tracekit/internal/testkit/testenv"
 	"tracekit/job"
 	"tracekit/replay"
 )

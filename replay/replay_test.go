@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"tracekit/internal/testenv"
+	"tracekit/internal/testkit/testenv"
 	"tracekit/replay"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode"
 
-	"tracekit/internal/lines"
+	"tracekit/internal/files/lines"
 	"tracekit/job"
 )
 

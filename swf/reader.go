@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"strings"
 
-	"tracekit/internal/lines"
+	"tracekit/internal/files/lines"
 	"tracekit/job"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"tracekit/fit"
 	"tracekit/internal/quantity"
-	"tracekit/internal/testenv"
+	"tracekit/internal/testkit/testenv"
 	"tracekit/job"
 	"tracekit/replay"
 	"tracekit/synth"

@@ -5,7 +5,7 @@ import (
 	"io"
 	"testing"
 
-	"tracekit/internal/testenv"
+	"tracekit/internal/testkit/testenv"
 	"tracekit/trace"
 )
 

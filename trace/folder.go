@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"tracekit/internal/intake"
-	"tracekit/internal/source"
+	"tracekit/internal/files/source"
+	"tracekit/internal/logs/intake"
 	"tracekit/job"
 )
 

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"tracekit/internal/testenv"
+	"tracekit/internal/testkit/testenv"
 	"tracekit/job"
 	"tracekit/trace"
 )

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"tracekit/internal/intake"
-	"tracekit/internal/jobtable"
-	"tracekit/internal/units"
+	"tracekit/internal/logs/intake"
+	"tracekit/internal/logs/jobtable"
+	"tracekit/internal/render/units"
 	"tracekit/job"
 )
 

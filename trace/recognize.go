@@ -8,12 +8,12 @@ import (
 	"strings"
 	"unicode"
 
-	"tracekit/internal/delimited"
-	"tracekit/internal/intake"
-	"tracekit/internal/jobtable"
-	"tracekit/internal/lines"
-	"tracekit/internal/lsf"
-	"tracekit/internal/pbs"
+	"tracekit/internal/files/lines"
+	"tracekit/internal/logs/delimited"
+	"tracekit/internal/logs/intake"
+	"tracekit/internal/logs/jobtable"
+	"tracekit/internal/logs/lsf"
+	"tracekit/internal/logs/pbs"
 )
 
 // headSize is how much of a file's start tells its format.

@@ -16,8 +16,8 @@ import (
 	"strings"
 	"time"
 
-	"tracekit/internal/intake"
-	"tracekit/internal/jobtable"
+	"tracekit/internal/logs/intake"
+	"tracekit/internal/logs/jobtable"
 	"tracekit/job"
 )
 

@@ -19,7 +19,7 @@ import (
 	"github.com/ulikunitz/xz"
 	"golang.org/x/text/encoding/unicode"
 
-	"tracekit/internal/testenv"
+	"tracekit/internal/testkit/testenv"
 	"tracekit/job"
 	"tracekit/trace"
 )

@@ -9,11 +9,11 @@ import (
 	"slices"
 	"strings"
 
-	"tracekit/internal/intake"
-	"tracekit/internal/jobtable"
-	"tracekit/internal/outfile"
-	"tracekit/internal/sink"
-	"tracekit/internal/units"
+	"tracekit/internal/files/outfile"
+	"tracekit/internal/files/sink"
+	"tracekit/internal/logs/intake"
+	"tracekit/internal/logs/jobtable"
+	"tracekit/internal/render/units"
 	"tracekit/job"
 	"tracekit/swf"
 )

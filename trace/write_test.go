@@ -15,8 +15,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"tracekit/internal/intake"
-	"tracekit/internal/testenv"
+	"tracekit/internal/logs/intake"
+	"tracekit/internal/testkit/testenv"
 	"tracekit/job"
 	"tracekit/trace"
 )

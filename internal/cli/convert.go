@@ -7,8 +7,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"tracekit/internal/outfile"
-	"tracekit/internal/units"
+	"tracekit/internal/files/outfile"
+	"tracekit/internal/render/units"
 	"tracekit/job"
 	"tracekit/trace"
 )

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"tracekit/internal/table"
+	"tracekit/internal/render/table"
 )
 
 // This file has the values of which results for programs are made.

@@ -8,7 +8,7 @@ import (
 
 	"tracekit/fit"
 	"tracekit/internal/quantity"
-	"tracekit/internal/table"
+	"tracekit/internal/render/table"
 	"tracekit/synth"
 )
 

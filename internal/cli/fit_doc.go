@@ -10,8 +10,8 @@ import (
 
 	"tracekit/fit"
 	"tracekit/internal/quantity"
-	"tracekit/internal/table"
-	"tracekit/internal/units"
+	"tracekit/internal/render/table"
+	"tracekit/internal/render/units"
 )
 
 // This file writes fits for people.

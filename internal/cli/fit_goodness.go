@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"tracekit/fit"
-	"tracekit/internal/table"
-	"tracekit/internal/units"
+	"tracekit/internal/render/table"
+	"tracekit/internal/render/units"
 )
 
 // This file writes the bootstrap's tests of fit for people.

@@ -8,7 +8,7 @@ import (
 
 	"tracekit/fit"
 	"tracekit/internal/quantity"
-	"tracekit/internal/units"
+	"tracekit/internal/render/units"
 	"tracekit/job"
 )
 

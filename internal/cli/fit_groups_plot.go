@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"tracekit/internal/quantity"
-	"tracekit/internal/units"
+	"tracekit/internal/render/units"
 	"tracekit/plots"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"tracekit/fit"
 	"tracekit/internal/quantity"
-	"tracekit/internal/units"
+	"tracekit/internal/render/units"
 )
 
 // This file puts comparisons of models into words.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"tracekit/internal/lines"
-	"tracekit/internal/units"
+	"tracekit/internal/files/lines"
+	"tracekit/internal/render/units"
 )
 
 // Every flag with a value is declared as a string and read through a flagReader.

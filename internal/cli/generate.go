@@ -12,7 +12,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"tracekit/internal/units"
+	"tracekit/internal/render/units"
 	"tracekit/job"
 	"tracekit/synth"
 	"tracekit/trace"

@@ -10,8 +10,8 @@ import (
 	"github.com/urfave/cli/v2"
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"tracekit/internal/lines"
-	"tracekit/internal/units"
+	"tracekit/internal/files/lines"
+	"tracekit/internal/render/units"
 	"tracekit/synth"
 )
 

@@ -4,8 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"tracekit/internal/table"
-	"tracekit/internal/units"
+	"tracekit/internal/render/table"
+	"tracekit/internal/render/units"
 )
 
 // This file writes the hierarchy's rows and time scales.

@@ -3,7 +3,7 @@ package cli
 import (
 	"math"
 
-	"tracekit/internal/units"
+	"tracekit/internal/render/units"
 	"tracekit/plots"
 )
 

@@ -9,9 +9,9 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"tracekit/internal/overview"
+	"tracekit/internal/render/table"
+	"tracekit/internal/render/units"
 	"tracekit/internal/stats"
-	"tracekit/internal/table"
-	"tracekit/internal/units"
 	"tracekit/job"
 )
 

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"tracekit/internal/burst"
-	"tracekit/internal/table"
-	"tracekit/internal/units"
+	"tracekit/internal/render/table"
+	"tracekit/internal/render/units"
 	"tracekit/job"
 )
 

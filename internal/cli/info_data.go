@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"tracekit/internal/burst"
+	"tracekit/internal/render/table"
 	"tracekit/internal/stats"
-	"tracekit/internal/table"
 	"tracekit/job"
 )
 

@@ -11,10 +11,10 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"tracekit/internal/files/source"
+	"tracekit/internal/logs/values"
 	"tracekit/internal/pacer"
-	"tracekit/internal/source"
-	"tracekit/internal/units"
-	"tracekit/internal/values"
+	"tracekit/internal/render/units"
 	"tracekit/job"
 	"tracekit/trace"
 )

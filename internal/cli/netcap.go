@@ -9,9 +9,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"tracekit/internal/outfile"
-	"tracekit/internal/table"
-	"tracekit/internal/units"
+	"tracekit/internal/files/outfile"
+	"tracekit/internal/render/table"
+	"tracekit/internal/render/units"
 	"tracekit/internal/windows"
 	"tracekit/netcap"
 	"tracekit/netcap/capture"

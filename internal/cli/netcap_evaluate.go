@@ -8,8 +8,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"tracekit/internal/table"
-	"tracekit/internal/units"
+	"tracekit/internal/render/table"
+	"tracekit/internal/render/units"
 	"tracekit/netcap"
 	"tracekit/netcap/capture"
 )

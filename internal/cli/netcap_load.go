@@ -13,11 +13,11 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"tracekit/internal/loadsteps"
-	"tracekit/internal/outfile"
-	"tracekit/internal/ping"
-	"tracekit/internal/table"
-	"tracekit/internal/units"
+	"tracekit/internal/files/outfile"
+	"tracekit/internal/probe/loadsteps"
+	"tracekit/internal/probe/ping"
+	"tracekit/internal/render/table"
+	"tracekit/internal/render/units"
 	"tracekit/netcap"
 )
 

@@ -6,8 +6,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"tracekit/internal/ping"
-	"tracekit/internal/units"
+	"tracekit/internal/probe/ping"
+	"tracekit/internal/render/units"
 )
 
 func netcapPingCommand(c *console) *cli.Command {

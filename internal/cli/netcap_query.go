@@ -17,9 +17,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"tracekit/internal/lines"
-	"tracekit/internal/table"
-	"tracekit/internal/units"
+	"tracekit/internal/files/lines"
+	"tracekit/internal/render/table"
+	"tracekit/internal/render/units"
 	"tracekit/netcap"
 	"tracekit/netcap/evaluator"
 )

@@ -15,8 +15,8 @@ import (
 	"github.com/urfave/cli/v2"
 	"golang.org/x/sync/errgroup"
 
-	"tracekit/internal/lines"
-	"tracekit/internal/units"
+	"tracekit/internal/files/lines"
+	"tracekit/internal/render/units"
 	"tracekit/netcap"
 	"tracekit/netcap/capture"
 	"tracekit/netcap/evaluator"

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"tracekit/internal/capgen"
+	"tracekit/internal/testkit/capgen"
 	"tracekit/netcap/capture"
 	"tracekit/netcap/evaluator"
 )

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"tracekit/internal/units"
+	"tracekit/internal/render/units"
 	"tracekit/job"
 )
 

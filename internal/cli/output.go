@@ -9,7 +9,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"tracekit/internal/table"
+	"tracekit/internal/render/table"
 )
 
 func outputFlags() []cli.Flag {

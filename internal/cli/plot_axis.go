@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"tracekit/internal/units"
+	"tracekit/internal/render/units"
 	"tracekit/plots"
 )
 

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"tracekit/internal/arrivals"
 	"tracekit/internal/burst"
-	"tracekit/internal/units"
+	"tracekit/internal/render/units"
+	"tracekit/internal/study/arrivals"
 	"tracekit/job"
 	"tracekit/plots"
 )

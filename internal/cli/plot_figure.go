@@ -14,8 +14,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"tracekit/internal/lines"
-	"tracekit/internal/outfile"
+	"tracekit/internal/files/lines"
+	"tracekit/internal/files/outfile"
 	"tracekit/plots"
 )
 

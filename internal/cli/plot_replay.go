@@ -9,7 +9,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"tracekit/internal/units"
+	"tracekit/internal/render/units"
 	"tracekit/plots"
 	"tracekit/replay"
 )

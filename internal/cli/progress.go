@@ -10,7 +10,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
-	"tracekit/internal/table"
+	"tracekit/internal/render/table"
 )
 
 // patience is how long work may take before a progress bar appears.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"tracekit/internal/table"
+	"tracekit/internal/render/table"
 )
 
 // TestReference holds docs/commands.md to the help of every command.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"tracekit/internal/breakdown"
-	"tracekit/internal/lines"
+	"tracekit/internal/files/lines"
+	"tracekit/internal/study/breakdown"
 	"tracekit/replay"
 )
 

@@ -12,9 +12,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"tracekit/fit"
-	"tracekit/internal/arrivals"
 	"tracekit/internal/quantity"
-	"tracekit/internal/units"
+	"tracekit/internal/render/units"
+	"tracekit/internal/study/arrivals"
 	"tracekit/replay"
 	"tracekit/synth"
 )

@@ -4,9 +4,9 @@ import (
 	"encoding/json"
 	"slices"
 
-	"tracekit/internal/arrivals"
-	"tracekit/internal/sweep"
-	"tracekit/internal/table"
+	"tracekit/internal/render/table"
+	"tracekit/internal/study/arrivals"
+	"tracekit/internal/study/sweep"
 )
 
 // This file writes a comparison of arrivals for programs: as JSON and CSV.

@@ -5,10 +5,10 @@ import (
 	"math"
 	"slices"
 
-	"tracekit/internal/arrivals"
-	"tracekit/internal/sweep"
-	"tracekit/internal/table"
-	"tracekit/internal/units"
+	"tracekit/internal/render/table"
+	"tracekit/internal/render/units"
+	"tracekit/internal/study/arrivals"
+	"tracekit/internal/study/sweep"
 	"tracekit/plots"
 )
 

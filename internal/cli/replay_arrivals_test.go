@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"tracekit/internal/testenv"
+	"tracekit/internal/testkit/testenv"
 )
 
 // writeQueueLog writes jobs for one processor, with exponential run times of mean 500 s.

@@ -7,8 +7,8 @@ import (
 	"math"
 	"slices"
 
-	"tracekit/internal/breakdown"
-	"tracekit/internal/units"
+	"tracekit/internal/render/units"
+	"tracekit/internal/study/breakdown"
 	"tracekit/replay"
 )
 

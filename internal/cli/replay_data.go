@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"tracekit/internal/table"
+	"tracekit/internal/render/table"
 	"tracekit/replay"
 )
 

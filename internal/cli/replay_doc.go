@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"tracekit/internal/table"
-	"tracekit/internal/units"
+	"tracekit/internal/render/table"
+	"tracekit/internal/render/units"
 	"tracekit/replay"
 )
 

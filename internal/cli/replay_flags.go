@@ -9,8 +9,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"tracekit/internal/discipline"
-	"tracekit/internal/units"
+	"tracekit/internal/render/units"
+	"tracekit/internal/study/discipline"
 	"tracekit/job"
 	"tracekit/replay"
 )

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"tracekit/internal/breakdown"
-	"tracekit/internal/table"
-	"tracekit/internal/units"
+	"tracekit/internal/render/table"
+	"tracekit/internal/render/units"
+	"tracekit/internal/study/breakdown"
 )
 
 // This file writes the tables of a replay's groups and streams.

@@ -3,7 +3,7 @@ package cli
 import (
 	"encoding/json"
 
-	"tracekit/internal/table"
+	"tracekit/internal/render/table"
 	"tracekit/replay"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"tracekit/internal/discipline"
-	"tracekit/internal/units"
+	"tracekit/internal/render/units"
+	"tracekit/internal/study/discipline"
 	"tracekit/job"
 	"tracekit/replay"
 )

@@ -10,9 +10,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"tracekit/internal/outfile"
-	"tracekit/internal/report"
-	"tracekit/internal/shell"
+	"tracekit/internal/files/outfile"
+	"tracekit/internal/render/shell"
+	"tracekit/internal/view/report"
 	"tracekit/job"
 	"tracekit/plots"
 )

@@ -10,9 +10,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"tracekit/internal/arrivals"
 	"tracekit/internal/burst"
-	"tracekit/internal/units"
+	"tracekit/internal/render/units"
+	"tracekit/internal/study/arrivals"
 	"tracekit/plots"
 	"tracekit/replay"
 )

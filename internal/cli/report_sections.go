@@ -10,9 +10,9 @@ import (
 
 	"tracekit/internal/burst"
 	"tracekit/internal/quantity"
+	"tracekit/internal/render/table"
+	"tracekit/internal/render/units"
 	"tracekit/internal/stats"
-	"tracekit/internal/table"
-	"tracekit/internal/units"
 	"tracekit/job"
 	"tracekit/plots"
 )

@@ -15,7 +15,7 @@ import (
 
 	"golang.org/x/net/html"
 
-	"tracekit/internal/testenv"
+	"tracekit/internal/testkit/testenv"
 )
 
 // succeed runs a command line, and returns its standard output.

@@ -10,8 +10,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"tracekit/internal/burst"
-	"tracekit/internal/jobtable"
-	"tracekit/internal/units"
+	"tracekit/internal/logs/jobtable"
+	"tracekit/internal/render/units"
 	"tracekit/job"
 )
 

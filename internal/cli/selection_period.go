@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"tracekit/internal/overview"
-	"tracekit/internal/units"
+	"tracekit/internal/render/units"
 	"tracekit/job"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"tracekit/internal/slurm"
-	"tracekit/internal/sweep"
+	"tracekit/internal/study/sweep"
 )
 
 // runFlags say where and how a sweep runs, which changes none of its results.

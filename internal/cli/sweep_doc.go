@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"tracekit/internal/sweep"
-	"tracekit/internal/table"
-	"tracekit/internal/units"
+	"tracekit/internal/render/table"
+	"tracekit/internal/render/units"
+	"tracekit/internal/study/sweep"
 	"tracekit/plots"
 	"tracekit/synth"
 )

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"tracekit/internal/sweep"
-	"tracekit/internal/units"
+	"tracekit/internal/render/units"
+	"tracekit/internal/study/sweep"
 	"tracekit/job"
 	"tracekit/replay"
 )

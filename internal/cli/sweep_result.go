@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 	"math"
 
-	"tracekit/internal/sweep"
-	"tracekit/internal/table"
+	"tracekit/internal/render/table"
+	"tracekit/internal/study/sweep"
 	"tracekit/replay"
 	"tracekit/synth"
 )

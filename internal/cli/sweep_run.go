@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"sync"
 
-	"tracekit/internal/sweep"
-	"tracekit/internal/units"
+	"tracekit/internal/render/units"
+	"tracekit/internal/study/sweep"
 )
 
 // maxCurves is the most cells in one figure.

@@ -11,8 +11,8 @@ import (
 	"math"
 	"strings"
 
-	"tracekit/internal/sweep"
-	"tracekit/internal/units"
+	"tracekit/internal/render/units"
+	"tracekit/internal/study/sweep"
 	"tracekit/job"
 	"tracekit/replay"
 	"tracekit/synth"

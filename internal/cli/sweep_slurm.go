@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"tracekit/internal/render/units"
 	"tracekit/internal/slurm"
-	"tracekit/internal/units"
 )
 
 // runOnSlurm has a job array do the missing pieces, each task as one shard.

@@ -12,7 +12,7 @@ import (
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
 
-	"tracekit/internal/outfile"
+	"tracekit/internal/files/outfile"
 	"tracekit/trace"
 )
 

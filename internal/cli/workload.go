@@ -7,7 +7,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"tracekit/fit"
-	"tracekit/internal/units"
+	"tracekit/internal/render/units"
 	"tracekit/synth"
 )
 

@@ -11,7 +11,7 @@ import (
 
 	"tracekit/fit"
 	"tracekit/internal/quantity"
-	"tracekit/internal/units"
+	"tracekit/internal/render/units"
 	"tracekit/job"
 	"tracekit/synth"
 )

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"tracekit/internal/overview"
-	"tracekit/internal/testenv"
+	"tracekit/internal/testkit/testenv"
 	"tracekit/job"
 )
 

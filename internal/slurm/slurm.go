@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"tracekit/internal/shell"
+	"tracekit/internal/render/shell"
 )
 
 // MaxTasks is the most tasks in an array: by default Slurm stops at index 1000.

@@ -3,7 +3,7 @@ package windows_test
 import (
 	"testing"
 
-	"tracekit/internal/testenv"
+	"tracekit/internal/testkit/testenv"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }

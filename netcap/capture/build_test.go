@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"tracekit/internal/capgen"
+	"tracekit/internal/testkit/capgen"
 	"tracekit/netcap/capture"
 )
 

@@ -8,7 +8,7 @@ import (
 	"io"
 	"math/bits"
 
-	"tracekit/internal/source"
+	"tracekit/internal/files/source"
 )
 
 const (

@@ -13,7 +13,7 @@ import (
 	"testing"
 	"testing/iotest"
 
-	"tracekit/internal/capgen"
+	"tracekit/internal/testkit/capgen"
 	"tracekit/netcap/capture"
 )
 

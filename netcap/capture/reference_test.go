@@ -17,7 +17,7 @@ import (
 	"github.com/gopacket/gopacket/pcapgo"
 	"pgregory.net/rapid"
 
-	"tracekit/internal/testenv"
+	"tracekit/internal/testkit/testenv"
 	"tracekit/netcap/capture"
 )
 

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"tracekit/internal/capgen"
+	"tracekit/internal/testkit/capgen"
 	"tracekit/netcap"
 )
 

@@ -12,10 +12,10 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"tracekit/internal/lines"
-	"tracekit/internal/ping"
-	"tracekit/internal/sheet"
-	"tracekit/internal/units"
+	"tracekit/internal/files/lines"
+	"tracekit/internal/probe/ping"
+	"tracekit/internal/render/units"
+	"tracekit/netcap/internal/sheet"
 )
 
 // Facts are what is registered about a node. All but the address may be left out, as zero.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"tracekit/internal/lines"
+	"tracekit/internal/files/lines"
 	"tracekit/netcap"
 )
 

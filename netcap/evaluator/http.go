@@ -11,7 +11,7 @@ import (
 	"net/netip"
 	"slices"
 
-	"tracekit/internal/lines"
+	"tracekit/internal/files/lines"
 	"tracekit/netcap"
 )
 

@@ -14,8 +14,8 @@ import (
 	"testing"
 	"time"
 
-	"tracekit/internal/capgen"
-	"tracekit/internal/testenv"
+	"tracekit/internal/testkit/capgen"
+	"tracekit/internal/testkit/testenv"
 	"tracekit/netcap/capture"
 )
 

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"time"
 
-	"tracekit/internal/steady"
 	"tracekit/internal/windows"
 	"tracekit/netcap"
 	"tracekit/netcap/capture"
+	"tracekit/netcap/internal/steady"
 )
 
 // judge turns one kind of traffic into verdicts.

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"time"
 
-	"tracekit/internal/steady"
-	"tracekit/internal/units"
+	"tracekit/internal/render/units"
 	"tracekit/internal/windows"
 	"tracekit/netcap"
+	"tracekit/netcap/internal/steady"
 )
 
 // Node is a row of the table. In JSON, what is not known is null or left out.

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"sync"
 
-	"tracekit/internal/units"
+	"tracekit/internal/render/units"
 	"tracekit/netcap"
 )
 

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"time"
 
-	"tracekit/internal/ping"
+	"tracekit/internal/probe/ping"
 	"tracekit/netcap/capture"
 )
 

@@ -13,9 +13,9 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"tracekit/internal/outfile"
-	"tracekit/internal/units"
-	"tracekit/internal/versioned"
+	"tracekit/internal/files/outfile"
+	"tracekit/internal/files/versioned"
+	"tracekit/internal/render/units"
 )
 
 const maxRegistered = maxNodes / 2

@@ -1,9 +1,0 @@
-package addrmap_test
-
-import (
-	"testing"
-
-	"tracekit/internal/testenv"
-)
-
-func TestMain(m *testing.M) { testenv.Main(m) }

@@ -1,0 +1,203 @@
+package delimited
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"tracekit/internal/files/lines"
+	"tracekit/internal/logs/columnar"
+	"tracekit/internal/logs/intake"
+	"tracekit/internal/logs/jobtable"
+	"tracekit/job"
+)
+
+type reader struct {
+	rows   *jobtable.Reader
+	log    *intake.Log
+	layout *jobtable.Layout
+	header string // the line that gave the layout
+	ruler  ruler
+	quoted bool // whether the header's names are
+
+	splitter splitter
+	cells    []string
+	values   []columnar.Value
+}
+
+// Read adds the rows of the table in r, whose header is its line h.Index, from 0.
+// It returns the name of the table's format.
+func Read(rows *jobtable.Reader, in io.Reader, h Header) (format string, err error) {
+	r := reader{rows: rows, log: rows.Log()}
+	headerLine := r.log.Line(0) + h.Index + 1
+	err = r.log.Scan(in, func(line string, text *intake.Text) error {
+		switch {
+		case r.layout == nil && text.Line >= headerLine:
+			return r.start(h, line, text)
+		case isEmptyRow(line):
+			return nil
+		case r.layout == nil:
+			if !isComment(line) && !strings.HasPrefix(strings.TrimPrefix(line, `"`), "sep=") {
+				r.log.Count(job.Title, text.Line)
+			}
+			return nil
+		}
+		return r.record(line, text)
+	})
+	if err != nil || r.layout == nil {
+		return "", err
+	}
+	if h.Delimiter == '\t' {
+		return r.layout.Format("tsv"), nil
+	}
+	return r.layout.Format("csv"), nil
+}
+
+func (r *reader) start(h Header, line string, text *intake.Text) (err error) {
+	if len(line) > maxHeader {
+		return r.log.FatalAt(text.Line, fmt.Errorf("the header is longer than the limit of %d MiB; check that this is the right file", maxHeader>>20))
+	}
+	if r.ruler = nil; h.Fixed {
+		next, _ := text.Peek()
+		if r.ruler = parseRuler(next); len(r.ruler) < len(h.Names) {
+			return r.log.FatalAt(text.Line, errors.New("the dashed line below the header is damaged; export the log again"))
+		}
+		r.ruler = r.ruler[:len(h.Names)]
+		text.Take()
+	}
+	if !h.Fixed && len(line) > 1<<10 { // recognition may have seen only its start
+		if whole := parseHeader(line, "", r.log.Columns); len(whole.Names) > len(h.Names) && whole.Delimiter == h.Delimiter {
+			h.Names = whole.Names
+		}
+	}
+	r.header, r.quoted = line, strings.Contains(unwrap(line), `"`)
+	r.layout, err = r.rows.Layout(h.Names, h.Dialect)
+	return err
+}
+
+// record reads a row, or the header of another export that was joined to the first.
+func (r *reader) record(line string, text *intake.Text) error {
+	if line == r.header && r.ruler == nil {
+		return nil
+	}
+	next, _ := text.Peek()
+	if first := line[0]; (first < '0' || first > '9') && r.layout.Slurm() && !strings.ContainsAny(line, "0123456789") {
+		if h := parseHeader(line, next, r.log.Columns); h.Known > 1 {
+			return r.start(h, line, text)
+		}
+	}
+	err := r.row(line, text)
+	if err == nil {
+		return nil
+	}
+	// A row may start with a spreadsheet's #N/A.
+	if isComment(line) && (len(r.cells) != len(r.layout.Header) || strings.HasPrefix(line, "# ")) {
+		return nil
+	}
+	if !strings.ContainsAny(line, "0123456789") {
+		if h := parseHeader(line, next, r.log.Columns); h.Submit && h.Known > 1 {
+			return r.start(h, line, text)
+		}
+	}
+	return err
+}
+
+func (r *reader) row(line string, text *intake.Text) error {
+	var err error
+	switch {
+	case r.ruler != nil:
+		err = r.splitFixed(line, text)
+	case r.layout.Slurm() && !r.quoted && (r.layout.Sacct || r.layout.Delimiter != ' ' && !strings.Contains(line, `"`)):
+		err = r.splitSacct(line, text)
+	default:
+		err = r.splitCSV(line, text)
+	}
+	if err != nil {
+		return err
+	}
+	if next, more := text.Peek(); r.layout.IsTotal(r.cells[0]) && (!more || isEmptyRow(next)) {
+		r.log.Count(job.Total, text.Line)
+		return nil
+	}
+	if text.Unended() && r.layout.Cut(r.cells[len(r.layout.Header)-1]) {
+		return intake.ErrShort
+	}
+	r.values = r.values[:0]
+	for _, cell := range r.cells[:len(r.layout.Header)] {
+		r.values = append(r.values, columnar.String(cell))
+	}
+	if err = r.rows.Add(r.layout, text.Line, r.values); err == nil {
+		text.Record()
+	}
+	return err
+}
+
+// count checks that the row has the header's cells, and after them only empty ones.
+func (r *reader) count() error {
+	want := len(r.layout.Header)
+	for len(r.cells) > want && strings.TrimSpace(r.cells[len(r.cells)-1]) == "" && !r.layout.Sacct {
+		r.cells = r.cells[:len(r.cells)-1]
+	}
+	have := len(r.cells)
+	switch {
+	case have == want:
+		return nil
+	case have < want:
+		return fmt.Errorf("%w, with %d of the header's %d columns", intake.ErrShort, have, want)
+	case r.layout.Slurm():
+		if cells := regroup(r.layout, r.cells); cells != nil {
+			r.cells = cells
+			return nil
+		}
+		if r.layout.Sacct && strings.TrimSpace(r.cells[have-1]) == "" { // as under sacct -p
+			r.cells = r.cells[:have-1]
+			return r.count()
+		}
+	}
+	return fmt.Errorf("it has %d cells, but the header names %d", have, want)
+}
+
+// maxRecordLines is the most lines that one row may span.
+const maxRecordLines = 1000
+
+func (r *reader) splitCSV(line string, text *intake.Text) error {
+	delimiter, want := r.layout.Delimiter, len(r.layout.Header)
+	// A lone quote in a row that is otherwise whole opens nothing, if the next is whole too.
+	whole := func(line string) bool { return strings.Count(line, string(delimiter)) == want-1 }
+	if next, more := text.Peek(); strings.Contains(line, `"`) && endsInQuotes(line, delimiter, false) && (!whole(line) || more && !whole(next)) {
+		var record strings.Builder
+		record.WriteString(line)
+		for n, open := 0, true; open; n++ {
+			if _, more := text.Peek(); !more && n == 0 {
+				return fmt.Errorf("%w, inside quotes", intake.ErrShort)
+			} else if !more || n == maxRecordLines || record.Len() > lines.MaxLength {
+				return r.log.FatalAt(text.Line, errors.New("a quote is opened and never closed; close or remove it"))
+			}
+			rest := text.Take()
+			record.WriteString(rest)
+			open = endsInQuotes(rest, delimiter, true)
+		}
+		line = record.String()
+		if r.cells = r.splitter.split(line, delimiter, want, r.cells[:0]); len(r.cells) != want || r.swallowsRows() {
+			return r.log.FatalAt(text.Line, errors.New("a quote is opened and not closed within the row; close or remove it"))
+		}
+		return nil
+	}
+	r.cells = r.splitter.split(line, delimiter, want, r.cells[:0])
+	return r.count()
+}
+
+// swallowsRows reports whether a cell holds what were meant as the rest of its row
+// and the start of another, as between two stray quotes.
+func (r *reader) swallowsRows() bool {
+	for _, cell := range r.cells {
+		if strings.ContainsAny(cell, "\r\n") && len(r.cells) > 3 {
+			first, _, _ := strings.Cut(cell, "\n")
+			if n := strings.Count(cell, string(r.layout.Delimiter)); n > 0 && n%(len(r.cells)-1) == 0 && strings.ContainsAny(first, "0123456789") {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,168 @@
+package jobtable
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"tracekit/internal/logs/columnar"
+	"tracekit/internal/logs/intake"
+)
+
+// Reader adds the rows of tables to a log.
+//
+// Whether 03/04/2024 is in March, and whether 1,234 is above two, only other rows
+// can tell. Such a row and those after it are held back until one does.
+type Reader struct {
+	log     *intake.Log
+	style   style
+	days    map[string]int64 // what dates have been read as
+	current row
+	held    []heldRow
+	doubt   error // about the first held row
+
+	lastID  string // of the last job of a Slurm table
+	tasks   int    // that ranges of array tasks have stood for
+	serials int    // submit times that look like a spreadsheet's day numbers
+	rows    int
+	checks  crosscheck
+}
+
+// style is how a log writes what can be read in two ways. Zero is undecided.
+type style struct {
+	first   byte // of a date: 'd' or 'm'
+	decimal byte // '.' or ','
+}
+
+// undecided is the error of a value that needs a style.
+type undecided struct{ error }
+
+type heldRow struct {
+	layout *Layout
+	line   int
+	cells  []columnar.Value // those that the layout uses
+}
+
+const maxHeld = 1_000_000
+
+// NewReader returns a Reader that adds to log. Call [Reader.Finish] at the end.
+func NewReader(log *intake.Log) *Reader {
+	r := &Reader{log: log, days: map[string]int64{}}
+	if log.DateOrder != "" {
+		r.style.first = log.DateOrder[0]
+	}
+	return r
+}
+
+// Log returns the log that r adds to.
+func (r *Reader) Log() *intake.Log { return r.log }
+
+// Layout works out what the columns of a table mean. Its error is [intake.Fatal].
+func (r *Reader) Layout(header []string, d Dialect) (*Layout, error) {
+	l, err := newLayout(header, d, r.log.Columns)
+	var notes []string
+	if err == nil {
+		notes, err = l.lacking(r.log.Eligible)
+	}
+	if err != nil {
+		return nil, intake.Fatal(err)
+	}
+	for _, note := range notes {
+		r.log.Note(note)
+	}
+	r.log.Overlaps = r.log.Overlaps || l.slurm
+	return l, nil
+}
+
+// Add adds the row at a line of the whole log. An error makes the row malformed,
+// unless it is [intake.Fatal].
+func (r *Reader) Add(l *Layout, line int, cells []columnar.Value) error {
+	if r.held == nil {
+		before := r.style
+		err := r.add(l, line, cells)
+		if isUndecided(err) && r.style != before { // a later cell of the row has told
+			err = r.add(l, line, cells)
+		}
+		if !isUndecided(err) {
+			return err
+		}
+		r.doubt = err
+	}
+	before := r.style
+	p := r.start(l, line, cells)
+	p.peeking = true
+	if p.parse(); p.err != nil && !isUndecided(p.err) && (!l.slurm || !p.looksLikeStep()) {
+		return p.err
+	}
+	held := heldRow{l, line, make([]columnar.Value, len(l.used))}
+	for k, i := range l.used {
+		held.cells[k] = cells[i]
+		held.cells[k].Text = strings.Clone(cells[i].Text)
+	}
+	if r.held = append(r.held, held); r.style != before {
+		return r.release()
+	}
+	if len(r.held) > maxHeld {
+		return r.log.FatalAt(r.held[0].line, r.doubt)
+	}
+	return nil
+}
+
+func (r *Reader) start(l *Layout, line int, cells []columnar.Value) *row {
+	r.current = row{Reader: r, Layout: l, cells: cells, record: intake.NewRecord(line)}
+	return &r.current
+}
+
+func isUndecided(err error) bool {
+	_, is := errors.AsType[undecided](err)
+	return is
+}
+
+// release adds the held rows, up to one that is still in doubt.
+func (r *Reader) release() error {
+	var cells []columnar.Value
+	for ; len(r.held) > 0; r.held = r.held[1:] {
+		held := r.held[0]
+		cells = slices.Grow(cells[:0], len(held.layout.Header))[:len(held.layout.Header)]
+		for k, i := range held.layout.used {
+			cells[i] = held.cells[k]
+		}
+		err := r.add(held.layout, held.line, cells)
+		if isUndecided(err) {
+			r.doubt = err
+			return nil
+		}
+		if err := r.log.Bad(held.line, err); err != nil {
+			return err
+		}
+	}
+	r.held = nil
+	return nil
+}
+
+func (r *Reader) add(l *Layout, line int, cells []columnar.Value) error {
+	p := r.start(l, line, cells)
+	if l.slurm {
+		return p.addSlurm()
+	}
+	if p.parse(); p.err != nil {
+		return p.err
+	}
+	return p.add()
+}
+
+// Finish fails if something is still in doubt, or the rows together show a wrong unit.
+func (r *Reader) Finish() error {
+	if r.held != nil {
+		return r.log.FatalAt(r.held[0].line, r.doubt)
+	}
+	if first, last := r.log.Table.Span(); 2*r.serials > r.rows && isSerial(first.Seconds()) && isSerial(last.Seconds()) {
+		return fmt.Errorf("the submit times, such as %.3f, look like a spreadsheet's day numbers; format the cells as dates with seconds, "+
+			"and save again. If they are seconds, say so with --column submit=NAME:s", first.Seconds())
+	}
+	return r.checks.finish(r.log)
+}
+
+// isSerial reports whether v is a day from 1985 to 2100 as spreadsheets count them.
+func isSerial(v float64) bool { return v >= 31048 && v < 73051 }

@@ -1,0 +1,164 @@
+package jobtable
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"tracekit/internal/files/lines"
+	"tracekit/internal/logs/columnar"
+	"tracekit/internal/logs/intake"
+	"tracekit/job"
+)
+
+// text returns a field as text, also if a notebook has made a number of it.
+func (p *row) text(f field) string {
+	switch v := p.raw(f); {
+	case v.Kind == columnar.Integer:
+		return strconv.FormatInt(int64(v.Float), 10)
+	case v.Kind == columnar.Float && !math.IsNaN(v.Float):
+		return strconv.FormatFloat(v.Float, 'f', -1, 64)
+	default:
+		return v.Text
+	}
+}
+
+// addSlurm adds the jobs that a row of sacct stands for: none, one or many.
+func (p *row) addSlurm() error {
+	id, r := p.text(fID), &p.record
+	if p.looksLikeStep() {
+		p.log.Count(job.NotAJob, int(r.Line))
+		return nil
+	}
+	if p.shortened(id) && !strings.Contains(id, "[") && !p.marksSteps() {
+		return intake.Fatal(fmt.Errorf("sacct has shortened job IDs, as in %s, so steps cannot be told from jobs; export the log with: %s", lines.Quote(id), SacctCommand))
+	}
+	if p.parse(); p.err == nil {
+		p.readSlurm()
+	}
+	if p.Sacct && p.has(fID) && (id == "" || !isDigits(id[:1])) {
+		p.fail(fID, errors.New("is not a job ID"))
+	}
+	if p.err != nil {
+		return p.err
+	}
+	p.lastID = id
+	array, ranges, isRange := strings.Cut(id, "_[")
+	if !isRange {
+		if p.shortened(id) {
+			if id = p.text(fRawID); id == "" || p.shortened(id) {
+				id = ""
+				r.Fault(job.Shortened)
+			}
+		}
+		if whole, ok := strings.CutSuffix(id, ".0"); ok {
+			id = whole
+		}
+		return p.addAs(p.plain(fID, id))
+	}
+	ranges, whole := strings.CutSuffix(ranges, "]")
+	if ranges, _, _ = strings.Cut(ranges, "%"); !whole && !strings.Contains(id, "%") || strings.HasSuffix(ranges, "...") {
+		p.log.Count(job.Shortened, int(r.Line))
+		last := strings.LastIndexByte(ranges, ',') // what follows it may be cut
+		if last < 0 {
+			return p.addAs("")
+		}
+		ranges = ranges[:last]
+	}
+	tasks, count, ok := parseTasks(ranges)
+	if !ok {
+		p.fail(fID, errors.New("is not a range of array tasks"))
+		return p.err
+	}
+	if p.tasks += count; p.tasks > maxTasks {
+		return p.log.FatalAt(int(r.Line), fmt.Errorf("ranges of array tasks stand for over %d million jobs, the most that are read; export the log without pending jobs", maxTasks/1_000_000))
+	}
+	for task := range tasks {
+		if err := p.addAs(array + "_" + strconv.Itoa(task)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *row) addAs(id string) (err error) {
+	if p.record.ID, err = p.log.Name(id); err != nil {
+		p.fail(fID, err)
+		return p.err
+	}
+	return p.add()
+}
+
+// marksSteps reports whether a step can be known by something other than its JobID.
+func (p *row) marksSteps() bool {
+	raw := p.text(fRawID)
+	return raw != "" && !p.shortened(raw) || p.has(fUser) || p.has(fPartition) || p.has(fRequestedTime)
+}
+
+func (p *row) looksLikeStep() bool {
+	// sacct leaves these blank for a step.
+	blank := (p.has(fUser) || p.has(fPartition) || p.has(fRequestedTime)) &&
+		p.text(fUser) == "" && p.text(fPartition) == "" && p.text(fRequestedTime) == "" && p.raw(fRequestedTime).Kind <= columnar.Text
+	id := p.text(fID)
+	if raw := p.text(fRawID); p.shortened(id) && raw != "" && (!p.shortened(raw) || strings.Contains(raw, ".")) {
+		id = raw
+	}
+	base, step, dotted := strings.Cut(id, ".")
+	switch {
+	case strings.Contains(base, "["):
+		return false
+	case !dotted:
+		return (!p.has(fID) || p.shortened(id)) && blank
+	case step == "0" && isDigits(base): // or a notebook has made a float of the ID
+		return blank || base == p.lastID
+	case p.Sacct:
+		return base != "" && isDigits(base[:1])
+	}
+	if isDigits(step) { // other schedulers number their jobs so
+		return blank || base == p.lastID
+	}
+	return step == "batch" || step == "extern" || step == "interactive"
+}
+
+// readSlurm reads what only sacct records, and settles how far the job had come.
+func (p *row) readSlurm() {
+	r := &p.record
+	allocated := p.text(fAllocTRES)
+	if r.Procs <= 0 {
+		r.Procs = p.cpus(allocated)
+	}
+	if r.RequestedProcs <= 0 {
+		r.RequestedProcs = p.cpus(p.text(fReqTRES))
+	}
+
+	// Up to 22.05, a job that is cancelled in the queue gets its end for its start.
+	noNodes := r.Status == job.Cancelled
+	if nodes := p.text(fNodeList); p.has(fAllocTRES) || nodes != "" {
+		noNodes = allocated == "" && (nodes == "" || strings.HasPrefix(nodes, "None")) && r.Status != job.Completed
+	}
+	instant := r.Run == 0
+	if p.has(fStart) && r.End.Clock != intake.NoClock {
+		instant = r.Run <= 0 && r.Start == r.End
+	} else if r.Stage == intake.Running {
+		instant = false // it has only just started
+	}
+	switch none := func(f field) bool { return p.has(f) && !p.shortened(p.text(f)) }; {
+	case none(fStart) && r.Start.Clock == intake.NoClock, instant && noNodes:
+		r.Stage = intake.NeverStarted
+	case none(fEnd) && r.End.Clock == intake.NoClock && r.Stage == intake.Ended:
+		r.Stage = intake.Running
+	}
+
+	// Without the steps, as under -X, sacct gives every job a TotalCPU of 0.
+	if width := r.Width(); width != job.Unknown {
+		if total := p.duration(fTotalCPU); total > 0 {
+			r.CPUTime = (total + job.Time(width)/2) / job.Time(width)
+		}
+		if p.has(fReqMem) {
+			r.RequestedMemory = p.requestedMemory(float64(cmp.Or(max(r.RequestedProcs, 0), int32(width))))
+		}
+	}
+}

@@ -1,0 +1,56 @@
+package jobtable
+
+import (
+	"strings"
+
+	"tracekit/internal/logs/columnar"
+	"tracekit/internal/logs/intake"
+	"tracekit/job"
+)
+
+type state struct {
+	status job.Status
+	stage  intake.Stage
+}
+
+// parseState reads a job's state as Slurm, Batsim, LSF or people word it.
+func parseState(text string) (state, bool) {
+	word, _, _ := strings.Cut(text, " ") // CANCELLED by 1001
+	switch word = strings.ToUpper(strings.TrimSuffix(word, "+")); word {
+	case "COMPLETED", "CD", "COMPLETE", "COMPLETED_SUCCESSFULLY", "DONE", "SUCCESS", "SUCCEEDED", "FINISHED", "OK":
+		return state{job.Completed, intake.Ended}, true
+	case "FAILED", "TIMEOUT", "NODE_FAIL", "OUT_OF_MEMORY", "OUT_OF_ME", "BOOT_FAIL", "DEADLINE", "PREEMPTED", "REQUEUED",
+		"TO", "NF", "OOM", "COMPLETED_FAILED", "COMPLETED_WALLTIME_REACHED", "COMPLETED_KILLED", "KILLED", "EXIT", "ERROR":
+		return state{job.Failed, intake.Ended}, true
+	case "CANCELLED", "CANCELED", "CA", "REVOKED":
+		return state{job.Cancelled, intake.Ended}, true
+	case "REJECTED":
+		return state{job.Cancelled, intake.NeverStarted}, true
+	case "RUNNING", "SUSPENDED":
+		return state{job.Unknown, intake.Running}, true
+	case "PENDING", "PD", "QUEUED":
+		return state{job.Unknown, intake.NeverStarted}, true
+	}
+	return state{job.Unknown, intake.Ended}, word == "RESIZING" || isNothing(word)
+}
+
+func (p *row) status() {
+	v, r := p.raw(fStatus), &p.record
+	if v.Kind == columnar.Null {
+		return
+	}
+	if v.Kind == columnar.Text && !strings.ContainsAny(v.Text[:min(1, len(v.Text))], "-0123456789") {
+		s, ok := parseState(v.Text)
+		if r.Status, r.Stage = s.status, s.stage; !ok {
+			r.Fault(job.OddValue)
+		}
+		return
+	}
+	r.Status = job.Status(p.count(fStatus))
+}
+
+// StatusOf returns the status that a scheduler's word for a state is read as.
+func StatusOf(word string) (job.Status, bool) {
+	s, ok := parseState(word)
+	return s.status, ok
+}

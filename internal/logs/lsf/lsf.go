@@ -1,0 +1,286 @@
+// Package lsf reads lsb.acct, the accounting file of IBM Spectrum LSF.
+package lsf
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"strconv"
+	"strings"
+
+	"tracekit/internal/files/lines"
+	"tracekit/internal/logs/intake"
+	"tracekit/job"
+)
+
+// Recognize reports whether line starts like a record: "EVENT_TYPE" "version"
+func Recognize(line string) bool {
+	event, rest, ok := strings.Cut(strings.TrimSpace(line), `" "`)
+	name, quoted := strings.CutPrefix(event, `"`)
+	return ok && quoted && strings.Contains(name, "_") && strings.Trim(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_2") == "" &&
+		rest != "" && rest[0] >= '0' && rest[0] <= '9'
+}
+
+// The fields of JOB_FINISH, from 0. Two counted lists of hosts start at fieldHosts.
+const (
+	fieldEnd    = 2
+	fieldID     = 3
+	fieldProcs  = 6
+	fieldSubmit = 7
+	fieldStart  = 10
+	fieldUser   = 11
+	fieldQueue  = 12
+	fieldHosts  = 22
+)
+
+// The fields after the hosts. Old versions of LSF stop among them.
+const (
+	afterStatus   = 0
+	afterName     = 2
+	afterUserTime = 4
+	afterSysTime  = 5
+	afterProject  = 24
+	afterMaxProcs = 26
+	afterIndex    = 29
+	afterMemory   = 30
+	afterReason   = 38
+	afterLists    = 53 // a counted list of pairs, one of six-field host usages, then the run limit
+
+	// Some records of 9.1.3 and 10.1 lack three fields before the lists. They have a
+	// number where the others have the name of a reservation.
+	afterEarlyLists  = 50
+	afterReservation = 51
+)
+
+// Values of the status and the reason, from lsbatch.h.
+const (
+	statusExit = 0x20
+	statusDone = 0x40
+
+	termForceOwner = 8
+	termForceAdmin = 9
+	termOwner      = 14
+	termAdmin      = 15
+)
+
+// Read adds the finished jobs of one file to log.
+func Read(log *intake.Log, in io.Reader) error {
+	log.Overlaps = true
+	var fields []string
+	started := false
+	return log.Scan(in, func(line string, text *intake.Text) error {
+		switch line = strings.TrimSpace(line); {
+		case line == "" || line[0] == '#':
+			return nil
+		case !Recognize(line) && !started && line[0] != '"':
+			log.Count(job.Title, text.Line)
+			return nil
+		case !Recognize(line):
+			return errors.New(`it is not an LSF record, which starts like "JOB_FINISH" "10.1"`)
+		}
+		started = true
+		line, err := whole(line, text)
+		if err != nil || !strings.HasPrefix(line, `"JOB_FINISH" `) {
+			return err
+		}
+		fields = split(line, fields[:0])
+		p := parser{log: log, fields: fields, record: intake.NewRecord(text.Line)}
+		if p.parse(text.Unended()); p.err != nil {
+			return p.err
+		}
+		return log.Add(p.record)
+	})
+}
+
+// whole returns the record that starts with line. Its command may have line breaks.
+func whole(line string, text *intake.Text) (string, error) {
+	if strings.Count(line, `"`)%2 == 0 {
+		return line, nil
+	}
+	var record strings.Builder
+	record.WriteString(line)
+	for open := true; open; {
+		if next, more := text.Peek(); !more || Recognize(next) {
+			return "", fmt.Errorf("%w, inside quotes", intake.ErrShort)
+		}
+		if record.Len() > lines.MaxLength {
+			return "", fmt.Errorf("its quoted text is longer than the limit of %d MiB", lines.MaxLength>>20)
+		}
+		rest := text.Take()
+		record.WriteString(rest)
+		open = strings.Count(rest, `"`)%2 == 0
+	}
+	return record.String(), nil
+}
+
+// split appends the fields of line, with their quotes, to fields.
+func split(line string, fields []string) []string {
+	start, quoted := 0, false
+	for i := range len(line) {
+		if line[i] == '"' {
+			quoted = !quoted
+		} else if (line[i] == ' ' || line[i] == '\t') && !quoted {
+			if i > start {
+				fields = append(fields, line[start:i])
+			}
+			start = i + 1
+		}
+	}
+	return append(fields, line[start:])
+}
+
+type parser struct {
+	log    *intake.Log
+	fields []string
+	record intake.Record
+	err    error // the first fault
+}
+
+func (p *parser) parse(unended bool) {
+	used := p.skipList(fieldHosts, 1)
+	after := p.skipList(used, 1)
+	if p.err == nil && after+afterProject >= len(p.fields) {
+		p.short()
+	}
+	if p.err != nil {
+		return
+	}
+	r := &p.record
+	r.Submitted, r.Start, r.End = intake.Unix(p.integer(fieldSubmit)), intake.Unix(p.integer(fieldStart)), intake.Unix(p.integer(fieldEnd))
+	if r.Start.Clock == intake.NoClock {
+		r.Stage = intake.NeverStarted
+	}
+	id := strconv.FormatInt(p.integer(fieldID), 10)
+	if index := p.integer(after + afterIndex); index > 0 {
+		id += "[" + strconv.FormatInt(index, 10) + "]"
+	}
+	r.ID, r.User, r.Queue = p.name(fieldID, id), p.text(fieldUser), p.text(fieldQueue)
+	r.Executable, r.Group = p.text(after+afterName), p.text(after+afterProject)
+
+	switch status, reason := p.integer(after+afterStatus), p.integer(after+afterReason); {
+	case status&statusDone != 0:
+		r.Status = job.Completed
+	case status&statusExit == 0:
+	case r.Stage == intake.NeverStarted || reason == termOwner || reason == termAdmin || reason == termForceOwner || reason == termForceAdmin:
+		r.Status = job.Cancelled
+	default:
+		r.Status = job.Failed
+	}
+
+	requested := p.integer(fieldProcs)
+	procs := requested
+	if most := p.integer(after + afterMaxProcs); most > requested { // as under bsub -n 4,16
+		procs = max(requested, min(most, slots(p.fields[used+1:after])))
+	}
+	switch {
+	case procs > math.MaxInt32:
+		p.fail(fieldProcs, "is out of range")
+	case requested < 0:
+		r.Fault(job.Negative)
+	case procs > 0:
+		r.Procs, r.RequestedProcs = int32(procs), int32(requested)
+		if user, system := p.number(after+afterUserTime), p.number(after+afterSysTime); min(user, system) >= 0 {
+			r.CPUTime, _ = job.FromSeconds((user + system) / float64(procs))
+		}
+		if kilobytes := p.number(after + afterMemory); kilobytes > 0 {
+			r.Memory = kilobytes / float64(procs)
+		}
+	}
+
+	limit, lists := len(p.fields), after+afterLists
+	if at := after + afterReservation; at < len(p.fields) && !strings.HasPrefix(p.fields[at], `"`) {
+		lists = after + afterEarlyLists
+	}
+	if lists < len(p.fields) {
+		if at := p.skipList(lists, 2); at < len(p.fields) {
+			limit = p.skipList(at, 6)
+		}
+	}
+	if unended && limit+1 >= len(p.fields) && lists != len(p.fields) {
+		p.short() // the limit may be cut, or lost
+	}
+	if seconds := p.number(limit); seconds > 0 {
+		r.RequestedTime, _ = job.FromSeconds(seconds)
+	}
+}
+
+// slots counts the processors in a list of hosts, which has an entry for each, or
+// entries such as "16*n1".
+func slots(hosts []string) (n int64) {
+	for _, host := range hosts {
+		times, _, several := strings.Cut(strings.Trim(host, `"`), "*")
+		if each, err := strconv.ParseUint(times, 10, 32); several && err == nil {
+			n += int64(each)
+		} else {
+			n++
+		}
+	}
+	return n
+}
+
+func (p *parser) short() {
+	if p.err == nil {
+		p.err = fmt.Errorf("%w, after field %d of a JOB_FINISH record", intake.ErrShort, len(p.fields))
+	}
+}
+
+func (p *parser) fail(i int, cause string) {
+	if p.err == nil {
+		p.err = fmt.Errorf("field %d, %s, %s", i+1, lines.Quote(p.fields[i]), cause)
+	}
+}
+
+// skipList returns the field after a list whose count is field i.
+func (p *parser) skipList(i, each int) int {
+	n := p.integer(i)
+	switch {
+	case n < 0:
+		p.fail(i, "is not the length of a list")
+	case n > int64(len(p.fields)) || i+1+int(n)*each > len(p.fields):
+		p.short()
+	default:
+		return i + 1 + int(n)*each
+	}
+	return len(p.fields)
+}
+
+// number returns field i, or 0 if the record ends before it.
+func (p *parser) number(i int) float64 {
+	if i >= len(p.fields) {
+		return 0
+	}
+	v, err := lines.ParseNumber(p.fields[i])
+	if err != nil {
+		p.fail(i, err.Error())
+	}
+	return v
+}
+
+func (p *parser) integer(i int) int64 {
+	if i >= len(p.fields) {
+		return 0
+	}
+	n, err := strconv.ParseInt(p.fields[i], 10, 64)
+	if err != nil {
+		p.fail(i, "is not a whole number")
+	}
+	return n
+}
+
+func (p *parser) text(i int) job.Name {
+	text := p.fields[i]
+	if len(text) < 2 || text[0] != '"' || text[len(text)-1] != '"' {
+		p.fail(i, "is not a text in quotes")
+		return job.Unknown
+	}
+	return p.name(i, strings.ReplaceAll(text[1:len(text)-1], `""`, `"`))
+}
+
+func (p *parser) name(i int, text string) job.Name {
+	name, err := p.log.Name(text)
+	if err != nil {
+		p.fail(i, err.Error())
+	}
+	return name
+}

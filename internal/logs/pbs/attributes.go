@@ -1,0 +1,228 @@
+package pbs
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"tracekit/internal/files/lines"
+	"tracekit/internal/logs/intake"
+	"tracekit/internal/render/units"
+	"tracekit/job"
+)
+
+// attributes are the values of a record that are read.
+type attributes struct {
+	user, group, name, queue                    string
+	ctime, qtime, etime, start, end, exitStatus string
+	walltime, ncpus, nodes, procs, memory       string // as requested
+	execHost, usedCPU, usedMemory               string
+	pro                                         bool // rather than Torque
+}
+
+// parseAttributes reads key=value pairs between blanks. A value with blanks stands in
+// quotes of either kind.
+func parseAttributes(message string) (a attributes) {
+	for message != "" {
+		word, rest, _ := strings.Cut(message, " ")
+		key, value, _ := strings.Cut(word, "=")
+		if value != "" && (value[0] == '"' || value[0] == '\'') {
+			quoted := message[len(key)+2:]
+			// A quote that a name merely starts with must not take in the times after it.
+			if end := strings.IndexByte(quoted, value[0]); end >= 0 && (end == len(quoted)-1 || quoted[end+1] == ' ') && !strings.Contains(quoted[:end], " ctime=") {
+				value, rest = quoted[:end], quoted[end+1:]
+			}
+		}
+		if message = rest; key == "exec_vnode" || key == "Resource_List.select" {
+			a.pro = true
+		} else if field := a.field(key); field != nil {
+			*field = value
+		}
+	}
+	return a
+}
+
+func (a *attributes) field(key string) *string {
+	switch key {
+	case "user":
+		return &a.user
+	case "group":
+		return &a.group
+	case "jobname":
+		return &a.name
+	case "queue":
+		return &a.queue
+	case "ctime":
+		return &a.ctime
+	case "qtime":
+		return &a.qtime
+	case "etime":
+		return &a.etime
+	case "start":
+		return &a.start
+	case "end":
+		return &a.end
+	case "Exit_status":
+		return &a.exitStatus
+	case "exec_host":
+		return &a.execHost
+	case "Resource_List.walltime":
+		return &a.walltime
+	case "Resource_List.ncpus":
+		return &a.ncpus
+	case "Resource_List.nodes":
+		return &a.nodes
+	case "Resource_List.procs", "Resource_List.mppwidth":
+		return &a.procs
+	case "Resource_List.mem":
+		return &a.memory
+	case "resources_used.cput":
+		return &a.usedCPU
+	case "resources_used.mem":
+		return &a.usedMemory
+	}
+	return nil
+}
+
+// values reads the values of a record, and keeps the first fault.
+type values struct {
+	log    *intake.Log
+	record intake.Record
+	err    error
+}
+
+func (a *attributes) record(log *intake.Log, id string, line int) (intake.Record, error) {
+	v := values{log: log, record: intake.NewRecord(line)}
+	r := &v.record
+	r.ID, r.User, r.Group, r.Executable, r.Queue = v.name(id), v.name(a.user), v.name(a.group), v.name(a.name), v.name(a.queue)
+	r.Submitted, r.Eligible = intake.Unix(v.number("ctime", cmp.Or(a.ctime, a.qtime))), intake.Unix(v.number("etime", a.etime))
+	r.Start, r.End = intake.Unix(v.number("start", a.start)), intake.Unix(v.number("end", a.end))
+	r.RequestedTime = v.duration("Resource_List.walltime", a.walltime)
+	if a.exitStatus != "" {
+		if r.Status = job.Failed; a.exitStatus == "0" {
+			r.Status = job.Completed
+		}
+	}
+
+	// Torque may leave ncpus=1 beside a request for more.
+	requested := max(v.number("Resource_List.ncpus", a.ncpus), v.number("Resource_List.procs", a.procs))
+	allocated := requested
+	if !a.pro || requested == 0 {
+		requested = max(requested, nodeSlots(a.nodes))
+		if allocated = max(allocated, hostSlots(a.execHost)); a.execHost == "" {
+			allocated = requested
+		}
+	}
+	if max(requested, allocated) > math.MaxInt32 {
+		return *r, fmt.Errorf("it has more than %d processors", math.MaxInt32)
+	}
+	r.RequestedProcs, r.Procs = int32(cmp.Or(requested, job.Unknown)), int32(cmp.Or(allocated, job.Unknown))
+	if allocated > 0 {
+		if used := v.duration("resources_used.cput", a.usedCPU); used != job.Unknown {
+			r.CPUTime = (used + job.Time(allocated/2)) / job.Time(allocated)
+		}
+		r.Memory, r.RequestedMemory = kilobytes(a.usedMemory, allocated), kilobytes(a.memory, cmp.Or(requested, allocated))
+	}
+	return *r, v.err
+}
+
+func (v *values) fail(key, text string, cause string) {
+	if v.err == nil {
+		v.err = fmt.Errorf("its %s, %s, %s", key, lines.Quote(text), cause)
+	}
+}
+
+func (v *values) name(text string) job.Name {
+	name, err := v.log.Name(text)
+	if err != nil {
+		v.fail("name", text, err.Error())
+	}
+	return name
+}
+
+// number returns 0 for a value that is missing or negative.
+func (v *values) number(key, text string) int64 {
+	n, err := strconv.ParseInt(cmp.Or(text, "0"), 10, 64)
+	if err != nil {
+		v.fail(key, text, "is not a number")
+	} else if n < 0 {
+		v.record.Fault(job.Negative)
+	}
+	return max(n, 0)
+}
+
+func (v *values) duration(key, text string) job.Time {
+	if text == "" {
+		return job.Unknown
+	}
+	if text[0] == '-' {
+		v.record.Fault(job.Negative)
+		return job.Unknown
+	}
+	parse := units.ParseClock
+	if !strings.Contains(text, ":") {
+		parse = lines.ParseNumber
+	} else if strings.Count(text, ":") == 3 { // Torque's DD:HH:MM:SS
+		text = strings.Replace(text, ":", "-", 1)
+	}
+	seconds, err := parse(text)
+	t, ok := job.FromSeconds(seconds)
+	if err != nil || !ok {
+		v.fail(key, text, "is not a duration such as 48:00:00")
+	}
+	return t
+}
+
+// count reads a count that is at least 1. Anything else, such as a host's name, is 1.
+func count(text string) int64 {
+	n, err := strconv.ParseInt(text, 10, 24)
+	if err != nil {
+		return 1
+	}
+	return max(n, 1)
+}
+
+// nodeSlots counts the processors in a request such as 2:ppn=8+n4:ppn=2:fast.
+func nodeSlots(nodes string) (slots int64) {
+	nodes, _, _ = strings.Cut(nodes, "#") // #excl, #shared
+	for part := range strings.FieldsFuncSeq(nodes, func(r rune) bool { return r == '+' }) {
+		hosts, _, _ := strings.Cut(part, ":")
+		_, each, _ := strings.Cut(part, ":ppn=")
+		each, _, _ = strings.Cut(each, ":")
+		slots = min(slots+count(hosts)*count(each), math.MaxInt32+1)
+	}
+	return slots
+}
+
+// hostSlots counts the processors in n6/3+n6/2, n4/0-1,4-5 or n0/0*16.
+func hostSlots(hosts string) (slots int64) {
+	for host := range strings.FieldsFuncSeq(hosts, func(r rune) bool { return r == '+' }) {
+		_, indexes, _ := strings.Cut(host, "/")
+		if _, times, ok := strings.Cut(indexes, "*"); ok {
+			slots += count(times)
+			continue
+		}
+		for span := range strings.SplitSeq(indexes, ",") {
+			if from, to, ok := strings.Cut(span, "-"); ok {
+				first, _ := strconv.ParseInt(from, 10, 24)
+				last, _ := strconv.ParseInt(to, 10, 24)
+				slots += max(last-first, 0)
+			}
+			slots++
+		}
+	}
+	return slots
+}
+
+// kilobytes shares out an amount such as 8120kb or 4gb among procs.
+func kilobytes(text string, procs int64) float64 {
+	number := strings.TrimRight(text, "kmgtpbKMGTPB")
+	n, err := strconv.ParseUint(number, 10, 64)
+	if err != nil {
+		return job.Unknown
+	}
+	power := strings.Index("bkmgtp", strings.ToLower(text[len(number):] + "b")[:1])
+	return math.Ldexp(float64(n), 10*(power-1)) / float64(procs)
+}

@@ -1,0 +1,183 @@
+// Package sacctjson reads the output of Slurm's sacct --json, from 21.08 on, one
+// job at a time.
+package sacctjson
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"tracekit/internal/files/lines"
+	"tracekit/internal/logs/intake"
+	"tracekit/internal/logs/jobtable"
+	"tracekit/job"
+)
+
+// maxValue is the most bytes of one job, in which a line of its steps counts as one.
+const maxValue = 32 << 20
+
+type reader struct {
+	rows    *jobtable.Reader
+	log     *intake.Log
+	layout  *jobtable.Layout
+	text    *lineCounter
+	decoder *json.Decoder
+	found   bool // whether there was a list of jobs
+	jobs    int
+}
+
+// Read adds the jobs in r: one export or several, or just the list of jobs.
+func Read(rows *jobtable.Reader, in io.Reader) error {
+	layout, err := rows.Layout(columns, jobtable.Dialect{Sacct: true})
+	if err != nil {
+		return err
+	}
+	r := reader{rows: rows, log: rows.Log(), layout: layout, text: &lineCounter{r: &stepless{r: lines.Decode(in)}, line: 1}}
+	r.decoder = json.NewDecoder(r.text)
+	for err == nil {
+		err = r.document()
+	}
+	line := r.line()
+	var syntax *json.SyntaxError
+	switch {
+	case r.text.failure != nil:
+		return r.text.failure
+	case errors.Is(err, io.ErrUnexpectedEOF) && r.jobs > 0:
+		r.log.Count(job.CutOff, line)
+	case errors.Is(err, io.ErrUnexpectedEOF) || errors.As(err, &syntax):
+		return r.log.FatalAt(line, fmt.Errorf("the JSON that starts here is damaged (%w); export it again with sacct --json", err))
+	case !errors.Is(err, io.EOF):
+		return err
+	case !r.found:
+		return errors.New(`this JSON has no list of "jobs", so it is not the output of sacct --json`)
+	}
+	return nil
+}
+
+// line returns the line of the whole log at which the next value starts.
+func (r *reader) line() int { return r.log.Line(r.text.lineAt(r.decoder.InputOffset())) }
+
+// inside makes the end of the text an unexpected one.
+func inside(err error) error {
+	if errors.Is(err, io.EOF) {
+		return io.ErrUnexpectedEOF
+	}
+	return err
+}
+
+// document reads one value of the top level. At the end it returns io.EOF.
+func (r *reader) document() error {
+	token, err := r.decoder.Token()
+	switch {
+	case err != nil:
+		return err
+	case token == json.Delim('['):
+		return inside(r.list())
+	case token != json.Delim('{'):
+		return r.log.FatalAt(r.line(), errors.New("this is not the output of sacct --json"))
+	}
+	for r.decoder.More() {
+		if err := r.member(); err != nil {
+			return inside(err)
+		}
+	}
+	_, err = r.decoder.Token()
+	return inside(err)
+}
+
+func (r *reader) member() error {
+	key, err := r.decoder.Token()
+	if err != nil {
+		return err
+	}
+	if key == "jobs" {
+		if token, err := r.decoder.Token(); err != nil || token != json.Delim('[') {
+			return cmp.Or(err, r.log.FatalAt(r.line(), errors.New(`"jobs" is not a list; export the log again with sacct --json`)))
+		}
+		return r.list()
+	}
+	var value json.RawMessage
+	if err := r.decoder.Decode(&value); err != nil {
+		return err
+	}
+	r.line()
+	var failures []struct{ Description, Error string }
+	if key == "errors" && json.Unmarshal(value, &failures) == nil && len(failures) > 0 {
+		r.log.Note("sacct reported an error, so jobs may be missing: " + lines.Quote(cmp.Or(failures[0].Description, failures[0].Error)))
+	}
+	return nil
+}
+
+// list reads the jobs that follow an opening bracket.
+func (r *reader) list() error {
+	r.found = true
+	for r.decoder.More() {
+		var j record
+		start := r.decoder.InputOffset()
+		err := r.decoder.Decode(&j)
+		mismatch := new(json.UnmarshalTypeError)
+		if err != nil && !errors.As(err, &mismatch) {
+			return err
+		}
+		line := r.log.Line(r.text.lineAt(start))
+		switch {
+		case err != nil:
+			err = fmt.Errorf("the job's %q is of an unfamiliar type (%s)", mismatch.Field, mismatch.Value)
+		case !j.Time.Submission.present && r.jobs == 0:
+			return r.log.FatalAt(line, errors.New("this job has no time.submission, so this is not the output of sacct --json"))
+		default:
+			err = r.rows.Add(r.layout, line, j.row())
+		}
+		if err := r.log.Bad(line, err); err != nil {
+			return err
+		}
+		r.jobs++
+	}
+	_, err := r.decoder.Token()
+	return err
+}
+
+// lineCounter tells the lines of offsets in what is read through it.
+type lineCounter struct {
+	r       io.Reader
+	failure error
+
+	ahead  bytes.Buffer // what has been read from offset on
+	offset int64
+	line   int
+}
+
+func (c *lineCounter) Read(p []byte) (n int, err error) {
+	if c.failure != nil {
+		return 0, c.failure
+	}
+	if c.ahead.Len() > maxValue {
+		err = fmt.Errorf("line %d: a JSON value is longer than the limit of %d MiB; export the log with sacct -P", c.line, maxValue>>20)
+	} else {
+		// The decoder looks through all blanks again after each read, so reads must be full.
+		p = p[:min(len(p), maxValue+1-c.ahead.Len())]
+		for n < len(p) && err == nil {
+			var more int
+			more, err = c.r.Read(p[n:])
+			n += more
+		}
+		c.ahead.Write(p[:n])
+	}
+	if err != nil && err != io.EOF { //nolint:errorlint // io.Reader returns EOF bare
+		c.failure = err
+	}
+	return n, err
+}
+
+// lineAt returns the line of the first value from offset on. Offsets must not go back.
+func (c *lineCounter) lineAt(offset int64) int {
+	if offset > c.offset {
+		c.line += bytes.Count(c.ahead.Next(int(offset-c.offset)), []byte("\n"))
+		c.offset = offset
+	}
+	rest := c.ahead.Bytes()
+	return c.line + bytes.Count(rest[:len(rest)-len(bytes.TrimLeft(rest, ", \t\r\n"))], []byte("\n"))
+}

@@ -34,7 +34,14 @@ func TestGuides(t *testing.T) {
 				testenv.Program(t, "pdflatex")
 			}
 			const prelude = "trap 'kill $(jobs -p) 2>/dev/null || true' EXIT\n"
-			shell := exec.CommandContext(t.Context(), testenv.Program(t, "bash"), "-euo", "pipefail", "-c", prelude+script.String())
+			shell := exec.CommandContext(
+				t.Context(),
+				testenv.Program(t, "bash"),
+				"-euo",
+				"pipefail",
+				"-c",
+				prelude+script.String(),
+			)
 			shell.Dir = t.TempDir()
 			if err := os.Symlink(testdata, filepath.Join(shell.Dir, "testdata")); err != nil {
 				t.Fatal(err)

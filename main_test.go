@@ -70,7 +70,8 @@ func TestTheManualShowsRealOutput(t *testing.T) {
 				args = append(args, strings.Trim(word, "'"))
 			}
 			var out, notices bytes.Buffer
-			if cli.Run(t.Context(), args, nil, &out, &notices) != 0 || strings.TrimSpace(out.String()) != strings.TrimSpace(m[2]) {
+			if cli.Run(t.Context(), args, nil, &out, &notices) != 0 ||
+				strings.TrimSpace(out.String()) != strings.TrimSpace(m[2]) {
 				t.Errorf("%s: tracekit %s gives:\n%s%s", page, m[1], &notices, &out)
 			}
 			checked++
@@ -94,7 +95,9 @@ func TestInterruptWhileWaitingForAPipe(t *testing.T) {
 		t.Fatal(err)
 	}
 	// More than a pipe holds, so the command is running once this returns.
-	if _, err := stdin.Write(bytes.Repeat([]byte("1 0 5 60 4 -1 -1 4 600 -1 1 7 1 -1 1 -1 -1 -1\n"), 20000)); err != nil {
+	if _, err := stdin.Write(
+		bytes.Repeat([]byte("1 0 5 60 4 -1 -1 4 600 -1 1 7 1 -1 1 -1 -1 -1\n"), 20000),
+	); err != nil {
 		t.Fatal(err)
 	}
 	if err := command.Process.Signal(os.Interrupt); err != nil {

@@ -37,9 +37,16 @@ func check(t *testing.T, err error) {
 func lenient(t *testing.T, traffic string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), traffic+".json")
-	check(t, os.WriteFile(path, fmt.Appendf(nil, `{"format": "tracekit-calibration", "version": 1, "traffic": %q, "method": "energy",
+	check(
+		t,
+		os.WriteFile(
+			path,
+			fmt.Appendf(nil, `{"format": "tracekit-calibration", "version": 1, "traffic": %q, "method": "energy",
 		"window": 32, "busy_at": 70, "ping_interval": 0.002,
-		"models": [{"rules": [{"window": 32, "median_gap": [1e-6, 0.02], "threshold": 1e9}]}]}`, traffic), 0o644))
+		"models": [{"rules": [{"window": 32, "median_gap": [1e-6, 0.02], "threshold": 1e9}]}]}`, traffic),
+			0o644,
+		),
+	)
 	return path
 }
 
@@ -55,13 +62,16 @@ type server struct {
 func serve(t *testing.T, lab *netlab.Lab, from netlab.Host, listen string, args ...string) *server {
 	t.Helper()
 	s := &server{T: t, client: from.Client(), url: "http://" + listen}
-	s.process = lab.Monitor.Command(t.Context(), append([]string{"tracekit", "netcap", "serve", "--listen", listen, "--stale", "1.5s"}, args...)...)
+	s.process = lab.Monitor.Command(
+		t.Context(),
+		append([]string{"tracekit", "netcap", "serve", "--listen", listen, "--stale", "1.5s"}, args...)...)
 	s.process.Stderr = &s.notices
 	s.process.Env = append(os.Environ(), "GORACE=atexit_sleep_ms=0") // or the race detector would hold up its end
 	check(t, s.process.Start())
 	t.Cleanup(func() {
 		s.client.CloseIdleConnections()
-		if _ = s.process.Wait(); t.Failed() {
+		_ = s.process.Wait()
+		if t.Failed() {
 			t.Log(&s.notices)
 		}
 	})
@@ -154,10 +164,26 @@ func TestLiveNodesAppearArePingedAndGoStale(t *testing.T) {
 	check(t, lab.Node.Run(ctx, "ip", "address", "add", node6+"/64", "dev", "eth0", "nodad"))
 	check(t, lab.Monitor.Run(ctx, "ip", "address", "add", "2001:db8::fe/64", "dev", "eth0", "nodad"))
 	pinged := watchPings(t, lab.Node)
-	s := serve(t, lab, lab.Monitor, "127.0.0.1:7470", "--interface", "eth0", "--ping", "--calibration", lenient(t, "udp"), "--calibration", lenient(t, "icmp"))
+	s := serve(
+		t,
+		lab,
+		lab.Monitor,
+		"127.0.0.1:7470",
+		"--interface",
+		"eth0",
+		"--ping",
+		"--calibration",
+		lenient(t, "udp"),
+		"--calibration",
+		lenient(t, "icmp"),
+	)
 
 	conn, err := netlab.Within(lab.Node, func() (net.Conn, error) {
-		return (&net.Dialer{LocalAddr: &net.UDPAddr{IP: net.ParseIP(stranger)}}).DialContext(ctx, "udp", netlab.MonitorAddress+":9")
+		return (&net.Dialer{LocalAddr: &net.UDPAddr{IP: net.ParseIP(stranger)}}).DialContext(
+			ctx,
+			"udp",
+			netlab.MonitorAddress+":9",
+		)
 	})
 	check(t, err)
 	_, err = conn.Write(nil)
@@ -166,7 +192,20 @@ func TestLiveNodesAppearArePingedAndGoStale(t *testing.T) {
 
 	sending, stop := context.WithCancel(ctx)
 	defer stop()
-	sender := lab.Node.Command(sending, "tracekit", "netcap", "load", "--send-to", netlab.MonitorAddress+":9", "--loads", "0", "--rounds", "20", "-o", filepath.Join(t.TempDir(), "labels.csv"))
+	sender := lab.Node.Command(
+		sending,
+		"tracekit",
+		"netcap",
+		"load",
+		"--send-to",
+		netlab.MonitorAddress+":9",
+		"--loads",
+		"0",
+		"--rounds",
+		"20",
+		"-o",
+		filepath.Join(t.TempDir(), "labels.csv"),
+	)
 	check(t, sender.Start())
 	s.awaitNode("the node to appear", availableBy(netcap.UDP))
 	stop()
@@ -175,14 +214,32 @@ func TestLiveNodesAppearArePingedAndGoStale(t *testing.T) {
 	s.awaitText("/v1/nodes", `"address":"`+stranger+`","state":"unknown"`)
 	s.awaitText("/metrics", "\ntracekit_pings_total 0\n")
 
-	nodes := fmt.Sprintf(`[{"address": %q, "cpus": 4}, {"address": %q}, {"address": %q}, {"address": %q}]`, netlab.NodeAddress, broadcast, absent, node6)
+	nodes := fmt.Sprintf(
+		`[{"address": %q, "cpus": 4}, {"address": %q}, {"address": %q}, {"address": %q}]`,
+		netlab.NodeAddress,
+		broadcast,
+		absent,
+		node6,
+	)
 	if code, text := s.do(http.MethodPost, "/v1/nodes", nodes); code != http.StatusOK {
 		t.Fatal(code, text)
 	}
-	s.awaitNode("the quiet node to be pinged", func(n evaluator.Node) bool { return availableBy(netcap.ICMP)(n) && n.Pinged })
+	s.awaitNode(
+		"the quiet node to be pinged",
+		func(n evaluator.Node) bool { return availableBy(netcap.ICMP)(n) && n.Pinged },
+	)
 	s.awaitText("/v1/available", node6)
 	s.await("a host file", func() (bool, string) {
-		hosts, _ := lab.Monitor.Command(ctx, "tracekit", "netcap", "query", "--min-cpus", "2", "--format", "hostfile").CombinedOutput()
+		hosts, _ := lab.Monitor.Command(
+			ctx,
+			"tracekit",
+			"netcap",
+			"query",
+			"--min-cpus",
+			"2",
+			"--format",
+			"hostfile",
+		).CombinedOutput()
 		return string(hosts) == netlab.NodeAddress+" slots=4\n", string(hosts)
 	})
 	if got := pinged(); len(got) != 2 || !got[netlab.NodeAddress] || !got[node6] {
@@ -238,23 +295,43 @@ func TestLiveLoopbackAndDrops(t *testing.T) {
 	check(t, socket.Close())
 	s.await("drops that spoil windows", func() (bool, string) {
 		code, text := s.do(http.MethodGet, "/metrics", "")
-		return code == http.StatusOK && !strings.Contains(text, "packets_dropped_total 0\n") && !strings.Contains(text, `verdict="spoiled"} 0`), text
+		return code == http.StatusOK && !strings.Contains(text, "packets_dropped_total 0\n") &&
+			!strings.Contains(text, `verdict="spoiled"} 0`), text
 	})
 	s.awaitText("/metrics", `tracekit_windows_total{traffic="udp",verdict="available"} 0`)
 }
 
 func TestLiveWritesBeyondLoopback(t *testing.T) {
 	t.Parallel()
-	lab, calibration, token := netlab.ForTest(t), lenient(t, "udp"), filepath.Join(t.TempDir(), "token")
+	lab := netlab.ForTest(t)
+	calibration := lenient(t, "udp")
+	token := filepath.Join(t.TempDir(), "token")
 	check(t, os.WriteFile(token, []byte("sesame\r\n"), 0o600))
 	open := serve(t, lab, lab.Node, netlab.MonitorAddress+":7471", "--interface", "eth0", "--calibration", calibration)
-	locked := serve(t, lab, lab.Node, netlab.MonitorAddress+":7472", "--interface", "eth0", "--calibration", calibration, "--token-file", token)
+	locked := serve(
+		t,
+		lab,
+		lab.Node,
+		netlab.MonitorAddress+":7472",
+		"--interface",
+		"eth0",
+		"--calibration",
+		calibration,
+		"--token-file",
+		token,
+	)
 	for _, c := range []struct {
 		server *server
 		token  string
 		want   int
 	}{{open, "", 403}, {open, "sesame", 403}, {locked, "", 401}, {locked, "barley", 401}, {locked, "sesame", 200}} {
-		if code, text := c.server.do(http.MethodPut, "/v1/nodes/"+netlab.NodeAddress, "{}", "Authorization", "Bearer "+c.token); code != c.want {
+		if code, text := c.server.do(
+			http.MethodPut,
+			"/v1/nodes/"+netlab.NodeAddress,
+			"{}",
+			"Authorization",
+			"Bearer "+c.token,
+		); code != c.want {
 			t.Errorf("%s with token %q: got %d %s", c.server.url, c.token, code, text)
 		}
 	}
@@ -275,7 +352,10 @@ func TestLiveRefusals(t *testing.T) {
 
 		"tracekit netcap load --traffic tcp --send-to " + netlab.NodeAddress + ":9 -o " + os.DevNull: "something must listen there",
 	} {
-		if err := lab.Monitor.Run(t.Context(), strings.Fields(line)...); err == nil || !strings.Contains(err.Error(), "exit status 1") || !strings.Contains(err.Error(), want) {
+		if err := lab.Monitor.Run(
+			t.Context(),
+			strings.Fields(line)...); err == nil || !strings.Contains(err.Error(), "exit status 1") ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -283,14 +363,37 @@ func TestLiveRefusals(t *testing.T) {
 
 func TestLiveLoadWritesLabels(t *testing.T) {
 	t.Parallel()
-	lab, path := netlab.ForTest(t), filepath.Join(t.TempDir(), "labels.csv")
-	check(t, lab.Node.Run(t.Context(), "tracekit", "netcap", "load", "--send-to", netlab.MonitorAddress+":9", "--window", "128",
-		"--loads", "100", "--rounds", "1", "--trials", "2", "--class", "big, old", "-o", path))
+	lab := netlab.ForTest(t)
+	path := filepath.Join(t.TempDir(), "labels.csv")
+	check(
+		t,
+		lab.Node.Run(
+			t.Context(),
+			"tracekit",
+			"netcap",
+			"load",
+			"--send-to",
+			netlab.MonitorAddress+":9",
+			"--window",
+			"128",
+			"--loads",
+			"100",
+			"--rounds",
+			"1",
+			"--trials",
+			"2",
+			"--class",
+			"big, old",
+			"-o",
+			path,
+		),
+	)
 	text, err := os.ReadFile(path)
 	check(t, err)
 	labels, err := netcap.ReadLabels(bytes.NewReader(text))
 	check(t, err)
-	if len(labels) != 2 || labels[1].Node.String() != netlab.NodeAddress || labels[1].Class != "big, old" || labels[1].CPU == 0 {
+	if len(labels) != 2 || labels[1].Node.String() != netlab.NodeAddress || labels[1].Class != "big, old" ||
+		labels[1].CPU == 0 {
 		t.Errorf("got %s", text)
 	}
 }

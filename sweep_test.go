@@ -29,16 +29,21 @@ func output(t *testing.T, program string, args ...string) string {
 }
 
 func TestTheFirstRepeatIsWhatGenerateAndReplayGive(t *testing.T) {
-	log, wait := filepath.Join(t.TempDir(), "a.swf"), regexp.MustCompile(`"mean_wait":[0-9.]+`)
+	log := filepath.Join(t.TempDir(), "a.swf")
+	wait := regexp.MustCompile(`"mean_wait":[0-9.]+`)
 	output(t, "tracekit", "generate", "--beta=0.4", "--seed=7", "-o", log)
 	want := wait.FindString(output(t, "tracekit", "replay", log, "--policy=mrs", "--seed=7", "--json"))
-	if got := wait.FindString(output(t, "tracekit", "sweep", "--beta=0.4", "--policy=mrs", "--seed=7", "--repeats=1", "--json")); got != want || want == "" {
+	if got := wait.FindString(
+		output(t, "tracekit", "sweep", "--beta=0.4", "--policy=mrs", "--seed=7", "--repeats=1", "--json"),
+	); got != want ||
+		want == "" {
 		t.Errorf("the sweep has %s, and the replay %s", got, want)
 	}
 }
 
 func TestAKilledSweepResumes(t *testing.T) {
-	args, dir := []string{"sweep", "--repeats=40", "--json"}, t.TempDir()
+	args := []string{"sweep", "--repeats=40", "--json"}
+	dir := t.TempDir()
 	want := output(t, "tracekit", args...)
 	args = append(args, "--out", dir)
 	command := exec.CommandContext(t.Context(), "tracekit", args...)
@@ -59,13 +64,22 @@ func TestAKilledSweepResumes(t *testing.T) {
 // startSlurm starts a one-node Slurm on loopback, until the test ends.
 func startSlurm(t *testing.T) {
 	t.Helper()
-	start, stop := testenv.Data(t, "slurm", "start.sh"), testenv.Data(t, "slurm", "stop.sh")
-	if testenv.Program(t, "slurmctld"); os.Geteuid() != 0 {
+	start := testenv.Data(t, "slurm", "start.sh")
+	stop := testenv.Data(t, "slurm", "stop.sh")
+	testenv.Program(t, "slurmctld")
+	if os.Geteuid() != 0 {
 		testenv.Missing(t, "root, to start Slurm")
 	}
-	dir := filepath.Join("/tmp", "tk-slurm-"+filepath.Base(filepath.Dir(t.TempDir()))[len(t.Name()):]) // short, for its sockets
+	dir := filepath.Join(
+		"/tmp",
+		"tk-slurm-"+filepath.Base(filepath.Dir(t.TempDir()))[len(t.Name()):],
+	) // short, for its sockets
 	t.Cleanup(func() {
-		if out, err := exec.Command("bash", stop, dir).CombinedOutput(); err != nil { //nolint:noctx // the test's context has ended
+		if out, err := exec.Command(
+			"bash",
+			stop,
+			dir,
+		).CombinedOutput(); err != nil { //nolint:noctx // the test's context has ended
 			t.Errorf("%v: %s", err, out)
 		}
 		os.RemoveAll(dir)
@@ -85,7 +99,17 @@ func TestSweepOnSlurm(t *testing.T) {
 	if err := os.WriteFile(log, sample, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	args := []string{"sweep", "--like", log, "--beta=0.5,0.7", "--policy=easy,mrs", "--stream=procs<=2:jd", "--repeats=15", "--seed=3", "--json"}
+	args := []string{
+		"sweep",
+		"--like",
+		log,
+		"--beta=0.5,0.7",
+		"--policy=easy,mrs",
+		"--stream=procs<=2:jd",
+		"--repeats=15",
+		"--seed=3",
+		"--json",
+	}
 	want := output(t, "tracekit", args...)
 	args = slices.Clip(append(args, "--out", dir, "--slurm", "--tasks=3"))
 

@@ -40,7 +40,8 @@ func (o Options) grid() grid {
 	}
 	if o.Resolution > 0 {
 		g.unit, g.half = o.Resolution, 0.5
-		g.least, g.most = math.Ceil(g.least/g.unit*(1-slack)), math.Floor(g.most/g.unit*(1+slack))
+		g.least = math.Ceil(g.least / g.unit * (1 - slack))
+		g.most = math.Floor(g.most / g.unit * (1 + slack))
 		if o.DropZeros {
 			g.least = max(g.least, 1)
 		}
@@ -73,7 +74,8 @@ func Tally(values []float64, o Options) (distinct []float64, counts []int, err e
 		}
 	}
 	for _, c := range keys.cells() {
-		distinct, counts = append(distinct, c.value*g.unit), append(counts, int(c.count))
+		distinct = append(distinct, c.value*g.unit)
+		counts = append(counts, int(c.count))
 	}
 	return distinct, counts, nil
 }
@@ -87,7 +89,12 @@ func bin(ctx context.Context, s Sample, o Options) (*binned, error) {
 	for i, v := range s.Values {
 		k := g.key(v)
 		if k > maxSteps && o.Resolution > 0 {
-			return nil, fmt.Errorf("value %d, %g, is out of range: it is over %g times the resolution; use a coarser one, or 0", i+1, v, maxSteps)
+			return nil, fmt.Errorf(
+				"value %d, %g, is out of range: it is over %g times the resolution; use a coarser one, or 0",
+				i+1,
+				v,
+				maxSteps,
+			)
 		}
 		if math.Abs(k*g.unit-v) > slack*v {
 			b.rounded++
@@ -95,7 +102,8 @@ func bin(ctx context.Context, s Sample, o Options) (*binned, error) {
 		if k == 0 {
 			b.zeros++
 		}
-		if b.cellOf[i] = dropped; g.keeps(k) {
+		b.cellOf[i] = dropped
+		if g.keeps(k) {
 			b.cellOf[i] = keys.add(k)
 		}
 	}
@@ -192,7 +200,8 @@ func (c *keyCounter) cells() []cell {
 		cells[i].value = key
 		cells[i].count++
 		if slot := c.slot(key); slot != noSlot {
-			cells[i].count, c.small[slot] = float64(c.small[slot]), int32(i)
+			cells[i].count = float64(c.small[slot])
+			c.small[slot] = int32(i)
 		}
 	}
 	return cells

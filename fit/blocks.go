@@ -36,12 +36,14 @@ func newBlocks(s Sample, data *binned, first int) *blocks {
 		for _, c := range data.cells[first:] {
 			size += int(c.count)
 		}
-		b.cellOf, times = make([]int32, 0, size), make([]float64, 0, min(size, len(times)))
+		b.cellOf = make([]int32, 0, size)
+		times = make([]float64, 0, min(size, len(times)))
 		for i, cell := range data.cellOf {
 			if int(cell) < first {
 				continue
 			}
-			if b.cellOf = append(b.cellOf, cell-int32(first)); s.Times != nil {
+			b.cellOf = append(b.cellOf, cell-int32(first))
+			if s.Times != nil {
 				times = append(times, s.Times[i])
 			}
 		}
@@ -58,7 +60,8 @@ func newBlocks(s Sample, data *binned, first int) *blocks {
 // usePeriods groups values by the week or the day, in a sample that lasts from start to end.
 func (b *blocks) usePeriods(times []float64, start, end float64) {
 	length := week
-	if b.Kind = "week"; end-start < 20*week {
+	b.Kind = "week"
+	if end-start < 20*week {
 		b.Kind, length = "day", day
 	}
 	numbers := map[float64]int{}
@@ -67,11 +70,13 @@ func (b *blocks) usePeriods(times []float64, start, end float64) {
 		if _, seen := numbers[period]; !seen {
 			numbers[period] = len(numbers)
 		}
-		from, lo, hi := i, period*length, (period+1)*length
+		from := i
+		lo := period * length
+		hi := (period + 1) * length
 		for i++; i < len(times) && times[i]-start >= lo && times[i]-start < hi; {
 			i++
 		}
-		b.stretches = append(b.stretches, stretch{numbers[period], from, i})
+		b.stretches = append(b.stretches, stretch{block: numbers[period], start: from, end: i})
 	}
 	b.Count = len(numbers)
 }
@@ -87,14 +92,15 @@ func (b *blocks) useRuns(sorted bool) {
 	start := func(block int) int { return int((int64(block)*int64(n) + int64(b.Count) - 1) / int64(b.Count)) }
 	b.stretches = make([]stretch, b.Count)
 	for i := range b.stretches {
-		b.stretches[i] = stretch{i, start(i), start(i + 1)}
+		b.stretches[i] = stretch{block: i, start: start(i), end: start(i + 1)}
 	}
 }
 
 func isSorted(values []float64) bool {
 	rises, falls := false, false
 	for i := 1; i < len(values) && (!rises || !falls); i++ {
-		rises, falls = rises || values[i] > values[i-1], falls || values[i] < values[i-1]
+		rises = rises || values[i] > values[i-1]
+		falls = falls || values[i] < values[i-1]
 	}
 	return !rises || !falls
 }
@@ -102,7 +108,8 @@ func isSorted(values []float64) bool {
 // variance estimates the variance of the sum, over all values, of a quantity that
 // is given per cell.
 func (b *blocks) variance(perCell []float64) float64 {
-	sums, sizes := make([]float64, b.Count), make([]float64, b.Count)
+	sums := make([]float64, b.Count)
+	sizes := make([]float64, b.Count)
 	var total float64
 	for _, s := range b.stretches {
 		var sum float64

@@ -75,7 +75,15 @@ func tailSubject(t *Tail, data *histogram) *subject {
 
 // bootstrap replaces the intervals of r, and tests each model's fit. The families and
 // estimates are those of r.Models.
-func (r *Result) bootstrap(ctx context.Context, s Sample, o Options, data *histogram, b *blocks, families []family, estimates []estimate) {
+func (r *Result) bootstrap(
+	ctx context.Context,
+	s Sample,
+	o Options,
+	data *histogram,
+	b *blocks,
+	families []family,
+	estimates []estimate,
+) {
 	var subjects []*subject
 	for i, e := range estimates {
 		if e.params != nil && ctx.Err() == nil {
@@ -86,7 +94,8 @@ func (r *Result) bootstrap(ctx context.Context, s Sample, o Options, data *histo
 		subjects = append(subjects, tailSubject(r.Tail, data))
 	}
 	for _, s := range subjects {
-		s.values, s.distances = make([]vector, o.Bootstrap), make([]float64, o.Bootstrap)
+		s.values = make([]vector, o.Bootstrap)
+		s.distances = make([]float64, o.Bootstrap)
 	}
 
 	blocks := newResampler(data, b)
@@ -98,7 +107,12 @@ func (r *Result) bootstrap(ctx context.Context, s Sample, o Options, data *histo
 			for i := int(taken.Add(1)) - 1; i < o.Bootstrap && ctx.Err() == nil; i = int(taken.Add(1)) - 1 {
 				resampled := blocks.resample(rand.New(newStream(o.Seed, i, "blocks")), &forBlocks)
 				for _, s := range subjects {
-					s.replicate(ctx, i, resampled, s.simulator.simulate(ctx, newStream(o.Seed, i, s.model.Name), &forLaws))
+					s.replicate(
+						ctx,
+						i,
+						resampled,
+						s.simulator.simulate(ctx, newStream(o.Seed, i, s.model.Name), &forLaws),
+					)
 				}
 				if o.Progress != nil {
 					o.Progress()
@@ -106,27 +120,32 @@ func (r *Result) bootstrap(ctx context.Context, s Sample, o Options, data *histo
 			}
 		})
 	}
-	if workers.Wait(); ctx.Err() != nil {
+	workers.Wait()
+	if ctx.Err() != nil {
 		return
 	}
 
 	r.Replicates = o.Bootstrap
 	if o.Bootstrap < fewReplicates {
-		r.Warnings = append(r.Warnings, Warning{"few-replicates",
-			fmt.Sprintf("with fewer than %d replicates, the intervals and p-values are rough", fewReplicates)})
+		r.Warnings = append(r.Warnings, Warning{Kind: "few-replicates",
+			Text: fmt.Sprintf("with fewer than %d replicates, the intervals and p-values are rough", fewReplicates)})
 	}
 	for _, s := range subjects {
 		s.test()
 		if failed := s.setIntervals(b); !s.model.Bootstrapped {
-			r.Warnings = append(r.Warnings, Warning{"failed-replicates", fmt.Sprintf(
+			r.Warnings = append(r.Warnings, Warning{Kind: "failed-replicates", Text: fmt.Sprintf(
 				"the %s has no finite fit in %d of %d resamples, so it keeps its usual intervals, which may be too narrow",
-				strings.ReplaceAll(s.model.Name, "-", " "), failed, o.Bootstrap)})
+				strings.ReplaceAll(s.model.Name, "-", " "),
+				failed,
+				o.Bootstrap,
+			)})
 		}
 	}
 }
 
 func (s *subject) replicate(ctx context.Context, i int, resampled, simulated *histogram) {
-	s.values[i][0], s.distances[i] = math.NaN(), math.NaN()
+	s.values[i][0] = math.NaN()
+	s.distances[i] = math.NaN()
 	if len(resampled.cells) > 1 && ctx.Err() == nil {
 		params, _ := s.refit(ctx, resampled)
 		for k, p := range params {
@@ -145,12 +164,14 @@ func (s *subject) replicate(ctx context.Context, i int, resampled, simulated *hi
 func (s *subject) test() {
 	distances := slices.DeleteFunc(s.distances, math.IsNaN)
 	g := &Goodness{P: math.NaN(), ChanceKS: math.NaN(), Samples: len(distances)}
-	if s.model.Goodness = g; len(distances) == 0 {
+	s.model.Goodness = g
+	if len(distances) == 0 {
 		return
 	}
 	slices.Sort(distances)
 	closer, _ := slices.BinarySearch(distances, s.model.KS*(1-1e-4)) // a tie is not closer
-	g.P, g.ChanceKS = float64(len(distances)-closer+1)/float64(len(distances)+1), percentile(distances, 0.95)
+	g.P = float64(len(distances)-closer+1) / float64(len(distances)+1)
+	g.ChanceKS = percentile(distances, 0.95)
 }
 
 // setIntervals replaces the model's intervals, unless too many replicates failed. It
@@ -158,7 +179,8 @@ func (s *subject) test() {
 func (s *subject) setIntervals(b *blocks) (failed int) {
 	all := len(s.values)
 	fitted := slices.DeleteFunc(s.values, func(v vector) bool { return math.IsNaN(v[0]) })
-	if failed = all - len(fitted); float64(failed) > mostFailures*float64(all) {
+	failed = all - len(fitted)
+	if float64(failed) > mostFailures*float64(all) {
 		return failed
 	}
 	s.model.Bootstrapped = true
@@ -178,14 +200,21 @@ func (s *subject) setIntervals(b *blocks) (failed int) {
 		low, high := p.value-t*se, p.value+t*se
 		if all >= fewReplicates {
 			tail := distuv.UnitNormal.CDF(-widen * t)
-			low, high = min(percentile(values, tail), p.value), max(percentile(values, 1-tail), p.value)
+			low = min(percentile(values, tail), p.value)
+			high = max(percentile(values, 1-tail), p.value)
 		}
 		reported := &s.model.Params[k]
-		low, high, se = p.natural(low), p.natural(high), se*p.stretch()
+		low = p.natural(low)
+		high = p.natural(high)
+		se = se * p.stretch()
 		if len(b.cellOf) < fewValues { // a handful of values resample far too alike
-			low, high, se = min(low, reported.Low), max(high, reported.High), max(se, reported.SE)
+			low = min(low, reported.Low)
+			high = max(high, reported.High)
+			se = max(se, reported.SE)
 		}
-		reported.Low, reported.High, reported.SE = low, high, se
+		reported.Low = low
+		reported.High = high
+		reported.SE = se
 	}
 	return failed
 }

@@ -28,10 +28,12 @@ func size(quick, whole int) int {
 
 // stamped adds up n gaps to timestamps, and floors those to whole seconds.
 func stamped(random *rand.Rand, n int, gap func(now float64) float64) fit.Sample {
-	s, now := fit.Sample{Gaps: true}, random.Float64()
+	s := fit.Sample{Gaps: true}
+	now := random.Float64()
 	for range n {
 		next := now + gap(now)
-		s.Values, s.Times = append(s.Values, math.Floor(next)-math.Floor(now)), append(s.Times, math.Floor(now))
+		s.Values = append(s.Values, math.Floor(next)-math.Floor(now))
+		s.Times = append(s.Times, math.Floor(now))
 		now = next
 	}
 	return s
@@ -50,10 +52,12 @@ func dayByDay(random *rand.Rand, days int) fit.Sample {
 	var now, x0, day float64
 	for now < float64(days)*86400 {
 		if now >= day*86400 {
-			day, x0 = math.Floor(now/86400)+1, 600*math.Exp(0.5*random.NormFloat64())
+			day = math.Floor(now/86400) + 1
+			x0 = 600 * math.Exp(0.5*random.NormFloat64())
 		}
 		next := now + weibull(random, x0, 0.7)(now)
-		s.Values, s.Times = append(s.Values, math.Floor(next)-math.Floor(now)), append(s.Times, math.Floor(now))
+		s.Values = append(s.Values, math.Floor(next)-math.Floor(now))
+		s.Times = append(s.Times, math.Floor(now))
 		now = next
 	}
 	return s
@@ -122,7 +126,8 @@ func TestPercentileIntervalsMatchTheory(t *testing.T) {
 	s := fit.Sample{Values: stretchedSeconds()}
 	slices.Sort(s.Values) // each value is then a block
 	for _, model := range []string{fit.StretchedExponential, fit.Gamma} {
-		plain, resampled := mustFit(t, s, only(model, false, 0)).Models[0], mustFit(t, s, only(model, false, 600)).Models[0]
+		plain := mustFit(t, s, only(model, false, 0)).Models[0]
+		resampled := mustFit(t, s, only(model, false, 600)).Models[0]
 		for i, p := range resampled.Params {
 			want := plain.Params[i]
 			if !resampled.Bootstrapped || p.Value != want.Value || p.Low == want.Low {
@@ -146,7 +151,8 @@ func uniformSample(random *rand.Rand, n int) fit.Sample {
 
 func TestPValues(t *testing.T) {
 	random := rand.New(rand.NewPCG(8, 8))
-	n, replicates := size(1000, 20_000), size(39, 99)
+	n := size(1000, 20_000)
+	replicates := size(39, 99)
 	busy := func() fit.Sample { return stamped(random, n, weibull(random, busyX0, 0.5)) }
 	withoutZeros := only(fit.StretchedExponential, false, replicates)
 	withoutZeros.DropZeros = true
@@ -184,11 +190,18 @@ func TestPValues(t *testing.T) {
 			}
 			slices.Sort(ps)
 			for i, p := range ps {
-				if fromUniform = max(fromUniform, math.Abs(p-(float64(i)+0.5)/float64(logs))); p <= 0.05 {
+				fromUniform = max(fromUniform, math.Abs(p-(float64(i)+0.5)/float64(logs)))
+				if p <= 0.05 {
 					rejected += 1 / float64(logs)
 				}
 			}
-			t.Logf("of %d logs, %.1f%% have p ≤ 0.05; the median is %.3f, and the distance from uniform %.3f", logs, 100*rejected, ps[logs/2], fromUniform)
+			t.Logf(
+				"of %d logs, %.1f%% have p ≤ 0.05; the median is %.3f, and the distance from uniform %.3f",
+				logs,
+				100*rejected,
+				ps[logs/2],
+				fromUniform,
+			)
 			uniform := fromUniform < 1.63/math.Sqrt(float64(logs))
 			if c.options.Models[0] == fit.PowerLaw { // its test errs on the side of the law
 				uniform = rejected < 0.1 && ps[0] < 0.3
@@ -206,7 +219,17 @@ func TestBootstrapDependsOnTheSeedAlone(t *testing.T) {
 	run := func(cores int, seed uint64) string {
 		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(cores))
 		var steps atomic.Int32
-		r := mustFit(t, s, fit.Options{Resolution: 1, Models: fit.Models(), Bootstrap: 20, Seed: seed, Progress: func() { steps.Add(1) }})
+		r := mustFit(
+			t,
+			s,
+			fit.Options{
+				Resolution: 1,
+				Models:     fit.Models(),
+				Bootstrap:  20,
+				Seed:       seed,
+				Progress:   func() { steps.Add(1) },
+			},
+		)
 		if steps.Load() != 20 || r.Replicates != 20 {
 			t.Errorf("%d steps, %d replicates", steps.Load(), r.Replicates)
 		}
@@ -226,7 +249,8 @@ func TestBootstrapStopsWhenCancelled(t *testing.T) {
 	var steps atomic.Int32
 	o := only(fit.Lognormal, false, fit.MaxBootstrap)
 	o.Progress = func() { steps.Add(1); cancel() }
-	if _, err := fit.Fit(ctx, fit.Sample{Values: stretchedSeconds()}, o); !errors.Is(err, context.Canceled) || int(steps.Load()) > runtime.GOMAXPROCS(0) {
+	if _, err := fit.Fit(ctx, fit.Sample{Values: stretchedSeconds()}, o); !errors.Is(err, context.Canceled) ||
+		int(steps.Load()) > runtime.GOMAXPROCS(0) {
 		t.Errorf("got %v after %d replicates", err, steps.Load())
 	}
 }
@@ -238,7 +262,8 @@ func TestFailedResamplesKeepTheUsualInterval(t *testing.T) {
 	plain := mustFit(t, s, o).Models[0]
 	o.Bootstrap = 200
 	r := mustFit(t, s, o)
-	if m := r.Models[0]; m.Bootstrapped || !slices.Equal(m.Params, plain.Params) || r.Warnings[len(r.Warnings)-1].Kind != "failed-replicates" {
+	if m := r.Models[0]; m.Bootstrapped || !slices.Equal(m.Params, plain.Params) ||
+		r.Warnings[len(r.Warnings)-1].Kind != "failed-replicates" {
 		t.Errorf("%+v, %v", m, r.Warnings)
 	}
 }

@@ -51,6 +51,8 @@ func peak(x, lo, hi float64, f func(float64) float64) float64 {
 }
 
 func differentiate(f func(float64) float64, x float64) (slope, curvature float64) {
-	below, here, above := f(x-difference), f(x), f(x+difference)
+	below := f(x - difference)
+	here := f(x)
+	above := f(x + difference)
 	return (above - below) / (2 * difference), (above - 2*here + below) / (difference * difference)
 }

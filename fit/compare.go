@@ -71,11 +71,14 @@ func (c *Comparison) vuong(model, rival estimate, handicap float64, h *histogram
 }
 
 func (c *Comparison) decide(lead, standardError, independentError float64, b *blocks) {
-	c.Z, c.P, c.IndependentZ = math.NaN(), math.NaN(), math.NaN()
+	c.Z = math.NaN()
+	c.P = math.NaN()
+	c.IndependentZ = math.NaN()
 	if !(standardError > 0 && independentError > 0) {
 		return
 	}
-	c.Z, c.IndependentZ = lead/standardError, lead/independentError
+	c.Z = lead / standardError
+	c.IndependentZ = lead / independentError
 	if math.IsNaN(c.Z) {
 		return
 	}

@@ -12,11 +12,12 @@ func distance(l law, h *histogram) float64 {
 		count += h.cells[i].count
 		below[i+1] = count / h.n
 	}
-	fitted := truncatedLaw{l, h.frame}
+	fitted := truncatedLaw{law: l, frame: h.frame}
 	var largest float64
 	probe := func(i int) (before, upTo float64) {
 		value, half := h.cells[i].value, h.resolution/2
-		before, upTo = fitted.probability(0, value-half), fitted.probability(0, value+half)
+		before = fitted.probability(0, value-half)
+		upTo = fitted.probability(0, value+half)
 		largest = max(largest, math.Abs(before-below[i]), math.Abs(upTo-below[i+1]))
 		return before, upTo
 	}

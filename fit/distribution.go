@@ -35,7 +35,8 @@ func (m *Model) Quantile(p float64) float64 {
 		}
 		return m.law.probability(x, upper) <= 1-p
 	}
-	lo, hi := math.Log(max(lower, 1e-300)), math.Log(min(upper, 1e300))
+	lo := math.Log(max(lower, 1e-300))
+	hi := math.Log(min(upper, 1e300))
 	for hi-lo > 1e-12 {
 		if middle := (lo + hi) / 2; beyond(math.Exp(middle)) {
 			hi = middle

@@ -52,7 +52,9 @@ func TestModelsAreConditionedAsFitted(t *testing.T) {
 		}
 
 		// The power law, by summing or integrating x^−alpha over the tail.
-		m, xmin, half := r.Model(fit.PowerLaw), r.Tail.Xmin, c.options.Resolution/2
+		m := r.Model(fit.PowerLaw)
+		xmin := r.Tail.Xmin
+		half := c.options.Resolution / 2
 		alpha := m.Params[0].Value
 		weight := func(from float64) (sum float64) {
 			for ; half > 0 && from < min(c.upper, 1e5); from++ {
@@ -72,7 +74,10 @@ func TestModelsAreConditionedAsFitted(t *testing.T) {
 }
 
 func TestTally(t *testing.T) {
-	values, counts, err := fit.Tally([]float64{61, 0, 29, 30, 500, 120, 119}, fit.Options{Resolution: 60, DropZeros: true, Max: 200})
+	values, counts, err := fit.Tally(
+		[]float64{61, 0, 29, 30, 500, 120, 119},
+		fit.Options{Resolution: 60, DropZeros: true, Max: 200},
+	)
 	if err != nil || !slices.Equal(values, []float64{60, 120}) || !slices.Equal(counts, []int{2, 2}) {
 		t.Errorf("got %v, %v, %v", values, counts, err)
 	}

@@ -49,7 +49,9 @@ func newSampler(l conditioned, unit float64) *sampler {
 	for i := range s.body {
 		s.body[i].from, s.body[i].step = edges[i], -1
 		if i > 1 && i < bodyBins-2 {
-			before, width, after := edges[i]-edges[i-1], edges[i+1]-edges[i], edges[i+2]-edges[i+1]
+			before := edges[i] - edges[i-1]
+			width := edges[i+1] - edges[i]
+			after := edges[i+2] - edges[i+1]
 			if max(before, width, after) <= 1.2*min(before, width, after) {
 				s.body[i].step = width / (1 << 32)
 			}

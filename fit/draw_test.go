@@ -13,14 +13,15 @@ func TestSamplerFollowsItsLaw(t *testing.T) {
 	floored := frame{resolution: 1, floored: true, lower: 0.5, upper: 900.5, centre: 1, spread: 2}
 	floored.whole = floored.span(floored.lower, floored.upper)
 	for name, l := range map[string]conditioned{
-		"stretched":   truncatedLaw{curve{gumbel{}, -1, 0.2}, endless},
-		"narrow":      truncatedLaw{curve{normal{}, -400, 100}, endless},
-		"gamma":       truncatedLaw{newGammaLaw(vector{-2, 5}), endless},
-		"two peaks":   truncatedLaw{newMixtureLaw(vector{0.3, 0, -2.3, 6, 0}), endless},
-		"conditioned": truncatedLaw{curve{normal{}, 1, 0.3}, floored},
-		"zeta":        tailLaw{powerLaw{2.2, 3, math.Inf(1), true}, 2.5, math.Inf(1), 1, 1},
+		"stretched":   truncatedLaw{law: curve{shape: gumbel{}, a: -1, b: 0.2}, frame: endless},
+		"narrow":      truncatedLaw{law: curve{shape: normal{}, a: -400, b: 100}, frame: endless},
+		"gamma":       truncatedLaw{law: newGammaLaw(vector{-2, 5}), frame: endless},
+		"two peaks":   truncatedLaw{law: newMixtureLaw(vector{0.3, 0, -2.3, 6, 0}), frame: endless},
+		"conditioned": truncatedLaw{law: curve{shape: normal{}, a: 1, b: 0.3}, frame: floored},
+		"zeta":        tailLaw{powerLaw: powerLaw{alpha: 2.2, xmin: 3, end: math.Inf(1), discrete: true}, lower: 2.5, upper: math.Inf(1), resolution: 1, share: 1},
 	} {
-		values, random := make([]float64, 20_000), rand.NewPCG(1, 2)
+		values := make([]float64, 20_000)
+		random := rand.NewPCG(1, 2)
 		replica := *random
 		newSampler(l, 1).fill(values, random)
 		lower, _ := l.support()
@@ -28,7 +29,8 @@ func TestSamplerFollowsItsLaw(t *testing.T) {
 		for _, x := range values {
 			// The top bits choose a bin, and the place within it comes from the next or the lowest.
 			bits := replica.Uint64()
-			p, got := float64(bits)/(1<<64), l.probability(lower, x)
+			p := float64(bits) / (1 << 64)
+			got := l.probability(lower, x)
 			inBin := (float64(bits>>(64-bodyBits)) + float64(uint32(bits))/(1<<32)) / bodyBins
 			worst = max(worst, min(math.Abs(got-p), math.Abs(got-inBin)))
 		}
@@ -58,7 +60,13 @@ func TestShortcutsAgreeWithAFullFit(t *testing.T) {
 	}
 	for _, f := range families {
 		e := f.fit(t.Context(), data.histogram)
-		h := simulatorOf(t.Context(), f, e, data.histogram, true).simulate(t.Context(), rand.NewPCG(5, 6), new(workspace))
+		h := simulatorOf(
+			t.Context(),
+			f,
+			e,
+			data.histogram,
+			true,
+		).simulate(t.Context(), rand.NewPCG(5, 6), new(workspace))
 		quick, ok := e.follow(t.Context(), h)
 		fresh := newHistogram(slices.Clone(h.cells), 1, 0, math.Inf(1), false)
 		whole := f.fit(t.Context(), fresh)
@@ -78,9 +86,10 @@ func TestShortcutsAgreeWithAFullFit(t *testing.T) {
 
 // plainDistance looks at both edges of every cell.
 func plainDistance(l law, h *histogram) (largest float64) {
-	fitted, below := truncatedLaw{l, h.frame}, 0.0
+	fitted, below := truncatedLaw{law: l, frame: h.frame}, 0.0
 	for _, c := range h.cells {
-		before, upTo := fitted.probability(0, c.value-h.resolution/2), fitted.probability(0, c.value+h.resolution/2)
+		before := fitted.probability(0, c.value-h.resolution/2)
+		upTo := fitted.probability(0, c.value+h.resolution/2)
 		largest = max(largest, math.Abs(before-below/h.n), math.Abs(upTo-(below+c.count)/h.n))
 		below += c.count
 	}

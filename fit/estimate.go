@@ -83,7 +83,8 @@ func (e estimate) aic() float64 { return 2*float64(e.freeParams) - 2*e.logLik }
 func (e estimate) model(name string, h *histogram, b *blocks) Model {
 	m := Model{Name: name, NoFit: e.noFit, LogLik: e.logLik, AIC: e.aic(), KS: math.NaN()}
 	if e.params != nil {
-		m.KS, m.law = distance(e.law, h), truncatedLaw{e.law, h.frame}
+		m.KS = distance(e.law, h)
+		m.law = truncatedLaw{law: e.law, frame: h.frame}
 	}
 	for _, p := range e.params {
 		m.Params = append(m.Params, p.report(b))
@@ -107,9 +108,17 @@ func (p parameter) report(b *blocks) Param {
 		if p.positive {
 			value = leastSigma // to the last digit
 		}
-		return Param{p.name, value, nan, nan, nan, nan}
+		return Param{Name: p.name, Value: value, Low: nan, High: nan, SE: nan, IndependentSE: nan}
 	}
-	se, independent := p.standardError(b), math.Sqrt(p.variance)
+	se := p.standardError(b)
+	independent := math.Sqrt(p.variance)
 	margin := b.student().Quantile(0.975) * se
-	return Param{p.name, p.natural(p.value), p.natural(p.value - margin), p.natural(p.value + margin), p.stretch() * se, p.stretch() * independent}
+	return Param{
+		Name:          p.name,
+		Value:         p.natural(p.value),
+		Low:           p.natural(p.value - margin),
+		High:          p.natural(p.value + margin),
+		SE:            p.stretch() * se,
+		IndependentSE: p.stretch() * independent,
+	}
 }

@@ -11,7 +11,7 @@ func fitExponential(ctx context.Context, h *histogram) estimate {
 	for _, c := range h.cells {
 		excess += c.count * (c.value - h.lower)
 	}
-	c := curve{gumbel{}, math.Log(h.centre / (excess / h.n)), 1}
+	c := curve{shape: gumbel{}, a: math.Log(h.centre / (excess / h.n)), b: 1}
 	for _, stage := range h.stages() {
 		c.settle(ctx, stage, false)
 	}

@@ -112,7 +112,8 @@ func Fit(ctx context.Context, s Sample, o Options) (*Result, error) {
 	for _, f := range families {
 		if slices.Contains(o.Models, f.name) {
 			e := f.fit(ctx, data.histogram)
-			rivals, estimates = append(rivals, f), append(estimates, e)
+			rivals = append(rivals, f)
+			estimates = append(estimates, e)
 			result.Models = append(result.Models, e.model(f.name, data.histogram, blocks))
 		}
 	}
@@ -161,7 +162,13 @@ func (s Sample) check() error {
 	}
 	for i, v := range s.Values {
 		if !inRange(v) {
-			return fmt.Errorf("value %d, %g, is out of range: values must be 0, or between %g and %g", i+1, v, smallest, largest)
+			return fmt.Errorf(
+				"value %d, %g, is out of range: values must be 0, or between %g and %g",
+				i+1,
+				v,
+				smallest,
+				largest,
+			)
 		}
 	}
 	for i, t := range s.Times {

@@ -124,7 +124,8 @@ func simulate(random *rand.Rand, n int, x0, beta float64) fit.Sample {
 	var now float64
 	for range n {
 		gap := math.Round(x0 * math.Pow(random.ExpFloat64(), 1/beta))
-		s.Values, s.Times = append(s.Values, gap), append(s.Times, now)
+		s.Values = append(s.Values, gap)
+		s.Times = append(s.Times, now)
 		now += gap
 	}
 	return s
@@ -135,7 +136,11 @@ func TestIntervalsCoverTheTruth(t *testing.T) {
 	const repeats = 400
 	covered := 0
 	for range repeats {
-		r := mustFit(t, simulate(random, 2000, 524, 0.57), fit.Options{Resolution: 1, Models: []string{fit.StretchedExponential}})
+		r := mustFit(
+			t,
+			simulate(random, 2000, 524, 0.57),
+			fit.Options{Resolution: 1, Models: []string{fit.StretchedExponential}},
+		)
 		if beta := r.Models[0].Param("beta"); beta.Low < 0.57 && 0.57 < beta.High {
 			covered++
 		}

@@ -28,10 +28,12 @@ type node struct {
 }
 
 func gaussRule(n int) []node {
-	at, weights, rule := make([]float64, n), make([]float64, n), make([]node, n)
+	at := make([]float64, n)
+	weights := make([]float64, n)
+	rule := make([]node, n)
 	quad.Legendre{}.FixedLocations(at, weights, 0, 1)
 	for i := range rule {
-		rule[i] = node{at[i], math.Log(weights[i])}
+		rule[i] = node{at: at[i], logWeight: math.Log(weights[i])}
 	}
 	return rule
 }
@@ -43,12 +45,20 @@ func tanhSinhRule() []node {
 	for i := -reach; i <= reach; i++ {
 		t := step * float64(i)
 		odds := math.Exp(math.Pi * math.Sinh(t))
-		rule = append(rule, node{odds / (1 + odds), math.Log(step * math.Pi * math.Cosh(t) * odds / ((1 + odds) * (1 + odds)))})
+		rule = append(
+			rule,
+			node{
+				at:        odds / (1 + odds),
+				logWeight: math.Log(step * math.Pi * math.Cosh(t) * odds / ((1 + odds) * (1 + odds))),
+			},
+		)
 	}
 	return rule
 }
 
-var rules = sync.OnceValue(func() [4][]node { return [4][]node{tanhSinhRule(), gaussRule(6), gaussRule(3), gaussRule(2)} })
+var rules = sync.OnceValue(
+	func() [4][]node { return [4][]node{tanhSinhRule(), gaussRule(6), gaussRule(3), gaussRule(2)} },
+)
 
 // ruleFor returns a rule for a density that takes so many steps to change much.
 func ruleFor(steps float64) []node {
@@ -69,7 +79,8 @@ func (f *frame) newBlur(lo, hi float64) *blur {
 	if lo == 0 {
 		nearest = hi
 	}
-	rule, half := ruleFor(nearest/f.resolution*min(f.spread, leastSigma)), f.resolution/2
+	rule := ruleFor(nearest / f.resolution * min(f.spread, leastSigma))
+	half := f.resolution / 2
 	b := &blur{make([]part, 0, len(rule))}
 	for _, n := range rule {
 		from, to := 0.0, hi-half+n.at*f.resolution
@@ -77,7 +88,7 @@ func (f *frame) newBlur(lo, hi float64) *blur {
 			from = max(0, lo-half+n.at*f.resolution)
 		}
 		if to > from {
-			b.parts = append(b.parts, part{newSpan(from, to, f.centre), n.logWeight})
+			b.parts = append(b.parts, part{span: newSpan(from, to, f.centre), logWeight: n.logWeight})
 		}
 	}
 	return b
@@ -92,7 +103,8 @@ func (b *blur) add(sum *term, count float64, mass func(*term, span)) {
 	top := math.Inf(-1)
 	for _, p := range b.parts {
 		t = term{value: p.logWeight}
-		if mass(&t, p.span); math.IsInf(t.value, -1) {
+		mass(&t, p.span)
+		if math.IsInf(t.value, -1) {
 			continue
 		}
 		weight := 1.0
@@ -111,7 +123,15 @@ func (b *blur) add(sum *term, count float64, mass func(*term, span)) {
 		all.add(weight, 1, da, db, t.aa+da*da, t.ab+da*db, t.bb+db*db)
 	}
 	da, db := all.a/all.value, all.b/all.value
-	sum.add(count, top+math.Log(all.value), a0+da, b0+db, all.aa/all.value-da*da, all.ab/all.value-da*db, all.bb/all.value-db*db)
+	sum.add(
+		count,
+		top+math.Log(all.value),
+		a0+da,
+		b0+db,
+		all.aa/all.value-da*da,
+		all.ab/all.value-da*db,
+		all.bb/all.value-db*db,
+	)
 }
 
 // logMass returns the log-probability of b under l.
@@ -125,7 +145,8 @@ func (b *blur) logMass(l law) float64 {
 
 // logAdd returns ln(e^a + e^b).
 func logAdd(a, b float64) float64 {
-	if a, b = max(a, b), min(a, b); math.IsInf(b, -1) {
+	a, b = max(a, b), min(a, b)
+	if math.IsInf(b, -1) {
 		return a
 	}
 	return a + math.Log1p(math.Exp(b-a))

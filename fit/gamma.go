@@ -26,7 +26,10 @@ func fitGamma(ctx context.Context, h *histogram) estimate {
 	start := ascent{size: 2, law: newGammaLaw, at: vector{math.Log(shape), math.Log(mean / shape / h.centre)},
 		lowest: vector{math.Log(leastShape), -600}, highest: vector{math.Log(mostShape), 600}}
 	params := func(x vector) []parameter {
-		return []parameter{{name: "shape", value: x[0], positive: true}, {name: "scale", value: x[1] + math.Log(h.centre), positive: true}}
+		return []parameter{
+			{name: "shape", value: x[0], positive: true},
+			{name: "scale", value: x[1] + math.Log(h.centre), positive: true},
+		}
 	}
 
 	a := start
@@ -37,7 +40,9 @@ func fitGamma(ctx context.Context, h *histogram) estimate {
 	}
 	if h.truncated() { // on a narrow range far from 0, rounding error can stop the search short
 		if special := fitExponential(ctx, h); !(e.logLik > special.logLik-0.01) {
-			special.params, special.freeParams, special.noFit = nil, 2, tooExtreme
+			special.params = nil
+			special.freeParams = 2
+			special.noFit = tooExtreme
 			return special
 		}
 	}
@@ -79,7 +84,8 @@ type gammaLaw struct {
 
 func newGammaLaw(x vector) smooth {
 	g := bareGammaLaw(math.Exp(x[0]), x[1])
-	g.digamma, g.trigamma = mathext.Digamma(g.shape), zetaSum(2, g.shape, math.Inf(1))/(g.shape*g.shape)
+	g.digamma = mathext.Digamma(g.shape)
+	g.trigamma = zetaSum(2, g.shape, math.Inf(1)) / (g.shape * g.shape)
 	return &g
 }
 
@@ -90,7 +96,8 @@ func bareGammaLaw(shape, logScale float64) gammaLaw {
 }
 
 func (g *gammaLaw) differentiate(j *jet, c *cell, t *term) {
-	switch *t = (term{}); {
+	*t = (term{})
+	switch {
 	case c.blur != nil:
 		c.blur.add(t, 1, g.addMass)
 	case c.width > 0:
@@ -107,7 +114,7 @@ func (g *gammaLaw) differentiate(j *jet, c *cell, t *term) {
 func (g *gammaLaw) density(y float64) term {
 	k, z := g.shape, y-g.logScale
 	x, byShape := math.Exp(z), k*(z-g.digamma)
-	return term{k*z - x - g.logGamma, byShape, x - k, byShape - k*k*g.trigamma, -k, -x}
+	return term{value: k*z - x - g.logGamma, a: byShape, b: x - k, aa: byShape - k*k*g.trigamma, ab: -k, bb: -x}
 }
 
 // narrow integrates the density over s by Gauss's rule of two points. It reports
@@ -118,7 +125,8 @@ func (g *gammaLaw) narrow(s span) (term, bool) {
 		return term{}, false
 	}
 	middle := (s.lo + s.hi) / 2
-	u, v := g.density(middle-offset*s.width), g.density(middle+offset*s.width)
+	u := g.density(middle - offset*s.width)
+	v := g.density(middle + offset*s.width)
 	if !(s.width*(1+math.Abs(v.b)+math.Sqrt(-v.bb)) < 0.05) {
 		return term{}, false
 	}
@@ -145,9 +153,14 @@ func (g *gammaLaw) addMass(sum *term, s span) {
 		moved := bareGammaLaw(g.shape*math.Exp(u), g.logScale-u+v)
 		return moved.wide(s)
 	}
-	here, up, down, right, left := g.wide(s), at(du, 0), at(-du, 0), at(0, dv), at(0, -dv)
+	here := g.wide(s)
+	up := at(du, 0)
+	down := at(-du, 0)
+	right := at(0, dv)
+	left := at(0, -dv)
 	u, v := (up-down)/(2*du), (right-left)/(2*dv)
-	uu, vv := (up-2*here+down)/(du*du), (right-2*here+left)/(dv*dv)
+	uu := (up - 2*here + down) / (du * du)
+	vv := (right - 2*here + left) / (dv * dv)
 	uv := (at(du, dv) + at(-du, -dv) - up - down - right - left + 2*here) / (2 * du * dv)
 	sum.add(1, here, u+v, v, uu+2*uv+vv, uv+vv, vv)
 }
@@ -170,7 +183,8 @@ func (g *gammaLaw) wide(s span) float64 {
 	if outer < -math.Ln2 || math.IsInf(lo, -1) {
 		inner = g.logBelow(lo)
 	} else {
-		outer, inner = g.logAbove(lo), g.logAbove(hi)
+		outer = g.logAbove(lo)
+		inner = g.logAbove(hi)
 	}
 	if math.IsInf(inner, -1) {
 		return outer

@@ -50,11 +50,13 @@ func newHistogram(cells []cell, resolution, lower, upper float64, floored bool) 
 	for i := range cells {
 		c := &cells[i]
 		*c = h.cell(c.value, c.count)
-		y, width := math.Log(typical(*c)/h.centre), min(c.width, 2)
+		y := math.Log(typical(*c) / h.centre)
+		width := min(c.width, 2)
 		squares += c.count * (y*y + width*width/12)
 	}
 	h.spread = math.Sqrt(squares / h.n)
-	if h.floored = floored; floored { // a blur goes by the spread
+	h.floored = floored
+	if floored { // a blur goes by the spread
 		for i, c := range cells {
 			cells[i] = h.cell(c.value, c.count)
 		}
@@ -73,7 +75,7 @@ func (f *frame) with(cells []cell) *histogram {
 }
 
 func (f *frame) cell(value, count float64) cell {
-	return cell{f.span(max(0, value-f.resolution/2), value+f.resolution/2), value, count}
+	return cell{span: f.span(max(0, value-f.resolution/2), value+f.resolution/2), value: value, count: count}
 }
 
 // span returns the span of the recorded values from lo to hi.
@@ -89,7 +91,8 @@ func newSpan(lo, hi, centre float64) span {
 	s := span{lo: math.Log(lo / centre)}
 	s.hi = s.lo
 	if hi > lo {
-		s.hi, s.width = math.Log(hi/centre), math.Log1p((hi-lo)/lo)
+		s.hi = math.Log(hi / centre)
+		s.width = math.Log1p((hi - lo) / lo)
 	}
 	return s
 }
@@ -120,7 +123,8 @@ func (h *histogram) stages() []*histogram {
 		last.count += c.count
 		share := c.count / last.count
 		last.lo, last.hi = last.lo+share*(c.lo-last.lo), last.hi+share*(c.hi-last.hi)
-		last.width, last.blur = last.width+share*(c.width-last.width), nil
+		last.width = last.width + share*(c.width-last.width)
+		last.blur = nil
 	}
 	return []*histogram{&s, h}
 }

@@ -25,7 +25,9 @@ type term struct {
 func (t *term) add(count, value, a, b, aa, ab, bb float64) {
 	t.value += count * value
 	t.a, t.b = t.a+count*a, t.b+count*b
-	t.aa, t.ab, t.bb = t.aa+count*aa, t.ab+count*ab, t.bb+count*bb
+	t.aa = t.aa + count*aa
+	t.ab = t.ab + count*ab
+	t.bb = t.bb + count*bb
 }
 
 func (t *term) addTerm(count float64, u *term) { t.add(count, u.value, u.a, u.b, u.aa, u.ab, u.bb) }

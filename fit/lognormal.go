@@ -7,8 +7,11 @@ import (
 
 // fitLognormal fits the lognormal, for which z = (ln x − mu)/sigma.
 func fitLognormal(ctx context.Context, h *histogram) estimate {
-	return fitCurve(ctx, h, curve{normal{}, 0, 1 / h.spread}, func(c curve) []coordinate {
-		return []coordinate{c.location("mu", h, false), {"sigma", -math.Log(c.b), 0, -1 / c.b, true}}
+	return fitCurve(ctx, h, curve{shape: normal{}, a: 0, b: 1 / h.spread}, func(c curve) []coordinate {
+		return []coordinate{
+			c.location("mu", h, false),
+			{name: "sigma", value: -math.Log(c.b), byA: 0, byB: -1 / c.b, positive: true},
+		}
 	})
 }
 
@@ -27,7 +30,7 @@ func (n normal) addMass(sum *term, count, a, b float64, s span) {
 	lo, hi := a+b*s.lo, a+b*s.hi
 	if b*s.width*(1+math.Abs(hi)) < 1e-4 {
 		// The midpoint rule is exact to nine digits here, and a difference is not.
-		curve{n, a, b}.addDensity(sum, count, (s.lo+s.hi)/2, s.width)
+		curve{shape: n, a: a, b: b}.addDensity(sum, count, (s.lo+s.hi)/2, s.width)
 		return
 	}
 	var value, atLo, atHi float64

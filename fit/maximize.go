@@ -38,7 +38,8 @@ func (c *curve) settle(ctx context.Context, h *histogram, roughly bool) (term, b
 // search in both at once would crawl. It reports false if there is no maximum
 // within reach.
 func (c *curve) maximize(ctx context.Context, h *histogram) bool {
-	lowest, highest := math.Log(1e-8/h.spread), math.Log(1e8/h.spread)
+	lowest := math.Log(1e-8 / h.spread)
+	highest := math.Log(1e8 / h.spread)
 	if h.truncated() {
 		// Beyond this the law is a power law to within rounding error.
 		lowest = math.Log(1e-3 / h.spread)
@@ -53,7 +54,8 @@ func (c *curve) maximize(ctx context.Context, h *histogram) bool {
 		move(logB)
 		var t term
 		t, inside = c.settle(ctx, h, true)
-		if drift = 0; inside {
+		drift = 0
+		if inside {
 			drift = -t.ab / t.aa
 		}
 		return c.b * t.b, c.b*t.b + c.b*c.b*(t.bb+drift*t.ab)
@@ -79,7 +81,13 @@ type coordinates func(curve) []coordinate
 
 // location is the logarithm of the x at which z is 0.
 func (c curve) location(name string, h *histogram, positive bool) coordinate {
-	return coordinate{name, math.Log(h.centre) - c.a/c.b, -1 / c.b, c.a / (c.b * c.b), positive}
+	return coordinate{
+		name:     name,
+		value:    math.Log(h.centre) - c.a/c.b,
+		byA:      -1 / c.b,
+		byB:      c.a / (c.b * c.b),
+		positive: positive,
+	}
 }
 
 // estimate describes a curve that is at its maximum. With one coordinate, b counts
@@ -87,22 +95,29 @@ func (c curve) location(name string, h *histogram, positive bool) coordinate {
 func (c curve) estimate(h *histogram, describe coordinates) estimate {
 	coordinates := describe(c)
 	e := estimate{law: c, freeParams: len(coordinates), pointwise: make([]float64, len(h.cells))}
-	scoreA, scoreB := make([]float64, len(h.cells)), make([]float64, len(h.cells))
+	scoreA := make([]float64, len(h.cells))
+	scoreB := make([]float64, len(h.cells))
 	condition := c.condition(h)
 	var sum, t term
 	for i := range h.cells {
 		t = condition
 		c.addCell(&t, 1, &h.cells[i])
-		e.pointwise[i], scoreA[i], scoreB[i] = t.value, t.a, t.b
+		e.pointwise[i] = t.value
+		scoreA[i] = t.a
+		scoreB[i] = t.b
 		sum.addTerm(h.cells[i].count, &t)
 	}
 	e.logLik = sum.value
 
 	// The covariance of a and b is the inverse of the negated Hessian.
-	aa, ab, bb := -1/sum.aa, 0.0, 0.0
+	aa := -1 / sum.aa
+	ab := 0.0
+	bb := 0.0
 	if len(coordinates) > 1 {
 		determinant := sum.aa*sum.bb - sum.ab*sum.ab
-		aa, ab, bb = -sum.bb/determinant, sum.ab/determinant, -sum.aa/determinant
+		aa = -sum.bb / determinant
+		ab = sum.ab / determinant
+		bb = -sum.aa / determinant
 	}
 	for _, k := range coordinates {
 		alongA, alongB := k.byA*aa+k.byB*ab, k.byA*ab+k.byB*bb
@@ -126,11 +141,17 @@ func (c curve) follow(h *histogram, describe coordinates) (estimate, bool) {
 		for tries, gain := 0, math.Inf(1); gain > roughGain; tries++ {
 			t := c.logLik(stage)
 			if !both {
-				t.b, t.ab, t.bb = 0, 0, -1
+				t.b = 0
+				t.ab = 0
+				t.bb = -1
 			}
 			determinant := t.aa*t.bb - t.ab*t.ab
-			da, db := (t.ab*t.b-t.bb*t.a)/determinant, (t.ab*t.a-t.aa*t.b)/determinant
-			if c.a, c.b, gain = c.a+da, c.b+db, (t.a*da+t.b*db)/2; !(t.aa < 0 && determinant > 0 && c.b > 0 && gain >= 0) || tries == 10 {
+			da := (t.ab*t.b - t.bb*t.a) / determinant
+			db := (t.ab*t.a - t.aa*t.b) / determinant
+			c.a = c.a + da
+			c.b = c.b + db
+			gain = (t.a*da + t.b*db) / 2
+			if !(t.aa < 0 && determinant > 0 && c.b > 0 && gain >= 0) || tries == 10 {
 				return estimate{}, false
 			}
 		}

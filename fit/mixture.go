@@ -25,7 +25,8 @@ const (
 func fitMixture(ctx context.Context, h *histogram) estimate {
 	single := fitLognormal(ctx, h)
 	if single.law == nil {
-		single.freeParams, single.noFit = mostParams, tooFewForMixture
+		single.freeParams = mostParams
+		single.noFit = tooFewForMixture
 		return single
 	}
 	searches := mixtureStarts(h)
@@ -39,7 +40,8 @@ func fitMixture(ctx context.Context, h *histogram) estimate {
 	// A ridge often leads to a peak on a bound, which is then the way to state it.
 	a := searches[0]
 	for _, other := range searches {
-		if isPeak(other) && other.top.value > searches[0].top.value-0.01 && (!isPeak(a) || len(other.free()) < len(a.free())) {
+		if isPeak(other) && other.top.value > searches[0].top.value-0.01 &&
+			(!isPeak(a) || len(other.free()) < len(a.free())) {
 			a = other
 		}
 	}
@@ -50,16 +52,20 @@ func fitMixture(ctx context.Context, h *histogram) estimate {
 		if c, ok := single.law.(curve); !ok || c.b <= 1/leastSigma || math.IsNaN(e.logLik) {
 			e = single
 		}
-		e.params, e.freeParams, e.noFit = nil, mostParams, "it does no better than one lognormal"
+		e.params = nil
+		e.freeParams = mostParams
+		e.noFit = "it does no better than one lognormal"
 	case len(h.cells) <= mostParams:
 		e.params, e.noFit = nil, tooFewForMixture
 	case !isPeak(a):
-		e.params, e.noFit = nil, "one of its components runs off, or the data do not settle it"
+		e.params = nil
+		e.noFit = "one of its components runs off, or the data do not settle it"
 	default:
 		e.follow = func(ctx context.Context, h *histogram) (estimate, bool) {
 			b := a
 			b.runStages(ctx, h, roughGain)
-			if b = inOrder(b); !isPeak(b) {
+			b = inOrder(b)
+			if !isPeak(b) {
 				return estimate{}, true
 			}
 			return estimate{law: b.law(b.at), params: mixtureParams(b.at, h)}, true
@@ -94,10 +100,12 @@ func inOrder(a ascent) ascent {
 	if a.at[mu1] <= a.at[mu2] {
 		return a
 	}
-	from, sign := [...]int{odds, mu2, sigma2, mu1, sigma1}, vector{-1, 1, 1, 1, 1}
+	from := [...]int{odds, mu2, sigma2, mu1, sigma1}
+	sign := vector{-1, 1, 1, 1, 1}
 	b := a
 	for i, k := range from {
-		b.at[i], b.top.slope[i] = sign[i]*a.at[k], sign[i]*a.top.slope[k]
+		b.at[i] = sign[i] * a.at[k]
+		b.top.slope[i] = sign[i] * a.top.slope[k]
 		b.lowest[i], b.highest[i] = a.lowest[k], a.highest[k] // those of the odds are symmetric
 		for j, l := range from {
 			b.top.bend[i][j] = sign[i] * sign[j] * a.top.bend[min(k, l)][max(k, l)]
@@ -152,7 +160,8 @@ func mixtureStarts(h *histogram) []ascent {
 		a.hold(sigma1, least)
 		a = add(zeros/2, 0, zeros, zeros)
 		a.hold(sigma1, least)
-		if a.hold(mu1, edge-1); h.floored {
+		a.hold(mu1, edge-1)
+		if h.floored {
 			a.hold(mu1, edge-20) // any longer gap would now and then span a tick
 		}
 	}
@@ -167,7 +176,8 @@ func (h *histogram) moments(lo, hi float64) (mean, logDeviation float64) {
 		if share := min(hi, below+c.count/h.n) - max(lo, below); share > 0 {
 			width := min(c.width, 2)
 			y := c.hi - width/2
-			sum, squares = sum+share*y, squares+share*(y*y+width*width/12)
+			sum = sum + share*y
+			squares = squares + share*(y*y+width*width/12)
 		}
 		below += c.count / h.n
 	}
@@ -186,7 +196,7 @@ func newMixtureLaw(x vector) smooth {
 	m := &mixtureLaw{weight: logistic(x[odds]), logWeights: [2]float64{-logAdd(0, -x[odds]), -logAdd(0, x[odds])}}
 	for i, mu := range [...]int{mu1, mu2} {
 		b := math.Exp(-x[mu+1])
-		m.curves[i] = curve{normal{}, -x[mu] * b, b}
+		m.curves[i] = curve{shape: normal{}, a: -x[mu] * b, b: b}
 	}
 	return m
 }
@@ -206,14 +216,21 @@ func (m *mixtureLaw) differentiate(j *jet, c *cell, scratch *term) {
 	}
 	*j = jet{value: logAdd(terms[0].value, terms[1].value)}
 	shares := [2]float64{math.Exp(terms[0].value - j.value), math.Exp(terms[1].value - j.value)}
-	j.slope[odds], j.bend[odds][odds] = shares[0]-m.weight, -m.weight*(1-m.weight)
+	j.slope[odds] = shares[0] - m.weight
+	j.bend[odds][odds] = -m.weight * (1 - m.weight)
 	apart := vector{odds: 1} // the first component's slopes, less the second's
 	for i, mu := range [...]int{mu1, mu2} {
 		if shares[i] == 0 {
 			continue
 		}
-		t, a, b, share, sigma := &terms[i], m.curves[i].a, m.curves[i].b, shares[i], mu+1
-		byMu, bySigma, sign := -b*t.a, -a*t.a-b*t.b, float64(1-2*i)
+		t := &terms[i]
+		a := m.curves[i].a
+		b := m.curves[i].b
+		share := shares[i]
+		sigma := mu + 1
+		byMu := -b * t.a
+		bySigma := -a*t.a - b*t.b
+		sign := float64(1 - 2*i)
 		j.slope[mu], j.slope[sigma], apart[mu], apart[sigma] = share*byMu, share*bySigma, sign*byMu, sign*bySigma
 		j.bend[mu][mu] = share * b * b * t.aa
 		j.bend[mu][sigma] = share * b * (a*t.aa + b*t.ab + t.a)

@@ -34,11 +34,17 @@ func TestKnownParametersAreRecovered(t *testing.T) {
 		{0.5, 4.5, 2.2, 4.8, 0.7}, // a core in a halo
 		{0.15, 3000}, {0.5, 4}, {40, 2},
 	} {
-		model, gap := fit.LognormalMixture, twoLognormals(random, truth)
+		model := fit.LognormalMixture
+		gap := twoLognormals(random, truth)
 		if len(truth) == 2 {
-			model, gap = fit.Gamma, func(float64) float64 { return distuv.Gamma{Alpha: truth[0], Beta: 1 / truth[1], Src: random}.Rand() }
+			model = fit.Gamma
+			gap = func(float64) float64 { return distuv.Gamma{Alpha: truth[0], Beta: 1 / truth[1], Src: random}.Rand() }
 		}
-		r := mustFit(t, stamped(random, 50_000, gap), fit.Options{Resolution: 1, Floored: true, Models: []string{fit.Lognormal, fit.Exponential, model}})
+		r := mustFit(
+			t,
+			stamped(random, 50_000, gap),
+			fit.Options{Resolution: 1, Floored: true, Models: []string{fit.Lognormal, fit.Exponential, model}},
+		)
 		m := r.Model(model)
 		if len(m.Params) != len(truth) || r.Best != model || r.Verdict.Winner != model {
 			t.Fatalf("for %v: %+v, %+v", truth, m, r.Verdict)
@@ -56,7 +62,11 @@ func TestKnownParametersAreRecovered(t *testing.T) {
 func TestMixtureWinsOnRealLogs(t *testing.T) {
 	for _, row := range testenv.Rows(t, "reference", "fit-errors.tsv") {
 		gaps, _ := quantity.Gap.Sample(testenv.Log(t, row["log"]))
-		r := mustFit(t, gaps, fit.Options{Resolution: 1, Models: []string{fit.StretchedExponential, fit.Lognormal, fit.LognormalMixture}})
+		r := mustFit(
+			t,
+			gaps,
+			fit.Options{Resolution: 1, Models: []string{fit.StretchedExponential, fit.Lognormal, fit.LognormalMixture}},
+		)
 		m := r.Model(fit.LognormalMixture)
 		if r.Best != m.Name || min(m.Param("sigma1").Value, m.Param("sigma2").Value) < 0.1 {
 			t.Errorf("%s: the best is %q, and the mixture %+v", row["log"], r.Best, m)
@@ -85,7 +95,8 @@ func TestOneLognormalIsNotCalledAMixture(t *testing.T) {
 			t.Errorf("the mixture is below its special case: %+v", r.Models)
 		}
 	}
-	if t.Logf("%d of %d", called, logs); called > logs/10 {
+	t.Logf("%d of %d", called, logs)
+	if called > logs/10 {
 		t.Error("the test calls too many a mixture")
 	}
 }
@@ -131,7 +142,13 @@ func lawOf(model string, p []float64) func(float64) float64 {
 		return distuv.Gamma{Alpha: p[0], Beta: 1 / p[1]}.CDF
 	}
 	return func(x float64) float64 {
-		return p[0]*distuv.LogNormal{Mu: p[1], Sigma: p[2]}.CDF(x) + (1-p[0])*distuv.LogNormal{Mu: p[3], Sigma: p[4]}.CDF(x)
+		return p[0]*distuv.LogNormal{
+			Mu:    p[1],
+			Sigma: p[2],
+		}.CDF(x) + (1-p[0])*distuv.LogNormal{
+			Mu:    p[3],
+			Sigma: p[4],
+		}.CDF(x)
 	}
 }
 
@@ -143,16 +160,28 @@ func recordedCDF(cdf func(float64) float64, k float64, floored bool) float64 {
 	case math.IsInf(k, 1):
 		return 1
 	case floored: // the mean of the CDF from k to k + 1, at k + u⁴
-		return quad.Fixed(func(u float64) float64 { return 4 * u * u * u * cdf(k+u*u*u*u) }, 0, 1, 30, quad.Legendre{}, 0)
+		return quad.Fixed(
+			func(u float64) float64 { return 4 * u * u * u * cdf(k+u*u*u*u) },
+			0,
+			1,
+			30,
+			quad.Legendre{},
+			0,
+		)
 	}
 	return cdf(k + 0.5)
 }
 
 func TestLikelihoodsMatchTheirDefinitions(t *testing.T) {
 	random := rand.New(rand.NewPCG(17, 18))
-	s := stamped(random, 3000, func(float64) float64 { return min(twoLognormals(random, []float64{0.4, 0.5, 0.6, 2.5, 0.5})(0), 40) })
+	s := stamped(
+		random,
+		3000,
+		func(float64) float64 { return min(twoLognormals(random, []float64{0.4, 0.5, 0.6, 2.5, 0.5})(0), 40) },
+	)
 	for _, o := range []fit.Options{{}, {Floored: true}, {Min: 1, Max: 25}, {Floored: true, Min: 1}, {Floored: true, Max: 25}} {
-		o.Resolution, o.Models = 1, []string{fit.StretchedExponential, fit.Gamma, fit.LognormalMixture}
+		o.Resolution = 1
+		o.Models = []string{fit.StretchedExponential, fit.Gamma, fit.LognormalMixture}
 		values, counts, _ := fit.Tally(s.Values, o)
 		top := math.Inf(1)
 		if o.Max > 0 {
@@ -167,7 +196,8 @@ func TestLikelihoodsMatchTheirDefinitions(t *testing.T) {
 				whole := upTo(top) - base
 				ks = 0
 				for i, k := range values {
-					before, after := (upTo(k-1)-base)/whole, (upTo(k)-base)/whole
+					before := (upTo(k-1) - base) / whole
+					after := (upTo(k) - base) / whole
 					sum += float64(counts[i]) * math.Log(after-before)
 					ks = max(ks, math.Abs(before-seen), math.Abs(after-seen-float64(counts[i])/float64(r.N)))
 					seen += float64(counts[i]) / float64(r.N)
@@ -180,7 +210,13 @@ func TestLikelihoodsMatchTheirDefinitions(t *testing.T) {
 			}
 			testenv.Close(t, m.Name+" log-likelihood", m.LogLik, logLik(ours), 1e-8)
 			testenv.Close(t, m.Name+" KS", m.KS, ks, 1e-5)
-			testenv.Close(t, m.Name+" probability", m.Probability(2.5, 3.5), m.Probability(0, 3.5)-m.Probability(0, 2.5), 1e-6)
+			testenv.Close(
+				t,
+				m.Name+" probability",
+				m.Probability(2.5, 3.5),
+				m.Probability(0, 3.5)-m.Probability(0, 2.5),
+				1e-6,
+			)
 
 			// The curvature there gives the errors, and no small step leads higher.
 			covariance := covarianceOf(logLik, ours, m.Params)
@@ -188,7 +224,8 @@ func TestLikelihoodsMatchTheirDefinitions(t *testing.T) {
 				testenv.Close(t, m.Name+" error of "+p.Name, p.IndependentSE, math.Sqrt(covariance.At(i, i)), 5e-3)
 				for _, step := range []float64{-1e-3, 1e-3} {
 					moved := slices.Clone(ours)
-					if moved[i] += step * p.IndependentSE; logLik(moved) > logLik(ours) {
+					moved[i] += step * p.IndependentSE
+					if logLik(moved) > logLik(ours) {
 						t.Errorf("%+v: %s is not at its maximum", o, p.Name)
 					}
 				}
@@ -200,13 +237,15 @@ func TestLikelihoodsMatchTheirDefinitions(t *testing.T) {
 func TestWildSamplesGiveNumbersForAllModels(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s, o := wildSample(t)
-		o.Models, o.Floored = []string{fit.Exponential, fit.Gamma, fit.LognormalMixture}, o.Resolution > 0 && rapid.Bool().Draw(t, "floored")
+		o.Models = []string{fit.Exponential, fit.Gamma, fit.LognormalMixture}
+		o.Floored = o.Resolution > 0 && rapid.Bool().Draw(t, "floored")
 		r, err := fit.Fit(t.Context(), s, o)
 		if err != nil {
 			t.Skip(err)
 		}
 		for _, m := range r.Models {
-			if math.IsNaN(m.LogLik) || math.IsInf(m.LogLik, 0) || o.Resolution > 0 && m.LogLik > 0 || m.Params != nil && !(m.KS >= 0 && m.KS <= 1+1e-6) {
+			if math.IsNaN(m.LogLik) || math.IsInf(m.LogLik, 0) || o.Resolution > 0 && m.LogLik > 0 ||
+				m.Params != nil && !(m.KS >= 0 && m.KS <= 1+1e-6) {
 				t.Fatalf("%+v", m)
 			}
 			for _, p := range m.Params {
@@ -215,7 +254,10 @@ func TestWildSamplesGiveNumbersForAllModels(t *testing.T) {
 				}
 			}
 		}
-		if gamma, exp := r.Model(fit.Gamma), r.Model(fit.Exponential); gamma.Params != nil && gamma.LogLik < exp.LogLik-1e-4*float64(r.N) {
+		if gamma, exp := r.Model(fit.Gamma), r.Model(
+			fit.Exponential,
+		); gamma.Params != nil &&
+			gamma.LogLik < exp.LogLik-1e-4*float64(r.N) {
 			t.Fatalf("the gamma, %+v, is below its special case, %+v", gamma, exp)
 		}
 	})
@@ -226,7 +268,8 @@ func covarianceOf(f func([]float64) float64, x []float64, params []fit.Param) *m
 	m := mat.NewDense(len(x), len(x), nil)
 	for i := range x {
 		for k := range x {
-			di, dk := params[i].IndependentSE/50, params[k].IndependentSE/50
+			di := params[i].IndependentSE / 50
+			dk := params[k].IndependentSE / 50
 			at := func(a, b float64) float64 {
 				moved := slices.Clone(x)
 				moved[i] += a * di

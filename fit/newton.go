@@ -50,7 +50,11 @@ type ascent struct {
 	arrived bool // whether the search ended at a maximum
 }
 
-func (a *ascent) hold(i int, value float64) { a.at[i], a.lowest[i], a.highest[i] = value, value, value }
+func (a *ascent) hold(i int, value float64) {
+	a.at[i] = value
+	a.lowest[i] = value
+	a.highest[i] = value
+}
 
 // walk returns the log-likelihood at x. It hands that of one value in each cell to visit, if any.
 func (a *ascent) walk(h *histogram, x vector, visit func(cell int, j *jet)) jet {
@@ -61,10 +65,12 @@ func (a *ascent) walk(h *histogram, x vector, visit func(cell int, j *jet)) jet 
 		l.differentiate(&condition, &cell{span: h.whole}, &scratch)
 	}
 	for i := range h.cells {
-		if l.differentiate(&one, &h.cells[i], &scratch); h.truncated() {
+		l.differentiate(&one, &h.cells[i], &scratch)
+		if h.truncated() {
 			one.add(-1, &condition, a.size)
 		}
-		if sum.add(h.cells[i].count, &one, a.size); visit != nil {
+		sum.add(h.cells[i].count, &one, a.size)
+		if visit != nil {
 			visit(i, &one)
 		}
 	}
@@ -97,7 +103,8 @@ func (a *ascent) covariance(damping float64) (inverse [mostParams]vector, ok boo
 		m.SetSym(r, r, m.At(r, r)+damping*(math.Abs(m.At(r, r))+math.Abs(a.top.slope[i])+1e-3))
 	}
 	var factors mat.Cholesky
-	if sum := mat.Sum(m); math.IsNaN(sum) || math.IsInf(sum, 0) || !factors.Factorize(m) || factors.InverseTo(m) != nil {
+	if sum := mat.Sum(m); math.IsNaN(sum) || math.IsInf(sum, 0) || !factors.Factorize(m) ||
+		factors.InverseTo(m) != nil {
 		return inverse, false
 	}
 	for r, i := range free {
@@ -126,7 +133,8 @@ const (
 // run climbs from a.at, with Levenberg and Marquardt's damping where a full step fails.
 func (a *ascent) run(ctx context.Context, h *histogram, lastGain float64) {
 	const longestStep, leastDamping = 2, 1e-6
-	a.top, a.arrived = a.walk(h, a.at, nil), false
+	a.top = a.walk(h, a.at, nil)
+	a.arrived = false
 	var damping float64
 	for tries := 0; tries < 300 && damping < 1e12 && ctx.Err() == nil; tries++ {
 		inverse, ok := a.covariance(damping)
@@ -190,7 +198,9 @@ func (a *ascent) estimate(h *histogram, params []parameter) estimate {
 	inverse, _ := a.covariance(0)
 	for k := range params {
 		p := &params[k]
-		p.variance, p.held, p.influence = inverse[k][k], inverse[k][k] == 0, make([]float64, len(h.cells))
+		p.variance = inverse[k][k]
+		p.held = inverse[k][k] == 0
+		p.influence = make([]float64, len(h.cells))
 		for i, score := range scores {
 			p.influence[i] = dot(inverse[k], score)
 		}

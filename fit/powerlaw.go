@@ -64,7 +64,8 @@ func (p powerLaw) estimate(h *histogram) estimate {
 	base := p.logLik(0)
 	slope, curvature := differentiate(func(t float64) float64 { return p.at(t).logLik(0) }, t)
 	scale := math.Exp(t) // of alpha, per unit of t
-	meanLog, information := slope/scale, h.n*(slope-curvature)/(scale*scale)
+	meanLog := slope / scale
+	information := h.n * (slope - curvature) / (scale * scale)
 
 	alpha := parameter{name: "alpha", value: math.Log(p.alpha), positive: true, least: p.leastAlpha(),
 		variance: 1 / (information * p.alpha * p.alpha), influence: make([]float64, len(h.cells))}
@@ -74,7 +75,8 @@ func (p powerLaw) estimate(h *histogram) estimate {
 		e.pointwise[i] = base - p.alpha*y
 		alpha.influence[i] = (meanLog - y) / (information * p.alpha)
 	}
-	e.params, e.logLik = []parameter{alpha}, h.total(e.pointwise)
+	e.params = []parameter{alpha}
+	e.logLik = h.total(e.pointwise)
 	return e
 }
 
@@ -87,11 +89,21 @@ func fitTail(ctx context.Context, s Sample, data *binned, rivals []family) *Tail
 		tail.NoFit = "there is no falling tail of two or more different values"
 		return tail
 	}
-	h, b := data.from(best.first), newBlocks(s, data, best.first)
+	h := data.from(best.first)
+	b := newBlocks(s, data, best.first)
 	e := best.law.estimate(h)
-	tail.Params, tail.LogLik, tail.KS = []Param{e.params[0].report(b)}, e.logLik, best.ks
-	tail.Xmin, tail.N = h.cells[0].value, int(h.n)
-	tail.law = tailLaw{best.law, h.lower, h.upper, h.resolution, h.n / data.n}
+	tail.Params = []Param{e.params[0].report(b)}
+	tail.LogLik = e.logLik
+	tail.KS = best.ks
+	tail.Xmin = h.cells[0].value
+	tail.N = int(h.n)
+	tail.law = tailLaw{
+		powerLaw:   best.law,
+		lower:      h.lower,
+		upper:      h.upper,
+		resolution: h.resolution,
+		share:      h.n / data.n,
+	}
 	for _, f := range rivals {
 		c := Comparison{Model: PowerLaw, Rival: f.name, Z: nan, P: nan, IndependentZ: nan}
 		rival := f.fit(ctx, h)

@@ -63,7 +63,8 @@ func TestNoSearchFindsAHigherLikelihood(t *testing.T) {
 			Min:        rapid.SampledFrom([]float64{0, 0, 1, 7}).Draw(t, "min"),
 			Max:        rapid.SampledFrom([]float64{0, 0, 30, 5000}).Draw(t, "max"),
 		}
-		lower, upper := max(0, o.Min-0.5), math.Inf(1)
+		lower := max(0, o.Min-0.5)
+		upper := math.Inf(1)
 		if o.Max > 0 {
 			upper = o.Max + 0.5
 		}
@@ -82,7 +83,8 @@ func TestNoSearchFindsAHigherLikelihood(t *testing.T) {
 			logLik := func(p []float64) float64 { return plainLogLik(m.Name, p, values, lower, upper) }
 			var ours []float64
 			for _, p := range m.Params {
-				if ours = append(ours, math.Log(p.Value)); p.Name == "mu" {
+				ours = append(ours, math.Log(p.Value))
+				if p.Name == "mu" {
 					ours[0] = p.Value
 				}
 			}
@@ -93,8 +95,12 @@ func TestNoSearchFindsAHigherLikelihood(t *testing.T) {
 			if m.Name == fit.Exponential {
 				start = start[:1]
 			}
-			found, _ := optimize.Minimize(optimize.Problem{Func: func(p []float64) float64 { return min(-logLik(p), 1e300) }},
-				start, &optimize.Settings{FuncEvaluations: 1500}, &optimize.NelderMead{})
+			found, _ := optimize.Minimize(
+				optimize.Problem{Func: func(p []float64) float64 { return min(-logLik(p), 1e300) }},
+				start,
+				&optimize.Settings{FuncEvaluations: 1500},
+				&optimize.NelderMead{},
+			)
 			if -found.F > m.LogLik+1e-4 {
 				t.Fatalf("%+v: Nelder–Mead reaches %v at %v", m, -found.F, found.X)
 			}
@@ -107,9 +113,14 @@ func wildSample(t *rapid.T) (fit.Sample, fit.Options) {
 	base := rapid.SampledFrom([]float64{0, 0, 1e6, 1e9}).Draw(t, "base")
 	for range rapid.IntRange(2, 6).Draw(t, "distinct") {
 		v := base + math.Round(math.Pow(10, rapid.Float64Range(-1, 13).Draw(t, "exponent")))
-		s.Values = append(s.Values, slices.Repeat([]float64{v}, rapid.SampledFrom([]int{1, 2, 60, 5000}).Draw(t, "copies"))...)
+		s.Values = append(
+			s.Values,
+			slices.Repeat([]float64{v}, rapid.SampledFrom([]int{1, 2, 60, 5000}).Draw(t, "copies"))...)
 	}
-	o := fit.Options{Resolution: rapid.SampledFrom([]float64{0, 1}).Draw(t, "resolution"), DropZeros: rapid.Bool().Draw(t, "drop")}
+	o := fit.Options{
+		Resolution: rapid.SampledFrom([]float64{0, 1}).Draw(t, "resolution"),
+		DropZeros:  rapid.Bool().Draw(t, "drop"),
+	}
 	if rapid.Bool().Draw(t, "min") {
 		o.Min = slices.Min(s.Values)
 	}
@@ -144,7 +155,9 @@ func TestWildSamplesGiveNumbers(t *testing.T) {
 				}
 			}
 		}
-		if se, exp := r.Model(fit.StretchedExponential), r.Model(fit.Exponential); se.LogLik < exp.LogLik-1e-4*float64(r.N) {
+		if se, exp := r.Model(fit.StretchedExponential), r.Model(
+			fit.Exponential,
+		); se.LogLik < exp.LogLik-1e-4*float64(r.N) {
 			t.Fatalf("the stretched exponential, %+v, is below its special case, %+v", se, exp)
 		}
 	})
@@ -191,7 +204,11 @@ func plainTail(tail []float64, end float64) (alpha, ks float64) {
 func TestScanEqualsTryingEveryXmin(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
-		o := fit.Options{Resolution: 1, Max: rapid.SampledFrom([]float64{0, 0, 150}).Draw(t, "max"), Models: []string{fit.PowerLaw}}
+		o := fit.Options{
+			Resolution: 1,
+			Max:        rapid.SampledFrom([]float64{0, 0, 150}).Draw(t, "max"),
+			Models:     []string{fit.PowerLaw},
+		}
 		end := math.Inf(1)
 		if o.Max > 0 {
 			end = o.Max
@@ -211,7 +228,9 @@ func TestScanEqualsTryingEveryXmin(t *testing.T) {
 		for i, v := range values {
 			if i == 0 || v != values[i-1] && len(values)-i >= 50 {
 				if a, ks := plainTail(values[i:], end); ks < least {
-					xmin, alpha, least = v, a, ks
+					xmin = v
+					alpha = a
+					least = ks
 				}
 			}
 		}

@@ -94,7 +94,11 @@ func TestReferenceErrors(t *testing.T) {
 
 			// The reference always tests these two, even where another comes second.
 			gaps, _ := quantity.Gap.Sample(testenv.Log(t, row["log"]))
-			pair := mustFit(t, gaps, fit.Options{Resolution: 1, Models: []string{fit.StretchedExponential, fit.Lognormal}})
+			pair := mustFit(
+				t,
+				gaps,
+				fit.Options{Resolution: 1, Models: []string{fit.StretchedExponential, fit.Lognormal}},
+			)
 			testenv.Close(t, "independent z", pair.Verdict.IndependentZ, math.Abs(row.Float("vuong_iid")), 1e-3)
 			testenv.Close(t, "block z", pair.Verdict.Z, math.Abs(row.Float("vuong_block")), 0.2)
 		})
@@ -111,7 +115,8 @@ func TestReferenceTails(t *testing.T) {
 			testenv.Close(t, "KS", tail.KS, row.Float("ks"), 1e-4)
 			for _, c := range tail.Rivals {
 				column := "z_vs_" + abbreviations[c.Rival]
-				if c.SameLimit != (row[column] == "same-limit") || !c.SameLimit && !(math.Abs(c.IndependentZ-row.Float(column)) < 0.011) {
+				if c.SameLimit != (row[column] == "same-limit") ||
+					!c.SameLimit && !(math.Abs(c.IndependentZ-row.Float(column)) < 0.011) {
 					t.Errorf("%+v, want %s", c, row[column])
 				}
 			}
@@ -132,7 +137,11 @@ func TestPublishedPowerLaws(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			r := mustFit(t, fit.Sample{Values: numbers}, fit.Options{Resolution: map[string]float64{"discrete": 1}[row["type"]]})
+			r := mustFit(
+				t,
+				fit.Sample{Values: numbers},
+				fit.Options{Resolution: map[string]float64{"discrete": 1}[row["type"]]},
+			)
 			testenv.Close(t, "n", float64(r.N), row.Float("n"), 0)
 			testenv.Close(t, "tail size", float64(r.Tail.N), row.Float("n_tail"), 0)
 			if row["source"] == "paper" { // it rounds

@@ -21,7 +21,7 @@ func newResampler(data *histogram, b *blocks) resampler {
 	for _, s := range b.stretches {
 		members[s.block] = append(members[s.block], b.cellOf[s.start:s.end]...)
 	}
-	r := resampler{data, make([][]tally, b.Count)}
+	r := resampler{data: data, blocks: make([][]tally, b.Count)}
 	for block, cells := range members {
 		slices.Sort(cells)
 		var tallies []tally

@@ -42,7 +42,8 @@ func scanTails(ctx context.Context, h *histogram) (candidate, bool) {
 	}
 	sumLog := make([]float64, m) // of x/x[i], over the values above x[i]
 	for i := m - 1; i >= first; i-- {
-		if s.x[i] = h.cells[i].value; law.discrete {
+		s.x[i] = h.cells[i].value
+		if law.discrete {
 			s.x[i] = math.Round(s.x[i] / h.resolution)
 		}
 		s.atLeast[i] = s.atLeast[i+1] + h.cells[i].count
@@ -63,7 +64,8 @@ func scanTails(ctx context.Context, h *histogram) (candidate, bool) {
 				continue
 			}
 			i := first + k
-			if law.xmin = s.x[i]; law.maximize(sumLog[i] / s.atLeast[i]) {
+			law.xmin = s.x[i]
+			if law.maximize(sumLog[i] / s.atLeast[i]) {
 				s.try(candidate{first: i, law: law})
 			}
 		}
@@ -72,7 +74,8 @@ func scanTails(ctx context.Context, h *histogram) (candidate, bool) {
 }
 
 func (s *scan) try(c candidate) {
-	s.current, s.norm = c, c.law.weight(c.law.xmin)
+	s.current = c
+	s.norm = c.law.weight(c.law.xmin)
 	last := len(s.x) - 1
 	if s.witness > c.first {
 		s.probe(s.witness)
@@ -97,7 +100,8 @@ func (s *scan) probe(i int) point {
 	share := fall(law.alpha, law.xmin, s.x[i]) / s.norm
 	p := point{cell: i, atLeast: share * law.weight(s.x[i])}
 	above := s.atLeast[i+1]
-	if p.above = p.atLeast; law.discrete {
+	p.above = p.atLeast
+	if law.discrete {
 		p.above -= share
 	} else {
 		above++ // their table compares at i/n from i = 0, so never after the last tie

@@ -30,7 +30,9 @@ func newSimulator(data *histogram, l conditioned, stamps bool) *simulator {
 		s.sampler = newSampler(l, 1)
 		return s
 	}
-	s.sampler, s.least, s.most = newSampler(l, r), math.Floor(data.lower/r+0.75), math.Floor(data.upper/r)
+	s.sampler = newSampler(l, r)
+	s.least = math.Floor(data.lower/r + 0.75)
+	s.most = math.Floor(data.upper / r)
 	s.common = make([]cell, int(min(s.sampler.quantile(1-1/data.n, false), 1<<15, 8*data.n))+1)
 	for k := range s.common {
 		s.common[k] = data.cell(float64(k)*r, 0)
@@ -41,7 +43,7 @@ func newSimulator(data *histogram, l conditioned, stamps bool) *simulator {
 // simulatorOf returns a simulator for a model that covers the whole sample.
 func simulatorOf(ctx context.Context, f family, e estimate, data *histogram, gaps bool) *simulator {
 	if !gaps || data.resolution == 0 {
-		return newSimulator(data, truncatedLaw{e.law, data.frame}, false)
+		return newSimulator(data, truncatedLaw{law: e.law, frame: data.frame}, false)
 	}
 	// If the model is true, only the floored likelihood finds its parameters.
 	h := data
@@ -52,9 +54,9 @@ func simulatorOf(ctx context.Context, f family, e estimate, data *histogram, gap
 		}
 	}
 	if h.truncated() && e.law.logMass(h.whole) < math.Log(leastKept) {
-		return newSimulator(data, truncatedLaw{e.law, h.frame}, false)
+		return newSimulator(data, truncatedLaw{law: e.law, frame: h.frame}, false)
 	}
-	return newSimulator(data, truncatedLaw{e.law, frame{upper: math.Inf(1), centre: h.centre}}, true)
+	return newSimulator(data, truncatedLaw{law: e.law, frame: frame{upper: math.Inf(1), centre: h.centre}}, true)
 }
 
 // tailSimulator returns a simulator of the power law's tail, over the data's own values
@@ -71,8 +73,11 @@ func tailSimulator(t *Tail, data *histogram) *simulator {
 
 // simulate returns a sample of the data's size. It may keep it in room.
 func (s *simulator) simulate(ctx context.Context, random *rand.PCG, room *workspace) *histogram {
-	counts, others := room.zeroCounts(len(s.common)), room.others[:0]
-	unit, n, picker := s.sampler.unit, int(s.data.n), rand.New(random)
+	counts := room.zeroCounts(len(s.common))
+	others := room.others[:0]
+	unit := s.sampler.unit
+	n := int(s.data.n)
+	picker := rand.New(random)
 	clock := int64(random.Uint64() % tick)
 	var batch [512]float64
 	for left := n; left > 0 && ctx.Err() == nil; {
@@ -88,12 +93,15 @@ func (s *simulator) simulate(ctx context.Context, random *rand.PCG, room *worksp
 		} else {
 			s.round(values)
 		}
-		least, most, common := s.least, s.most, float64(len(counts))
+		least := s.least
+		most := s.most
+		common := float64(len(counts))
 		for _, x := range values {
 			if x < least || x > most {
 				continue
 			}
-			if left--; x < common {
+			left--
+			if x < common {
 				counts[int(x)]++
 			} else {
 				others = append(others, x)
@@ -128,7 +136,8 @@ func stamp(gaps []float64, clock int64) int64 {
 	for i, x := range gaps {
 		if x < tick/4 {
 			clock += int64(x * tick)
-			gaps[i], clock = float64(clock>>32), clock&(tick-1)
+			gaps[i] = float64(clock >> 32)
+			clock = clock & (tick - 1)
 		} else { // too long for the clock, and for its fraction to matter
 			gaps[i] = min(math.Floor(x), maxSteps)
 		}

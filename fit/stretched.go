@@ -8,9 +8,12 @@ import (
 // fitStretched fits the stretched exponential, for which z = beta·ln(x/x0).
 func fitStretched(ctx context.Context, h *histogram) estimate {
 	// These are the moments of the Gumbel distribution.
-	start := curve{gumbel{}, -0.5772, 1.2825 / h.spread}
+	start := curve{shape: gumbel{}, a: -0.5772, b: 1.2825 / h.spread}
 	return fitCurve(ctx, h, start, func(c curve) []coordinate {
-		return []coordinate{c.location("x0", h, true), {"beta", math.Log(c.b), 0, 1 / c.b, true}}
+		return []coordinate{
+			c.location("x0", h, true),
+			{name: "beta", value: math.Log(c.b), byA: 0, byB: 1 / c.b, positive: true},
+		}
 	})
 }
 
@@ -34,7 +37,9 @@ func (g gumbel) logDensity(z float64) (value, slope, curvature float64) {
 func (g gumbel) addMass(sum *term, count, a, b float64, s span) {
 	// share is Δ over the hazard up to hi. The derivatives of Δ by b are first·Δ
 	// and second·Δ.
-	share, first, second := 1.0, s.hi, s.hi*s.hi
+	share := 1.0
+	first := s.hi
+	second := s.hi * s.hi
 	if !math.IsInf(s.lo, -1) {
 		h := g.hazard(a + b*s.lo)
 		sum.add(-count*h, 1, 1, s.lo, 1, s.lo, s.lo*s.lo)
@@ -49,7 +54,8 @@ func (g gumbel) addMass(sum *term, count, a, b float64, s span) {
 	delta := g.hazard(z) * share
 	var value, q float64 // q is Δ/(e^Δ − 1)
 	if delta < 1e-10 {
-		value, q = z+math.Log(share)-delta/2, 1-delta/2
+		value = z + math.Log(share) - delta/2
+		q = 1 - delta/2
 	} else {
 		p := -math.Expm1(-delta)
 		value, q = math.Log(p), delta*(1-p)/p

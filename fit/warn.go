@@ -8,14 +8,20 @@ import (
 
 // warn sets r.Warnings. The estimates are those of r.Models.
 func (r *Result) warn(s Sample, data *binned, estimates []estimate) {
-	add := func(kind, text string) { r.Warnings = append(r.Warnings, Warning{kind, text}) }
+	add := func(kind, text string) { r.Warnings = append(r.Warnings, Warning{Kind: kind, Text: text}) }
 
 	if data.rounded > 0 {
-		add("rounded", fmt.Sprintf("%d values were rounded to a multiple of the resolution, %g", data.rounded, data.resolution))
+		add(
+			"rounded",
+			fmt.Sprintf("%d values were rounded to a multiple of the resolution, %g", data.rounded, data.resolution),
+		)
 	}
 	if step, share := data.coarserStep(); step > 0 {
-		add("coarse", fmt.Sprintf("%.1f%% of the values above 0 are multiples of %g, but are fitted at a resolution of %g",
-			math.Floor(1000*share)/10, step, data.resolution))
+		add(
+			"coarse",
+			fmt.Sprintf("%.1f%% of the values above 0 are multiples of %g, but are fitted at a resolution of %g",
+				math.Floor(1000*share)/10, step, data.resolution),
+		)
 	}
 	switch {
 	case r.N < fewValues:
@@ -23,14 +29,30 @@ func (r *Result) warn(s Sample, data *binned, estimates []estimate) {
 	case r.Blocks.Kind == "value":
 		add("sorted", "the values are sorted, so the intervals must assume that they are independent")
 	case r.Blocks.Kind == "run" && s.Times == nil:
-		add("few-blocks", fmt.Sprintf("the values have no times, so the intervals rest on %d runs of consecutive values", r.Blocks.Count))
+		add(
+			"few-blocks",
+			fmt.Sprintf(
+				"the values have no times, so the intervals rest on %d runs of consecutive values",
+				r.Blocks.Count,
+			),
+		)
 	case r.Blocks.Kind == "run":
-		add("few-blocks", fmt.Sprintf("without %d days or weeks to compare, the intervals rest on %d runs of consecutive values",
-			minBlocks, r.Blocks.Count))
+		add(
+			"few-blocks",
+			fmt.Sprintf("without %d days or weeks to compare, the intervals rest on %d runs of consecutive values",
+				minBlocks, r.Blocks.Count),
+		)
 	}
 
-	if m := r.Model(LognormalMixture); m != nil && slices.ContainsFunc(m.Params, func(p Param) bool { return math.IsNaN(p.SE) }) {
-		add("narrow-component", fmt.Sprintf("a component of the mixture is a spike, with sigma held at %g; what is held has no interval", leastSigma))
+	if m := r.Model(LognormalMixture); m != nil &&
+		slices.ContainsFunc(m.Params, func(p Param) bool { return math.IsNaN(p.SE) }) {
+		add(
+			"narrow-component",
+			fmt.Sprintf(
+				"a component of the mixture is a spike, with sigma held at %g; what is held has no interval",
+				leastSigma,
+			),
+		)
 	}
 
 	if data.cells[0].value > 0 {
@@ -38,8 +60,11 @@ func (r *Result) warn(s Sample, data *binned, estimates []estimate) {
 	}
 	zeros := data.cells[0].count
 	if zeros > 0.2*data.n && !data.floored {
-		add("many-zeros", fmt.Sprintf("%.1f%% of the values are 0, which biases a fit of times between floored timestamps",
-			100*zeros/data.n))
+		add(
+			"many-zeros",
+			fmt.Sprintf("%.1f%% of the values are 0, which biases a fit of times between floored timestamps",
+				100*zeros/data.n),
+		)
 	}
 	if best := slices.IndexFunc(r.Models, func(m Model) bool { return m.Name == r.Best }); best >= 0 {
 		expected := data.n * math.Exp(estimates[best].pointwise[0])
@@ -62,7 +87,8 @@ func (h *histogram) coarserStep() (step, share float64) {
 		var multiples, all, different float64
 		for i := range h.cells {
 			if c := &h.cells[i]; c.value > 0 {
-				if all += c.count; int64(c.value/h.resolution+0.5)%steps == 0 {
+				all += c.count
+				if int64(c.value/h.resolution+0.5)%steps == 0 {
 					multiples, different = multiples+c.count, different+1
 				}
 			}

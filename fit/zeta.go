@@ -14,7 +14,8 @@ func zetaSum(s, from, end float64) float64 {
 	for k < end && k < 16+2*s {
 		sum += f
 		k++
-		if f = fall(s, from, k); f < 1e-18 {
+		f = fall(s, from, k)
+		if f < 1e-18 {
 			return sum
 		}
 	}

@@ -24,7 +24,8 @@ const (
 // jobs that were kept, such as a run above its request. As that takes a walk through
 // the recorded schedule, it also returns [Table.PeakProcs].
 func (t *Table) Audit() (found Problems, peakProcs int) {
-	found, peakProcs = slices.Clone(t.Problems), Unknown
+	found = slices.Clone(t.Problems)
+	peakProcs = Unknown
 	machine := t.Header.Procs()
 	var previous Time
 	for _, j := range t.All() {
@@ -45,7 +46,8 @@ func (t *Table) Audit() (found Problems, peakProcs int) {
 	}
 	t.findDuplicates(&found)
 	t.walkRecorded(func(j *Job, busy int) {
-		if peakProcs = max(peakProcs, busy); machine != Unknown && busy > machine {
+		peakProcs = max(peakProcs, busy)
+		if machine != Unknown && busy > machine {
 			found.Add(overCapacity, int(j.Line))
 		}
 	})
@@ -81,10 +83,13 @@ func (t *Table) walkRecorded(visit func(j *Job, busy int)) {
 	starts := make([]event, 0, t.size)
 	for i, j := range t.All() {
 		if j.Wait != Unknown && j.Run > 0 && j.Width() != Unknown {
-			starts = append(starts, event{j.Start(), int32(i), int32(j.Width())})
+			starts = append(starts, event{at: j.Start(), index: int32(i), width: int32(j.Width())})
 		}
 	}
-	slices.SortFunc(starts, func(a, b event) int { return cmp.Or(cmp.Compare(a.at, b.at), cmp.Compare(a.index, b.index)) })
+	slices.SortFunc(
+		starts,
+		func(a, b event) int { return cmp.Or(cmp.Compare(a.at, b.at), cmp.Compare(a.index, b.index)) },
+	)
 	// The ends of the running jobs take the place of the starts that are past.
 	ends, busy := endHeap(starts[:0]), 0
 	for _, start := range starts {
@@ -95,7 +100,7 @@ func (t *Table) walkRecorded(visit func(j *Job, busy int)) {
 			heap.Fix(&ends, 0)
 		}
 		j := t.At(int(start.index))
-		ends = append(ends, event{start.at + j.Run, start.index, start.width})
+		ends = append(ends, event{at: start.at + j.Run, index: start.index, width: start.width})
 		heap.Fix(&ends, len(ends)-1)
 		busy += int(start.width)
 		visit(j, busy)

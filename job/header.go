@@ -34,11 +34,12 @@ func (h Header) With(key, value string) Header {
 		if !strings.EqualFold(fact.Key, key) {
 			changed = append(changed, fact)
 		} else if value != "" {
-			changed, value = append(changed, Fact{key, value}), ""
+			changed = append(changed, Fact{Key: key, Value: value})
+			value = ""
 		}
 	}
 	if value != "" {
-		changed = append(changed, Fact{key, value})
+		changed = append(changed, Fact{Key: key, Value: value})
 	}
 	return changed
 }

@@ -85,7 +85,10 @@ func TestPeakEqualsACountAtEachStart(t *testing.T) {
 		small := rapid.IntRange(1, 30)
 		for range small.Draw(t, "jobs") {
 			j := job.New()
-			j.Submit, j.Wait, j.Run, j.Procs = 0, job.Time(small.Draw(t, "wait")), job.Time(small.Draw(t, "run")), int32(small.Draw(t, "procs"))
+			j.Submit = 0
+			j.Wait = job.Time(small.Draw(t, "wait"))
+			j.Run = job.Time(small.Draw(t, "run"))
+			j.Procs = int32(small.Draw(t, "procs"))
 			if err := table.Add(&j); err != nil {
 				t.Fatal(err)
 			}
@@ -145,7 +148,8 @@ func TestTablesGrowPastAPage(t *testing.T) {
 			t.Fatalf("job %d is %d", i, j.Submit)
 		}
 	}
-	if j.Run = job.MaxTime + 1; table.Add(&j) == nil || table.Len() != 10000 {
+	j.Run = job.MaxTime + 1
+	if table.Add(&j) == nil || table.Len() != 10000 {
 		t.Error("a run past MaxTime was added")
 	}
 }
@@ -165,7 +169,8 @@ func ExampleTable_Select() {
 	var table job.Table
 	for i, user := range []string{"ada", "bo", "ada"} {
 		j := job.New()
-		j.Submit, j.User = job.Time(i)*job.Minute, table.Names().Intern(user)
+		j.Submit = job.Time(i) * job.Minute
+		j.User = table.Names().Intern(user)
 		if err := table.Add(&j); err != nil {
 			fmt.Println(err)
 		}

@@ -75,7 +75,9 @@ func (n *Names) insert(name Name) {
 
 func (n *Names) grow() {
 	size := max(16, 2*len(n.slots))
-	n.seed, n.slots, n.tags = maphash.MakeSeed(), make([]Name, size), make([]byte, size)
+	n.seed = maphash.MakeSeed()
+	n.slots = make([]Name, size)
+	n.tags = make([]byte, size)
 	for i := range n.count {
 		n.insert(Name(Unknown - 1 - i))
 	}

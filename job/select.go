@@ -31,7 +31,8 @@ type Selection struct {
 
 // Select returns the jobs of t that s describes, in the table's order.
 func (t *Table) Select(s Selection) *Table {
-	users, groups := t.nameSet(s.Users, nil), t.nameSet(s.Groups, nil)
+	users := t.nameSet(s.Users, nil)
+	groups := t.nameSet(s.Groups, nil)
 	queues := t.nameSet(s.Queues, t.Header.Labels("Queue"))
 	partitions := t.nameSet(s.Partitions, t.Header.Labels("Partition"))
 	selected := t.Filter(func(j *Job) bool {

@@ -53,7 +53,11 @@ type File struct {
 // Locate returns the file that holds a line of the log, and the line's number in
 // that file. The name is empty unless the log was read from a folder.
 func (t *Table) Locate(line int) (name string, lineInFile int) {
-	i, _ := slices.BinarySearchFunc(t.Files, line, func(f File, line int) int { return cmp.Compare(f.LinesBefore, line) })
+	i, _ := slices.BinarySearchFunc(
+		t.Files,
+		line,
+		func(f File, line int) int { return cmp.Compare(f.LinesBefore, line) },
+	)
 	if i == 0 {
 		return "", line
 	}
@@ -103,7 +107,10 @@ func (t *Table) Add(j *Job) error {
 		return fmt.Errorf("a time is out of range: times go from 0 to %g s", MaxTime.Seconds())
 	}
 	if t.size == MaxJobs {
-		return fmt.Errorf("the log has more than %d million jobs, the most that can be held; split it by date", MaxJobs/1_000_000)
+		return fmt.Errorf(
+			"the log has more than %d million jobs, the most that can be held; split it by date",
+			MaxJobs/1_000_000,
+		)
 	}
 	if t.derived {
 		t.ownRows()
@@ -139,7 +146,10 @@ func (t *Table) newPage() []Job {
 // ownRows gives a derived table rows of its own, so that it may grow.
 func (t *Table) ownRows() {
 	shared := *t
-	t.pages, t.view, t.size, t.derived = nil, nil, 0, false
+	t.pages = nil
+	t.view = nil
+	t.size = 0
+	t.derived = false
 	for _, j := range shared.All() {
 		t.push(j)
 	}
@@ -157,7 +167,10 @@ func (t *Table) Empty() *Table {
 // over indexes.
 func (t *Table) derive(indexes []int32) *Table {
 	d := t.Empty()
-	d.pages, d.view, d.size, d.derived = t.pages, t.view, t.size, true
+	d.pages = t.pages
+	d.view = t.view
+	d.size = t.size
+	d.derived = true
 	if indexes == nil {
 		return d
 	}
@@ -215,7 +228,8 @@ func (t *Table) Span() (first, last Time) {
 	}
 	first = MaxTime
 	for _, j := range t.All() {
-		first, last = min(first, j.Submit), max(last, j.Submit)
+		first = min(first, j.Submit)
+		last = max(last, j.Submit)
 	}
 	return first, last
 }

@@ -50,7 +50,10 @@ func Calibrate(ctx context.Context, r *capture.Reader, o CalibrateOptions) (*Cal
 		c.classes[l.Node] = l.Class
 	}
 	if len(slices.Compact(slices.Sorted(maps.Values(c.classes)))) > maxClasses {
-		return nil, nil, fmt.Errorf("the labels have over %s classes, the most that a calibration holds; give like nodes one class", units.Count(maxClasses))
+		return nil, nil, fmt.Errorf(
+			"the labels have over %s classes, the most that a calibration holds; give like nodes one class",
+			units.Count(maxClasses),
+		)
 	}
 	var trials []*trial
 	tally, err := measureTrials(r, o.WindowOptions, func(t *trial) error {
@@ -64,7 +67,8 @@ func Calibrate(ctx context.Context, r *capture.Reader, o CalibrateOptions) (*Cal
 	byClass := map[string][]*trial{}
 	for _, t := range trials {
 		byClass[t.Class] = append(byClass[t.Class], t)
-		c.from, c.to = min(c.from, t.Start), max(c.to, t.End)
+		c.from = min(c.from, t.Start)
+		c.to = max(c.to, t.End)
 	}
 	for _, class := range slices.Sorted(maps.Keys(byClass)) {
 		m, err := c.makeModel(ctx, class, byClass[class])
@@ -94,7 +98,7 @@ func (c *Calibration) makeModel(ctx context.Context, class string, trials []*tri
 	for halvings, size := range windowSizes(c.Window) {
 		examples := make([]example, len(trials))
 		for i, t := range trials {
-			examples[i] = example{t.features(halvings), t.Label.CPU >= c.BusyAt}
+			examples[i] = example{Features: t.features(halvings), busy: t.Label.CPU >= c.BusyAt}
 		}
 		whole, err := learn(c.Method, c.Traffic, size, examples)
 		switch {
@@ -129,7 +133,8 @@ func (c *Calibration) makeModel(ctx context.Context, class string, trials []*tri
 func stretchEdges(trials []*trial) []int {
 	var between, all []int
 	for i, t := range trials {
-		if all = append(all, i); i == 0 || t.Label.Start != trials[i-1].Label.Start {
+		all = append(all, i)
+		if i == 0 || t.Label.Start != trials[i-1].Label.Start {
 			between = append(between, i)
 		}
 	}
@@ -146,7 +151,8 @@ func stretchEdges(trials []*trial) []int {
 func (c *Calibration) explain(err error, class string, trials []*trial) error {
 	low, high := math.Inf(1), math.Inf(-1)
 	for _, t := range trials {
-		low, high = min(low, t.Label.CPU), max(high, t.Label.CPU)
+		low = min(low, t.Label.CPU)
+		high = max(high, t.Label.CPU)
 	}
 	advice := "record the node under more load, or lower that limit"
 	switch {
@@ -156,7 +162,14 @@ func (c *Calibration) explain(err error, class string, trials []*trial) error {
 		advice = "cpu_percent runs to 100, not to 1"
 	}
 	if !errors.Is(err, errNoGaps) {
-		err = fmt.Errorf("%w: their loads are %g%% to %g%%, and busy begins at %g%%; %s", err, low, high, c.BusyAt, advice)
+		err = fmt.Errorf(
+			"%w: their loads are %g%% to %g%%, and busy begins at %g%%; %s",
+			err,
+			low,
+			high,
+			c.BusyAt,
+			advice,
+		)
 	}
 	if class != "" {
 		return fmt.Errorf("class %s: %w", lines.Quote(class), err)

@@ -58,7 +58,11 @@ func (m *Model) MedianGap() (low, high float64) {
 
 // check refuses a calibration that a caller has put together, or changed.
 func (c *Calibration) check() error {
-	if c == nil || len(c.Models) == 0 || slices.ContainsFunc(c.Models, func(m Model) bool { return len(m.rules) == 0 || m.rules[0].Window != c.Window }) {
+	if c == nil || len(c.Models) == 0 ||
+		slices.ContainsFunc(
+			c.Models,
+			func(m Model) bool { return len(m.rules) == 0 || m.rules[0].Window != c.Window },
+		) {
 		return errors.New("the calibration is not as Calibrate or ReadCalibration gave it")
 	}
 	return nil
@@ -106,7 +110,10 @@ func (c *Calibration) Warnings() []string {
 		}
 	}
 	if c.Traffic == ICMP && c.Method == Energy {
-		warnings = append(warnings, "the energy of echo replies mostly measures the pinger's pace; the profile method suits ICMP better")
+		warnings = append(
+			warnings,
+			"the energy of echo replies mostly measures the pinger's pace; the profile method suits ICMP better",
+		)
 	}
 	return warnings
 }
@@ -117,9 +124,19 @@ func (c *Calibration) doubts(m *Model) []string {
 	s := m.HeldOut
 	switch available, busy := s.Available.Total(), s.Unavailable.Total(); {
 	case available == 0:
-		doubts = append(doubts, "no labelled window is available, so nothing shows that the threshold tells the two states apart")
+		doubts = append(
+			doubts,
+			"no labelled window is available, so nothing shows that the threshold tells the two states apart",
+		)
 	case min(available, busy) < few:
-		doubts = append(doubts, fmt.Sprintf("%d available and %d busy windows are too few to trust; record dozens of each", available, busy))
+		doubts = append(
+			doubts,
+			fmt.Sprintf(
+				"%d available and %d busy windows are too few to trust; record dozens of each",
+				available,
+				busy,
+			),
+		)
 	}
 	// It should mend at least a third of the errors that guessing makes.
 	if guess := s.Baseline(); s.Available.Total() > 0 && s.Accuracy() < guess+(1-guess)/3 {
@@ -131,10 +148,18 @@ func (c *Calibration) doubts(m *Model) []string {
 			units.Percent(s.Accuracy()), verdict, units.Percent(guess)))
 	}
 	if low, high := m.MedianGap(); high > 1.2*low {
-		doubts = append(doubts, "its median gaps range from "+describeRange([2]float64{low, high})+" ms, so a node that merely sends more slowly may look busy")
+		doubts = append(
+			doubts,
+			"its median gaps range from "+describeRange(
+				[2]float64{low, high},
+			)+" ms, so a node that merely sends more slowly may look busy",
+		)
 	}
 	if c.Traffic == ICMP && c.Method == Profile && len(m.rules) > 0 && m.rules[0].RoundTrip == nil {
-		doubts = append(doubts, "the capture lacked the echo requests, so round trips, the best sign of load, are not used")
+		doubts = append(
+			doubts,
+			"the capture lacked the echo requests, so round trips, the best sign of load, are not used",
+		)
 	}
 	return doubts
 }

@@ -42,11 +42,18 @@ func (c *Calibration) Write(w io.Writer) error {
 		return err
 	}
 	file := calibrationFile{
-		Header: calibrationFormat.Header(), Traffic: c.Traffic, Method: c.Method, Window: c.Window, BusyAt: c.BusyAt,
-		PingInterval: c.PingInterval.Seconds(), From: time.Unix(0, c.from).UTC(), To: time.Unix(0, c.to).UTC(), Nodes: c.classes,
+		Header:       calibrationFormat.Header(),
+		Traffic:      c.Traffic,
+		Method:       c.Method,
+		Window:       c.Window,
+		BusyAt:       c.BusyAt,
+		PingInterval: c.PingInterval.Seconds(),
+		From:         time.Unix(0, c.from).UTC(),
+		To:           time.Unix(0, c.to).UTC(),
+		Nodes:        c.classes,
 	}
 	for _, m := range c.Models {
-		file.Models = append(file.Models, modelFile{m.Class, m.HeldOut, m.rules})
+		file.Models = append(file.Models, modelFile{Class: m.Class, HeldOut: m.HeldOut, Rules: m.rules})
 	}
 	return versioned.Write(w, calibrationFormat, file)
 }
@@ -63,7 +70,7 @@ func ReadCalibration(r io.Reader) (*Calibration, error) {
 		classes:      file.Nodes, from: file.From.UnixNano(), to: file.To.UnixNano(),
 	}
 	for _, m := range file.Models {
-		c.Models = append(c.Models, Model{m.Class, m.HeldOut, m.Rules})
+		c.Models = append(c.Models, Model{Class: m.Class, HeldOut: m.HeldOut, rules: m.Rules})
 	}
 	if err := c.restore(); err != nil {
 		return nil, fmt.Errorf("the calibration is damaged: %w; calibrate again", err)
@@ -104,7 +111,9 @@ func (r *rule) restore(method Method, size int) error {
 		return fmt.Errorf("a rule is for windows of %d packets, not %d", r.Window, size)
 	case r.MedianGap[0] <= 0 || r.MedianGap[1] < r.MedianGap[0]:
 		return errors.New("a rule has no range of median gaps")
-	case method == Energy && r.Threshold <= 0, method == Profile && (r.Threshold != 0 || len(r.Terms) == 0), len(r.Terms) > len(features):
+	case method == Energy && r.Threshold <= 0,
+		method == Profile && (r.Threshold != 0 || len(r.Terms) == 0),
+		len(r.Terms) > len(features):
 		return fmt.Errorf("a rule is not one of the %s method", method)
 	}
 	for i := range r.Terms {

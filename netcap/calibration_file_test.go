@@ -34,7 +34,11 @@ func TestVersion1Opens(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		e, err := netcap.Evaluate(open(t, stored(t, "trials.pcap.xz")), c, netcap.EvaluateOptions{Labels: labels, Trials: true})
+		e, err := netcap.Evaluate(
+			open(t, stored(t, "trials.pcap.xz")),
+			c,
+			netcap.EvaluateOptions{Labels: labels, Trials: true},
+		)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -68,7 +72,9 @@ func TestDamagedCalibrations(t *testing.T) {
 		{`"median_gap"`, `"other"`, "no range of median gaps"},
 		{`"feature": "energy"`, `"feature": "mood"`, `the term for "mood"`},
 	} {
-		_, err := netcap.ReadCalibration(strings.NewReader(strings.Replace(string(stored(t, "udp-v1.json")), c[0], c[1], 1)))
+		_, err := netcap.ReadCalibration(
+			strings.NewReader(strings.Replace(string(stored(t, "udp-v1.json")), c[0], c[1], 1)),
+		)
 		wantError(t, err, c[2])
 	}
 }

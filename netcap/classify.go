@@ -87,7 +87,7 @@ func Classify(r *capture.Reader, c *Calibration, o ClassifyOptions) (*Classifica
 		w, node := n.window(cut), result(n)
 		v := c.Judge(w.Features, node.Class)
 		node.Windows.add(v.State)
-		node.History = append(node.History, Judged{w.Start, w.End, w.Energy, v})
+		node.History = append(node.History, Judged{Start: w.Start, End: w.End, Energy: w.Energy, Verdict: v})
 		if !o.History {
 			if len(node.History) >= 2*shortHistory {
 				node.trim(shortHistory)
@@ -101,19 +101,27 @@ func Classify(r *capture.Reader, c *Calibration, o ClassifyOptions) (*Classifica
 		return nil, err
 	}
 	if s.tally.Packets == 0 && slices.ContainsFunc(traffics[:], func(t Traffic) bool { return s.all.Count(t) > 0 }) {
-		return nil, fmt.Errorf("the calibration is for %s traffic, and the capture has %s; use a calibration of that kind", c.Traffic, describeTraffic(&s.all))
+		return nil, fmt.Errorf(
+			"the calibration is for %s traffic, and the capture has %s; use a calibration of that kind",
+			c.Traffic,
+			describeTraffic(&s.all),
+		)
 	}
 
 	all := &Classification{Start: s.all.First, End: s.all.Last, Tally: s.tally, Warnings: s.tally.Warnings()}
 	if trimmed {
-		all.Warnings = append(all.Warnings, fmt.Sprintf("there are over %s windows, so histories hold only the later ones", units.Count(maxHistory)))
+		all.Warnings = append(
+			all.Warnings,
+			fmt.Sprintf("there are over %s windows, so histories hold only the later ones", units.Count(maxHistory)),
+		)
 	}
 	for _, text := range c.Warnings() {
 		all.Warnings = append(all.Warnings, "the calibration: "+text)
 	}
 	for _, n := range s.nodes.All() {
 		if n.sent {
-			if result(n).conclude(n.packets, c); !o.History {
+			result(n).conclude(n.packets, c)
+			if !o.History {
 				n.result.trim(shortHistory)
 			}
 			all.Nodes = append(all.Nodes, *n.result)
@@ -139,7 +147,8 @@ func (s *scanner) halveHistories() (kept int) {
 func (n *Node) trim(most int) {
 	slices.SortStableFunc(n.History, func(a, b Judged) int { return cmp.Compare(a.Start, b.Start) })
 	if old := len(n.History) - most; old > 0 {
-		n.past, n.History = follow(n.past, n.History[:old]), slices.Clone(n.History[old:])
+		n.past = follow(n.past, n.History[:old])
+		n.History = slices.Clone(n.History[old:])
 	}
 }
 
@@ -158,14 +167,22 @@ func follow(state steady.State, history []Judged) steady.State {
 func (n *Node) conclude(packets int, c *Calibration) {
 	n.trim(len(n.History))
 	state := follow(n.past, n.History)
-	n.Packets, n.State, n.Confidence = packets, Unknown, math.NaN()
+	n.Packets = packets
+	n.State = Unknown
+	n.Confidence = math.NaN()
 	switch {
 	case state.Known():
-		n.State, n.Confidence = stateOf(state.Busy()), state.Confidence()
+		n.State = stateOf(state.Busy())
+		n.Confidence = state.Confidence()
 	case len(n.History) > 0:
 		n.Reason = n.History[len(n.History)-1].Reason
 	case packets < c.Window:
-		n.Reason = fmt.Sprintf("too few %s packets: %s, and a window has %s", c.Traffic, units.Count(packets), units.Count(c.Window))
+		n.Reason = fmt.Sprintf(
+			"too few %s packets: %s, and a window has %s",
+			c.Traffic,
+			units.Count(packets),
+			units.Count(c.Window),
+		)
 	default:
 		n.Reason = fmt.Sprintf("no %s %s packets in a row without a silence", units.Count(c.Window), c.Traffic)
 	}

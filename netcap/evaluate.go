@@ -49,28 +49,39 @@ func Evaluate(r *capture.Reader, c *Calibration, o EvaluateOptions) (*Evaluation
 		return nil, err
 	}
 	s, seen := newScorer(c), 0
-	tally, err := measureTrials(r, WindowOptions{c.Traffic, c.Window, o.Labels}, func(t *trial) error {
-		class, labelled := c.classes[t.Node]
-		if t.Class = cmp.Or(t.Class, class); labelled && t.Start >= c.from && t.End <= c.to {
-			seen++
-		}
-		for halvings := range s.Sizes {
-			t.note(halvings, c.judge(t.features(halvings), t.Class, halvings))
-		}
-		if s.add(t); !o.Trials {
-			return nil
-		}
-		s.Trials = append(s.Trials, t.Trial)
-		return checkTrials(len(s.Trials))
-	})
+	tally, err := measureTrials(
+		r,
+		WindowOptions{Traffic: c.Traffic, Size: c.Window, Labels: o.Labels},
+		func(t *trial) error {
+			class, labelled := c.classes[t.Node]
+			t.Class = cmp.Or(t.Class, class)
+			if labelled && t.Start >= c.from && t.End <= c.to {
+				seen++
+			}
+			for halvings := range s.Sizes {
+				t.note(halvings, c.judge(t.features(halvings), t.Class, halvings))
+			}
+			s.add(t)
+			if !o.Trials {
+				return nil
+			}
+			s.Trials = append(s.Trials, t.Trial)
+			return checkTrials(len(s.Trials))
+		},
+	)
 	if err != nil {
 		return nil, err
 	}
 	e := s.finish(tally)
 	slices.SortStableFunc(e.Trials, func(a, b Trial) int { return a.compare(&b) })
 	if seen > 0 {
-		e.Warnings = append(e.Warnings, fmt.Sprintf("the calibration was made over the time of %s of the windows, which flatters it; evaluate on another recording",
-			units.Percent(float64(seen)/float64(e.Windows()))))
+		e.Warnings = append(
+			e.Warnings,
+			fmt.Sprintf(
+				"the calibration was made over the time of %s of the windows, which flatters it; evaluate on another recording",
+				units.Percent(float64(seen)/float64(e.Windows())),
+			),
+		)
 	}
 	if !slices.ContainsFunc(o.Labels, func(l Label) bool { return l.CPU > 1 }) {
 		e.Warnings = append(e.Warnings, "no label's load is above 1%; cpu_percent runs to 100, not to 1")
@@ -106,10 +117,11 @@ func (s *scorer) add(t *trial) {
 
 func (s *scorer) finish(tally Tally) *Evaluation {
 	e := &s.Evaluation
-	e.Tally, e.Warnings = tally, tally.Warnings()
+	e.Tally = tally
+	e.Warnings = tally.Warnings()
 	for i, score := range s.levels {
 		if score.Windows() > 0 {
-			e.Levels = append(e.Levels, Level{float64(10 * i), float64(10*i + 10), score})
+			e.Levels = append(e.Levels, Level{From: float64(10 * i), To: float64(10*i + 10), Score: score})
 		}
 	}
 	if e.Unknown() > 0 {

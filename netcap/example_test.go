@@ -22,16 +22,22 @@ func Example() {
 	trials := must(os.ReadFile("../testdata/netcap/trials.pcap.xz"))
 	labels := must(netcap.ReadLabels(bytes.NewReader(must(os.ReadFile("../testdata/netcap/trials.csv")))))
 
-	calibration, heldOut, err := netcap.Calibrate(ctx, must(capture.NewReader(ctx, bytes.NewReader(trials))), netcap.CalibrateOptions{
-		WindowOptions: netcap.WindowOptions{Traffic: netcap.UDP, Size: 128, Labels: labels},
-		Method:        netcap.Profile,
-	})
+	calibration, heldOut, err := netcap.Calibrate(
+		ctx,
+		must(capture.NewReader(ctx, bytes.NewReader(trials))),
+		netcap.CalibrateOptions{
+			WindowOptions: netcap.WindowOptions{Traffic: netcap.UDP, Size: 128, Labels: labels},
+			Method:        netcap.Profile,
+		},
+	)
 	if err != nil {
 		panic(err)
 	}
 	fmt.Printf("held-out accuracy %.2f\n", heldOut.Accuracy())
 
-	result := must(netcap.Classify(must(capture.NewReader(ctx, bytes.NewReader(trials))), calibration, netcap.ClassifyOptions{}))
+	result := must(
+		netcap.Classify(must(capture.NewReader(ctx, bytes.NewReader(trials))), calibration, netcap.ClassifyOptions{}),
+	)
 	for _, node := range result.Nodes[:3] {
 		fmt.Println(node.Address, node.State)
 	}

@@ -114,7 +114,8 @@ func Measure(times, roundTrips []int64) Features {
 // d(k) = (s(2k−1) − s(2k))/√2, where s is the values less a centre.
 func haarEnergies(values []float64, centre float64) (approximation, detail float64) {
 	for i := 1; i < len(values); i += 2 {
-		sum, difference := values[i-1]+values[i]-2*centre, values[i-1]-values[i]
+		sum := values[i-1] + values[i] - 2*centre
+		difference := values[i-1] - values[i]
 		approximation += sum * sum
 		detail += difference * difference
 	}
@@ -129,14 +130,17 @@ func (f *Features) measureGaps(times []int64, gaps []float64) {
 	ranked := slices.Clone(gaps)
 	slices.Sort(ranked)
 	median := quantile(ranked, 0.5)
-	f.MedianGap, f.MeanGap = median/1e9, float64(times[len(times)-1]-times[0])/n/1e9
+	f.MedianGap = median / 1e9
+	f.MeanGap = float64(times[len(times)-1]-times[0]) / n / 1e9
 	if median <= 0 {
 		return
 	}
-	f.Gap99, f.GapSpread = quantile(ranked, 0.99)/median, (quantile(ranked, 0.75)-quantile(ranked, 0.25))/median
+	f.Gap99 = quantile(ranked, 0.99) / median
+	f.GapSpread = (quantile(ranked, 0.75) - quantile(ranked, 0.25)) / median
 	approximation, detail := haarEnergies(gaps, median)
 	scale := float64(len(gaps)/2) * median * median
-	f.GapEnergy, f.GapDetail = approximation/scale, detail/scale
+	f.GapEnergy = approximation / scale
+	f.GapDetail = detail / scale
 
 	var late, waiting, deviation float64
 	for _, gap := range gaps {
@@ -146,7 +150,9 @@ func (f *Features) measureGaps(times []int64, gaps []float64) {
 			waiting += min(gap/median-1, longestWait)
 		}
 	}
-	f.Late, f.Waiting, f.GapDeviation = late/n, waiting/n, deviation/median/n
+	f.Late = late / n
+	f.Waiting = waiting / n
+	f.GapDeviation = deviation / median / n
 }
 
 func (f *Features) measureRoundTrips(roundTrips []int64, known []float64) {
@@ -162,13 +168,19 @@ func (f *Features) measureRoundTrips(roundTrips []int64, known []float64) {
 	var sum, squares, steps, previous float64
 	for _, r := range known {
 		x := math.Log((r + clockStep) / (known[0] + clockStep))
-		sum, squares, steps, previous = sum+x, squares+x*x, steps+math.Abs(x-previous), x
+		sum = sum + x
+		squares = squares + x*x
+		steps = steps + math.Abs(x-previous)
+		previous = x
 	}
 	n := float64(len(known))
-	f.RoundTripSpread, f.RoundTripStep = math.Sqrt(max(0, squares/n-sum*sum/n/n)), steps/(n-1)
+	f.RoundTripSpread = math.Sqrt(max(0, squares/n-sum*sum/n/n))
+	f.RoundTripStep = steps / (n - 1)
 	slices.Sort(known)
-	f.RoundTrip10, f.RoundTrip50 = quantile(known, 0.1), quantile(known, 0.5)
-	f.RoundTrip90, f.RoundTrip99 = quantile(known, 0.9), quantile(known, 0.99)
+	f.RoundTrip10 = quantile(known, 0.1)
+	f.RoundTrip50 = quantile(known, 0.5)
+	f.RoundTrip90 = quantile(known, 0.9)
+	f.RoundTrip99 = quantile(known, 0.99)
 }
 
 // quantile interpolates between neighbours, as numpy and R do by default.

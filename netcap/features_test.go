@@ -38,18 +38,22 @@ func TestWhatCannotBeMeasuredIsNaN(t *testing.T) {
 
 func TestFeatureProperties(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		times, slower, squares := []int64{1.7e18}, []int64{0}, 0.0
+		times := []int64{1.7e18}
+		slower := []int64{0}
+		squares := 0.0
 		for range 2*rapid.IntRange(2, 50).Draw(t, "pairs") - 1 {
 			next := times[len(times)-1] + rapid.Int64Range(1, 1e9).Draw(t, "gap")
 			times, slower = append(times, next), append(slower, 4*(next-times[0]))
 			squares += math.Pow(float64(next-times[0])/1e9, 2)
 		}
-		f, slow := netcap.Measure(times, nil), netcap.Measure(slower, nil)
+		f := netcap.Measure(times, nil)
+		slow := netcap.Measure(slower, nil)
 		if math.Abs(f.Energy+f.DetailEnergy-squares) > 1e-12*squares {
 			t.Fatalf("the energies sum to %g, and the squares to %g", f.Energy+f.DetailEnergy, squares)
 		}
 		// The clock's origin matters to none, and its rate only to these.
-		factors, got := map[string]float64{"energy": 15, "detail_energy": 15, "median_gap": 3, "mean_gap": 3}, maps.Collect(slow.All())
+		factors := map[string]float64{"energy": 15, "detail_energy": 15, "median_gap": 3, "mean_gap": 3}
+		got := maps.Collect(slow.All())
 		for name, v := range f.All() {
 			if want := v + v*factors[name]; math.Abs(got[name]-want) > 1e-12*want {
 				t.Fatalf("a clock four times slower makes %s %g, want %g", name, got[name], want)

@@ -56,16 +56,20 @@ func ReadLabels(r io.Reader) ([]Label, error) {
 
 func parseLabel(row sheet.Row) (l Label, err error) {
 	l.Class = row.Text("class")
-	if l.Node, err = row.Address("node"); err != nil {
+	l.Node, err = row.Address("node")
+	if err != nil {
 		return l, err
 	}
-	if l.Start, err = parseInstant(row, "start"); err != nil {
+	l.Start, err = parseInstant(row, "start")
+	if err != nil {
 		return l, err
 	}
-	if l.End, err = parseInstant(row, "end"); err != nil {
+	l.End, err = parseInstant(row, "end")
+	if err != nil {
 		return l, err
 	}
-	if l.CPU, _, err = units.ParsePercent(row.Decimal("cpu_percent")); err != nil {
+	l.CPU, _, err = units.ParsePercent(row.Decimal("cpu_percent"))
+	if err != nil {
 		return l, row.Fault("cpu_percent", err.Error())
 	}
 	return l, l.check()
@@ -95,7 +99,8 @@ func parseInstant(row sheet.Row, column string) (int64, error) {
 	}
 	if seconds, err := lines.ParseNumber(text); err == nil {
 		// numpy writes 19 digits before an exponent. Spreadsheets round to 3 or 6, which is years or hours.
-		if mantissa, _, _ := strings.Cut(strings.ToLower(text), "e"); len(mantissa) <= 10 || seconds < 0 || seconds > latest {
+		if mantissa, _, _ := strings.Cut(strings.ToLower(text), "e"); len(mantissa) <= 10 || seconds < 0 ||
+			seconds > latest {
 			return 0, row.Fault(column, "is not seconds since 1970 with all their digits")
 		}
 		return int64(seconds*1e6+0.5) * 1e3, nil

@@ -12,7 +12,9 @@ import (
 const labelsHeader = "node,start,end,cpu_percent\n"
 
 func TestLabelsAsTheyAreSaved(t *testing.T) {
-	want := []netcap.Label{{Node: netip.MustParseAddr("192.0.2.1"), Start: 1710320400_123456000, End: 1710320401e9, CPU: 81.5}}
+	want := []netcap.Label{
+		{Node: netip.MustParseAddr("192.0.2.1"), Start: 1710320400_123456000, End: 1710320401e9, CPU: 81.5},
+	}
 	for _, text := range []string{
 		labelsHeader + "192.0.2.1,1710320400.123456,1710320401,81.5",
 		"\ufeffTrials of March\r\n\r\n CPU %;Note;End;Start;Node\r\n;;;;\r\n81,5 %;\"a;b\";1710320401;1710320400,123456;192.0.2.1;\r\n",

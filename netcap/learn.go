@@ -19,7 +19,10 @@ var senderFeatures = []string{"waiting", "late", "gap_p99", "gap_spread"}
 // The kernel answers a ping ahead of any process, so the signs are fainter, and more are needed.
 var (
 	echoFeatures      = []string{"waiting", "late", "gap_p99", "gap_spread", "gap_deviation", "gap_detail"}
-	roundTripFeatures = []string{"round_trip_p10", "round_trip_p50", "round_trip_p90", "round_trip_p99", "round_trip_spread", "round_trip_step"}
+	roundTripFeatures = []string{
+		"round_trip_p10", "round_trip_p50", "round_trip_p90", "round_trip_p99", "round_trip_spread",
+		"round_trip_step",
+	}
 )
 
 const (
@@ -33,7 +36,9 @@ const (
 var (
 	errNoBusy      = errors.New("no labelled window is busy")
 	errNoAvailable = errors.New("no labelled window is available")
-	errNoGaps      = errors.New("the median gap of every window is 0: the capture's clock is too coarse, or it has each packet twice")
+	errNoGaps      = errors.New(
+		"the median gap of every window is 0: the capture's clock is too coarse, or it has each packet twice",
+	)
 )
 
 // example is a window to learn from.
@@ -48,12 +53,19 @@ func learn(method Method, traffic Traffic, size int, examples []example) (rule, 
 	if len(examples) == 0 {
 		return rule{}, errNoGaps
 	}
-	r := rule{Window: size, MedianGap: extent(examples, func(f *Features) float64 { return f.MedianGap }), Terms: []term{}}
+	r := rule{
+		Window:    size,
+		MedianGap: extent(examples, func(f *Features) float64 { return f.MedianGap }),
+		Terms:     []term{},
+	}
 	names := senderFeatures
 	if method == Profile && traffic == ICMP {
 		names = echoFeatures
-		if timed := keep(examples, func(e example) bool { return !math.IsNaN(e.RoundTrip50) }); 10*len(timed) >= 9*len(examples) {
-			examples, names = timed, slices.Concat(names, roundTripFeatures)
+		if timed := keep(examples, func(e example) bool { return !math.IsNaN(e.RoundTrip50) }); 10*len(
+			timed,
+		) >= 9*len(examples) {
+			examples = timed
+			names = slices.Concat(names, roundTripFeatures)
 			r.RoundTrip = new(extent(examples, func(f *Features) float64 { return f.RoundTrip50 }))
 		}
 	}
@@ -102,18 +114,23 @@ func (r *rule) learnThreshold(examples []example, busy int) {
 	fewest, widest := wrong, 0.0
 	r.Threshold = energies[0]
 	for i, e := range examples {
-		if wrong--; e.busy {
+		wrong--
+		if e.busy {
 			wrong += 2
 		}
-		width, split := 0.0, math.Nextafter(e.Energy, math.Inf(1))
+		width := 0.0
+		split := math.Nextafter(e.Energy, math.Inf(1))
 		if i+1 < len(energies) {
-			if width = energies[i+1] - e.Energy; width == 0 {
+			width = energies[i+1] - e.Energy
+			if width == 0 {
 				continue
 			}
 			split = max(split, e.Energy+width/2)
 		}
 		if wrong < fewest || wrong == fewest && width > widest {
-			fewest, widest, r.Threshold = wrong, width, split
+			fewest = wrong
+			widest = width
+			r.Threshold = split
 		}
 	}
 
@@ -152,9 +169,11 @@ func (r *rule) regress(examples []example, intercept bool) {
 			rows.Set(i, j+1, r.Terms[j].standard(e.Features))
 		}
 	}
-	weights, row := mat.NewVecDense(n, nil), new(mat.VecDense)
+	weights := mat.NewVecDense(n, nil)
+	row := new(mat.VecDense)
 	for range 100 {
-		score, information := mat.NewVecDense(n, nil), mat.NewSymDense(n, nil)
+		score := mat.NewVecDense(n, nil)
+		information := mat.NewSymDense(n, nil)
 		for j := range n {
 			penalty := float64(ridge)
 			if j == 0 {
@@ -180,7 +199,8 @@ func (r *rule) regress(examples []example, intercept bool) {
 		}
 		// Far from the top, a whole step can overshoot.
 		length := step.Norm(2)
-		if weights.AddScaledVec(weights, 1/max(1, length), &step); length < 1e-9 {
+		weights.AddScaledVec(weights, 1/max(1, length), &step)
+		if length < 1e-9 {
 			break
 		}
 	}

@@ -14,7 +14,7 @@ func drawExamples(t *rapid.T) []example {
 		for _, each := range features {
 			*each.field(f) = float64(rapid.IntRange(1, 12).Draw(t, each.name))
 		}
-		examples[i] = example{f, i == 0 || i > 1 && rapid.Bool().Draw(t, "busy")}
+		examples[i] = example{Features: f, busy: i == 0 || i > 1 && rapid.Bool().Draw(t, "busy")}
 	}
 	return examples
 }
@@ -66,7 +66,8 @@ func TestNoWeightsAreLikelier(t *testing.T) {
 		if i := rapid.IntRange(-1, len(r.Terms)-1).Draw(t, "term"); i >= 0 {
 			weight = &r.Terms[i].Weight
 		}
-		if *weight += rapid.SampledFrom([]float64{-1e-3, 1e-3}).Draw(t, "change"); !(penalised() < best) {
+		*weight += rapid.SampledFrom([]float64{-1e-3, 1e-3}).Draw(t, "change")
+		if !(penalised() < best) {
 			t.Fatalf("a change raises the likelihood from %g to %g", best, penalised())
 		}
 	})

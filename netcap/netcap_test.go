@@ -38,7 +38,10 @@ func (r *recording) add(n *capgen.Node, kind capture.Kind, class string, rounds 
 	for _, load := range slices.Repeat(loads, rounds) {
 		start := n.Now
 		r.packets = append(r.packets, n.Send(kind, size, load)...)
-		r.labels = append(r.labels, netcap.Label{Node: n.Address, Start: start, End: n.Now - 1, CPU: load, Class: class})
+		r.labels = append(
+			r.labels,
+			netcap.Label{Node: n.Address, Start: start, End: n.Now - 1, CPU: load, Class: class},
+		)
 	}
 	return r
 }
@@ -47,7 +50,11 @@ func record(kind capture.Kind, rounds int, loads ...float64) *recording {
 	return new(recording).add(capgen.NewNode("192.0.2.1", 1), kind, "", rounds, loads...)
 }
 
-func (r *recording) calibrate(tb testing.TB, traffic netcap.Traffic, method netcap.Method) (*netcap.Calibration, *netcap.Evaluation, error) {
+func (r *recording) calibrate(
+	tb testing.TB,
+	traffic netcap.Traffic,
+	method netcap.Method,
+) (*netcap.Calibration, *netcap.Evaluation, error) {
 	tb.Helper()
 	return netcap.Calibrate(tb.Context(), open(tb, capgen.File(r.packets)), netcap.CalibrateOptions{
 		WindowOptions: netcap.WindowOptions{Traffic: traffic, Size: size, Labels: r.labels}, Method: method})
@@ -62,7 +69,12 @@ func (r *recording) calibration(tb testing.TB, traffic netcap.Traffic, method ne
 	return c
 }
 
-func classify(tb testing.TB, c *netcap.Calibration, o netcap.ClassifyOptions, packets ...[]capture.Packet) *netcap.Classification {
+func classify(
+	tb testing.TB,
+	c *netcap.Calibration,
+	o netcap.ClassifyOptions,
+	packets ...[]capture.Packet,
+) *netcap.Classification {
 	tb.Helper()
 	result, err := netcap.Classify(open(tb, capgen.File(packets...)), c, o)
 	if err != nil {
@@ -95,13 +107,25 @@ func TestEachTrafficAndMethod(t *testing.T) {
 		if err != nil || heldOut.Windows() != 30 || heldOut.Accuracy() != 1 || len(heldOut.Warnings) > 0 {
 			t.Fatalf("%v: %v, %+v", c, err, heldOut)
 		}
-		freed, taken, quiet, slow := capgen.NewNode("10.0.0.1", 2), capgen.NewNode("10.0.0.2", 3), capgen.NewNode("10.0.0.3", 4), capgen.NewNode("10.0.0.4", 5)
+		freed := capgen.NewNode("10.0.0.1", 2)
+		taken := capgen.NewNode("10.0.0.2", 3)
+		quiet := capgen.NewNode("10.0.0.3", 4)
+		slow := capgen.NewNode("10.0.0.4", 5)
 		slow.Interval += slow.Interval / 10
-		got := classify(t, calibration, netcap.ClassifyOptions{},
-			freed.Send(kind, 6*size, 100), freed.Send(kind, 3*size, 10), taken.Send(kind, 6*size, 10), taken.Send(kind, 3*size, 100),
-			quiet.Send(kind, size-1, 10), slow.Send(kind, 4*size, 10)).Nodes
+		got := classify(
+			t,
+			calibration,
+			netcap.ClassifyOptions{},
+			freed.Send(kind, 6*size, 100),
+			freed.Send(kind, 3*size, 10),
+			taken.Send(kind, 6*size, 10),
+			taken.Send(kind, 3*size, 100),
+			quiet.Send(kind, size-1, 10),
+			slow.Send(kind, 4*size, 10),
+		).Nodes
 		for i, want := range []netcap.State{netcap.Available, netcap.Unavailable, netcap.Unknown, netcap.Unknown} {
-			if n := got[i]; n.State != want || (n.Confidence > 0.7) != (i < 2) || !strings.HasPrefix(n.Reason, []string{"", "", "too few", "unlike"}[i]) {
+			if n := got[i]; n.State != want || (n.Confidence > 0.7) != (i < 2) ||
+				!strings.HasPrefix(n.Reason, []string{"", "", "too few", "unlike"}[i]) {
 				t.Errorf("%v: node %d is %+v", c, i, n)
 			}
 		}
@@ -109,14 +133,33 @@ func TestEachTrafficAndMethod(t *testing.T) {
 }
 
 func TestClasses(t *testing.T) {
-	fast, slow := capgen.NewNode("10.0.0.1", 1), capgen.NewNode("10.0.0.2", 2)
+	fast := capgen.NewNode("10.0.0.1", 1)
+	slow := capgen.NewNode("10.0.0.2", 2)
 	slow.Interval *= 2
-	c := new(recording).add(fast, capture.UDP, "fast", 10, 10, 100).add(slow, capture.UDP, "slow", 10, 10, 100).calibration(t, netcap.UDP, netcap.Energy)
+	c := new(recording).add(
+		fast,
+		capture.UDP,
+		"fast",
+		10,
+		10,
+		100,
+	).add(
+		slow,
+		capture.UDP,
+		"slow",
+		10,
+		10,
+		100,
+	).calibration(t, netcap.UDP, netcap.Energy)
 	if len(c.Models) != 2 || c.Model("slow").Threshold() < 3*c.Model("fast").Threshold() || c.Model("") != nil {
 		t.Fatalf("got %+v", c.Models)
 	}
 	stranger := capgen.NewNode("10.0.0.3", 3)
-	packets := slices.Concat(fast.Send(capture.UDP, size, 100), slow.Send(capture.UDP, size, 10), stranger.Send(capture.UDP, size, 10))
+	packets := slices.Concat(
+		fast.Send(capture.UDP, size, 100),
+		slow.Send(capture.UDP, size, 10),
+		stranger.Send(capture.UDP, size, 10),
+	)
 	for _, test := range []struct {
 		options netcap.ClassifyOptions
 		want    netcap.State
@@ -126,7 +169,13 @@ func TestClasses(t *testing.T) {
 		{netcap.ClassifyOptions{Class: "slow"}, netcap.Unknown},
 		{netcap.ClassifyOptions{Class: "gpu"}, netcap.Unknown},
 	} {
-		if got := classify(t, c, test.options, packets).Nodes; got[0].State != netcap.Unavailable || got[1].State != netcap.Available || got[2].State != test.want {
+		if got := classify(
+			t,
+			c,
+			test.options,
+			packets,
+		).Nodes; got[0].State != netcap.Unavailable || got[1].State != netcap.Available ||
+			got[2].State != test.want {
 			t.Errorf("%+v: got %+v", test.options, got)
 		}
 	}
@@ -141,11 +190,13 @@ func TestBusyWindowsAlone(t *testing.T) {
 	for _, trial := range e.Trials {
 		energies = append(energies, trial.Energy)
 	}
-	if slices.Sort(energies); c.Models[0].Threshold() != energies[1] {
+	slices.Sort(energies)
+	if c.Models[0].Threshold() != energies[1] {
 		t.Errorf("the threshold is %g, want the 5%% quantile of %v", c.Models[0].Threshold(), energies)
 	}
 	wantWarning(t, e.Warnings, "no labelled window is available")
-	if n := classify(t, c, netcap.ClassifyOptions{}, record(capture.UDP, 3, 10).packets).Nodes[0]; n.State != netcap.Available || !math.IsNaN(n.Confidence) {
+	if n := classify(t, c, netcap.ClassifyOptions{}, record(capture.UDP, 3, 10).packets).Nodes[0]; n.State != netcap.Available ||
+		!math.IsNaN(n.Confidence) {
 		t.Errorf("got %+v", n)
 	}
 }
@@ -153,11 +204,15 @@ func TestBusyWindowsAlone(t *testing.T) {
 // Each label here has a pace of its own, which a model could learn by heart, and a load that
 // has nothing to do with it.
 func TestHoldingOutExposesMeaninglessLabels(t *testing.T) {
-	r, n := new(recording), capgen.NewNode("192.0.2.1", 1)
+	r := new(recording)
+	n := capgen.NewNode("192.0.2.1", 1)
 	for i := range 10 {
 		start := n.Now
 		r.packets = append(r.packets, n.Send(capture.UDP, 6*size, float64(10*i))...)
-		r.labels = append(r.labels, netcap.Label{Node: n.Address, Start: start, End: n.Now - 1, CPU: float64(100 * (i % 2))})
+		r.labels = append(
+			r.labels,
+			netcap.Label{Node: n.Address, Start: start, End: n.Now - 1, CPU: float64(100 * (i % 2))},
+		)
 	}
 	for _, method := range []netcap.Method{netcap.Energy, netcap.Profile} {
 		_, e, err := r.calibrate(t, netcap.UDP, method)
@@ -178,9 +233,13 @@ func TestRoundTripsMustBeLikeTheCalibration(t *testing.T) {
 	for i := 0; i < len(far); i += 2 {
 		far[i].Time -= 500_000
 	}
-	replies := &recording{slices.DeleteFunc(both.packets, func(p capture.Packet) bool { return p.Kind == capture.EchoRequest }), both.labels}
+	replies := &recording{
+		packets: slices.DeleteFunc(both.packets, func(p capture.Packet) bool { return p.Kind == capture.EchoRequest }),
+		labels:  both.labels,
+	}
 	for reason, packets := range map[string][]capture.Packet{"no round trips": replies.packets, "unlike the calibration: round trip": far} {
-		if n := classify(t, c, netcap.ClassifyOptions{}, packets).Nodes[0]; n.State != netcap.Unknown || !strings.HasPrefix(n.Reason, reason) {
+		if n := classify(t, c, netcap.ClassifyOptions{}, packets).Nodes[0]; n.State != netcap.Unknown ||
+			!strings.HasPrefix(n.Reason, reason) {
 			t.Errorf("got %s because %q, want %q", n.State, n.Reason, reason)
 		}
 	}
@@ -198,21 +257,31 @@ func TestUnknownCountsAsWrong(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := netcap.Score{Available: netcap.Verdicts{Available: 1}, Unavailable: netcap.Verdicts{Available: 1, Unavailable: 1, Unknown: 1}}
-	if e.Score != want || e.Accuracy() != 0.5 || math.Abs(e.BalancedAccuracy()-2./3) > 1e-15 || e.Baseline() != 0.75 || e.Sizes[0].Score != want {
+	want := netcap.Score{
+		Available:   netcap.Verdicts{Available: 1},
+		Unavailable: netcap.Verdicts{Available: 1, Unavailable: 1, Unknown: 1},
+	}
+	if e.Score != want || e.Accuracy() != 0.5 || math.Abs(e.BalancedAccuracy()-2./3) > 1e-15 || e.Baseline() != 0.75 ||
+		e.Sizes[0].Score != want {
 		t.Errorf("got %+v", e.Score)
 	}
-	if l := e.Levels; len(l) != 3 || l[1].From != 70 || l[1].Accuracy() != 0 || l[2].To != 100 || l[2].Accuracy() != 0.5 {
+	if l := e.Levels; len(l) != 3 || l[1].From != 70 || l[1].Accuracy() != 0 || l[2].To != 100 ||
+		l[2].Accuracy() != 0.5 {
 		t.Errorf("got %+v", l)
 	}
-	if wantWarning(t, e.Warnings, "1 window could not be judged"); e.Trials != nil {
+	wantWarning(t, e.Warnings, "1 window could not be judged")
+	if e.Trials != nil {
 		t.Error("trials are kept unasked")
 	}
 
 	for i := range r.labels {
 		r.labels[i].CPU /= 100
 	}
-	wantWarning(t, must(netcap.Evaluate(open(t, capgen.File(r.packets)), c, netcap.EvaluateOptions{Labels: r.labels})).Warnings, "runs to 100")
+	wantWarning(
+		t,
+		must(netcap.Evaluate(open(t, capgen.File(r.packets)), c, netcap.EvaluateOptions{Labels: r.labels})).Warnings,
+		"runs to 100",
+	)
 }
 
 // Windows that alternate never change a state, so here it is that of the first two, long forgotten.
@@ -220,10 +289,19 @@ func TestAShortHistoryGivesTheSameState(t *testing.T) {
 	c := record(capture.UDP, 10, 10, 100).calibration(t, netcap.UDP, netcap.Profile)
 	n := capgen.NewNode("192.0.2.1", 2)
 	packets := new(recording).add(n, capture.UDP, "", 2, 100).add(n, capture.UDP, "", 99, 10, 100).packets
-	short, whole := classify(t, c, netcap.ClassifyOptions{}, packets).Nodes[0], classify(t, c, netcap.ClassifyOptions{History: true}, packets).Nodes[0]
+	short := classify(t, c, netcap.ClassifyOptions{}, packets).Nodes[0]
+	whole := classify(t, c, netcap.ClassifyOptions{History: true}, packets).Nodes[0]
 	if len(whole.History) != 200 || !slices.Equal(short.History, whole.History[200-32:]) ||
 		short.State != whole.State || short.Confidence != whole.Confidence || short.Windows != whole.Windows {
-		t.Errorf("got %s at %g by %d windows, want %s at %g by %d", short.State, short.Confidence, len(short.History), whole.State, whole.Confidence, len(whole.History))
+		t.Errorf(
+			"got %s at %g by %d windows, want %s at %g by %d",
+			short.State,
+			short.Confidence,
+			len(short.History),
+			whole.State,
+			whole.Confidence,
+			len(whole.History),
+		)
 	}
 }
 
@@ -268,7 +346,11 @@ func TestCalibrationRefusals(t *testing.T) {
 	}
 
 	r := record(capture.UDP, 1, 10, 100)
-	_, err := netcap.Classify(open(t, capgen.File(record(capture.TCP, 1, 10).packets)), r.calibration(t, netcap.UDP, netcap.Energy), netcap.ClassifyOptions{})
+	_, err := netcap.Classify(
+		open(t, capgen.File(record(capture.TCP, 1, 10).packets)),
+		r.calibration(t, netcap.UDP, netcap.Energy),
+		netcap.ClassifyOptions{},
+	)
 	wantError(t, err, "the calibration is for udp traffic, and the capture has only 256 tcp packets")
 
 	ctx, cancel := context.WithCancel(t.Context())
@@ -285,14 +367,27 @@ func TestAFloodOfAddressesHidesNoNode(t *testing.T) {
 	n.Now += 200e6 // it starts once every table is full
 	packets := n.Send(capture.UDP, size, 10)
 	for i := range int64(flood) {
-		packets = append(packets, capture.Packet{Time: capgen.Epoch + 1500*i, Kind: capture.UDP, Source: netip.AddrFrom4([4]byte{10, byte(i >> 16), byte(i >> 8), byte(i)})})
+		packets = append(
+			packets,
+			capture.Packet{
+				Time:   capgen.Epoch + 1500*i,
+				Kind:   capture.UDP,
+				Source: netip.AddrFrom4([4]byte{10, byte(i >> 16), byte(i >> 8), byte(i)}),
+			},
+		)
 	}
 	sources, unlisted, err := netcap.Sources(open(t, capgen.File(packets)))
 	if err != nil || len(sources) > 100_000 || sources[0].Packets != size || len(sources)-1+unlisted != flood {
 		t.Errorf("%d sources, %d packets unlisted, the first %+v, error %v", len(sources), unlisted, sources[0], err)
 	}
-	got := classify(t, record(capture.UDP, 10, 10, 100).calibration(t, netcap.UDP, netcap.Energy), netcap.ClassifyOptions{}, packets)
-	if last := got.Nodes[len(got.Nodes)-1]; len(got.Nodes) > 1<<14 || last.State != netcap.Available || got.Tally.Forgotten+got.Tally.Leftover != flood {
+	got := classify(
+		t,
+		record(capture.UDP, 10, 10, 100).calibration(t, netcap.UDP, netcap.Energy),
+		netcap.ClassifyOptions{},
+		packets,
+	)
+	if last := got.Nodes[len(got.Nodes)-1]; len(got.Nodes) > 1<<14 || last.State != netcap.Available ||
+		got.Tally.Forgotten+got.Tally.Leftover != flood {
 		t.Errorf("%d nodes, the last %+v; %+v", len(got.Nodes), last, got.Tally)
 	}
 	wantWarning(t, got.Warnings, "too many addresses")

@@ -42,7 +42,8 @@ func recorded(t *testing.T, name string) ([]byte, []netcap.Label) {
 func slowed(t *testing.T, file []byte) []byte {
 	t.Helper()
 	var out bytes.Buffer
-	w, start := capgen.NewWriter(&out), int64(0)
+	w := capgen.NewWriter(&out)
+	start := int64(0)
 	for r := open(t, file); r.Scan(); {
 		p := *r.Packet()
 		if start == 0 {
@@ -85,12 +86,26 @@ func TestRealRecordings(t *testing.T) {
 			}
 			onSpin := accuracy(spin, spinLabels)
 			if method == netcap.Profile {
-				if heldOut.Accuracy() < want.profileHeldOut || onSpin < want.profileSpinAtWorst || len(heldOut.Warnings) > 0 {
-					t.Errorf("%s profile: %g held out and %g on spin; %q", want.traffic, heldOut.Accuracy(), onSpin, heldOut.Warnings)
+				if heldOut.Accuracy() < want.profileHeldOut || onSpin < want.profileSpinAtWorst ||
+					len(heldOut.Warnings) > 0 {
+					t.Errorf(
+						"%s profile: %g held out and %g on spin; %q",
+						want.traffic,
+						heldOut.Accuracy(),
+						onSpin,
+						heldOut.Warnings,
+					)
 				}
 			} else if first, threshold, onCompile := heldOut.Trials[0].Energy, c.Models[0].Threshold(), accuracy(compile, compileLabels); math.Abs(first-want.first) > 0.0005 ||
 				math.Abs(threshold-want.threshold) > 0.005 || onCompile != want.compile || onSpin != want.spin {
-				t.Errorf("got energy %g, threshold %g, accuracies %g and %g; want %+v", first, threshold, onCompile, onSpin, want)
+				t.Errorf(
+					"got energy %g, threshold %g, accuracies %g and %g; want %+v",
+					first,
+					threshold,
+					onCompile,
+					onSpin,
+					want,
+				)
 			}
 			if method == netcap.Energy && want.traffic == netcap.ICMP {
 				wantWarning(t, heldOut.Warnings, "little better than guessing")
@@ -100,7 +115,8 @@ func TestRealRecordings(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if n := got.Nodes[0]; n.State != netcap.Unknown || n.Windows != (netcap.Verdicts{Unknown: len(spinLabels)}) {
+			if n := got.Nodes[0]; n.State != netcap.Unknown ||
+				n.Windows != (netcap.Verdicts{Unknown: len(spinLabels)}) {
 				t.Errorf("%s, %s: with a slow clock the node is %s, by %+v", want.traffic, method, n.State, n.Windows)
 			}
 		}

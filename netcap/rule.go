@@ -26,7 +26,7 @@ type Verdict struct {
 	Reason string
 }
 
-func unknown(reason string) Verdict { return Verdict{Unknown, math.NaN(), reason} }
+func unknown(reason string) Verdict { return Verdict{State: Unknown, Busy: math.NaN(), Reason: reason} }
 
 // rule judges windows of one size. It is stored as it stands.
 type rule struct {
@@ -61,12 +61,16 @@ func (t *term) standard(f *Features) float64 {
 func (r *rule) judge(f *Features) Verdict {
 	switch gaps, trips := r.MedianGap, r.RoundTrip; {
 	case !(f.MedianGap >= gaps[0]*(1-gapMargin) && f.MedianGap <= gaps[1]*(1+gapMargin)):
-		return unknown("unlike the calibration: median gap " + milliseconds(f.MedianGap) + " ms, not " + describeRange(gaps))
+		return unknown(
+			"unlike the calibration: median gap " + milliseconds(f.MedianGap) + " ms, not " + describeRange(gaps),
+		)
 	case trips == nil:
 	case math.IsNaN(f.RoundTrip50):
 		return unknown("no round trips: the echo requests were not captured")
 	case f.RoundTrip50+clockStep < trips[0]/roundTripMargin || f.RoundTrip50-clockStep > trips[1]*roundTripMargin:
-		return unknown("unlike the calibration: round trip " + milliseconds(f.RoundTrip50) + " ms, not " + describeRange(*trips))
+		return unknown(
+			"unlike the calibration: round trip " + milliseconds(f.RoundTrip50) + " ms, not " + describeRange(*trips),
+		)
 	}
 	odds := r.Intercept
 	for i := range r.Terms {

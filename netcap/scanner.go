@@ -39,7 +39,12 @@ type node struct {
 }
 
 func (n *node) window(w windows.Window) Window {
-	window := Window{Node: n.address, Start: w.Times[0], End: w.Times[len(w.Times)-1], Features: Measure(w.Times, w.RoundTrips)}
+	window := Window{
+		Node:     n.address,
+		Start:    w.Times[0],
+		End:      w.Times[len(w.Times)-1],
+		Features: Measure(w.Times, w.RoundTrips),
+	}
 	if n.labels != nil {
 		window.Label = n.labels[w.Span]
 	}
@@ -72,7 +77,8 @@ func (s *scanner) find(address netip.Addr) *node {
 	if len(s.Labels) > 0 && labels == nil {
 		return nil
 	}
-	if s.added++; s.added > fewNodes {
+	s.added++
+	if s.added > fewNodes {
 		s.cutter.Slack = narrowSlack
 	}
 	n := s.nodes.Add(address)
@@ -104,7 +110,8 @@ func (s *scanner) scan(r *capture.Reader, visit func(*node, windows.Window) erro
 				n.stream.Request(p.Time, p.Echo)
 			}
 		}
-		if current = s.find(p.Source); current == nil {
+		current = s.find(p.Source)
+		if current == nil {
 			continue
 		}
 		current.sent = true

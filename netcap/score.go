@@ -48,7 +48,8 @@ func (s Score) Accuracy() float64 {
 
 // BalancedAccuracy returns the mean of the accuracies on the true states that occur.
 func (s Score) BalancedAccuracy() float64 {
-	available, busy := s.Available.Total(), s.Unavailable.Total()
+	available := s.Available.Total()
+	busy := s.Unavailable.Total()
 	if available == 0 || busy == 0 {
 		return s.Accuracy()
 	}

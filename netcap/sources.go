@@ -35,7 +35,8 @@ func (s *Source) add(p *capture.Packet) {
 	}
 	s.Packets++
 	s.kinds[p.Kind]++
-	s.First, s.Last = min(s.First, p.Time), max(s.Last, p.Time)
+	s.First = min(s.First, p.Time)
+	s.Last = max(s.Last, p.Time)
 }
 
 // Sources lists who sent the packets of a capture, those with the most first.

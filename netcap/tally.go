@@ -41,7 +41,11 @@ func (t Tally) Warnings() []string {
 	}
 	warn(t.Late, "packet", "left out %s that came too far out of order; sort the capture with reordercap")
 	warn(t.ClockJumps, "time", "the clock went back %s, and windows began afresh; sort the capture with reordercap")
-	warn(t.ForgottenNodes, "time", "too many addresses to follow: %s, one of those with the fewest packets was forgotten")
+	warn(
+		t.ForgottenNodes,
+		"time",
+		"too many addresses to follow: %s, one of those with the fewest packets was forgotten",
+	)
 	warn(t.EmptyLabels, "label", "no whole window lies in %s, for want of packets or because of a silence")
 	return warnings
 }
@@ -50,7 +54,9 @@ func (s *scanner) finishTally(usedLabels int) {
 	t, c := &s.tally, s.cutter.Counts
 	t.Packets = s.all.Count(s.Traffic)
 	t.Unlabelled = t.Packets - s.ofLabels.Count(s.Traffic) + c.Outside
-	t.Leftover, t.Late, t.ClockJumps = c.Leftover, c.Late, c.Jumps
+	t.Leftover = c.Leftover
+	t.Late = c.Late
+	t.ClockJumps = c.Jumps
 	t.EmptyLabels = len(s.Labels) - usedLabels
 }
 
@@ -61,22 +67,39 @@ func (s *scanner) whyNoWindow() error {
 	case s.all.Packets == 0:
 		return errors.New(noMatch + "the capture has none")
 	case s.ofLabels.Packets == 0:
-		return fmt.Errorf(noMatch+"no labelled node, such as %s, is a source in the capture; \"tracekit netcap sources\" lists those", s.Labels[0].Node)
+		return fmt.Errorf(
+			noMatch+"no labelled node, such as %s, is a source in the capture; \"tracekit netcap sources\" lists those",
+			s.Labels[0].Node,
+		)
 	case s.ofLabels.Count(s.Traffic) == 0:
-		return fmt.Errorf(noMatch+"the traffic is to be %s, and the labelled nodes sent %s", s.Traffic, describeTraffic(&s.ofLabels))
+		return fmt.Errorf(
+			noMatch+"the traffic is to be %s, and the labelled nodes sent %s",
+			s.Traffic,
+			describeTraffic(&s.ofLabels),
+		)
 	case inside == 0:
 		first, last := s.Labels[0].Start, s.Labels[0].End
 		for _, l := range s.Labels {
-			first, last = min(first, l.Start), max(last, l.End)
+			first = min(first, l.Start)
+			last = max(last, l.End)
 		}
-		return fmt.Errorf(noMatch+"they lie between %s and %s, and their nodes sent from %s to %s; check the clocks and time zones",
-			clock(first), clock(last), clock(s.ofLabels.First), clock(s.ofLabels.Last))
+		return fmt.Errorf(
+			noMatch+"they lie between %s and %s, and their nodes sent from %s to %s; check the clocks and time zones",
+			clock(first),
+			clock(last),
+			clock(s.ofLabels.First),
+			clock(s.ofLabels.Last),
+		)
 	case s.cutter.Silences > 0:
 		return fmt.Errorf("no label holds a window of %s %s packets with no silence of %d median gaps; "+
 			"the sender is not steady, or the mirror port shows each packet twice", units.Count(s.Size), s.Traffic, windows.Silence)
 	default:
-		return fmt.Errorf("no label holds a window of %s %s packets (they hold %s on average); use longer spans, or calibrate with a smaller --window",
-			units.Count(s.Size), s.Traffic, units.Short(float64(inside)/float64(len(s.Labels))))
+		return fmt.Errorf(
+			"no label holds a window of %s %s packets (they hold %s on average); use longer spans, or calibrate with a smaller --window",
+			units.Count(s.Size),
+			s.Traffic,
+			units.Short(float64(inside)/float64(len(s.Labels))),
+		)
 	}
 }
 

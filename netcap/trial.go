@@ -25,7 +25,11 @@ type Trial struct {
 }
 
 func (t *Trial) compare(other *Trial) int {
-	return cmp.Or(cmp.Compare(t.Label.Start, other.Label.Start), t.Node.Compare(other.Node), cmp.Compare(t.Start, other.Start))
+	return cmp.Or(
+		cmp.Compare(t.Label.Start, other.Label.Start),
+		t.Node.Compare(other.Node),
+		cmp.Compare(t.Start, other.Start),
+	)
 }
 
 // trial is a Trial that is also judged by fewer packets.
@@ -44,7 +48,8 @@ func (t *trial) features(halvings int) *Features {
 }
 
 func (t *trial) note(halvings int, v Verdict) {
-	if t.states[halvings] = v.State; halvings == 0 {
+	t.states[halvings] = v.State
+	if halvings == 0 {
 		t.Verdict = v
 	}
 }
@@ -84,7 +89,10 @@ func measureTrials(r *capture.Reader, o WindowOptions, visit func(*trial) error)
 // checkTrials returns an error if so many are too many to keep.
 func checkTrials(n int) error {
 	if n > maxTrials {
-		return fmt.Errorf("the labels hold over %s windows, the most that are kept; use fewer or shorter labels", units.Count(maxTrials))
+		return fmt.Errorf(
+			"the labels hold over %s windows, the most that are kept; use fewer or shorter labels",
+			units.Count(maxTrials),
+		)
 	}
 	return nil
 }

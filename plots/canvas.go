@@ -41,7 +41,8 @@ func (d *Drawing) paintShapes(c vg.Canvas) {
 		}
 		c.SetColor(s.Color)
 		c.SetLineDash(dashes, 0)
-		if c.SetLineWidth(round(s.Width)); s.Width == 0 {
+		c.SetLineWidth(round(s.Width))
+		if s.Width == 0 {
 			c.Fill(path)
 		} else {
 			c.Stroke(path)
@@ -82,7 +83,10 @@ func (d *Drawing) writePNG(w io.Writer) error {
 	d.paintOutlines(c)
 	const afterHeader, inMetres = 33, 1
 	perMetre := uint32(math.Round(float64(d.options.DPI) / 0.0254))
-	chunk := append(binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32([]byte("pHYs"), perMetre), perMetre), inMetres)
+	chunk := append(
+		binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32([]byte("pHYs"), perMetre), perMetre),
+		inMetres,
+	)
 	chunk = binary.BigEndian.AppendUint32(chunk, crc32.ChecksumIEEE(chunk))
 	return amend(w, vgimg.PngCanvas{Canvas: c}, func(png string) string {
 		return png[:afterHeader] + "\x00\x00\x00\x09" + string(chunk) + png[afterHeader:]
@@ -95,9 +99,15 @@ func (d *Drawing) writeEPS(w io.Writer) error {
 	d.paintOutlines(c)
 	return amend(w, c, func(eps string) string {
 		_, body, _ := strings.Cut(eps, "%%EndComments\n")
-		return fmt.Sprintf("%%!PS-Adobe-3.0 EPSF-3.0\n%%%%Creator: tracekit\n%%%%BoundingBox: 0 0 %g %g\n"+
-			"%%%%HiResBoundingBox: 0 0 %g %g\n%%%%EndComments\n1 setlinejoin%s%%%%EOF\n",
-			math.Ceil(float64(round(d.page.X))), math.Ceil(float64(round(d.page.Y))), round(d.page.X), round(d.page.Y), body)
+		return fmt.Sprintf(
+			"%%!PS-Adobe-3.0 EPSF-3.0\n%%%%Creator: tracekit\n%%%%BoundingBox: 0 0 %g %g\n"+
+				"%%%%HiResBoundingBox: 0 0 %g %g\n%%%%EndComments\n1 setlinejoin%s%%%%EOF\n",
+			math.Ceil(float64(round(d.page.X))),
+			math.Ceil(float64(round(d.page.Y))),
+			round(d.page.X),
+			round(d.page.Y),
+			body,
+		)
 	})
 }
 
@@ -111,7 +121,8 @@ func (d *Drawing) writeSVG(w io.Writer) error {
 	d.paintShapes(c)
 	var texts strings.Builder
 	for _, l := range d.labels {
-		x, y := round(l.at.X), round(d.page.Y-l.at.Y)
+		x := round(l.at.X)
+		y := round(d.page.Y - l.at.Y)
 		fmt.Fprintf(&texts, `<text x="%g" y="%g" font-size="%g" text-anchor="%s"`, x, y, round(l.size),
 			[...]string{"start", "middle", "end"}[int(2*l.align)])
 		if l.upright {
@@ -125,7 +136,8 @@ func (d *Drawing) writeSVG(w io.Writer) error {
 		for _, r := range runs(l.text) {
 			var attributes string
 			if r.rise(l.size) != rise {
-				attributes, rise = fmt.Sprintf(` dy="%g"`, round(rise-r.rise(l.size))), r.rise(l.size)
+				attributes = fmt.Sprintf(` dy="%g"`, round(rise-r.rise(l.size)))
+				rise = r.rise(l.size)
 			}
 			if r.level != 0 {
 				attributes += fmt.Sprintf(` font-size="%g"`, round(r.size(l.size)))
@@ -170,8 +182,15 @@ func (d *Drawing) writePGF(w io.Writer) error {
 		if l.upright {
 			options += ",rotate=90"
 		}
-		fmt.Fprintf(&texts, `\pgftext[base%s]{\color[gray]{%d}\fontsize{%gpt}{%[3]gpt}\selectfont\tracekitfit{%gpt}{%s}}`+"\n",
-			options, l.color().Y/0xFF, round(l.size), round(texSlack*textWidth(l.text, l.size)+l.size/4), latex(l.text))
+		fmt.Fprintf(
+			&texts,
+			`\pgftext[base%s]{\color[gray]{%d}\fontsize{%gpt}{%[3]gpt}\selectfont\tracekitfit{%gpt}{%s}}`+"\n",
+			options,
+			l.color().Y/0xFF,
+			round(l.size),
+			round(texSlack*textWidth(l.text, l.size)+l.size/4),
+			latex(l.text),
+		)
 	}
 	return amend(w, c, func(pgf string) string {
 		_, pgf, _ = strings.Cut(pgf, "\\begin{pgfpicture}\n")
@@ -186,7 +205,12 @@ func latex(text string) string {
 		escaped := table.EscapeLaTeX(r.text)
 		switch {
 		case r.level != 0:
-			fmt.Fprintf(&b, `$%s{\mathrm{%s}}$`, map[int]string{1: "^", -1: "_"}[r.level], strings.ReplaceAll(r.text, "−", "-"))
+			fmt.Fprintf(
+				&b,
+				`$%s{\mathrm{%s}}$`,
+				map[int]string{1: "^", -1: "_"}[r.level],
+				strings.ReplaceAll(r.text, "−", "-"),
+			)
 		case r.italic && r.text[0] < 0x80 && r.text == escaped:
 			b.WriteString("$" + escaped + "$")
 		case r.italic && len([]rune(r.text)) == 1 && r.text != "ο":
@@ -198,5 +222,7 @@ func latex(text string) string {
 	return b.String()
 }
 
-var greekNames = [...]string{"alpha", "beta", "gamma", "delta", "epsilon", "zeta", "eta", "theta", "iota", "kappa", "lambda",
-	"mu", "nu", "xi", "", "pi", "rho", "varsigma", "sigma", "tau", "upsilon", "phi", "chi", "psi", "omega"}
+var greekNames = [...]string{
+	"alpha", "beta", "gamma", "delta", "epsilon", "zeta", "eta", "theta", "iota", "kappa", "lambda", "mu",
+	"nu", "xi", "", "pi", "rho", "varsigma", "sigma", "tau", "upsilon", "phi", "chi", "psi", "omega",
+}

@@ -57,16 +57,22 @@ func (d Distribution) Figure() (Figure, error) {
 	var draw func(*tally) []Series
 	switch d.Kind {
 	case CDF:
-		f.X.Label, y.Label, draw = d.X.Label+" 𝑥", "𝑃(𝑋 ≤ 𝑥)", d.cumulative
+		f.X.Label = d.X.Label + " 𝑥"
+		y.Label = "𝑃(𝑋 ≤ 𝑥)"
+		draw = d.cumulative
 	case CCDF:
-		f.X.Label, y.Label, draw = d.X.Label+" 𝑥", "𝑃(𝑋 ≥ 𝑥)", d.cumulative
+		f.X.Label = d.X.Label + " 𝑥"
+		y.Label = "𝑃(𝑋 ≥ 𝑥)"
+		draw = d.cumulative
 	case Density:
 		y.Label, draw = "Probability density", d.density
 		if d.X.Unit != "" {
 			y.Unit = "per " + d.X.Unit
 		}
 	case Weibull:
-		f.X.Label, y, draw = d.X.Label+" 𝑥", Axis{Label: "ln(−ln 𝑃(𝑋 > 𝑥))"}, d.weibull
+		f.X.Label = d.X.Label + " 𝑥"
+		y = Axis{Label: "ln(−ln 𝑃(𝑋 > 𝑥))"}
+		draw = d.weibull
 	case QQ:
 		y = Axis{Label: "Observed " + strings.ToLower(d.X.Label), Unit: d.X.Unit, Ticks: d.X.Ticks, Log: d.LogY}
 		f.X.Label, draw = "Fitted quantile", d.quantiles
@@ -84,7 +90,8 @@ func (d Distribution) Figure() (Figure, error) {
 	if err != nil {
 		return f, err
 	}
-	if d.X.Log && d.X.Min == nil && d.X.Max == nil && !slices.ContainsFunc(tallies, func(t *tally) bool { return t.zeros < t.n }) {
+	if d.X.Log && d.X.Min == nil && d.X.Max == nil &&
+		!slices.ContainsFunc(tallies, func(t *tally) bool { return t.zeros < t.n }) {
 		d.X.Log, f.X.Log = false, false // zeros alone would leave a log axis empty
 	}
 	var series []Series
@@ -95,11 +102,13 @@ func (d Distribution) Figure() (Figure, error) {
 	if d.Kind == CDF || d.Kind == CCDF {
 		y.Max = new(overCertainty(tallies, y.Log))
 	}
-	if f.Notes = d.notes(tallies); d.Kind == QQ {
+	f.Notes = d.notes(tallies)
+	if d.Kind == QQ {
 		if t := tallies[0]; t.index < 0 { // the data have no entry of their own
 			f.Notes = slices.Insert(f.Notes, 0, t.data(Points).Name+": "+t.data(Points).Detail)
 		}
-		if series, err = withDiagonal(series, &f); err != nil {
+		series, err = withDiagonal(series, &f)
+		if err != nil {
 			return f, err
 		}
 	} else if !f.X.Log && f.X.Min == nil && !slices.ContainsFunc(tallies, func(t *tally) bool { return t.Options.Min > 0 }) {
@@ -176,11 +185,15 @@ func (t *tally) position(i int) float64 { return (t.upTo[i] - 0.5) / t.n }
 func (t *tally) data(mark Mark) Series {
 	s := Series{Name: cmp.Or(t.Name, "Data"), Mark: mark}
 	if t.index >= 0 {
-		s.Color, s.Pattern = Palette(t.index), t.index+1
+		s.Color = Palette(t.index)
+		s.Pattern = t.index + 1
 		return s
 	}
-	if s.Detail, s.Pattern = "𝑛 = "+units.Count(int(t.n)), 1; len(t.laws()) > 0 {
-		if s.Color = rgb(0xA8A8A8); t.n < 100 { // few points need more ink
+	s.Detail = "𝑛 = " + units.Count(int(t.n))
+	s.Pattern = 1
+	if len(t.laws()) > 0 {
+		s.Color = rgb(0xA8A8A8)
+		if t.n < 100 { // few points need more ink
 			s.Color = rgb(0x707070)
 		}
 	}

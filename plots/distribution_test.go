@@ -61,7 +61,11 @@ func TestCurvesAreTheConditionedLawsAtIntervalEdges(t *testing.T) {
 		t.Errorf("the notes are %q, want %q", f.Notes, want)
 	}
 	first := plotted(t, mustDraw(t, f, Options{}))["Power law"][0]
-	if diff := cmp.Diff([2]float64{s.Fit.Tail.Xmin, float64(s.Fit.Tail.N) / float64(s.Fit.N)}, first, nearly); diff != "" {
+	if diff := cmp.Diff(
+		[2]float64{s.Fit.Tail.Xmin, float64(s.Fit.Tail.N) / float64(s.Fit.N)},
+		first,
+		nearly,
+	); diff != "" {
 		t.Errorf("the power law does not start on the data: %s", diff)
 	}
 }
@@ -70,7 +74,11 @@ func TestQuantilesOfTheExponential(t *testing.T) {
 	s := fitted(t, "a", []float64{1, 2, 4, 9}, fit.Options{Models: []string{fit.Exponential}})
 	at := func(i float64) float64 { return -4 * math.Log(1-(i-0.5)/4) }
 	want := map[string][][2]float64{"Exponential": {{at(1), 1}, {at(2), 2}, {at(3), 4}, {at(4), 9}}}
-	if diff := cmp.Diff(want, plotted(t, mustDraw(t, figureOf(t, QQ, s), Options{})), cmpopts.EquateApprox(1e-6, 0)); diff != "" {
+	if diff := cmp.Diff(
+		want,
+		plotted(t, mustDraw(t, figureOf(t, QQ, s), Options{})),
+		cmpopts.EquateApprox(1e-6, 0),
+	); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -109,9 +117,12 @@ func TestAMillionPointsAreThinnedButNotMoved(t *testing.T) {
 	if err := l.arrange(0, 0); err != nil {
 		t.Fatal(err)
 	}
-	atX, atY, line := l.x.mapping(), l.ys[0].mapping(), d.traces[0].lines[0]
+	atX := l.x.mapping()
+	atY := l.ys[0].mapping()
+	line := d.traces[0].lines[0]
 	for i := 1; i <= n; i += 1 + i/1000 {
-		exact, nearest := vg.Point{X: atX(values[n-i]), Y: atY(float64(i) / n)}, vg.Inch
+		exact := vg.Point{X: atX(values[n-i]), Y: atY(float64(i) / n)}
+		nearest := vg.Inch
 		for j := 1; j < len(line); j++ {
 			nearest = min(nearest, distance(exact, line[j-1], line[j]))
 		}
@@ -133,7 +144,8 @@ func TestThinningKeepsSpikes(t *testing.T) {
 	}
 	s.Y[31_337], s.Y[50_001] = 9, -9
 	points := plotted(t, mustDraw(t, lone(Axis{}, Axis{}, s), Options{}))["a"]
-	if len(points) > 6000 || !slices.Contains(points, [2]float64{31_337, 9}) || !slices.Contains(points, [2]float64{50_001, -9}) {
+	if len(points) > 6000 || !slices.Contains(points, [2]float64{31_337, 9}) ||
+		!slices.Contains(points, [2]float64{50_001, -9}) {
 		t.Errorf("%d points, or a spike is lost", len(points))
 	}
 }
@@ -142,8 +154,13 @@ func TestSamplesThatAllowNoFit(t *testing.T) {
 	for _, values := range [][]float64{{7}, {0}, {0, 0, 0}, {3, 3}, {1e-100, 1e100}} {
 		for _, kind := range kinds[:4] {
 			for _, resolution := range []float64{0, 1} {
-				d := mustDraw(t, figureOf(t, kind, Sample{Name: "a", Values: values, Options: fit.Options{Resolution: resolution}}), Options{})
-				if checkLayout(t, d); len(plotted(t, d)["a"]) == 0 {
+				d := mustDraw(
+					t,
+					figureOf(t, kind, Sample{Name: "a", Values: values, Options: fit.Options{Resolution: resolution}}),
+					Options{},
+				)
+				checkLayout(t, d)
+				if len(plotted(t, d)["a"]) == 0 {
 					t.Errorf("%s of %v shows nothing", kind, values)
 				}
 			}

@@ -86,7 +86,8 @@ func (l *layout) placeLegend(entries []entry, styles [][]style, place Place) (le
 		if err := l.arrange(0, 0); err != nil {
 			return legend{}, vg.Rectangle{}, err
 		}
-		if l.trace(styles); empty {
+		l.trace(styles)
+		if empty {
 			return legend{}, vg.Rectangle{}, nil
 		}
 		frame := frameOf(&l.x, &l.ys[0])
@@ -95,7 +96,11 @@ func (l *layout) placeLegend(entries []entry, styles [][]style, place Place) (le
 			key := newLegend(l.small, entries, l.Notes, width, 1)
 			box, fits := key.spot(frame, corner)
 			if !fits {
-				return key, box, fmt.Errorf("the legend does not fit at the %s; put it %s, or make the figure larger", place, Below)
+				return key, box, fmt.Errorf(
+					"the legend does not fit at the %s; put it %s, or make the figure larger",
+					place,
+					Below,
+				)
 			}
 			return key, box, nil
 		}
@@ -108,7 +113,8 @@ func (l *layout) placeLegend(entries []entry, styles [][]style, place Place) (le
 	}
 
 	key := widestLegend(l.small, entries, l.Notes, l.textWidth())
-	above, below := vg.Length(0), key.extent.Y+partGap*l.unit
+	above := vg.Length(0)
+	below := key.extent.Y + partGap*l.unit
 	if place == Above {
 		above, below = below, above
 	}
@@ -150,7 +156,7 @@ func (d *Drawing) WriteCSV(w io.Writer) error {
 	columns := []column{{"series", func(t *trace, _ int) table.Cell { return table.Text(t.Name) }}}
 	numbers := func(title string, of func(*Series) []float64) {
 		if slices.ContainsFunc(d.traces, func(t trace) bool { return len(of(t.Series)) > 0 }) {
-			columns = append(columns, column{title, func(t *trace, i int) table.Cell {
+			columns = append(columns, column{title: title, cell: func(t *trace, i int) table.Cell {
 				if values := of(t.Series); len(values) > 0 {
 					return table.Float(values[i])
 				}
@@ -164,7 +170,7 @@ func (d *Drawing) WriteCSV(w io.Writer) error {
 	numbers("y_low", func(s *Series) []float64 { return s.Low })
 	numbers("y_high", func(s *Series) []float64 { return s.High })
 	if slices.ContainsFunc(d.traces, func(t trace) bool { return len(t.Labels) > 0 }) {
-		columns = append(columns, column{"label", func(t *trace, i int) table.Cell {
+		columns = append(columns, column{title: "label", cell: func(t *trace, i int) table.Cell {
 			if len(t.Labels) == 0 {
 				return table.Cell{}
 			}
@@ -172,7 +178,10 @@ func (d *Drawing) WriteCSV(w io.Writer) error {
 		}})
 	}
 	if d.panels > 1 {
-		columns = append(columns, column{"panel", func(t *trace, _ int) table.Cell { return table.Text(t.panel) }})
+		columns = append(
+			columns,
+			column{title: "panel", cell: func(t *trace, _ int) table.Cell { return table.Text(t.panel) }},
+		)
 	}
 
 	out := new(table.Table)

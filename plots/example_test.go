@@ -39,7 +39,8 @@ func Example() {
 }
 
 func ExampleDistribution() {
-	gaps, options := []float64{0, 0, 1, 2, 5, 20, 100}, fit.Options{Resolution: 1, Models: []string{fit.StretchedExponential}}
+	gaps := []float64{0, 0, 1, 2, 5, 20, 100}
+	options := fit.Options{Resolution: 1, Models: []string{fit.StretchedExponential}}
 	result, err := fit.Fit(context.Background(), fit.Sample{Values: gaps}, options)
 	if err != nil {
 		log.Fatal(err)

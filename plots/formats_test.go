@@ -60,18 +60,35 @@ func checkPDF(t *testing.T, pdf []byte, texts ...string) {
 }
 
 func TestPDFHasEmbeddedText(t *testing.T) {
-	checkPDF(t, render(t, fitFigure(t), Options{}), "β=0.6", "10−3", "xmin=", "λ[U+4E2D]", strings.ReplaceAll(hostile, " ", ""))
+	checkPDF(
+		t,
+		render(t, fitFigure(t), Options{}),
+		"β=0.6",
+		"10−3",
+		"xmin=",
+		"λ[U+4E2D]",
+		strings.ReplaceAll(hostile, " ", ""),
+	)
 }
 
 func TestPGFCompiles(t *testing.T) {
-	pgf, dir := render(t, fitFigure(t), Options{Format: PGF}), t.TempDir()
+	pgf := render(t, fitFigure(t), Options{Format: PGF})
+	dir := t.TempDir()
 	for _, want := range []string{`$\beta$ = 0.6`, `10$^{\mathrm{-3}}$`, `$x$$_{\mathrm{min}}$`, `a\_b 50\% \#1`} {
 		if !bytes.Contains(pgf, []byte(want)) {
 			t.Errorf("%s is missing", want)
 		}
 	}
-	log := runOn(t, dir, "f.pgf", pgf, "pdflatex", "-halt-on-error", "-jobname=page",
-		`\documentclass{article}\usepackage{pgf}\begin{document}\sbox2{\input{f.pgf}}\typeout{width \the\wd2}\usebox2\end{document}`)
+	log := runOn(
+		t,
+		dir,
+		"f.pgf",
+		pgf,
+		"pdflatex",
+		"-halt-on-error",
+		"-jobname=page",
+		`\documentclass{article}\usepackage{pgf}\begin{document}\sbox2{\input{f.pgf}}\typeout{width \the\wd2}\usebox2\end{document}`,
+	)
 	if !strings.Contains(log, "width 252.") || strings.Contains(log, "Warning") {
 		t.Errorf("the picture is not as wide as was asked, or LaTeX warns:\n%s", log)
 	}
@@ -97,7 +114,8 @@ func TestSVGKeepsTextAsText(t *testing.T) {
 	for _, text := range doc.Texts {
 		texts = append(texts, text.Plain)
 	}
-	if !slices.Contains(texts, hostile+":  = 3,000") || !slices.Contains(texts, "1 min") || bytes.Contains(svg, []byte("<script")) {
+	if !slices.Contains(texts, hostile+":  = 3,000") || !slices.Contains(texts, "1 min") ||
+		bytes.Contains(svg, []byte("<script")) {
 		t.Errorf("the texts are %q", texts)
 	}
 	for _, want := range []string{`>10<tspan dy="-3.04" font-size="6">−3</tspan>`, `<tspan font-style="italic">β</tspan> = 0.6`, "中"} {
@@ -133,9 +151,26 @@ func TestPicturesAgree(t *testing.T) {
 		Series{Mark: Boxes, X: []float64{1}, End: []float64{2}, Low: []float64{2}, Y: []float64{3}})
 	for _, format := range []Format{PNG, EPS, PDF} {
 		o := Options{Format: format, DPI: dpi}
-		d, file := mustDraw(t, f, o), render(t, f, o)
+		d := mustDraw(t, f, o)
+		file := render(t, f, o)
 		if format != PNG {
-			file = []byte(runOn(t, t.TempDir(), "f", file, "gs", "-q", "-dEPSCrop", "-r144", "-dTextAlphaBits=4", "-sDEVICE=png16m", "-o", "-", "f"))
+			file = []byte(
+				runOn(
+					t,
+					t.TempDir(),
+					"f",
+					file,
+					"gs",
+					"-q",
+					"-dEPSCrop",
+					"-r144",
+					"-dTextAlphaBits=4",
+					"-sDEVICE=png16m",
+					"-o",
+					"-",
+					"f",
+				),
+			)
 		} else if !bytes.Contains(file, []byte("pHYs\x00\x00\x16\x25")) { // 5,669 dots per metre
 			t.Error("the PNG does not give its resolution")
 		}
@@ -146,9 +181,16 @@ func TestPicturesAgree(t *testing.T) {
 		pixels := func(r vg.Rectangle) image.Rectangle {
 			return image.Rect(int(2*r.Min.X), int(2*(d.page.Y-r.Max.Y)), int(2*r.Max.X), int(2*(d.page.Y-r.Min.Y)))
 		}
-		frame := pixels(vg.Rectangle{Min: d.shapes[len(d.shapes)-1].path[0].Pos, Max: d.shapes[len(d.shapes)-1].path[2].Pos})
+		frame := pixels(
+			vg.Rectangle{Min: d.shapes[len(d.shapes)-1].path[0].Pos, Max: d.shapes[len(d.shapes)-1].path[2].Pos},
+		)
 		for percent, want := range map[[2]int]color.Color{{27, 27}: Palette(0), {48, 48}: Palette(0), {27, 52}: color.White, {52, 27}: color.White} {
-			if got := picture.At(frame.Min.X+frame.Dx()*percent[0]/100, frame.Min.Y+frame.Dy()*percent[1]/100); opaque(got) != opaque(want) {
+			if got := picture.At(
+				frame.Min.X+frame.Dx()*percent[0]/100,
+				frame.Min.Y+frame.Dy()*percent[1]/100,
+			); opaque(
+				got,
+			) != opaque(want) {
 				t.Errorf("%s: at %v%% the colour is %v, want %v", format, percent, got, want)
 			}
 		}

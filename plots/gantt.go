@@ -45,10 +45,13 @@ func (r Replay) gantt(from, to float64) (Figure, error) {
 			for s.Results[stay.job].Wait > waitClasses[class].upTo {
 				class++
 			}
-			boxes, id := &p.Series[class], s.Workload.Table().Names().Text(s.Job(stay.job).Source.ID)
+			boxes := &p.Series[class]
+			id := s.Workload.Table().Names().Text(s.Job(stay.job).Source.ID)
 			for _, lane := range stay.lanes {
 				boxes.add(stay.start, float64(lane.hi))
-				boxes.End, boxes.Low, boxes.Labels = append(boxes.End, stay.end), append(boxes.Low, float64(lane.lo)), append(boxes.Labels, id)
+				boxes.End = append(boxes.End, stay.end)
+				boxes.Low = append(boxes.Low, float64(lane.lo))
+				boxes.Labels = append(boxes.Labels, id)
 				top, used[class] = max(top, lane.hi), true
 			}
 		}
@@ -89,7 +92,10 @@ func (r Replay) stays(s *replay.Schedule, from, to float64) []stay {
 			}
 		}
 	}
-	slices.SortStableFunc(stays, func(a, b stay) int { return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(b.end, a.end)) })
+	slices.SortStableFunc(
+		stays,
+		func(a, b stay) int { return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(b.end, a.end)) },
+	)
 	return stays
 }
 
@@ -110,7 +116,7 @@ func assignLanes(stays []stay, procs int) {
 			}
 		}
 		if lacking := s.procs - free.total(); lacking > 0 {
-			free.give(lane{procs, procs + lacking})
+			free.give(lane{lo: procs, hi: procs + lacking})
 			procs += lacking
 		}
 		s.lanes = free.take(s.procs)
@@ -154,8 +160,9 @@ func (f *freeLanes) take(n int) (taken []lane) {
 		}
 		l := &(*f)[best]
 		width := min(n, l.hi-l.lo)
-		taken = append(taken, lane{l.lo, l.lo + width})
-		if l.lo, n = l.lo+width, n-width; l.lo == l.hi {
+		taken = append(taken, lane{lo: l.lo, hi: l.lo + width})
+		l.lo, n = l.lo+width, n-width
+		if l.lo == l.hi {
 			*f = slices.Delete(*f, best, best+1)
 		}
 	}

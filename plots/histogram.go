@@ -38,7 +38,8 @@ func (Distribution) density(t *tally) []Series {
 	return t.overlay(data, 0, func(m *fit.Model, k float64) float64 {
 		lo, hi := max(0, k-t.half), k+t.half
 		if t.half == 0 { // a narrow window, on the side that lies within the range
-			if hi = k * (1 + 1e-6); k == t.values[len(t.values)-1] {
+			hi = k * (1 + 1e-6)
+			if k == t.values[len(t.values)-1] {
 				lo, hi = k*(1-1e-6), k
 			}
 		}
@@ -54,7 +55,8 @@ func (t *tally) binEdges() []float64 {
 	if len(values) == 0 {
 		return nil
 	}
-	lo, hi := max(0, values[0]-t.half), math.Nextafter(values[len(values)-1]+t.half, math.Inf(1))
+	lo := max(0, values[0]-t.half)
+	hi := math.Nextafter(values[len(values)-1]+t.half, math.Inf(1))
 	if values[len(values)-1]+t.half <= lo*(1+1e-12) { // one exact value has no width of its own
 		return []float64{0.9 * lo, cmp.Or(1.1*lo, 1)}
 	}

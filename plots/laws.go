@@ -31,11 +31,20 @@ func (t *tally) laws() []*fit.Model {
 // curve returns an empty series for a law. Over a lone sample, it looks the same in
 // every figure.
 func (t *tally) curve(m *fit.Model) Series {
-	name, i := strings.ReplaceAll(m.Name, "-", " "), slices.Index(fit.Models(), m.Name)
-	s := Series{Name: strings.ToUpper(name[:1]) + name[1:], Detail: t.parameters(m), Color: Palette(i), Pattern: i + 1, Overlay: true}
+	name := strings.ReplaceAll(m.Name, "-", " ")
+	i := slices.Index(fit.Models(), m.Name)
+	s := Series{
+		Name:    strings.ToUpper(name[:1]) + name[1:],
+		Detail:  t.parameters(m),
+		Color:   Palette(i),
+		Pattern: i + 1,
+		Overlay: true,
+	}
 	if t.index >= 0 {
 		laws := t.laws()
-		s.Name, s.Color, s.Pattern = t.Name+", "+name, Palette(t.index), t.index*len(laws)+slices.Index(laws, m)+1
+		s.Name = t.Name + ", " + name
+		s.Color = Palette(t.index)
+		s.Pattern = t.index*len(laws) + slices.Index(laws, m) + 1
 	}
 	return s
 }
@@ -88,7 +97,8 @@ func withUnit(number, unit string) string { return strings.TrimSpace(number + " 
 // for values k that the sample could hold, over the sample's range or the tail's.
 func (t *tally) overlay(data Series, shift float64, height func(m *fit.Model, k float64) float64) []Series {
 	const steps = 400
-	series, last := []Series{data}, len(t.values)-1
+	series := []Series{data}
+	last := len(t.values) - 1
 	for _, m := range t.laws() {
 		lo, hi := t.values[0], t.values[last]
 		if m.Name == fit.PowerLaw {

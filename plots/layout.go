@@ -28,20 +28,30 @@ type layout struct {
 	traces    []trace
 }
 
-var errCramped = errors.New("the figure is too small for its text; make it larger, or its font, labels or legend smaller")
+var errCramped = errors.New(
+	"the figure is too small for its text; make it larger, or its font, labels or legend smaller",
+)
 
 // These are in units.
 const edge, tickLength, tickGap, partGap = 2, 3, 2, 3
 
 func newLayout(f *Figure, o Options) (*layout, error) {
-	size, slack := vg.Length(o.Size.Font), vg.Length(1)
+	size := vg.Length(o.Size.Font)
+	slack := vg.Length(1)
 	if o.Format == PGF {
 		slack = texSlack
 	}
 	l := &layout{
-		Figure: f, unit: size / 8, growing: o.Size.Height == 0,
-		normal: ruler{size, slack}, small: ruler{size * 7 / 8, slack}, large: ruler{size * 9 / 8, slack},
-		page: vg.Point{X: vg.Length(o.Size.Width) * vg.Inch, Y: vg.Length(o.Size.Height) * vg.Inch},
+		Figure:  f,
+		unit:    size / 8,
+		growing: o.Size.Height == 0,
+		normal: ruler{
+			size:  size,
+			slack: slack,
+		},
+		small: ruler{size: size * 7 / 8, slack: slack},
+		large: ruler{size: size * 9 / 8, slack: slack},
+		page:  vg.Point{X: vg.Length(o.Size.Width) * vg.Inch, Y: vg.Length(o.Size.Height) * vg.Inch},
 	}
 	var err error
 	l.x, l.ys, err = settleScales(f)
@@ -90,7 +100,8 @@ func (l *layout) landmarkHeight() vg.Length {
 // arrange places the frames, and leaves room for a legend above or below them. Ticks
 // need the frames and the margins need the ticks, so it repeats until they agree.
 func (l *layout) arrange(above, below vg.Length) error {
-	l.x.from, l.x.to = 2*l.normal.size, l.page.X-(edge+1)*l.unit
+	l.x.from = 2 * l.normal.size
+	l.x.to = l.page.X - (edge+1)*l.unit
 	for range 8 {
 		if l.x.to-l.x.from < 5*l.normal.size {
 			return errCramped
@@ -103,20 +114,23 @@ func (l *layout) arrange(above, below vg.Length) error {
 		if from <= l.x.from && to >= l.x.to {
 			break
 		}
-		l.x.from, l.x.to = max(l.x.from, from), min(l.x.to, to)
+		l.x.from = max(l.x.from, from)
+		l.x.to = min(l.x.to, to)
 	}
 	return nil
 }
 
 func (l *layout) chooseXTicks() {
-	t := ticker{&l.x, l.normal, false}
-	l.xTicks, l.turned, l.landmarks = t.ticks(), false, nil
+	t := ticker{scale: &l.x, ruler: l.normal, stacked: false}
+	l.xTicks = t.ticks()
+	l.turned = false
+	l.landmarks = nil
 	if len(l.X.Categories) > 0 {
-		if turned := (ticker{&l.x, l.normal, true}).ticks(); len(turned) > len(l.xTicks) {
+		if turned := (ticker{scale: &l.x, ruler: l.normal, stacked: true}).ticks(); len(turned) > len(l.xTicks) {
 			l.xTicks, l.turned = turned, true
 		}
 	} else if l.X.Log && l.X.Ticks == Seconds {
-		l.landmarks = ticker{&l.x, l.small, false}.landmarks()
+		l.landmarks = ticker{scale: &l.x, ruler: l.small, stacked: false}.landmarks()
 	}
 }
 
@@ -144,7 +158,7 @@ func (l *layout) stackPanels(above, below vg.Length) error {
 		y.to = at - l.block(l.normal, l.panelTitle(i))
 		y.from = y.to - height
 		at = y.from - between
-		l.yTicks = append(l.yTicks, ticker{y, l.normal, true}.ticks())
+		l.yTicks = append(l.yTicks, ticker{scale: y, ruler: l.normal, stacked: true}.ticks())
 		l.yCaptions = append(l.yCaptions, l.normal.wrap(y.caption(), height+l.normal.size))
 	}
 	return nil
@@ -160,7 +174,8 @@ func (l *layout) sideMargins() (from, to vg.Length) {
 		}
 	}
 	margin := edge * l.unit
-	from, to = margin+caption+labels+(tickLength+tickGap+2)*l.unit, l.x.to
+	from = margin + caption + labels + (tickLength+tickGap+2)*l.unit
+	to = l.x.to
 	at := l.x.mapping()
 	for _, k := range slices.Concat(l.xTicks, l.landmarks) {
 		half := l.normal.width(k.lines...) / 2
@@ -183,7 +198,8 @@ func (l *layout) trace(styles [][]style) {
 	for i, p := range l.Panels {
 		for j := range p.Series {
 			t := newTrace(&p.Series[j], styles[i][j], &l.x, &l.ys[i])
-			if t.panel = p.Title; t.panel == "" {
+			t.panel = p.Title
+			if t.panel == "" {
 				t.panel = p.Y.Label
 			}
 			l.traces = append(l.traces, t)
@@ -205,14 +221,23 @@ func (l *layout) draw(on *sheet) {
 	}
 	middle := (l.x.from + l.x.to) / 2
 	title := l.title()
-	on.write(l.large, title, vg.Point{X: min(middle, l.page.X-edge*l.unit-l.large.width(title...)/2), Y: l.page.Y - edge*l.unit}, centre)
+	on.write(
+		l.large,
+		title,
+		vg.Point{X: min(middle, l.page.X-edge*l.unit-l.large.width(title...)/2), Y: l.page.Y - edge*l.unit},
+		centre,
+	)
 
-	at, bottom := l.x.mapping(), l.ys[len(l.ys)-1].from
+	at := l.x.mapping()
+	bottom := l.ys[len(l.ys)-1].from
 	for _, k := range l.xTicks {
 		start := vg.Point{X: at(k.value), Y: bottom - (tickLength+tickGap/2)*l.unit}
 		if l.turned {
 			start = start.Add(vg.Point{X: capHeight * l.normal.size / 2, Y: -l.unit})
-			on.labels = append(on.labels, label{text: k.lines[0], at: start, size: l.normal.size, align: right, upright: true})
+			on.labels = append(
+				on.labels,
+				label{text: k.lines[0], at: start, size: l.normal.size, align: right, upright: true},
+			)
 		} else {
 			on.write(l.normal, k.lines, start, centre)
 		}

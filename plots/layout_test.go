@@ -78,7 +78,11 @@ func TestAnyFigureIsCleanOrRefused(t *testing.T) {
 		rapid.SampledFrom([]float64{0, 1, math.NaN(), math.Inf(1), math.Inf(-1), 1e300, 1e-300, 1 + 1e-15}))
 	text := rapid.StringMatching(`([a-zA-Zβ₀⁻³_%&<]{1,14} ){0,5}`)
 	axis := rapid.Custom(func(t *rapid.T) Axis {
-		a := Axis{Label: text.Draw(t, "label"), Log: rapid.Bool().Draw(t, "log"), Ticks: Ticks(rapid.IntRange(0, 3).Draw(t, "ticks"))}
+		a := Axis{
+			Label: text.Draw(t, "label"),
+			Log:   rapid.Bool().Draw(t, "log"),
+			Ticks: Ticks(rapid.IntRange(0, 3).Draw(t, "ticks")),
+		}
 		switch rapid.IntRange(0, 6).Draw(t, "variant") {
 		case 0:
 			a.Min = new(value.Draw(t, "min"))
@@ -94,18 +98,39 @@ func TestAnyFigureIsCleanOrRefused(t *testing.T) {
 	series := rapid.Custom(func(t *rapid.T) Series {
 		n := rapid.IntRange(0, 6).Draw(t, "n")
 		column := rapid.SliceOfN(value, n, n)
-		return Series{Name: text.Draw(t, "name"), Mark: Mark(rapid.IntRange(0, int(Guide)).Draw(t, "mark")),
-			X: column.Draw(t, "x"), Y: column.Draw(t, "y"), End: column.Draw(t, "end"), Low: column.Draw(t, "low"), High: column.Draw(t, "high")}
+		return Series{
+			Name: text.Draw(t, "name"),
+			Mark: Mark(rapid.IntRange(0, int(Guide)).Draw(t, "mark")),
+			X:    column.Draw(t, "x"),
+			Y:    column.Draw(t, "y"),
+			End:  column.Draw(t, "end"),
+			Low:  column.Draw(t, "low"),
+			High: column.Draw(t, "high"),
+		}
 	})
 	panel := rapid.Custom(func(t *rapid.T) Panel {
-		return Panel{text.Draw(t, "title"), axis.Draw(t, "y"), rapid.SliceOfN(series, 1, 5).Draw(t, "series")}
+		return Panel{
+			Title:  text.Draw(t, "title"),
+			Y:      axis.Draw(t, "y"),
+			Series: rapid.SliceOfN(series, 1, 5).Draw(t, "series"),
+		}
 	})
 	drawn := 0
 	rapid.Check(t, func(t *rapid.T) {
-		f := Figure{text.Draw(t, "title"), axis.Draw(t, "x"), rapid.SliceOfN(panel, 1, 3).Draw(t, "panels"), rapid.SliceOfN(text, 0, 2).Draw(t, "notes")}
+		f := Figure{
+			Title:  text.Draw(t, "title"),
+			X:      axis.Draw(t, "x"),
+			Panels: rapid.SliceOfN(panel, 1, 3).Draw(t, "panels"),
+			Notes:  rapid.SliceOfN(text, 0, 2).Draw(t, "notes"),
+		}
 		d, err := Draw(f, Options{
 			Format: SVG,
-			Size:   rapid.SampledFrom([]Size{SingleColumn(), DoubleColumn(), Slide(), {Width: 2.2, Height: 2}}).Draw(t, "size"),
+			Size: rapid.SampledFrom(
+				[]Size{SingleColumn(), DoubleColumn(), Slide(), {Width: 2.2, Height: 2}},
+			).Draw(
+				t,
+				"size",
+			),
 			Legend: rapid.SampledFrom([]Place{Auto, Above, Below, Hidden}).Draw(t, "legend"),
 		})
 		if err != nil {
@@ -149,7 +174,7 @@ func TestTicks(t *testing.T) {
 		{Axis{Categories: []string{"low", "high"}}, -0.5, 1.5, "low|high"},
 	} {
 		var labels []string
-		for _, k := range (ticker{&scale{c.axis, c.lo, c.hi, 0, 200}, ruler{8, 1}, false}).ticks() {
+		for _, k := range (ticker{scale: &scale{Axis: c.axis, lo: c.lo, hi: c.hi, from: 0, to: 200}, ruler: ruler{size: 8, slack: 1}, stacked: false}).ticks() {
 			if k.lines != nil {
 				labels = append(labels, strings.Join(k.lines, " "))
 			}
@@ -185,7 +210,7 @@ func TestRefusals(t *testing.T) {
 		"cannot reach 0":     {f: lone(Axis{Log: true, Min: new(0.0)}, Axis{}, good)},
 		"lower value":        {f: lone(Axis{}, Axis{Min: new(2.0), Max: new(1.0)}, good)},
 		"unknown format":     {lone(Axis{}, Axis{}, good), Options{Format: "gif"}},
-		"too small":          {lone(Axis{}, Axis{}, good), Options{Size: Size{1, 1, 30}}},
+		"too small":          {lone(Axis{}, Axis{}, good), Options{Size: Size{Width: 1, Height: 1, Font: 30}}},
 		"100 million pixels": {lone(Axis{}, Axis{}, good), Options{Format: PNG, Size: Size{Width: 40}, DPI: 1200}},
 	} {
 		if _, err := Draw(c.f, c.o); err == nil || !strings.Contains(err.Error(), want) {

@@ -25,9 +25,9 @@ func assignStyles(f *Figure, unit vg.Length) (styles [][]style, entries []entry)
 			switch {
 			case known:
 			case s.Mark == Guide:
-				look = style{rgb(0x555555), 1, unit}
+				look = style{color: rgb(0x555555), pattern: 1, unit: unit}
 			default:
-				look = style{Palette(next), next, unit}
+				look = style{color: Palette(next), pattern: next, unit: unit}
 				if s.Color == nil {
 					next++
 				}
@@ -39,7 +39,8 @@ func assignStyles(f *Figure, unit vg.Length) (styles [][]style, entries []entry)
 				look.pattern = s.Pattern - 1
 			}
 			if !known && s.Name != "" {
-				named[s.Name], entries = look, append(entries, entry{s.Name, s.Detail, s.Mark, look})
+				named[s.Name] = look
+				entries = append(entries, entry{name: s.Name, detail: s.Detail, mark: s.Mark, style: look})
 			}
 			looks = append(looks, look)
 		}
@@ -83,11 +84,12 @@ func newLegend(r ruler, entries []entry, notes []string, width vg.Length, column
 		for _, e := range some {
 			lines := r.wrap(e.name, width-indent)
 			if e.detail != "" {
-				if lines = r.wrap(e.name+": "+e.detail, width-indent); len(lines) > 1 {
+				lines = r.wrap(e.name+": "+e.detail, width-indent)
+				if len(lines) > 1 {
 					lines = append(r.wrap(e.name+":", width-indent), r.wrap(e.detail, width-indent)...)
 				}
 			}
-			l.add(cell{e, lines, at}, indent)
+			l.add(cell{entry: e, lines: lines, offset: at}, indent)
 			at.Y += r.height(len(lines))
 		}
 	}

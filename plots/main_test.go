@@ -34,7 +34,7 @@ func fitted(t *testing.T, name string, values []float64, o fit.Options) Sample {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Sample{name, values, o, result}
+	return Sample{Name: name, Values: values, Options: o, Fit: result}
 }
 
 func figureOf(t testing.TB, kind Kind, samples ...Sample) Figure {

@@ -26,7 +26,7 @@ const batch = 50
 
 func (s *sheet) paint(style draw.LineStyle, paths ...vg.Path) {
 	for some := range slices.Chunk(paths, batch) {
-		s.shapes = append(s.shapes, shape{slices.Concat(some...), style})
+		s.shapes = append(s.shapes, shape{path: slices.Concat(some...), LineStyle: style})
 	}
 }
 
@@ -114,7 +114,8 @@ func (s style) boxes(on *sheet, boxes ...vg.Rectangle) {
 	var paths []vg.Path
 	for _, b := range boxes {
 		inset := vg.Point{X: edge(b.Size().X), Y: edge(b.Size().Y)}
-		b.Min, b.Max = b.Min.Add(inset), b.Max.Sub(inset)
+		b.Min = b.Min.Add(inset)
+		b.Max = b.Max.Sub(inset)
 		paths = append(paths, rectangle(b)[:4])
 	}
 	on.paint(s.pen(0), paths...)
@@ -134,7 +135,9 @@ type trace struct {
 
 func newTrace(s *Series, look style, x, y *scale) trace {
 	t := trace{Series: s, style: look}
-	frame, atX, atY := frameOf(x, y), x.mapping(), y.mapping()
+	frame := frameOf(x, y)
+	atX := x.mapping()
+	atY := y.mapping()
 	points := make([]vg.Point, len(s.X))
 	for i := range points {
 		points[i] = vg.Point{X: atX(s.X[i]), Y: atY(s.Y[i])}
@@ -147,7 +150,8 @@ func newTrace(s *Series, look style, x, y *scale) trace {
 				corner.Y = atY(s.Low[i])
 			}
 			if box, ok := intersect(frame, p, corner); ok {
-				t.boxes, t.shown = append(t.boxes, box), append(t.shown, i)
+				t.boxes = append(t.boxes, box)
+				t.shown = append(t.shown, i)
 			}
 		}
 	case Points:
@@ -167,7 +171,8 @@ func newTrace(s *Series, look style, x, y *scale) trace {
 	}
 	if s.hasBars() {
 		for _, i := range t.shown {
-			low, high := vg.Point{X: points[i].X, Y: atY(s.Low[i])}, vg.Point{X: points[i].X, Y: atY(s.High[i])}
+			low := vg.Point{X: points[i].X, Y: atY(s.Low[i])}
+			high := vg.Point{X: points[i].X, Y: atY(s.High[i])}
 			if arm := (vg.Point{X: look.radius()}); !broken(low.Add(high)) {
 				t.bars = append(t.bars, clip(frame, []vg.Point{low, high},
 					[]vg.Point{low.Sub(arm), low.Add(arm)}, []vg.Point{high.Sub(arm), high.Add(arm)})...)
@@ -223,7 +228,8 @@ func (t *trace) follow(points []vg.Point, kept []int, frame vg.Rectangle, zero v
 		}
 	}
 	for _, line := range clip(frame, lines...) {
-		if line = slices.Compact(line); len(line) > 1 {
+		line = slices.Compact(line)
+		if len(line) > 1 {
 			t.lines = append(t.lines, straighten(line))
 		}
 	}
@@ -245,7 +251,8 @@ func (t *trace) draw(on *sheet, small ruler) {
 	}
 	dark := color.GrayModel.Convert(t.color).(color.Gray).Y < 128
 	for n, box := range t.boxes {
-		text, size := t.Labels[t.shown[n]], box.Size()
+		text := t.Labels[t.shown[n]]
+		size := box.Size()
 		if text != "" && size.Y > small.height(1) && size.X > small.width(text)+small.size/2 {
 			middle := box.Min.Add(size.Scale(0.5)).Sub(vg.Point{Y: capHeight * small.size / 2})
 			on.labels = append(on.labels, label{text: text, at: middle, size: small.size, align: centre, light: dark})

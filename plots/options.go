@@ -107,11 +107,13 @@ func (o Options) checkPixels(height float64) error {
 
 func (o Options) withDefaults() Options {
 	o.Format = Format(strings.ToLower(string(cmp.Or(o.Format, PDF))))
-	o.Legend, o.DPI = cmp.Or(o.Legend, Auto), cmp.Or(o.DPI, 300)
+	o.Legend = cmp.Or(o.Legend, Auto)
+	o.DPI = cmp.Or(o.DPI, 300)
 	s := &o.Size
 	s.Width = cmp.Or(s.Width, SingleColumn().Width)
 	if s.Font == 0 {
-		if s.Font = 8; s.Width > pageInches { // a slide or a poster, read from afar
+		s.Font = 8
+		if s.Width > pageInches { // a slide or a poster, read from afar
 			s.Font = max(8, math.Round(min(1.4*s.Width, 2.6*cmp.Or(s.Height, s.Width))))
 		}
 	}

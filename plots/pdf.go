@@ -16,7 +16,9 @@ import (
 // writePDF goes straight to the library beneath vgpdf. That canvas knows only
 // Latin-1 and embeds whole fonts, while this gives searchable Greek and a subset.
 func (d *Drawing) writePDF(w io.Writer) error {
-	doc := fpdf.NewCustom(&fpdf.InitType{UnitStr: "pt", Size: fpdf.SizeType{Wd: d.page.X.Points(), Ht: d.page.Y.Points()}})
+	doc := fpdf.NewCustom(
+		&fpdf.InitType{UnitStr: "pt", Size: fpdf.SizeType{Wd: d.page.X.Points(), Ht: d.page.Y.Points()}},
+	)
 	doc.SetCatalogSort(true)
 	doc.SetCreationDate(time.Unix(0, 0).UTC())
 	doc.SetModificationDate(time.Unix(0, 0).UTC())
@@ -26,7 +28,7 @@ func (d *Drawing) writePDF(w io.Writer) error {
 	}
 	doc.AddPage()
 	doc.SetLineJoinStyle("round")
-	page := pdfPage{doc, d.page.Y}
+	page := pdfPage{Fpdf: doc, height: d.page.Y}
 	for _, s := range d.shapes {
 		page.shape(s)
 	}

@@ -51,7 +51,8 @@ func NewReplay(kind Kind, runs ...Run) Replay {
 	case Slowdown:
 		r.X = Axis{Label: "Bounded slowdown", Log: true}
 	default:
-		if r.X = (Axis{Label: "Time since the first submit", Unit: "s", Ticks: Seconds}); r.check() != nil {
+		r.X = (Axis{Label: "Time since the first submit", Unit: "s", Ticks: Seconds})
+		if r.check() != nil {
 			break
 		}
 		w := runs[0].Schedule.Workload
@@ -105,7 +106,8 @@ func (r Replay) Figure() (Figure, error) {
 	if err != nil {
 		return Figure{}, err
 	}
-	if r.X.Min, r.X.Max = &from, &to; r.Kind == Gantt {
+	r.X.Min, r.X.Max = &from, &to
+	if r.Kind == Gantt {
 		return r.gantt(from, to)
 	}
 	return r.timeline(from, to), nil
@@ -130,7 +132,9 @@ func (r Replay) cdfs(noun string, measure func(wait, run job.Time) float64) (Fig
 			notes = append(notes, "No job ran under "+run.Name)
 			continue
 		}
-		if d.Samples, denials = append(d.Samples, s), append(denials, ""); denied > 0 {
+		d.Samples = append(d.Samples, s)
+		denials = append(denials, "")
+		if denied > 0 {
 			denials[len(denials)-1] = units.Percent(float64(denied)/float64(denied+len(s.Values))) + " denied"
 		}
 	}
@@ -142,7 +146,10 @@ func (r Replay) cdfs(noun string, measure func(wait, run job.Time) float64) (Fig
 		return f, err
 	}
 	p := &f.Panels[0]
-	f.X.Label, f.Notes, p.Y.Label, p.Y.Ticks = r.X.Label, append(f.Notes, notes...), "Cumulative share of jobs", Shares
+	f.X.Label = r.X.Label
+	f.Notes = append(f.Notes, notes...)
+	p.Y.Label = "Cumulative share of jobs"
+	p.Y.Ticks = Shares
 	for i, denied := range denials {
 		p.Series[i].Detail = denied
 	}
@@ -160,7 +167,8 @@ func (r Replay) clock() func(job.Time) float64 {
 // some 200 jobs to arrive and for a mean one to run three times.
 func (r Replay) period() (from, to float64, err error) {
 	const ganttJobs = 200
-	w, at := r.Runs[0].Schedule.Workload, r.clock()
+	w := r.Runs[0].Schedule.Workload
+	at := r.clock()
 	var end float64
 	for _, run := range r.Runs {
 		for _, result := range run.Schedule.Results {
@@ -179,9 +187,11 @@ func (r Replay) period() (from, to float64, err error) {
 	case r.X.Min != nil && r.X.Max != nil:
 		from, to = *r.X.Min, *r.X.Max
 	case r.X.Min != nil:
-		from, to = *r.X.Min, min(end, *r.X.Min+length)
+		from = *r.X.Min
+		to = min(end, *r.X.Min+length)
 	case r.X.Max != nil:
-		from, to = max(0, *r.X.Max-length), *r.X.Max
+		from = max(0, *r.X.Max-length)
+		to = *r.X.Max
 	case math.IsInf(length, 1):
 		to = end
 	default:
@@ -189,7 +199,12 @@ func (r Replay) period() (from, to float64, err error) {
 		to = min(end, from+length)
 	}
 	if from >= min(to, end) || to <= 0 {
-		return 0, 0, fmt.Errorf("%w in that period; the jobs run for %s from %s", ErrNoData, units.Duration(end), r.start())
+		return 0, 0, fmt.Errorf(
+			"%w in that period; the jobs run for %s from %s",
+			ErrNoData,
+			units.Duration(end),
+			r.start(),
+		)
 	}
 	return from, to, nil
 }

@@ -30,14 +30,15 @@ func runsOf(t *testing.T, log string, o replay.Options, settings discipline.Sett
 		s, err := w.Recorded()
 		if name != "recorded" {
 			var p replay.Policy
-			if p, err = settings.Policy(name, jobs); err == nil {
+			p, err = settings.Policy(name, jobs)
+			if err == nil {
 				s, err = w.Run(t.Context(), p, nil)
 			}
 		}
 		if err != nil {
 			t.Fatal(err)
 		}
-		runs = append(runs, Run{name, s})
+		runs = append(runs, Run{Name: name, Schedule: s})
 	}
 	return runs
 }
@@ -74,7 +75,9 @@ func TestTenJobsWorkedOutByHand(t *testing.T) {
 func TestSlowdownIsBoundedAndTrimmed(t *testing.T) {
 	r := NewReplay(Slowdown, runsOf(t, "sample.swf", replay.Options{}, discipline.Settings{}, "easy")...)
 	r.Trim = replay.Trim{WarmUp: 0.2, CoolDown: 0.1}
-	curve, mean, below := replayFigure(t, r).Panels[0].Series[0], 0.0, 0.0
+	curve := replayFigure(t, r).Panels[0].Series[0]
+	mean := 0.0
+	below := 0.0
 	for i, x := range curve.X {
 		mean, below = mean+x*(curve.Y[i]-below), curve.Y[i]
 	}
@@ -82,7 +85,10 @@ func TestSlowdownIsBoundedAndTrimmed(t *testing.T) {
 }
 
 func TestDeniedJobsAreNamed(t *testing.T) {
-	f := replayFigure(t, NewReplay(Waits, runsOf(t, "ten-jobs.swf", replay.Options{Procs: 4}, discipline.Settings{}, "easy")...))
+	f := replayFigure(
+		t,
+		NewReplay(Waits, runsOf(t, "ten-jobs.swf", replay.Options{Procs: 4}, discipline.Settings{}, "easy")...),
+	)
 	if got := f.Panels[0].Series[0].Detail; got != "20.0% denied" {
 		t.Errorf("the legend says %q", got)
 	}
@@ -98,12 +104,15 @@ func TestAreasAreWaitingAndWork(t *testing.T) {
 	}
 	for _, kind := range []Kind{Queue, Utilization} {
 		f := replayFigure(t, NewReplay(kind, runs...))
-		s, area, edge := f.Panels[0].Series[0], 0.0, 0.0
+		s := f.Panels[0].Series[0]
+		area := 0.0
+		edge := 0.0
 		for i, middle := range s.X {
 			area, edge = area+s.Y[i]*2*(middle-edge), 2*middle-edge
 		}
 		want := map[Kind]float64{Queue: m.Wait.Mean * float64(m.Jobs), Utilization: m.Utilization * *f.X.Max}[kind]
-		if testenv.Close(t, string(kind), area, want, 1e-9); !f.X.Origin.IsZero() {
+		testenv.Close(t, string(kind), area, want, 1e-9)
+		if !f.X.Origin.IsZero() {
 			t.Error("jobs at another load are shown on the log's calendar")
 		}
 	}
@@ -113,7 +122,8 @@ func TestGanttBoxesTileTheSchedule(t *testing.T) {
 	runs := runsOf(t, "sample.swf", replay.Options{}, discipline.Settings{Preempt: true}, "jd", "recorded")
 	r := NewReplay(Gantt, runs...)
 	from, to := 3*job.Day, 5*job.Day
-	r.X.Min, r.X.Max = new(from.Seconds()), new(to.Seconds())
+	r.X.Min = new(from.Seconds())
+	r.X.Max = new(to.Seconds())
 	f := replayFigure(t, r)
 	checkLayout(t, mustDraw(t, f, Options{}))
 	for n, p := range f.Panels {
@@ -122,10 +132,14 @@ func TestGanttBoxesTileTheSchedule(t *testing.T) {
 		for _, class := range p.Series {
 			for i, id := range class.Labels {
 				b := [4]float64{class.X[i], class.End[i], class.Low[i], class.Y[i]}
-				if slices.ContainsFunc(boxes, func(o [4]float64) bool { return b[0] < o[1] && o[0] < b[1] && b[2] < o[3] && o[2] < b[3] }) {
+				if slices.ContainsFunc(
+					boxes,
+					func(o [4]float64) bool { return b[0] < o[1] && o[0] < b[1] && b[2] < o[3] && o[2] < b[3] },
+				) {
 					t.Fatalf("job %s overlaps another", id)
 				}
-				boxes, areas[id] = append(boxes, b), areas[id]+(b[1]-b[0])*(b[3]-b[2])
+				boxes = append(boxes, b)
+				areas[id] = areas[id] + (b[1]-b[0])*(b[3]-b[2])
 			}
 		}
 		for i := range s.Results {

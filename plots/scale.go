@@ -21,7 +21,7 @@ type extent struct {
 	lo, hi float64
 }
 
-func newExtent(a Axis) extent { return extent{a, math.Inf(1), math.Inf(-1)} }
+func newExtent(a Axis) extent { return extent{axis: a, lo: math.Inf(1), hi: math.Inf(-1)} }
 
 func (e *extent) add(v float64) {
 	if e.axis.shows(v) {
@@ -59,7 +59,8 @@ func (a Axis) check() error {
 func (e extent) settle() scale {
 	a := e.axis
 	if n := len(a.Categories); n > 0 && !a.Log {
-		e.lo, e.hi = min(e.lo, -0.45), max(e.hi, float64(n)-0.55)
+		e.lo = min(e.lo, -0.45)
+		e.hi = max(e.hi, float64(n)-0.55)
 	}
 	if a.Min != nil {
 		e.lo, e.hi = *a.Min, max(e.hi, *a.Min)
@@ -74,13 +75,15 @@ func (e extent) settle() scale {
 	lo, hi := s.warp(e.lo), s.warp(e.hi)
 	margin := 0.03 * (hi - lo)
 	if hi-lo <= max(1e-12*math.Abs(hi), 1/largest) { // a single value
-		if margin = 1; !a.Log && math.Abs(hi) > 1/largest {
+		margin = 1
+		if !a.Log && math.Abs(hi) > 1/largest {
 			margin = math.Abs(hi) / 2
 		}
 	}
 	s.lo, s.hi = lo-margin, hi+margin
 	if a.Log {
-		s.lo, s.hi = math.Pow(10, s.lo), math.Pow(10, s.hi)
+		s.lo = math.Pow(10, s.lo)
+		s.hi = math.Pow(10, s.hi)
 	}
 	if a.Min != nil {
 		s.lo = *a.Min
@@ -114,7 +117,8 @@ func (s *scale) holds(v float64) bool { return v >= s.lo && v <= s.hi }
 func (s *scale) caption() string {
 	unit := s.Unit
 	if s.Ticks == Seconds && !s.Log {
-		if unit = ""; !s.Origin.IsZero() && s.Unit != "" {
+		unit = ""
+		if !s.Origin.IsZero() && s.Unit != "" {
 			unit = s.Origin.Location().String()
 		}
 	}
@@ -174,7 +178,8 @@ func (s *Series) widen(x, y *extent) {
 
 // reach returns the range of X over which point i shapes what is drawn.
 func (s *Series) reach(i int) (first, last float64) {
-	before, after := s.X[max(i-1, 0)], s.X[min(i+1, len(s.X)-1)]
+	before := s.X[max(i-1, 0)]
+	after := s.X[min(i+1, len(s.X)-1)]
 	switch s.Mark {
 	case Points:
 		return s.X[i], s.X[i]

@@ -156,7 +156,10 @@ func (l label) outline() vg.Path {
 			var pen vg.Point
 			for _, s := range segments {
 				at := func(i int) vg.Point {
-					return l.place(start+offset+scale*vg.Length(s.Args[i].X), r.rise(l.size)-scale*vg.Length(s.Args[i].Y))
+					return l.place(
+						start+offset+scale*vg.Length(s.Args[i].X),
+						r.rise(l.size)-scale*vg.Length(s.Args[i].Y),
+					)
 				}
 				switch s.Op {
 				case sfnt.SegmentOpMoveTo:

@@ -26,7 +26,9 @@ func thinLine(points []vg.Point, frame vg.Rectangle) []int {
 	var kept []int
 	body := max(0, len(points)-farTail)
 	for first := 0; first < body; {
-		low, high, last := first, first, first
+		low := first
+		high := first
+		last := first
 		for last+1 < body && !broken(points[first]) && !broken(points[last+1]) && columnOf(points[last+1]) == columnOf(points[first]) {
 			last++
 			if points[last].Y < points[low].Y {

@@ -45,7 +45,8 @@ func (t ticker) ticks() []tick {
 // clear reports whether the labels keep a gap, and their ticks a pitch, both in ems.
 func (t ticker) clear(ticks []tick, gap, pitch vg.Length) bool {
 	at := t.mapping()
-	last, lastHalf := vg.Length(math.Inf(-1)), vg.Length(0)
+	last := vg.Length(math.Inf(-1))
+	lastHalf := vg.Length(0)
 	for _, k := range ticks {
 		if k.lines == nil {
 			continue
@@ -76,14 +77,15 @@ func (t ticker) airy(ticks []tick) bool {
 // multiples returns a tick at each multiple of step, or false if there are too many.
 func (t ticker) multiples(step float64, write func(float64) string) ([]tick, bool) {
 	slop := 1e-9 * (t.hi - t.lo)
-	first, last := math.Ceil((t.lo-slop)/step), math.Floor((t.hi+slop)/step)
+	first := math.Ceil((t.lo - slop) / step)
+	last := math.Floor((t.hi + slop) / step)
 	if last-first > mostTicks {
 		return nil, false
 	}
 	var ticks []tick
 	for i := range int(last-first) + 1 {
 		v := (first + float64(i)) * step
-		ticks = append(ticks, tick{v, []string{write(v)}})
+		ticks = append(ticks, tick{value: v, lines: []string{write(v)}})
 	}
 	return ticks, t.airy(ticks)
 }
@@ -187,7 +189,7 @@ func (t ticker) categories() []tick {
 		var ticks []tick
 		for i := 0; i < len(t.Categories); i += stride {
 			if t.holds(float64(i)) {
-				ticks = append(ticks, tick{float64(i), t.Categories[i : i+1]})
+				ticks = append(ticks, tick{value: float64(i), lines: t.Categories[i : i+1]})
 			}
 		}
 		if t.clear(ticks, 0.1, 0) {

@@ -60,7 +60,10 @@ func (t ticker) withinDays(step float64) ([]tick, bool) {
 	if step < minute {
 		layout = "+15:04:05"
 	}
-	ticks, _ := t.multiples(step, func(v float64) string { return time.Unix(int64(math.Mod(v, day)), 0).UTC().Format(layout) })
+	ticks, _ := t.multiples(
+		step,
+		func(v float64) string { return time.Unix(int64(math.Mod(v, day)), 0).UTC().Format(layout) },
+	)
 	for i, k := range ticks {
 		if days := math.Floor(k.value / day); i == 0 || ticks[i-1].value < days*day {
 			ticks[i].lines = []string{k.lines[0], units.Fixed(days, 0) + " d"}
@@ -101,26 +104,26 @@ func calendarSteps() []calendarStep {
 		if seconds < minute {
 			layout = "15:04:05"
 		}
-		steps = append(steps, calendarStep{seconds, func(t time.Time, i int) time.Time {
+		steps = append(steps, calendarStep{seconds: seconds, nth: func(t time.Time, i int) time.Time {
 			past := t.Hour()*hour + t.Minute()*minute + t.Second()
 			return time.Date(t.Year(), t.Month(), t.Day(), 0, 0, (past/n+i)*n, 0, t.Location())
-		}, layout, "2 Jan 2006"})
+		}, layout: layout, context: "2 Jan 2006"})
 	}
 	for _, n := range []int{1, 2, 7, 14} {
-		steps = append(steps, calendarStep{float64(n) * day, func(t time.Time, i int) time.Time {
+		steps = append(steps, calendarStep{seconds: float64(n) * day, nth: func(t time.Time, i int) time.Time {
 			sinceMonday := (int(t.Weekday()) + 6) % 7
 			return time.Date(t.Year(), t.Month(), t.Day()-sinceMonday+i*n, 0, 0, 0, 0, t.Location())
-		}, "2 Jan", "2006"})
+		}, layout: "2 Jan", context: "2006"})
 	}
 	for _, n := range []int{1, 2, 3, 6} {
-		steps = append(steps, calendarStep{float64(n) * year / 12, func(t time.Time, i int) time.Time {
+		steps = append(steps, calendarStep{seconds: float64(n) * year / 12, nth: func(t time.Time, i int) time.Time {
 			return time.Date(t.Year(), time.Month(1+i*n), 1, 0, 0, 0, 0, t.Location())
-		}, "Jan", "2006"})
+		}, layout: "Jan", context: "2006"})
 	}
 	for _, n := range []int{1, 2, 5, 10, 20, 50, 100, 1000} {
-		steps = append(steps, calendarStep{float64(n) * year, func(t time.Time, i int) time.Time {
+		steps = append(steps, calendarStep{seconds: float64(n) * year, nth: func(t time.Time, i int) time.Time {
 			return time.Date((t.Year()/n+i)*n, 1, 1, 0, 0, 0, 0, t.Location())
-		}, "2006", ""})
+		}, layout: "2006", context: ""})
 	}
 	return steps
 }
@@ -137,7 +140,10 @@ func (t ticker) dates() []tick {
 		var context string
 		for i := 0; ; i++ {
 			moment := step.nth(start, i)
-			k := tick{float64(moment.Unix()-t.Origin.Unix()) - fraction, []string{moment.Format(step.layout)}}
+			k := tick{
+				value: float64(moment.Unix()-t.Origin.Unix()) - fraction,
+				lines: []string{moment.Format(step.layout)},
+			}
 			if k.value > t.hi {
 				break
 			}
@@ -145,7 +151,8 @@ func (t ticker) dates() []tick {
 				continue
 			}
 			if now := moment.Format(step.context); now != context {
-				k.lines, context = append(k.lines, now), now
+				k.lines = append(k.lines, now)
+				context = now
 			}
 			ticks = append(ticks, k)
 		}

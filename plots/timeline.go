@@ -22,9 +22,13 @@ func (r Replay) changes(s *replay.Schedule) []change {
 		waitingSince := j.Submit
 		for start, end := range s.Stretches(i) {
 			if r.Kind == Utilization {
-				list = append(list, change{at(start), float64(j.Procs)}, change{at(end), -float64(j.Procs)})
+				list = append(
+					list,
+					change{at: at(start), by: float64(j.Procs)},
+					change{at: at(end), by: -float64(j.Procs)},
+				)
 			} else if start > waitingSince {
-				list = append(list, change{at(waitingSince), 1}, change{at(start), -1})
+				list = append(list, change{at: at(waitingSince), by: 1}, change{at: at(start), by: -1})
 			}
 			waitingSince = end
 		}
@@ -47,7 +51,9 @@ func (r Replay) timeline(from, to float64) Figure {
 	p := Panel{Y: Axis{Label: "Jobs waiting", Min: new(0.0), Ticks: Counts}}
 	whole := 1.0
 	if r.Kind == Utilization {
-		p.Y.Label, p.Y.Ticks, whole = "Utilization", Shares, float64(r.Runs[0].Schedule.Workload.Procs())
+		p.Y.Label = "Utilization"
+		p.Y.Ticks = Shares
+		whole = float64(r.Runs[0].Schedule.Workload.Procs())
 	}
 	var curves []Series
 	crowded := false
@@ -55,26 +61,30 @@ func (r Replay) timeline(from, to float64) Figure {
 		s, level := Series{Name: run.Name, Mark: Steps}, 0.0
 		s.add(from, 0)
 		for _, c := range r.changes(run.Schedule) {
-			if level += c.by; c.at <= from {
+			level += c.by
+			if c.at <= from {
 				s.Y[0] = level / whole
 			} else if c.at < to && c.by != 0 {
 				s.add(c.at, level/whole)
 			}
 		}
 		s.add(to, s.Y[len(s.Y)-1])
-		curves, crowded = append(curves, s), crowded || len(s.X) > mostSteps
+		curves = append(curves, s)
+		crowded = crowded || len(s.X) > mostSteps
 	}
 	step := roundStep((to - from) / mostMeans)
 	if crowded {
 		unit, suffix := timeUnit(step)
-		if p.Y.Unit = "mean over " + units.Exact(step/unit) + suffix; r.Kind == Queue {
+		p.Y.Unit = "mean over " + units.Exact(step/unit) + suffix
+		if r.Kind == Queue {
 			p.Y.Ticks = Numbers
 		}
 		for i := range curves {
 			curves[i] = means(curves[i], step)
 		}
 	}
-	if p.Series = curves; r.Kind == Utilization {
+	p.Series = curves
+	if r.Kind == Utilization {
 		top := 1.0 // which only a recorded schedule exceeds
 		for _, s := range curves {
 			top = max(top, slices.Max(s.Y))
@@ -83,7 +93,9 @@ func (r Replay) timeline(from, to float64) Figure {
 	}
 	var notes []string
 	if r.LogY {
-		p.Y.Log, p.Y.Min, notes = true, nil, zeroTimes(curves, step)
+		p.Y.Log = true
+		p.Y.Min = nil
+		notes = zeroTimes(curves, step)
 	}
 	return Figure{X: r.X, Panels: []Panel{p}, Notes: notes}
 }
@@ -98,7 +110,8 @@ func zeroTimes(curves []Series, step float64) []string {
 			if s.Mark == Steps {
 				length = s.X[min(i+1, len(s.X)-1)] - s.X[i]
 			}
-			if all += length; y == 0 {
+			all += length
+			if y == 0 {
 				zero += length
 			}
 		}
@@ -116,12 +129,15 @@ func zeroTimes(curves []Series, step float64) []string {
 // there is of the last one. Each mean stands at the middle of its interval.
 func means(steps Series, length float64) Series {
 	s := Series{Name: steps.Name}
-	from, to, i := steps.X[0], steps.X[len(steps.X)-1], 0
+	from := steps.X[0]
+	to := steps.X[len(steps.X)-1]
+	i := 0
 	for n := range int(math.Ceil((to-from)/length - 1e-9)) {
 		start := from + float64(n)*length
 		end, area := min(to, start+length), 0.0
 		for ; i+1 < len(steps.X); i++ {
-			if area += steps.Y[i] * (min(end, steps.X[i+1]) - max(start, steps.X[i])); steps.X[i+1] > end {
+			area += steps.Y[i] * (min(end, steps.X[i+1]) - max(start, steps.X[i]))
+			if steps.X[i+1] > end {
 				break
 			}
 		}

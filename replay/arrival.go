@@ -17,7 +17,8 @@ func (e *engine) lookAhead() {
 		}
 		e.made += len(e.coming)
 	}
-	if e.arrival = never; len(e.coming) > 0 {
+	e.arrival = never
+	if len(e.coming) > 0 {
 		e.arrival = e.coming[0].request.Submit
 	}
 }
@@ -43,7 +44,13 @@ func (e *engine) arrive() {
 		}
 		return
 	}
-	e.schedule.Results[t.rank.index] = Result{Start: job.Unknown, End: job.Unknown, Wait: job.Unknown, Outcome: Denied, Denial: denial}
+	e.schedule.Results[t.rank.index] = Result{
+		Start:   job.Unknown,
+		End:     job.Unknown,
+		Wait:    job.Unknown,
+		Outcome: Denied,
+		Denial:  denial,
+	}
 	e.retire(t)
 }
 
@@ -61,12 +68,19 @@ func (e *engine) newTask(i int) *task {
 	}
 	r, w := &t.request, e.schedule.Workload
 	index := e.schedule.Policy.fill(r, w, i)
-	s, source := &e.streams[index], w.jobs.At(i)
-	t.shape, t.work, t.restart, t.interrupted = shape{r.Procs, r.Requested}, runOf(source), 0, false
+	s := &e.streams[index]
+	source := w.jobs.At(i)
+	t.shape = shape{procs: r.Procs, length: r.Requested}
+	t.work = runOf(source)
+	t.restart = 0
+	t.interrupted = false
 	if source.Run > t.work {
 		e.schedule.Results[i].Outcome = Killed
 	}
-	t.order, t.lane, t.release, t.deadline = s.order, s.lane, r.Submit+r.MinDelay, never
+	t.order = s.order
+	t.lane = s.lane
+	t.release = r.Submit + r.MinDelay
+	t.deadline = never
 	if r.MaxWait != job.Unknown {
 		t.deadline = r.Submit + r.MaxWait
 	}

@@ -20,13 +20,17 @@ func (s *Schedule) Check() error {
 			return fmt.Errorf("job %d in arrival order: %w", i, err)
 		}
 		for start, end := range s.Stretches(i) {
-			changes = append(changes, step{start, s.Job(i).Procs}, step{end, -s.Job(i).Procs})
+			changes = append(changes, step{at: start, procs: s.Job(i).Procs}, step{at: end, procs: -s.Job(i).Procs})
 		}
 	}
-	slices.SortFunc(changes, func(a, b step) int { return cmp.Or(cmp.Compare(a.at, b.at), cmp.Compare(a.procs, b.procs)) })
+	slices.SortFunc(
+		changes,
+		func(a, b step) int { return cmp.Or(cmp.Compare(a.at, b.at), cmp.Compare(a.procs, b.procs)) },
+	)
 	busy := 0
 	for _, c := range changes {
-		if busy += c.procs; busy > s.Workload.procs {
+		busy += c.procs
+		if busy > s.Workload.procs {
 			return fmt.Errorf("at %.3f s, %d of %d processors are busy", c.at.Seconds(), busy, s.Workload.procs)
 		}
 	}
@@ -53,9 +57,16 @@ func (s *Schedule) checkJob(i int) error {
 	last := j.Submit + request.MinDelay
 	for start, end := range s.Stretches(i) {
 		if start < last || end <= start || stretches == 0 && start != r.Start {
-			return fmt.Errorf("it runs from %.3f to %.3f s, but may not before %.3f s", start.Seconds(), end.Seconds(), last.Seconds())
+			return fmt.Errorf(
+				"it runs from %.3f to %.3f s, but may not before %.3f s",
+				start.Seconds(),
+				end.Seconds(),
+				last.Seconds(),
+			)
 		}
-		running, stretches, last = running+end-start, stretches+1, end
+		running = running + end - start
+		stretches = stretches + 1
+		last = end
 	}
 	switch restarts := running - j.Run; {
 	case last != r.End || stretches != r.Preemptions+1 || r.Wait != r.End-j.Submit-running:

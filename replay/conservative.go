@@ -12,14 +12,16 @@ func newConservative(e *engine) *conservative {
 }
 
 func (r *conservative) ended(t *task) {
-	if r.plan.ended(t); t.started+t.length > r.now {
+	r.plan.ended(t)
+	if t.started+t.length > r.now {
 		r.profile.advance(r.now)
 		r.profile.add(r.now, t.started+t.length, t.procs)
 	}
 }
 
 func (r *conservative) prepare() {
-	if r.profile.advance(r.now); !r.early {
+	r.profile.advance(r.now)
+	if !r.early {
 		return
 	}
 	for i, t := range r.inOrder() {

@@ -31,7 +31,9 @@ type placement struct {
 
 func (d *draft) reset(now job.Time, idle int, running releases) {
 	d.profile.reset(now, idle, running)
-	d.horizon, d.placements, d.notBefore = never, d.placements[:0], d.notBefore[:0]
+	d.horizon = never
+	d.placements = d.placements[:0]
+	d.notBefore = d.notBefore[:0]
 	d.bounds.reset()
 }
 
@@ -63,7 +65,18 @@ func (d *draft) note(t *task, count int, start job.Time) (block job.Time) {
 
 func (d *draft) noteBlocked(t *task, count int, start, block job.Time) {
 	d.serial++
-	d.placements = append(d.placements, placement{t.position, t.shape, count, start, block, d.horizon, d.serial})
+	d.placements = append(
+		d.placements,
+		placement{
+			position: t.position,
+			shape:    t.shape,
+			count:    count,
+			start:    start,
+			block:    block,
+			horizon:  d.horizon,
+			serial:   d.serial,
+		},
+	)
 }
 
 // keep takes back all but the first n placements, or all if starting afresh is cheaper.
@@ -75,12 +88,13 @@ func (d *draft) keep(n int) {
 	if n < len(d.placements) {
 		for _, p := range d.placements[n:] {
 			if p.count > 0 {
-				d.profile.free(shape{p.count * p.procs, p.length}, p.start)
+				d.profile.free(shape{procs: p.count * p.procs, length: p.length}, p.start)
 			} else {
 				d.notBefore = d.notBefore[:0]
 			}
 		}
-		d.horizon, d.placements = d.placements[n].horizon, d.placements[:n]
+		d.horizon = d.placements[n].horizon
+		d.placements = d.placements[:n]
 		d.bounds.reset()
 	}
 	d.reached = d.placements[n-1].position

@@ -22,7 +22,8 @@ func (r *easy) admit(t *task) bool {
 }
 
 func (r *easy) released(t *task) {
-	if r.queue.add(t); r.backfill == EasySJBF {
+	r.queue.add(t)
+	if r.backfill == EasySJBF {
 		r.byLength.insert(t, lengthRank(t))
 	}
 }
@@ -30,7 +31,8 @@ func (r *easy) released(t *task) {
 func lengthRank(t *task) rank { return rank{key: uint64(t.length), index: t.rank.index} }
 
 func (r *easy) remove(t *task) {
-	if r.queue.remove(t); r.backfill == EasySJBF {
+	r.queue.remove(t)
+	if r.backfill == EasySJBF {
 		r.byLength.remove(lengthRank(t))
 	}
 }
@@ -66,7 +68,8 @@ func (r *easy) fillAround(head *task) {
 		r.delaying(shadow, extra)
 		return r.idle > 0
 	}
-	if r.passing = r.passing[:0]; r.backfill == EasySJBF {
+	r.passing = r.passing[:0]
+	if r.backfill == EasySJBF {
 		r.byLength.scan(nil, barred, pass)
 	} else {
 		r.queue.scan(nil, barred, pass)

@@ -107,7 +107,8 @@ func newEngine(ctx context.Context, w *Workload, p Policy) (*engine, error) {
 	case promises:
 		return nil, ErrCannotPromise
 	default:
-		e.rule, e.simple = &easy{engine: e, backfill: p.Backfill}, true
+		e.rule = &easy{engine: e, backfill: p.Backfill}
+		e.simple = true
 	}
 	e.lookAhead()
 	return e, nil
@@ -118,7 +119,8 @@ func (e *engine) setStreams() error {
 	e.streams = make([]stream, len(p.Streams)+1)
 	for i := range e.streams {
 		s := &e.streams[i]
-		if s.order = p.Order; i < len(p.Streams) && p.Streams[i].Order != nil {
+		s.order = p.Order
+		if i < len(p.Streams) && p.Streams[i].Order != nil {
 			s.order = p.Streams[i].Order
 		}
 		if shares, ok := s.order.(*FairShare); ok {
@@ -127,7 +129,8 @@ func (e *engine) setStreams() error {
 		switch order := s.order.(type) {
 		case FairShare:
 			var err error
-			if s.ledger, err = newLedger(order, e.schedule.Workload.jobs.Names()); err != nil {
+			s.ledger, err = newLedger(order, e.schedule.Workload.jobs.Names())
+			if err != nil {
 				return err
 			}
 			s.lanes, e.drifting = map[*account]*lane{}, true
@@ -142,11 +145,15 @@ func (e *engine) setStreams() error {
 // latest is the last instant that a schedule may reach. It leaves room for a limit.
 const latest = never / 4
 
-var errOverflow = fmt.Errorf("the schedule could run past %.0g s, where times overflow; check the log's run and requested times", latest.Seconds())
+var errOverflow = fmt.Errorf(
+	"the schedule could run past %.0g s, where times overflow; check the log's run and requested times",
+	latest.Seconds(),
+)
 
 // instant handles the next instant, and reports whether there was one.
 func (e *engine) instant() bool {
-	if e.now = min(e.arrival, e.running.next(), e.delayed.next(), e.wake); e.now == never || e.stopped() {
+	e.now = min(e.arrival, e.running.next(), e.delayed.next(), e.wake)
+	if e.now == never || e.stopped() {
 		return false
 	}
 	if e.now > latest {
@@ -212,14 +219,15 @@ func (e *engine) stop(t *task) {
 	t.running = false
 	t.request.Served += e.now - t.started
 	if t.interrupted {
-		e.schedule.stretches = append(e.schedule.stretches, stretch{t.rank.index, t.started, e.now})
+		e.schedule.stretches = append(e.schedule.stretches, stretch{job: t.rank.index, start: t.started, end: e.now})
 	}
 }
 
 func (e *engine) complete(t *task) {
 	e.stop(t)
 	r := &e.schedule.Results[t.rank.index]
-	r.End, r.Wait = e.now, e.now-t.request.Submit-t.request.Served
+	r.End = e.now
+	r.Wait = e.now - t.request.Submit - t.request.Served
 	e.rule.ended(t)
 	e.retire(t)
 }
@@ -231,6 +239,6 @@ func (e *engine) tooWide() *front { return e.barred.widerThan(e.idle) }
 // delaying returns the shapes that could not start now without delaying the first waiting
 // job, which starts at its shadow time and leaves so many extra processors then.
 func (e *engine) delaying(shadow job.Time, extra int) *front {
-	e.barred = append(*e.tooWide(), shape{extra + 1, shadow - e.now + 1})
+	e.barred = append(*e.tooWide(), shape{procs: extra + 1, length: shadow - e.now + 1})
 	return &e.barred
 }

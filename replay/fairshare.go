@@ -55,7 +55,8 @@ func (a *account) usageAt(now job.Time) float64 {
 // charge notes that the user's jobs hold so many more processors from now on.
 func (a *account) charge(now job.Time, procs int) {
 	for _, level := range a.path {
-		level.usage, level.since = level.usageAt(now), now
+		level.usage = level.usageAt(now)
+		level.since = now
 		level.busy += procs
 	}
 }
@@ -66,7 +67,8 @@ func (a *account) standingAt(now job.Time) float64 {
 	if a.asked != now {
 		const dropped = 1<<22 - 1
 		bits := math.Float64bits(a.usageAt(now) / a.shares)
-		a.standing, a.asked = math.Float64frombits((bits+dropped/2)&^dropped), now
+		a.standing = math.Float64frombits((bits + dropped/2) &^ dropped)
+		a.asked = now
 	}
 	return a.standing
 }
@@ -74,7 +76,8 @@ func (a *account) standingAt(now job.Time) float64 {
 func compareAccounts(a, b *account, now job.Time) int {
 	for level := range max(len(a.path), len(b.path)) {
 		// A user high in the tree stands in for the levels that it lacks.
-		x, y := a.path[min(level, len(a.path)-1)], b.path[min(level, len(b.path)-1)]
+		x := a.path[min(level, len(a.path)-1)]
+		y := b.path[min(level, len(b.path)-1)]
 		if x != y {
 			if c := cmp.Compare(x.standingAt(now), y.standingAt(now)); c != 0 {
 				return c
@@ -141,7 +144,8 @@ func (l *ledger) accountOf(r *Request) *account {
 	key := [2]job.Name{r.Group, r.User}
 	a := l.byJob[key]
 	if a == nil {
-		if a = l.users[l.names.Text(r.User)]; a == nil {
+		a = l.users[l.names.Text(r.User)]
+		if a == nil {
 			group := l.names.Text(r.Group)
 			if l.groups[group] == nil {
 				l.groups[group] = l.root.child(1)

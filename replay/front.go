@@ -43,6 +43,6 @@ func (f *front) addSmallest(s shape) {
 
 // widerThan makes f the front of all shapes with more than so many processors.
 func (f *front) widerThan(procs int) *front {
-	*f = append((*f)[:0], shape{procs + 1, 0})
+	*f = append((*f)[:0], shape{procs: procs + 1, length: 0})
 	return f
 }

@@ -42,7 +42,7 @@ func (g *guard) need(t *task, slot job.Time) shape {
 	case !t.running:
 		return t.shape
 	case slot == g.now:
-		return shape{t.procs, g.remaining(t)}
+		return shape{procs: t.procs, length: g.remaining(t)}
 	}
 	return g.resumed(t)
 }
@@ -144,7 +144,8 @@ func (g *guard) prove() bool {
 	for pinned := -1; len(g.pins) > pinned; {
 		pinned = len(g.pins)
 		g.preemption.choose(g.pins, nil)
-		if g.current = g.trySlots(); g.current {
+		g.current = g.trySlots()
+		if g.current {
 			for _, t := range g.holders {
 				t.slot = t.trial
 			}
@@ -158,7 +159,8 @@ func (g *guard) prove() bool {
 // in time. It pins those that are not, if it can.
 func (g *guard) trySlots() bool {
 	for _, t := range g.holders {
-		if t.trial = never; t.running {
+		t.trial = never
+		if t.running {
 			t.trial = g.now
 		}
 	}
@@ -185,7 +187,8 @@ func (g *guard) trySlots() bool {
 	inTime := true
 	for _, t := range g.held {
 		s := g.need(t, never)
-		if t.trial = g.profile.earliest(s, max(t.release, g.now+1), g.limit(t)+1); t.trial <= g.limit(t) {
+		t.trial = g.profile.earliest(s, max(t.release, g.now+1), g.limit(t)+1)
+		if t.trial <= g.limit(t) {
 			g.profile.reserve(s, t.trial)
 		} else if inTime = false; t.slot == g.now {
 			g.pins = append(g.pins, t)

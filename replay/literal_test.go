@@ -37,7 +37,8 @@ type literal struct {
 const literalHalfLife = 20
 
 func (l *literal) keys(j *literalJob) []float64 {
-	left, closes := float64(j.requested-j.served), math.Inf(1)
+	left := float64(j.requested - j.served)
+	closes := math.Inf(1)
 	if j.maxWait != none {
 		closes = float64(j.submit + j.served + j.maxWait)
 	}
@@ -118,7 +119,8 @@ func (l *literal) place(c *chart, j *literalJob) int {
 }
 
 func (l *literal) begin(j *literalJob) {
-	if j.running = true; j.served == 0 {
+	j.running = true
+	if j.served == 0 {
 		j.start = l.now
 	}
 }
@@ -126,7 +128,8 @@ func (l *literal) begin(j *literalJob) {
 // plan goes through the waiting jobs, of which some hold slots. It adopts the plan
 // if that keeps all promises.
 func (l *literal) plan(holds, moves func(*literalJob) bool) bool {
-	c, slots := l.chart(), map[*literalJob]int{}
+	c := l.chart()
+	slots := map[*literalJob]int{}
 	for _, j := range l.waiting() {
 		if holds(j) {
 			c.take(j.slot-l.now, j.requested, j.procs)
@@ -139,7 +142,8 @@ func (l *literal) plan(holds, moves func(*literalJob) bool) bool {
 		if holds(j) {
 			c.take(j.slot-l.now, j.requested, -j.procs)
 		}
-		if slots[j] = l.place(&c, j); j.maxWait != none && slots[j] > j.submit+j.maxWait {
+		slots[j] = l.place(&c, j)
+		if j.maxWait != none && slots[j] > j.submit+j.maxWait {
 			return false
 		}
 	}
@@ -164,7 +168,10 @@ func (l *literal) admit(j *literalJob) bool {
 	case l.rule == "replan":
 		return l.replan(j)
 	case l.rule == "conservative":
-		return l.plan(func(other *literalJob) bool { return other != j }, func(other *literalJob) bool { return other == j })
+		return l.plan(
+			func(other *literalJob) bool { return other != j },
+			func(other *literalJob) bool { return other == j },
+		)
 	}
 	return true
 }
@@ -181,7 +188,8 @@ func (l *literal) easy() {
 	c := append(l.chart(), 0)
 	shadow := slices.IndexFunc(c, func(taken int) bool { return taken+queue[0].procs <= l.machine })
 	extra := l.machine - c[shadow] - queue[0].procs
-	if queue = queue[1:]; l.rule == "easy-sjbf" {
+	queue = queue[1:]
+	if l.rule == "easy-sjbf" {
 		slices.SortFunc(queue, func(a, b *literalJob) int { return cmp.Or(a.requested-b.requested, a.index-b.index) })
 	}
 	for _, j := range queue {
@@ -213,11 +221,14 @@ func (l *literal) run(jobs []*literalJob) {
 	l.usage = map[[2]int]float64{}
 	planning := l.rule == "replan" || l.rule == "conservative"
 	for ; len(jobs) > 0 || len(l.present) > 0; l.now++ {
-		moment, early := len(jobs) > 0 && jobs[0].submit == l.now, false
+		moment := len(jobs) > 0 && jobs[0].submit == l.now
+		early := false
 		l.present = slices.DeleteFunc(l.present, func(j *literalJob) bool {
 			over := j.served == min(j.run, j.requested)
 			if over {
-				j.end, j.wait, early = l.now, l.now-j.submit-j.served, early || j.run < j.requested
+				j.end = l.now
+				j.wait = l.now - j.submit - j.served
+				early = early || j.run < j.requested
 			}
 			moment = moment || over || j.submit+j.minDelay == l.now || planning && !j.running && j.slot == l.now
 			return over
@@ -246,7 +257,8 @@ func (l *literal) decide(jobs []*literalJob, early bool) []*literalJob {
 		l.plan(all, all)
 	}
 	for ; len(jobs) > 0 && jobs[0].submit == l.now; jobs = jobs[1:] {
-		if jobs[0].denied = !l.admit(jobs[0]); jobs[0].denied {
+		jobs[0].denied = !l.admit(jobs[0])
+		if jobs[0].denied {
 			l.present = l.present[:len(l.present)-1]
 		}
 	}

@@ -38,7 +38,11 @@ type Weights struct {
 // Loss returns the weighted terms of the loss, which is their sum: mean wait over
 // mean run, 1 − utilization, and the share of jobs denied.
 func (m Measures) Loss(w Weights) (wait, idle, denied float64) {
-	return w.Wait * m.Wait.Mean / m.MeanRun, w.Idle * (1 - m.Utilization), w.Denied * float64(m.Denied) / float64(m.Jobs+m.Denied)
+	return w.Wait * m.Wait.Mean / m.MeanRun, w.Idle * (1 - m.Utilization), w.Denied * float64(
+		m.Denied,
+	) / float64(
+		m.Jobs+m.Denied,
+	)
 }
 
 // ExpansionFactor returns 1 + wait / run.
@@ -79,7 +83,8 @@ func (s *Schedule) Measure(trim Trim) Measures {
 // MeasureGroups sums up each group of jobs, given as indexes into the workload. A
 // group's utilization is its part of the whole, so its loss means nothing.
 func (s *Schedule) MeasureGroups(trim Trim, groups [][]int) []Measures {
-	w, list := s.window(trim), make([]Measures, len(groups))
+	w := s.window(trim)
+	list := make([]Measures, len(groups))
 	for g, members := range groups {
 		list[g] = s.measure(w, len(members), members)
 	}
@@ -96,7 +101,8 @@ func (s *Schedule) window(trim Trim) window {
 	w := window{from: never}
 	w.first, w.end = trim.Range(len(s.Results))
 	for i, r := range s.Results {
-		if w.to = max(w.to, r.End); w.from == never && i >= w.first && r.Ran() {
+		w.to = max(w.to, r.End)
+		if w.from == never && i >= w.first && r.Ran() {
 			w.from = s.Job(i).Submit
 		}
 	}
@@ -119,7 +125,8 @@ func (s *Schedule) measure(w window, size int, members []int) Measures {
 	counts := func(i int) bool { return i >= w.first && i < w.end && s.Results[i].Ran() }
 	for k := range size {
 		i := member(k)
-		r, source := &s.Results[i], s.Workload.jobs.At(i)
+		r := &s.Results[i]
+		source := s.Workload.jobs.At(i)
 		procs, run := s.shapeOf(source)
 		if r.Ran() {
 			work += float64(procs) * s.workWithin(i, run, w)
@@ -127,14 +134,16 @@ func (s *Schedule) measure(w window, size int, members []int) Measures {
 			m.Denied++
 		}
 		if counts(i) {
-			if m.Preemptions += int(r.Preemptions); r.Outcome == Killed {
+			m.Preemptions += int(r.Preemptions)
+			if r.Outcome == Killed {
 				m.Killed++
 			}
 			m.Jobs, runs = m.Jobs+1, runs+float64(run)
 		}
 	}
 	m.MeanRun = runs / float64(m.Jobs) / float64(job.Second)
-	if m.Utilization = math.NaN(); w.to > w.from {
+	m.Utilization = math.NaN()
+	if w.to > w.from {
 		m.Utilization = work / (float64(s.Workload.procs) * float64(w.to-w.from))
 	}
 
@@ -153,7 +162,7 @@ func (s *Schedule) measure(w window, size int, members []int) Measures {
 				}
 			}
 		})
-		return Spread{summary.Mean, summary.Median, summary.P95, summary.Max}
+		return Spread{Mean: summary.Mean, Median: summary.Median, P95: summary.P95, Max: summary.Max}
 	}
 	m.Wait = spread(func(wait, _ job.Time) float64 { return wait.Seconds() })
 	m.ExpansionFactor, m.BoundedSlowdown = spread(ExpansionFactor), spread(BoundedSlowdown)
@@ -168,7 +177,8 @@ func (s *Schedule) workWithin(i int, run job.Time, w window) float64 {
 	}
 	var inside, running job.Time
 	for start, end := range s.Stretches(i) {
-		inside, running = inside+max(0, min(end, w.to)-max(start, w.from)), running+end-start
+		inside = inside + max(0, min(end, w.to)-max(start, w.from))
+		running = running + end - start
 	}
 	return float64(inside) * float64(run) / float64(running)
 }

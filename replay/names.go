@@ -34,9 +34,12 @@ var aliases = []Term{
 // policies. The About of such a name is the ORDER+RULE that it stands for.
 func Vocabulary() (orderTerms, ruleTerms, aliasTerms []Term) {
 	for _, o := range orders {
-		orderTerms = append(orderTerms, Term{o.name, o.about})
+		orderTerms = append(orderTerms, Term{Name: o.name, About: o.about})
 	}
-	orderTerms = append(orderTerms, Term{fairShareName, "the group, then the user, with the least recent usage for its share first"})
+	orderTerms = append(
+		orderTerms,
+		Term{Name: fairShareName, About: "the group, then the user, with the least recent usage for its share first"},
+	)
 	return orderTerms, slices.Clone(rules), slices.Clone(aliases)
 }
 
@@ -51,7 +54,8 @@ func ParsePolicy(name string) (Policy, error) {
 	orderName, ruleName, both := strings.Cut(name, "+")
 	p := Policy{Backfill: Replan}
 	if both {
-		if p.Backfill = Backfill(slices.IndexFunc(rules, func(t Term) bool { return t.Name == ruleName })); p.Backfill < 0 {
+		p.Backfill = Backfill(slices.IndexFunc(rules, func(t Term) bool { return t.Name == ruleName }))
+		if p.Backfill < 0 {
 			return Policy{}, fmt.Errorf("unknown backfill rule %q", ruleName)
 		}
 	}

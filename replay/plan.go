@@ -22,7 +22,8 @@ func (p *plan) inOrder() []*task {
 
 // append gives t its earliest fit around all slots, unless that breaks its promise.
 func (p *plan) append(t *task) bool {
-	if t.slot = p.profile.earliest(t.shape, t.release, never); t.slot > t.deadline {
+	t.slot = p.profile.earliest(t.shape, t.release, never)
+	if t.slot > t.deadline {
 		return false
 	}
 	p.profile.reserve(t.shape, t.slot)
@@ -31,7 +32,8 @@ func (p *plan) append(t *task) bool {
 }
 
 func (p *plan) decide() job.Time {
-	if p.early = false; p.due > p.now {
+	p.early = false
+	if p.due > p.now {
 		return p.due
 	}
 	p.due = never

@@ -81,7 +81,11 @@ const maxFactor = 1e4 // keeps a limit far from overflow
 
 func (l Limit) check() error {
 	if l.fixed < 0 || l.fixed > job.MaxTime || !(l.factor >= 0 && l.factor <= maxFactor) {
-		return fmt.Errorf("a limit must lie between 0 and %g s, or %g times the requested time", job.MaxTime.Seconds(), maxFactor)
+		return fmt.Errorf(
+			"a limit must lie between 0 and %g s, or %g times the requested time",
+			job.MaxTime.Seconds(),
+			maxFactor,
+		)
 	}
 	return nil
 }
@@ -93,7 +97,8 @@ var ErrCannotPromise = errors.New("only the rules replan and conservative, or in
 func (p *Policy) check() error {
 	faults := []error{p.MaxWait.check(), p.MinDelay.check(), Fixed(p.RestartCost).check()}
 	for i, s := range p.Streams {
-		if faults = append(faults, s.MaxWait.check(), s.MinDelay.check()); s.Match == nil {
+		faults = append(faults, s.MaxWait.check(), s.MinDelay.check())
+		if s.Match == nil {
 			faults = append(faults, fmt.Errorf("stream %d has no Match", i))
 		}
 	}
@@ -112,16 +117,27 @@ func (p *Policy) Request(w *Workload, i int) (r Request, stream int) {
 
 func (p *Policy) fill(r *Request, w *Workload, i int) (stream int) {
 	j := w.jobs.At(i)
-	r.Index, r.Submit, r.Procs, r.Requested, r.Served = i, w.submitOf(j), procsOf(j), w.requestOf(j), 0
-	r.MaxWait, r.MinDelay, r.Random = j.MaxWait, j.MinDelay, draw(p.Seed, i)
-	r.User, r.Group, r.Queue, r.Partition = j.User, j.Group, j.Queue, j.Partition
+	r.Index = i
+	r.Submit = w.submitOf(j)
+	r.Procs = procsOf(j)
+	r.Requested = w.requestOf(j)
+	r.Served = 0
+	r.MaxWait = j.MaxWait
+	r.MinDelay = j.MinDelay
+	r.Random = draw(p.Seed, i)
+	r.User = j.User
+	r.Group = j.Group
+	r.Queue = j.Queue
+	r.Partition = j.Partition
 	for ; stream < len(p.Streams); stream++ {
 		if s := &p.Streams[stream]; s.Match(*r) {
-			r.MaxWait, r.MinDelay = s.MaxWait.fill(r.MaxWait, r.Requested), s.MinDelay.fill(r.MinDelay, r.Requested)
+			r.MaxWait = s.MaxWait.fill(r.MaxWait, r.Requested)
+			r.MinDelay = s.MinDelay.fill(r.MinDelay, r.Requested)
 			break
 		}
 	}
-	r.MaxWait, r.MinDelay = p.MaxWait.fill(r.MaxWait, r.Requested), max(0, p.MinDelay.fill(r.MinDelay, r.Requested))
+	r.MaxWait = p.MaxWait.fill(r.MaxWait, r.Requested)
+	r.MinDelay = max(0, p.MinDelay.fill(r.MinDelay, r.Requested))
 	return stream
 }
 
@@ -134,7 +150,8 @@ func (p *Policy) Limits(w *Workload) (maxWait, minDelay bool) {
 	var r Request
 	for i := 0; i < w.Len() && (!maxWait || !minDelay); i++ {
 		p.fill(&r, w, i)
-		maxWait, minDelay = maxWait || r.MaxWait != job.Unknown, minDelay || r.MinDelay > 0
+		maxWait = maxWait || r.MaxWait != job.Unknown
+		minDelay = minDelay || r.MinDelay > 0
 	}
 	return maxWait, minDelay
 }

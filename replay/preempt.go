@@ -45,7 +45,8 @@ func (r *preemption) prepare() {
 func (r *preemption) released(t *task) { r.queue.add(t) }
 
 func (r *preemption) admit(t *task) bool {
-	if r.guard.current = false; t.release <= r.now {
+	r.guard.current = false
+	if t.release <= r.now {
 		r.queue.add(t)
 	}
 	admitted := !t.promised() || r.guard.admit(t)
@@ -75,7 +76,7 @@ func (r *preemption) remaining(t *task) job.Time { return t.started + t.length -
 // A restart that is itself cut short has to be done again, but only once.
 func (r *preemption) resumed(t *task) shape {
 	unfinished := max(0, t.started+t.restart-r.now)
-	return shape{t.procs, r.remaining(t) - unfinished + r.cost}
+	return shape{procs: t.procs, length: r.remaining(t) - unfinished + r.cost}
 }
 
 func (r *preemption) interrupt(t *task) {
@@ -84,7 +85,9 @@ func (r *preemption) interrupt(t *task) {
 	next, ran := r.resumed(t), r.now-t.started
 	r.stop(t)
 	r.active = without(r.active, t)
-	t.work, t.shape, t.restart = t.work+next.length-t.length, next, r.cost
+	t.work = t.work + next.length - t.length
+	t.shape = next
+	t.restart = r.cost
 	if t.promised() {
 		t.deadline += ran
 	}
@@ -135,7 +138,8 @@ func (r *preemption) choose(pinned []*task, allow func(*task) bool) {
 	r.sortActive()
 	left := r.schedule.Workload.procs
 	for _, t := range pinned {
-		if left, t.pinned = left-t.procs, true; !t.running {
+		left, t.pinned = left-t.procs, true
+		if !t.running {
 			r.starting = append(r.starting, t)
 		}
 	}
@@ -153,7 +157,8 @@ func (r *preemption) choose(pinned []*task, allow func(*task) bool) {
 		}
 	}
 	r.queue.scan(nil, r.barred.widerThan(left), func(t *task) bool {
-		if serve(t); !t.pinned && t.procs <= left && (allow == nil || allow(t)) {
+		serve(t)
+		if !t.pinned && t.procs <= left && (allow == nil || allow(t)) {
 			left -= t.procs
 			r.starting = append(r.starting, t)
 		}

@@ -23,13 +23,13 @@ type profile []step
 // reset makes p what the running jobs leave free.
 func (p *profile) reset(now job.Time, idle int, running releases) {
 	steps := slices.Grow((*p)[:0], len(running)+2)[:len(running)+2]
-	steps[0] = step{now, idle}
+	steps[0] = step{at: now, procs: idle}
 	for i := range running {
 		r := running[len(running)-1-i]
 		idle += r.procs
-		steps[i+1] = step{r.at, idle}
+		steps[i+1] = step{at: r.at, procs: idle}
 	}
-	steps[len(steps)-1] = step{never, idle}
+	steps[len(steps)-1] = step{at: never, procs: idle}
 	*p = steps
 }
 
@@ -67,7 +67,8 @@ func (p profile) search(s shape, from, limit, open job.Time) (start job.Time, fi
 	for i := p.find(from); start < limit; start = p[i].at {
 		first = i
 		for end := min(start+s.length, open); p[i].procs >= s.procs; {
-			if i++; p[i].at >= end {
+			i++
+			if p[i].at >= end {
 				return start, first
 			}
 		}
@@ -81,7 +82,8 @@ func (p profile) search(s shape, from, limit, open job.Time) (start job.Time, fi
 // fitsNow reports whether s could start at once.
 func (p profile) fitsNow(s shape) bool {
 	for i, end := 0, p[0].at+s.length; p[i].procs >= s.procs; {
-		if i++; p[i].at >= end {
+		i++
+		if p[i].at >= end {
 			return true
 		}
 	}
@@ -105,7 +107,9 @@ func (p profile) appendMisfits(f front) front {
 	least := math.MaxInt
 	for _, s := range p {
 		if s.procs < least {
-			if least, f = s.procs, append(f, shape{s.procs + 1, s.at - p[0].at + 1}); least == 0 {
+			least = s.procs
+			f = append(f, shape{procs: s.procs + 1, length: s.at - p[0].at + 1})
+			if least == 0 {
 				break
 			}
 		}
@@ -138,7 +142,7 @@ func (p *profile) addAt(first int, start, end job.Time, procs int) (least int) {
 	steps := *p
 	if steps[first].at < start {
 		first++
-		steps = insert(steps, first, step{start, steps[first-1].procs})
+		steps = insert(steps, first, step{at: start, procs: steps[first-1].procs})
 	}
 	i := first
 	for least = math.MaxInt; steps[i].at < end; i++ {
@@ -147,7 +151,7 @@ func (p *profile) addAt(first int, start, end job.Time, procs int) (least int) {
 	}
 	// Steps that change nothing would pile up, and slow every search.
 	if steps[i].at > end {
-		steps = insert(steps, i, step{end, steps[i-1].procs - procs})
+		steps = insert(steps, i, step{at: end, procs: steps[i-1].procs - procs})
 	} else if steps[i].procs == steps[i-1].procs {
 		steps = append(steps[:i], steps[i+1:]...)
 	}
@@ -160,7 +164,8 @@ func (p *profile) addAt(first int, start, end job.Time, procs int) (least int) {
 
 // insert is [slices.Insert] for one value, which it does in half the time.
 func insert[S ~[]E, E step | entry](list S, i int, value E) S {
-	if list = append(list, value); i < len(list)-1 {
+	list = append(list, value)
+	if i < len(list)-1 {
 		copy(list[i+1:], list[i:])
 		list[i] = value
 	}

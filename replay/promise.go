@@ -19,7 +19,8 @@ func (r *promising) prepare() {
 }
 
 func (r *promising) admit(t *task) (admitted bool) {
-	if r.queue.add(t); r.fresh && r.queue.next(&t.position) == nil {
+	r.queue.add(t)
+	if r.fresh && r.queue.next(&t.position) == nil {
 		admitted = r.append(t) // both plans would leave those before it where they are
 	} else {
 		admitted = r.replan(t)
@@ -40,7 +41,8 @@ func (r *promising) replan(arrival *task) bool {
 	}
 	r.fresh, r.due, r.profile, r.attempt = fresh, never, r.attempt, r.profile
 	for _, t := range tasks {
-		t.slot, r.due = t.trial, min(r.due, t.trial)
+		t.slot = t.trial
+		r.due = min(r.due, t.trial)
 	}
 	return true
 }
@@ -60,16 +62,19 @@ func (r *promising) try(tasks []*task, holds func(*task) bool) bool {
 			return false
 		}
 		if holds(t) {
-			if t.trial = r.attempt.moveUp(t.shape, t.release, t.slot); t.trial < t.slot {
+			t.trial = r.attempt.moveUp(t.shape, t.release, t.slot)
+			if t.trial < t.slot {
 				r.bounds.reset() // it has left a hole
 			}
 			continue
 		}
 		from := max(t.release, r.bounds.of(t.shape))
-		if t.trial = r.attempt.earliest(t.shape, from, min(t.deadline+1, never)); t.trial > t.deadline {
+		t.trial = r.attempt.earliest(t.shape, from, min(t.deadline+1, never))
+		if t.trial > t.deadline {
 			return false
 		}
-		if r.attempt.reserve(t.shape, t.trial); t.release <= r.now {
+		r.attempt.reserve(t.shape, t.trial)
+		if t.release <= r.now {
 			r.bounds.note(t.shape, t.trial)
 		}
 	}

@@ -53,9 +53,15 @@ func workloadOf(t failer, machine int, jobs []*literalJob) *replay.Workload {
 	var table job.Table
 	for _, l := range jobs {
 		j := job.New()
-		j.Submit, j.Run, j.RequestedTime = seconds(l.submit), seconds(l.run), seconds(l.requested)
-		j.MaxWait, j.MinDelay, j.RequestedProcs = seconds(l.maxWait), seconds(l.minDelay), int32(l.procs)
-		j.User, j.Group, j.Queue = job.Name(l.user), job.Name(l.group), job.Name(l.stream)
+		j.Submit = seconds(l.submit)
+		j.Run = seconds(l.run)
+		j.RequestedTime = seconds(l.requested)
+		j.MaxWait = seconds(l.maxWait)
+		j.MinDelay = seconds(l.minDelay)
+		j.RequestedProcs = int32(l.procs)
+		j.User = job.Name(l.user)
+		j.Group = job.Name(l.group)
+		j.Queue = job.Name(l.stream)
 		if err := table.Add(&j); err != nil {
 			t.Fatal(err)
 		}
@@ -78,12 +84,20 @@ type scenario struct {
 // drawScenario gives a share of the jobs promises, if that is allowed.
 func drawScenario(t *rapid.T, rule string, mayPromise bool, sizes ...int) *scenario {
 	s := &scenario{literal: literal{machine: rapid.SampledFrom([]int{1, 3, 8, 20, 300}).Draw(t, "machine"), rule: rule}}
-	s.orders = rapid.SliceOfN(rapid.SampledFrom(orderNames), 1, rapid.SampledFrom([]int{1, 1, 3}).Draw(t, "streams")).Draw(t, "orders")
+	s.orders = rapid.SliceOfN(
+		rapid.SampledFrom(orderNames),
+		1,
+		rapid.SampledFrom([]int{1, 1, 3}).Draw(t, "streams"),
+	).Draw(
+		t,
+		"orders",
+	)
 	var promised float64
 	if mayPromise {
 		promised = rapid.SampledFrom([]float64{0, 0.3, 1}).Draw(t, "promised")
 	}
-	delayed, gap := rapid.SampledFrom([]float64{0, 0, 0.3}).Draw(t, "delayed"), rapid.SampledFrom([]int{2, 4, 9}).Draw(t, "gap")
+	delayed := rapid.SampledFrom([]float64{0, 0, 0.3}).Draw(t, "delayed")
+	gap := rapid.SampledFrom([]int{2, 4, 9}).Draw(t, "gap")
 	alone := rapid.SampledFrom([]float64{0.67, 0.67, 0.06}).Draw(t, "share of jobs that differ from the last")
 	widest, longest := s.machine+1, 24
 	if s.machine == 300 { // many jobs run at once, which makes long profiles
@@ -97,10 +111,16 @@ func drawScenario(t *rapid.T, rule string, mayPromise bool, sizes ...int) *scena
 		}
 		if i > 0 && random.Float64() < alone { // else another task of an array
 			j.submit += random.IntN(gap)
-			j.procs, j.requested = 1+random.IntN(1+random.IntN(widest)), 1+random.IntN(1+random.IntN(longest))
-			j.user, j.group, j.stream = random.IntN(3), random.IntN(2), random.IntN(len(s.orders))
+			j.procs = 1 + random.IntN(1+random.IntN(widest))
+			j.requested = 1 + random.IntN(1+random.IntN(longest))
+			j.user = random.IntN(3)
+			j.group = random.IntN(2)
+			j.stream = random.IntN(len(s.orders))
 		}
-		j.index, j.run, j.maxWait, j.minDelay = i, min(j.requested+1, 1+random.IntN(2*j.requested)), none, 0
+		j.index = i
+		j.run = min(j.requested+1, 1+random.IntN(2*j.requested))
+		j.maxWait = none
+		j.minDelay = 0
 		if random.Float64() < promised {
 			j.maxWait = random.IntN(1 + random.IntN(60))
 		}
@@ -111,7 +131,8 @@ func drawScenario(t *rapid.T, rule string, mayPromise bool, sizes ...int) *scena
 	}
 	s.workload = workloadOf(t, s.machine, s.jobs)
 
-	if s.policy.Preempt = rule == "preempt"; !s.policy.Preempt {
+	s.policy.Preempt = rule == "preempt"
+	if !s.policy.Preempt {
 		s.policy = mustParse(t, "mfifo+"+rule)
 	}
 	for i, name := range s.orders {
@@ -119,8 +140,12 @@ func drawScenario(t *rapid.T, rule string, mayPromise bool, sizes ...int) *scena
 		if name == "fairshare" {
 			order = replay.FairShare{HalfLife: seconds(literalHalfLife)}
 		}
-		if s.policy.Order = order; i < len(s.orders)-1 {
-			s.policy.Streams = append(s.policy.Streams, replay.Stream{Order: order, Match: func(r replay.Request) bool { return int(r.Queue) == i }})
+		s.policy.Order = order
+		if i < len(s.orders)-1 {
+			s.policy.Streams = append(
+				s.policy.Streams,
+				replay.Stream{Order: order, Match: func(r replay.Request) bool { return int(r.Queue) == i }},
+			)
 		}
 	}
 	for i, j := range s.jobs {
@@ -134,7 +159,12 @@ func (s *scenario) compare(t *rapid.T) {
 	got := mustRun(t, s.workload, s.policy)
 	s.run(s.jobs)
 	for i, j := range s.jobs {
-		want := replay.Result{Start: seconds(j.start), End: seconds(j.end), Wait: seconds(j.wait), Preemptions: int32(j.preemptions)}
+		want := replay.Result{
+			Start:       seconds(j.start),
+			End:         seconds(j.end),
+			Wait:        seconds(j.wait),
+			Preemptions: int32(j.preemptions),
+		}
 		if j.run > j.requested {
 			want.Outcome = replay.Killed
 		}
@@ -161,7 +191,14 @@ func TestEveryPolicyEqualsTheLiteralRules(t *testing.T) {
 func TestLongQueuesEqualTheLiteralRules(t *testing.T) {
 	t.Parallel()
 	rapid.Check(t, func(t *rapid.T) {
-		drawScenario(t, rapid.SampledFrom([]string{"replan", "replan", "replan", "easy", "easy-sjbf"}).Draw(t, "rule"), false, 200).compare(t)
+		drawScenario(
+			t,
+			rapid.SampledFrom([]string{"replan", "replan", "replan", "easy", "easy-sjbf"}).Draw(t, "rule"),
+			false,
+			200,
+		).compare(
+			t,
+		)
 	})
 }
 
@@ -180,7 +217,12 @@ func TestInterruptionKeepsPromises(t *testing.T) {
 func TestDistantPromisesChangeNothing(t *testing.T) {
 	t.Parallel()
 	rapid.Check(t, func(t *rapid.T) {
-		s := drawScenario(t, rapid.SampledFrom([]string{"replan", "conservative", "preempt"}).Draw(t, "rule"), false, 40)
+		s := drawScenario(
+			t,
+			rapid.SampledFrom([]string{"replan", "conservative", "preempt"}).Draw(t, "rule"),
+			false,
+			40,
+		)
 		for _, order := range s.orders {
 			if order == "wtr" || order == "itr" {
 				t.Skip("these order by the promise")

@@ -27,14 +27,16 @@ func (q *queue) advance(now job.Time) { q.now, q.arranged = now, false }
 
 func (q *queue) add(t *task) {
 	if t.lane.empty() {
-		q.lanes, q.arranged = append(q.lanes, t.lane), false
+		q.lanes = append(q.lanes, t.lane)
+		q.arranged = false
 	}
 	t.lane.insert(t, t.rank)
 	q.size++
 }
 
 func (q *queue) remove(t *task) {
-	if t.lane.remove(t.rank); t.lane.empty() {
+	t.lane.remove(t.rank)
+	if t.lane.empty() {
 		i := slices.Index(q.lanes, t.lane)
 		q.lanes = slices.Delete(q.lanes, i, i+1)
 	}

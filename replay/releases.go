@@ -14,7 +14,7 @@ func (r *releases) add(at job.Time, procs int) {
 		lo += (size - size/2) & earlier(at, steps[lo+size/2].at)
 	}
 	if lo == len(steps) || steps[lo].at != at {
-		*r = insert(steps, lo, step{at, procs})
+		*r = insert(steps, lo, step{at: at, procs: procs})
 	} else if steps[lo].procs += procs; steps[lo].procs == 0 {
 		*r = append((*r)[:lo], steps[lo+1:]...)
 	}

@@ -51,7 +51,8 @@ func (r *replanning) admit(t *task) bool {
 		r.start(t)
 		return true
 	}
-	if r.queue.add(t); r.holds() && r.queue.before(&t.position, &r.reached) {
+	r.queue.add(t)
+	if r.holds() && r.queue.before(&t.position, &r.reached) {
 		n := len(r.placements)
 		for ; n > 0 && r.queue.before(&t.position, &r.placements[n-1].position); n-- {
 			r.hopeful = true
@@ -65,7 +66,8 @@ func (r *replanning) admit(t *task) bool {
 func (r *replanning) decide() job.Time {
 	sure := r.holds() && (!r.hopeful || r.extend(firstBudget))
 	for budget := firstBudget; !sure; budget *= 4 {
-		if r.discard(); !r.worthPlanning() {
+		r.discard()
+		if !r.worthPlanning() {
 			break
 		}
 		r.reset(r.now, r.idle, r.releases)
@@ -107,7 +109,8 @@ func (r *replanning) extend(budget int) (sure bool) {
 	r.queue.scan(from, &r.notBefore, func(t *task) bool {
 		r.reached = t.position
 		if !r.join(t) {
-			if sure = r.place(t); !sure {
+			sure = r.place(t)
+			if !sure {
 				return false
 			}
 		}
@@ -127,7 +130,8 @@ func (r *replanning) extend(budget int) (sure bool) {
 
 // findCandidate finds the first job after a position that fits now, and reports whether there is one.
 func (r *replanning) findCandidate(after *position) bool {
-	if r.candidate, r.crowded = nil, false; r.idle == 0 {
+	r.candidate, r.crowded = nil, false
+	if r.idle == 0 {
 		return false
 	}
 	r.notNow = r.profile.appendMisfits(r.notNow[:0])
@@ -154,7 +158,8 @@ func (r *replanning) place(t *task) bool {
 	r.last = run{}
 	switch {
 	case start >= r.horizon:
-		if r.note(t, 0, start); t.release <= r.now {
+		r.note(t, 0, start)
+		if t.release <= r.now {
 			r.notBefore.add(t.shape)
 		}
 	case start+t.length > r.horizon:
@@ -177,7 +182,8 @@ func (r *replanning) place(t *task) bool {
 
 // reserve takes s from a start in a step, and returns the fewest processors left beside it.
 func (r *replanning) reserve(s shape, start job.Time, step int) (free int) {
-	if free = r.profile.addAt(step, start, start+s.length, -s.procs); r.mayCrowd(start, free) {
+	free = r.profile.addAt(step, start, start+s.length, -s.procs)
+	if r.mayCrowd(start, free) {
 		end := r.now + r.candidate.length
 		r.crowded = r.crowded || start+s.length <= end || r.profile.least(start, end) < r.candidate.procs
 	}

@@ -60,7 +60,8 @@ func TestMeasures(t *testing.T) {
 	w := workloadOf(t, 4, jobsOf([5]int{0, 4, 20, 20, none}, [5]int{0, 2, 5, 9, none}, [5]int{10, 3, 99, 40, none},
 		[5]int{100, 1, 10, 10, none}, [5]int{100, 5, 1, 1, none}))
 	s := mustRun(t, w, replay.Policy{})
-	m, trimmed := s.Measure(replay.Trim{}), s.Measure(replay.Trim{WarmUp: 0.4, CoolDown: 0.4})
+	m := s.Measure(replay.Trim{})
+	trimmed := s.Measure(replay.Trim{WarmUp: 0.4, CoolDown: 0.4})
 	wait, idle, denied := m.Loss(replay.Weights{Wait: 1, Idle: 2, Denied: 10})
 	for what, pair := range map[string][2]float64{
 		"counts":              {float64(100*m.Jobs + 10*m.Killed + m.Denied), 411},
@@ -79,12 +80,18 @@ func TestMeasures(t *testing.T) {
 }
 
 func TestLoadStretchesTheGaps(t *testing.T) {
-	table := workloadOf(t, 2, jobsOf([5]int{50, 2, 30, 30, none}, [5]int{60, 1, 20, 20, none}, [5]int{150, 1, 20, 20, none})).Table()
+	table := workloadOf(
+		t,
+		2,
+		jobsOf([5]int{50, 2, 30, 30, none}, [5]int{60, 1, 20, 20, none}, [5]int{150, 1, 20, 20, none}),
+	).Table()
 	w, err := replay.NewWorkload(table, replay.Options{Procs: 2, Load: 0.25}) // it is 0.5
-	if err != nil || w.Job(0).Submit != seconds(50) || w.Job(1).Submit != seconds(70) || w.Job(2).Submit != seconds(250) {
+	if err != nil || w.Job(0).Submit != seconds(50) || w.Job(1).Submit != seconds(70) ||
+		w.Job(2).Submit != seconds(250) {
 		t.Fatalf("%+v, %v", w, err)
 	}
-	if _, err := replay.NewWorkload(table, replay.Options{Procs: 2, Load: 1e-12}); err == nil || !strings.Contains(err.Error(), "overflow") {
+	if _, err := replay.NewWorkload(table, replay.Options{Procs: 2, Load: 1e-12}); err == nil ||
+		!strings.Contains(err.Error(), "overflow") {
 		t.Errorf("a tiny load gives %v", err)
 	}
 }
@@ -132,7 +139,12 @@ func TestRunErrors(t *testing.T) {
 	for range 20000 {
 		ages = append(ages, &literalJob{procs: 1, run: 1e11, requested: 1e11, maxWait: none})
 	}
-	if _, err := workloadOf(t, 1, ages).Run(t.Context(), replay.Policy{}, nil); err == nil || !strings.Contains(err.Error(), "overflow") {
+	if _, err := workloadOf(t, 1, ages).Run(
+		t.Context(),
+		replay.Policy{},
+		nil,
+	); err == nil ||
+		!strings.Contains(err.Error(), "overflow") {
 		t.Errorf("jobs of 3,000 years give %v", err)
 	}
 }
@@ -140,7 +152,8 @@ func TestRunErrors(t *testing.T) {
 func TestWeightedRandomOrder(t *testing.T) {
 	// Behind a first job, one of 3 processors and one of 1 compete for a machine of 3.
 	w := workloadOf(t, 3, jobsOf([5]int{0, 3, 5, 5, none}, [5]int{1, 3, 5, 5, none}, [5]int{1, 1, 5, 5, none}))
-	p, wideFirst := mustParse(t, "mrs-procs"), 0.0
+	p := mustParse(t, "mrs-procs")
+	wideFirst := 0.0
 	for p.Seed = range uint64(2000) {
 		if s := mustRun(t, w, p); s.Results[1].Start < s.Results[2].Start {
 			wideFirst++

@@ -26,14 +26,17 @@ func (r *replanning) join(t *task) bool {
 		if l.placed < sweepFrom {
 			return false
 		}
-		if r.reserveRun(); !l.sweeping {
+		r.reserveRun()
+		if !l.sweeping {
 			r.series.begin(r.profile, l.shape)
 			l.sweeping = true
 		}
-		if l.start, l.free = r.series.next(); l.start+l.length > r.horizon {
+		l.start, l.free = r.series.next()
+		if l.start+l.length > r.horizon {
 			return false
 		}
-		if r.furthest = max(r.furthest, l.start); l.start <= r.now+l.length {
+		r.furthest = max(r.furthest, l.start)
+		if l.start <= r.now+l.length {
 			l.block = l.start - 1
 		}
 	}
@@ -54,14 +57,15 @@ func (r *replanning) reserveRun() {
 	if l.sweeping {
 		r.series.take(l.count)
 	} else {
-		r.reserve(shape{l.count * l.procs, l.length}, l.start, r.profile.find(l.start))
+		r.reserve(shape{procs: l.count * l.procs, length: l.length}, l.start, r.profile.find(l.start))
 	}
 	l.count = 0
 }
 
 // flush brings the profile up to date with the last run.
 func (r *replanning) flush() {
-	if r.reserveRun(); r.last.sweeping {
+	r.reserveRun()
+	if r.last.sweeping {
 		r.profile = r.series.finish(r.profile)
 		r.last, r.crowded = run{}, r.crowded || !r.profile.fitsNow(r.candidate.shape)
 	}

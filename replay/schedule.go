@@ -72,7 +72,10 @@ type stretch struct {
 }
 
 func (s *Schedule) sortStretches() {
-	slices.SortFunc(s.stretches, func(a, b stretch) int { return cmp.Or(cmp.Compare(a.job, b.job), cmp.Compare(a.start, b.start)) })
+	slices.SortFunc(
+		s.stretches,
+		func(a, b stretch) int { return cmp.Or(cmp.Compare(a.job, b.job), cmp.Compare(a.start, b.start)) },
+	)
 }
 
 // Stretches yields the start and the end of each time for which job i ran without a
@@ -98,7 +101,8 @@ func (s *Schedule) Stretches(i int) iter.Seq2[job.Time, job.Time] {
 // recorded schedule, where jobs have their allocated processors and are not killed.
 func (s *Schedule) Job(i int) Job {
 	j := s.Workload.Job(i)
-	if j.Procs, j.Run = s.shapeOf(j.Source); s.recorded {
+	j.Procs, j.Run = s.shapeOf(j.Source)
+	if s.recorded {
 		j.Submit = j.Source.Submit
 	}
 	return j

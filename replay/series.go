@@ -39,10 +39,12 @@ func (s *series) next() (start job.Time, free int) {
 		start = s.steps[s.current].at
 		for s.copyStep(start + s.length) {
 		}
-		if free = s.steps[s.lowest[0]].procs - s.started; free >= s.procs {
+		free = s.steps[s.lowest[0]].procs - s.started
+		if free >= s.procs {
 			return start, free
 		}
-		if s.steps[s.current].procs -= s.started; s.lowest[0] == s.current {
+		s.steps[s.current].procs -= s.started
+		if s.lowest[0] == s.current {
 			s.lowest = s.lowest[1:]
 		}
 	}
@@ -51,7 +53,7 @@ func (s *series) next() (start job.Time, free int) {
 // take reserves so many jobs at the start that next has returned.
 func (s *series) take(count int) {
 	s.started += count * s.procs
-	s.ends = append(s.ends, step{s.steps[s.current].at + s.length, count * s.procs})
+	s.ends = append(s.ends, step{at: s.steps[s.current].at + s.length, procs: count * s.procs})
 }
 
 // finish returns the profile with all that was taken. It keeps the old one for its memory.
@@ -85,6 +87,7 @@ func (s *series) copyStep(limit job.Time) bool {
 	for len(s.lowest) > 0 && s.steps[s.lowest[len(s.lowest)-1]].procs >= procs {
 		s.lowest = s.lowest[:len(s.lowest)-1]
 	}
-	s.lowest, s.steps = append(s.lowest, len(s.steps)), append(s.steps, step{at, procs})
+	s.lowest = append(s.lowest, len(s.steps))
+	s.steps = append(s.steps, step{at: at, procs: procs})
 	return true
 }

@@ -91,13 +91,14 @@ func (h timer) next() job.Time {
 
 func (h *timer) add(at job.Time, t *task) {
 	*h = append(*h, alarm{})
-	h.settle(len(*h)-1, alarm{at, t})
+	h.settle(len(*h)-1, alarm{at: at, task: t})
 }
 
 // remove takes out the task at place i, and returns it.
 func (h *timer) remove(i int) *task {
 	t, last := (*h)[i].task, (*h)[len(*h)-1]
-	if *h = (*h)[:len(*h)-1]; i < len(*h) {
+	*h = (*h)[:len(*h)-1]
+	if i < len(*h) {
 		h.settle(i, last)
 	}
 	return t

@@ -31,7 +31,9 @@ func poisson(t *testing.T, seed uint64, machine int, offered float64, run func(*
 	for range 10000 * (1 + machine) {
 		now += meanRun / offered * random.ExpFloat64()
 		j := job.New()
-		j.Submit, j.Run, j.Procs, j.Queue = job.Time(1000*now), job.Time(1000*run(random))+1, 1, job.Name(random.IntN(2))
+		j.Submit, j.Run, j.Procs, j.Queue = job.Time(1000*now), job.Time(
+			1000*run(random),
+		)+1, 1, job.Name(random.IntN(2))
 		if err := table.Add(&j); err != nil {
 			t.Fatal(err)
 		}
@@ -74,7 +76,9 @@ func TestErlangC(t *testing.T) {
 	b := erlangB(servers, offered)
 	waits := b / (1 - offered/servers*(1-b))
 	expect(t, waits*meanRun/(servers-offered), func(seed uint64) float64 {
-		return mustRun(t, poisson(t, seed, servers, offered, exponentialRun), replay.Policy{}).Measure(settled).Wait.Mean
+		return mustRun(t, poisson(t, seed, servers, offered, exponentialRun), replay.Policy{}).Measure(
+			settled,
+		).Wait.Mean
 	})
 }
 
@@ -89,7 +93,9 @@ func TestErlangB(t *testing.T) {
 	for _, p := range []replay.Policy{{Backfill: replay.Replan}, {Backfill: replay.Conservative}, {Preempt: true}} {
 		p.MaxWait = replay.Fixed(0)
 		expect(t, 0.2061, func(seed uint64) float64 {
-			_, _, share := mustRun(t, poisson(t, seed, 4, 3, uniformRun), p).Measure(settled).Loss(replay.Weights{Denied: 1})
+			_, _, share := mustRun(t, poisson(t, seed, 4, 3, uniformRun), p).Measure(
+				settled,
+			).Loss(replay.Weights{Denied: 1})
 			return share
 		})
 	}
@@ -98,7 +104,10 @@ func TestErlangB(t *testing.T) {
 func TestCobham(t *testing.T) {
 	const load = 0.7
 	residual := load / meanRun * uniformSquare / 2
-	p := replay.Policy{Backfill: replay.Replan, Streams: []replay.Stream{{Match: func(r replay.Request) bool { return r.Queue == 0 }}}}
+	p := replay.Policy{
+		Backfill: replay.Replan,
+		Streams:  []replay.Stream{{Match: func(r replay.Request) bool { return r.Queue == 0 }}},
+	}
 	for queue, want := range []float64{residual / (1 - load/2), residual / ((1 - load/2) * (1 - load))} {
 		expect(t, want, func(seed uint64) float64 {
 			w := poisson(t, seed, 1, load, uniformRun)
@@ -145,20 +154,32 @@ func TestFairShareDividesASaturatedMachine(t *testing.T) {
 	var jobs []*literalJob
 	for i := range 12000 { // group 0 has three users, and group 1 has one
 		run := 1 + random.IntN(3600)
-		jobs = append(jobs, &literalJob{procs: 1 + random.IntN(4), run: run, requested: run, maxWait: none, group: i % 2, user: i%2*9 + (1-i%2)*(i%3)})
+		jobs = append(
+			jobs,
+			&literalJob{
+				procs:     1 + random.IntN(4),
+				run:       run,
+				requested: run,
+				maxWait:   none,
+				group:     i % 2,
+				user:      i%2*9 + (1-i%2)*(i%3),
+			},
+		)
 	}
 	w := workloadOf(t, 32, jobs)
 	shares := replay.FairShare{HalfLife: job.Day, Groups: []replay.ShareGroup{
 		{Name: "0", Shares: 1, Users: map[string]float64{"0": 2}}, {Name: "1", Shares: 3},
 	}}
 	for _, p := range []replay.Policy{{Order: shares, Backfill: replay.Easy}, {Order: shares, Preempt: true}} {
-		s, used := mustRun(t, w, p), map[int]float64{}
+		s := mustRun(t, w, p)
+		used := map[int]float64{}
 		for i, j := range jobs {
 			for start, end := range s.Stretches(i) { // both groups have work for longer than this
 				used[j.user] += float64(j.procs) * max(0, min(end, 10*job.Day)-start).Seconds()
 			}
 		}
-		if groups, users := used[9]/(used[0]+used[1]+used[2]), used[0]/used[1]; math.Abs(groups/3-1) > 0.03 || math.Abs(users/2-1) > 0.05 {
+		if groups, users := used[9]/(used[0]+used[1]+used[2]), used[0]/used[1]; math.Abs(groups/3-1) > 0.03 ||
+			math.Abs(users/2-1) > 0.05 {
 			t.Errorf("the groups get %.3f to 1, want 3; the users %.3f to 1, want 2", groups, users)
 		}
 	}

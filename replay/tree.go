@@ -36,7 +36,7 @@ func (n *tree) search(r rank) int {
 }
 
 func (n *tree) insert(t *task, r rank) {
-	if sibling := n.insertBelow(entry{t.shape, r, t}); sibling != nil {
+	if sibling := n.insertBelow(entry{shape: t.shape, rank: r, task: t}); sibling != nil {
 		left := *n
 		*n = tree{children: []*tree{&left, sibling}, upper: sibling.upper}
 		n.smallest()
@@ -129,7 +129,8 @@ func (n *tree) first() *task {
 func (n *tree) scan(after *rank, barred *front, visit func(*task) bool) bool {
 	i := 0
 	if after != nil {
-		if i = n.search(*after); i < len(n.entries) && n.entries[i].rank == *after {
+		i = n.search(*after)
+		if i < len(n.entries) && n.entries[i].rank == *after {
 			i++
 		}
 	}

@@ -66,7 +66,8 @@ func NewWorkload(t *job.Table, o Options) (*Workload, error) {
 	}
 	w := &Workload{procs: o.Procs, exact: o.ExactEstimates, stretch: 1}
 	if w.procs == 0 {
-		if w.procs = t.Header.Procs(); w.procs == job.Unknown {
+		w.procs = t.Header.Procs()
+		if w.procs == job.Unknown {
 			return nil, ErrNoMachine
 		}
 	}
@@ -81,8 +82,10 @@ func NewWorkload(t *job.Table, o Options) (*Workload, error) {
 			work += float64(procs) * float64(run)
 		}
 		w.serial += float64(max(source.Run, source.RequestedTime))
-		w.maxWait, w.minDelay = w.maxWait || source.MaxWait != job.Unknown, w.minDelay || source.MinDelay > 0
-		sorted, last = sorted && source.Submit >= last, source.Submit
+		w.maxWait = w.maxWait || source.MaxWait != job.Unknown
+		w.minDelay = w.minDelay || source.MinDelay > 0
+		sorted = sorted && source.Submit >= last
+		last = source.Submit
 		return true
 	})
 	if !sorted {
@@ -96,7 +99,8 @@ func NewWorkload(t *job.Table, o Options) (*Workload, error) {
 	if work == 0 {
 		return nil, fmt.Errorf("every job is wider than the machine of %d processors", w.procs)
 	}
-	if w.load = work / (float64(w.procs) * float64(span)); o.Load == 0 {
+	w.load = work / (float64(w.procs) * float64(span))
+	if o.Load == 0 {
 		return w, nil
 	}
 	if span == 0 {
@@ -105,7 +109,11 @@ func NewWorkload(t *job.Table, o Options) (*Workload, error) {
 	w.stretch, w.load = w.load/o.Load, o.Load
 	switch stretched := w.stretch * float64(span); {
 	case stretched > float64(job.MaxTime-w.first):
-		return nil, fmt.Errorf("at a load of %g the submit times would overflow the limit of %g s; choose a higher load", o.Load, job.MaxTime.Seconds())
+		return nil, fmt.Errorf(
+			"at a load of %g the submit times would overflow the limit of %g s; choose a higher load",
+			o.Load,
+			job.MaxTime.Seconds(),
+		)
 	case stretched < 1:
 		return nil, fmt.Errorf("at a load of %g all jobs would be submitted at once; choose a lower load", o.Load)
 	}
@@ -133,7 +141,13 @@ func (w *Workload) Len() int { return w.jobs.Len() }
 // Job returns the job that is i-th to arrive.
 func (w *Workload) Job(i int) Job {
 	source := w.jobs.At(i)
-	return Job{w.submitOf(source), runOf(source), w.requestOf(source), procsOf(source), source}
+	return Job{
+		Submit:    w.submitOf(source),
+		Run:       runOf(source),
+		Requested: w.requestOf(source),
+		Procs:     procsOf(source),
+		Source:    source,
+	}
 }
 
 func (w *Workload) submitOf(j *job.Job) job.Time {

@@ -30,7 +30,8 @@ func splitFields(line string) []string {
 	line, _, _ = strings.Cut(line, ";")
 	var fields []string
 	for field := range strings.FieldsFuncSeq(line, func(r rune) bool { return unicode.IsSpace(r) || r == '"' }) {
-		if fields = append(fields, field); len(fields) > fieldCount {
+		fields = append(fields, field)
+		if len(fields) > fieldCount {
 			break
 		}
 	}
@@ -59,13 +60,24 @@ func (p *lineParser) parse(j *job.Job) {
 		return
 	}
 	*j = job.New()
-	j.ID, j.Submit, j.Wait, j.Run = p.name(fieldID), p.time(fieldSubmit), p.time(fieldWait), p.time(fieldRun)
-	j.Procs, j.CPUTime, j.Memory = p.count(fieldProcs), p.time(fieldCPUTime), p.number(fieldMemory)
-	j.RequestedProcs, j.RequestedTime = p.count(fieldRequestedProcs), p.time(fieldRequestedTime)
-	j.RequestedMemory, j.Status = p.number(fieldRequestedMemory), job.Status(p.count(fieldStatus))
-	j.User, j.Group, j.Executable = p.name(fieldUser), p.name(fieldGroup), p.name(fieldExecutable)
-	j.Queue, j.Partition = p.name(fieldQueue), p.name(fieldPartition)
-	j.Preceding, j.ThinkTime = p.name(fieldPreceding), p.time(fieldThinkTime)
+	j.ID = p.name(fieldID)
+	j.Submit = p.time(fieldSubmit)
+	j.Wait = p.time(fieldWait)
+	j.Run = p.time(fieldRun)
+	j.Procs = p.count(fieldProcs)
+	j.CPUTime = p.time(fieldCPUTime)
+	j.Memory = p.number(fieldMemory)
+	j.RequestedProcs = p.count(fieldRequestedProcs)
+	j.RequestedTime = p.time(fieldRequestedTime)
+	j.RequestedMemory = p.number(fieldRequestedMemory)
+	j.Status = job.Status(p.count(fieldStatus))
+	j.User = p.name(fieldUser)
+	j.Group = p.name(fieldGroup)
+	j.Executable = p.name(fieldExecutable)
+	j.Queue = p.name(fieldQueue)
+	j.Partition = p.name(fieldPartition)
+	j.Preceding = p.name(fieldPreceding)
+	j.ThinkTime = p.time(fieldThinkTime)
 }
 
 func (p *lineParser) fail(f int, fault string) {

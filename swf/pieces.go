@@ -25,11 +25,13 @@ func (p *pieces) add(piece *job.Job) {
 	i, continues := p.open[piece.ID]
 	if !continues {
 		// The first piece has the submit time, and the wait until the first start.
-		i, p.sums = len(p.sums), append(p.sums, *piece)
+		i = len(p.sums)
+		p.sums = append(p.sums, *piece)
 	}
 	sum := &p.sums[i]
 	if continues {
-		sum.Run, sum.CPUTime = addTimes(sum.Run, piece.Run), addTimes(sum.CPUTime, piece.CPUTime)
+		sum.Run = addTimes(sum.Run, piece.Run)
+		sum.CPUTime = addTimes(sum.CPUTime, piece.CPUTime)
 	}
 	delete(p.open, piece.ID)
 	switch piece.Status {
@@ -74,7 +76,8 @@ func (p *pieces) mergeInto(t *job.Table) (*job.Table, error) {
 	for i, sums := 0, p.sums; i < t.Len() || len(sums) > 0; {
 		var next *job.Job
 		if len(sums) > 0 && (i == t.Len() || sums[0].Line < t.At(i).Line) {
-			if next, sums = &sums[0], sums[1:]; summarized[next.ID] {
+			next, sums = &sums[0], sums[1:]
+			if summarized[next.ID] {
 				continue
 			}
 		} else {

@@ -31,7 +31,8 @@ func parsePlain(line []byte, j *job.Job) bool {
 			for v = 0; digit <= 9; digit = text[i] - '0' {
 				v, i = v*10+int64(digit), i+1
 			}
-			if i-start > 9 && (i-start > 11 || v > math.MaxInt32 && mayHaveDecimals&(1<<f) == 0) { // 11 digits stay below job.MaxTime
+			if i-start > 9 &&
+				(i-start > 11 || v > math.MaxInt32 && mayHaveDecimals&(1<<f) == 0) { // 11 digits stay below job.MaxTime
 				return false
 			}
 			if text[i] == '.' && mayHaveDecimals&(1<<f) != 0 {
@@ -57,13 +58,21 @@ func parsePlain(line []byte, j *job.Job) bool {
 	milli := func(f int) int64 { return max(whole[f]*1000+int64(thousandths[f]), job.Unknown) }
 	j.Submit, j.Wait, j.Run = job.Time(milli(fieldSubmit)), job.Time(milli(fieldWait)), job.Time(milli(fieldRun))
 	j.CPUTime, j.RequestedTime = job.Time(milli(fieldCPUTime)), job.Time(milli(fieldRequestedTime))
-	j.ThinkTime, j.MaxWait, j.MinDelay = job.Time(milli(fieldThinkTime)), job.Unknown, job.Unknown
+	j.ThinkTime = job.Time(milli(fieldThinkTime))
+	j.MaxWait = job.Unknown
+	j.MinDelay = job.Unknown
 	j.Memory, j.RequestedMemory = kilobytes(milli(fieldMemory)), kilobytes(milli(fieldRequestedMemory))
-	j.Procs, j.RequestedProcs = int32(whole[fieldProcs]), int32(whole[fieldRequestedProcs])
-	j.Status, j.Line = job.Status(whole[fieldStatus]), job.Unknown
-	j.ID, j.User, j.Group = job.Name(whole[fieldID]), job.Name(whole[fieldUser]), job.Name(whole[fieldGroup])
-	j.Executable, j.Queue = job.Name(whole[fieldExecutable]), job.Name(whole[fieldQueue])
-	j.Partition, j.Preceding = job.Name(whole[fieldPartition]), job.Name(whole[fieldPreceding])
+	j.Procs = int32(whole[fieldProcs])
+	j.RequestedProcs = int32(whole[fieldRequestedProcs])
+	j.Status = job.Status(whole[fieldStatus])
+	j.Line = job.Unknown
+	j.ID = job.Name(whole[fieldID])
+	j.User = job.Name(whole[fieldUser])
+	j.Group = job.Name(whole[fieldGroup])
+	j.Executable = job.Name(whole[fieldExecutable])
+	j.Queue = job.Name(whole[fieldQueue])
+	j.Partition = job.Name(whole[fieldPartition])
+	j.Preceding = job.Name(whole[fieldPreceding])
 	return true
 }
 

@@ -50,7 +50,8 @@ func NewReader(r io.Reader, options Options) *Reader {
 func (r *Reader) Scan() bool {
 	for r.err == nil && r.lines.Scan() {
 		if line := r.lines.Bytes(); r.short == nil && parsePlain(line, &r.job) || r.parseOther(line) {
-			r.job.Line, r.started = int32(r.lines.Number()), true
+			r.job.Line = int32(r.lines.Number())
+			r.started = true
 			r.lines.Record()
 			return true
 		}
@@ -101,7 +102,8 @@ func (r *Reader) parseOther(raw []byte) bool {
 	}
 	if r.short != nil {
 		r.malformed(r.short)
-		if r.short = nil; r.err != nil {
+		r.short = nil
+		if r.err != nil {
 			return false
 		}
 	}
@@ -117,11 +119,15 @@ func (r *Reader) parseOther(raw []byte) bool {
 		return true
 	case !r.started && isTitle(p.fields):
 		r.count(job.Title, true)
-		if r.titles++; r.titles > maxTitleLines && !r.options.SkipBad {
+		r.titles++
+		if r.titles > maxTitleLines && !r.options.SkipBad {
 			r.err = fmt.Errorf("%w: its first %d lines hold no job of 18 numbers", ErrOtherFormat, number)
 		}
 	case !r.started && len(p.fields) == 1 && !r.options.SkipBad:
-		r.err = fmt.Errorf("line %d holds one number, where an SWF job has 18; tracekit fit and plot take plain numbers with --values", number)
+		r.err = fmt.Errorf(
+			"line %d holds one number, where an SWF job has 18; tracekit fit and plot take plain numbers with --values",
+			number,
+		)
 	case errors.Is(p.err, errShort):
 		r.short = &job.LineError{Line: number, Err: p.err}
 	default:
@@ -163,8 +169,13 @@ func (r *Reader) comment(text string) {
 	if r.started {
 		return
 	}
-	if r.headerBytes += len(text); r.headerBytes > maxHeaderBytes {
-		r.err = fmt.Errorf("line %d: the header is longer than the limit of %d MiB; shorten it", r.lines.Number(), maxHeaderBytes>>20)
+	r.headerBytes += len(text)
+	if r.headerBytes > maxHeaderBytes {
+		r.err = fmt.Errorf(
+			"line %d: the header is longer than the limit of %d MiB; shorten it",
+			r.lines.Number(),
+			maxHeaderBytes>>20,
+		)
 		return
 	}
 	text = strings.ToValidUTF8(strings.TrimSpace(text), "\ufffd")

@@ -96,7 +96,10 @@ func TestMalformedLines(t *testing.T) {
 }
 
 func TestADamagedFirstJobIsNoTitle(t *testing.T) {
-	if _, err := Read(t.Context(), strings.NewReader(with(2, "x")+second), Options{}); !errors.As(err, new(*job.LineError)) {
+	if _, err := Read(t.Context(), strings.NewReader(with(2, "x")+second), Options{}); !errors.As(
+		err,
+		new(*job.LineError),
+	) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -116,12 +119,16 @@ func TestWriteThenRead(t *testing.T) {
 		count := func() int32 { return rapid.Int32Min(-1).Draw(t, "count") }
 		for line := range rapid.Int32Range(1, 5).Draw(t, "jobs") {
 			j := job.New()
-			j.Submit, j.Wait, j.Run, j.CPUTime, j.RequestedTime, j.ThinkTime = max(time(), 0), time(), time(), time(), time(), time()
+			j.Submit, j.Wait, j.Run, j.CPUTime, j.RequestedTime, j.ThinkTime = max(
+				time(),
+				0,
+			), time(), time(), time(), time(), time()
 			j.Procs, j.RequestedProcs, j.ID, j.Preceding = count(), count(), job.Name(count()), job.Name(count())
 			j.User, j.Group, j.Executable = job.Name(count()), job.Name(count()), job.Name(count())
 			j.Queue, j.Partition = job.Name(count()), job.Name(count())
 			j.Memory, j.RequestedMemory = rapid.Float64Min(0).Draw(t, "memory"), float64(count())
-			j.Status, j.Line = rapid.SampledFrom([]job.Status{-1, 0, 1, 5, 9}).Draw(t, "status"), line+3
+			j.Status = rapid.SampledFrom([]job.Status{-1, 0, 1, 5, 9}).Draw(t, "status")
+			j.Line = line + 3
 			if err := table.Add(&j); err != nil {
 				t.Fatal(err)
 			}
@@ -141,7 +148,9 @@ func TestWriteThenRead(t *testing.T) {
 func TestWrittenTextCannotForgeLines(t *testing.T) {
 	table := &job.Table{Header: job.Header{{Key: "Note", Value: "a\n" + first}}}
 	j := job.New()
-	j.Submit, j.ID, j.User = 0, table.Names().Intern("; x"), table.Names().Intern("a b\n"+first)
+	j.Submit = 0
+	j.ID = table.Names().Intern("; x")
+	j.User = table.Names().Intern("a b\n" + first)
 	if err := table.Add(&j); err != nil {
 		t.Fatal(err)
 	}
@@ -161,7 +170,8 @@ func FuzzRead(f *testing.F) {
 		var fast, general job.Job
 		if parsePlain(data, &fast) {
 			p := lineParser{names: new(job.Names), fields: splitFields(string(data))}
-			if p.parse(&general); p.err != nil || p.negative || p.rounded || fast != general {
+			p.parse(&general)
+			if p.err != nil || p.negative || p.rounded || fast != general {
 				t.Fatalf("fast %+v, general %+v (%v)", fast, general, p.err)
 			}
 		}

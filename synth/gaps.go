@@ -31,13 +31,29 @@ type model struct {
 }
 
 var models = map[string]model{
-	fit.StretchedExponential: {[]string{"x0", "beta"}, func(p []float64) law { return distuv.Weibull{Lambda: p[0], K: p[1]} }},
-	fit.Lognormal:            {[]string{"mu", "sigma"}, func(p []float64) law { return distuv.LogNormal{Mu: p[0], Sigma: p[1]} }},
-	fit.Exponential:          {[]string{"mean"}, func(p []float64) law { return distuv.Exponential{Rate: 1 / p[0]} }},
-	fit.PowerLaw:             {[]string{"xmin", "alpha"}, func(p []float64) law { return distuv.Pareto{Xm: p[0], Alpha: p[1] - 1} }},
-	fit.Gamma:                {[]string{"shape", "scale"}, func(p []float64) law { return gamma{p[0], p[1]} }},
+	fit.StretchedExponential: {
+		[]string{"x0", "beta"},
+		func(p []float64) law { return distuv.Weibull{Lambda: p[0], K: p[1]} },
+	},
+	fit.Lognormal: {
+		[]string{"mu", "sigma"},
+		func(p []float64) law { return distuv.LogNormal{Mu: p[0], Sigma: p[1]} },
+	},
+	fit.Exponential: {[]string{"mean"}, func(p []float64) law { return distuv.Exponential{Rate: 1 / p[0]} }},
+	fit.PowerLaw: {
+		[]string{"xmin", "alpha"},
+		func(p []float64) law { return distuv.Pareto{Xm: p[0], Alpha: p[1] - 1} },
+	},
+	fit.Gamma: {
+		[]string{"shape", "scale"},
+		func(p []float64) law { return gamma{shape: p[0], scale: p[1]} },
+	},
 	fit.LognormalMixture: {[]string{"weight", "mu1", "sigma1", "mu2", "sigma2"}, func(p []float64) law {
-		return mixture{p[0], distuv.LogNormal{Mu: p[1], Sigma: p[2]}, distuv.LogNormal{Mu: p[3], Sigma: p[4]}}
+		return mixture{
+			weight: p[0],
+			first:  distuv.LogNormal{Mu: p[1], Sigma: p[2]},
+			second: distuv.LogNormal{Mu: p[3], Sigma: p[4]},
+		}
 	}},
 }
 
@@ -57,7 +73,7 @@ func Fitted(r *fit.Result, model string) (Gaps, error) {
 	case m.Params == nil:
 		return Gaps{}, fmt.Errorf("the model %s has no finite fit: %s", model, m.NoFit)
 	}
-	g := Gaps{model, map[string]float64{}}
+	g := Gaps{Model: model, Params: map[string]float64{}}
 	for _, p := range m.Params {
 		g.Params[p.Name] = p.Value
 	}
@@ -125,7 +141,7 @@ func (g Gaps) WithMean(mean float64) (Gaps, error) {
 
 // Stretched returns the stretched exponential with the given parameters.
 func Stretched(x0, beta float64) Gaps {
-	return Gaps{fit.StretchedExponential, map[string]float64{"x0": x0, "beta": beta}}
+	return Gaps{Model: fit.StretchedExponential, Params: map[string]float64{"x0": x0, "beta": beta}}
 }
 
 // String returns, for example, "stretched-exponential with x0 = 524, beta = 0.57".

@@ -22,7 +22,10 @@ type Mix interface {
 func Resample(t *job.Table) (Mix, error) {
 	usable := t.Filter(func(j *job.Job) bool { return j.Area() > 0 })
 	if usable.Len() == 0 {
-		return nil, fmt.Errorf("%w can be drawn from: each needs a run time above 0 and a processor count", job.ErrNoJobs)
+		return nil, fmt.Errorf(
+			"%w can be drawn from: each needs a run time above 0 and a processor count",
+			job.ErrNoJobs,
+		)
 	}
 	return pool{usable}, nil
 }
@@ -34,7 +37,9 @@ type pool struct {
 func (p pool) Draw(r *rand.Rand, j *job.Job) {
 	*j = *p.jobs.At(r.IntN(p.jobs.Len()))
 	// These belong to its place in the log.
-	j.Wait, j.Preceding, j.ThinkTime = job.Unknown, job.Unknown, job.Unknown
+	j.Wait = job.Unknown
+	j.Preceding = job.Unknown
+	j.ThinkTime = job.Unknown
 }
 
 func (p pool) Work(machine int) float64 {

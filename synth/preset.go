@@ -46,11 +46,21 @@ func newPreset(p Preset, gaps string, narrowest int, meanProcs, meanRun, meanAre
 	}
 	// Shares, and mean runs, go as powers of the size. The means settle the exponents.
 	solve(meanProcs, func(exponent float64) float64 {
-		classes.spread(1, exponent, func(c *sizeClass) *float64 { return &c.share }, func(c sizeClass) float64 { return c.share })
+		classes.spread(
+			1,
+			exponent,
+			func(c *sizeClass) *float64 { return &c.share },
+			func(c sizeClass) float64 { return c.share },
+		)
 		return classes.sum(func(c sizeClass) float64 { return c.share * float64(c.procs) })
 	})
 	solve(meanArea, func(exponent float64) float64 {
-		classes.spread(meanRun, exponent, func(c *sizeClass) *float64 { return &c.run }, func(c sizeClass) float64 { return c.share * c.run })
+		classes.spread(
+			meanRun,
+			exponent,
+			func(c *sizeClass) *float64 { return &c.run },
+			func(c sizeClass) float64 { return c.share * c.run },
+		)
 		return classes.Work(p.Procs)
 	})
 	p.Mix = classes
@@ -59,11 +69,18 @@ func newPreset(p Preset, gaps string, narrowest int, meanProcs, meanRun, meanAre
 		fmt.Sprintf("per job, means of %g processors, %g s and %g processor-seconds", meanProcs, meanRun, meanArea),
 	}
 	p.Assumed = []string{
-		fmt.Sprintf("sizes are the powers of two from %d to %d; their shares and mean run times go as powers of the size",
-			narrowest, classes[len(classes)-1].procs),
+		fmt.Sprintf(
+			"sizes are the powers of two from %d to %d; their shares and mean run times go as powers of the size",
+			narrowest,
+			classes[len(classes)-1].procs,
+		),
 		fmt.Sprintf("at each size, run times are log-uniform over a factor of %d", runRange),
-		fmt.Sprintf("requests are 1 to %d times the run, rounded up to %g minutes; %d equal users; all jobs are independent",
-			maxExcess, timeSlice.Seconds()/60, users),
+		fmt.Sprintf(
+			"requests are 1 to %d times the run, rounded up to %g minutes; %d equal users; all jobs are independent",
+			maxExcess,
+			timeSlice.Seconds()/60,
+			users,
+		),
 	}
 	return p
 }
@@ -125,6 +142,8 @@ func (s sizeClasses) Draw(r *rand.Rand, j *job.Job) {
 	j.Run = job.Time(math.Round(shortest*math.Exp(logRange*r.Float64()))) * job.Second
 	wished := job.Time(float64(j.Run) * (1 + (maxExcess-1)*r.Float64()))
 	j.RequestedTime = (wished + timeSlice - 1) / timeSlice * timeSlice
-	j.Procs, j.RequestedProcs = int32(s[i].procs), int32(s[i].procs)
-	j.Status, j.User = job.Completed, job.Name(1+r.IntN(users))
+	j.Procs = int32(s[i].procs)
+	j.RequestedProcs = int32(s[i].procs)
+	j.Status = job.Completed
+	j.User = job.Name(1 + r.IntN(users))
 }

@@ -23,10 +23,12 @@ func (m mixture) Quantile(p float64) float64 {
 		return m.first.Quantile(p)
 	}
 	z := distuv.UnitNormal.Quantile(p)
-	a, b := m.first.Mu+m.first.Sigma*z, m.second.Mu+m.second.Sigma*z
+	a := m.first.Mu + m.first.Sigma*z
+	b := m.second.Mu + m.second.Sigma*z
 	return invert(p, min(a, b), (a+b)/2, max(a, b), func(y, side float64) (tail, density float64) {
 		for i, c := range [...]distuv.LogNormal{m.first, m.second} {
-			weight, z := [...]float64{m.weight, 1 - m.weight}[i], (y-c.Mu)/c.Sigma
+			weight := [...]float64{m.weight, 1 - m.weight}[i]
+			z := (y - c.Mu) / c.Sigma
 			tail += weight * distuv.UnitNormal.CDF(side*z)
 			density += weight * distuv.UnitNormal.Prob(z) / c.Sigma
 		}
@@ -45,14 +47,16 @@ func (g gamma) Quantile(p float64) float64 {
 	k := g.shape
 	logGamma, _ := math.Lgamma(k)
 	// The CDF is at most x^k/Γ(k + 1), and equal to it near 0. The upper bound is Bernstein's.
-	lo, rarity := (math.Log(p*k)+logGamma)/k, -math.Log1p(-p)
+	lo := (math.Log(p*k) + logGamma) / k
+	rarity := -math.Log1p(-p)
 	if lo < -30 {
 		return g.scale * math.Exp(lo)
 	}
 	hi := math.Log(k + math.Sqrt(2*k*rarity) + rarity)
 	return g.scale * invert(p, lo, max(lo, math.Log(k)), hi, func(y, side float64) (tail, density float64) {
 		x := math.Exp(y)
-		switch density = math.Exp(k*y - x - logGamma); {
+		density = math.Exp(k*y - x - logGamma)
+		switch {
 		case side > 0:
 			return mathext.GammaIncReg(k, x), density
 		case x < 1.5 && k > 1e-3: // the upper tail is slow here, and not small
@@ -81,7 +85,8 @@ func invert(p, lo, y, hi float64, at func(y, side float64) (tail, density float6
 		} else {
 			hi = y
 		}
-		if y += step; !(y > lo && y < hi) {
+		y += step
+		if !(y > lo && y < hi) {
 			y = (lo + hi) / 2
 		}
 	}

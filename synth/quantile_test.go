@@ -27,7 +27,10 @@ func TestMixtureQuantileInvertsItsCDF(t *testing.T) {
 }
 
 func TestMixtureMeanAndWeight(t *testing.T) {
-	g := Gaps{fit.LognormalMixture, map[string]float64{"weight": 0.25, "mu1": 0, "sigma1": 1, "mu2": 3, "sigma2": 2}}
+	g := Gaps{
+		Model:  fit.LognormalMixture,
+		Params: map[string]float64{"weight": 0.25, "mu1": 0, "sigma1": 1, "mu2": 3, "sigma2": 2},
+	}
 	testenv.Close(t, "mean", g.Mean(), 0.25*math.Exp(0.5)+0.75*math.Exp(5), 1e-12)
 	g.Params["weight"] = 1.5
 	if _, err := g.WithMean(1); err == nil {
@@ -38,7 +41,8 @@ func TestMixtureMeanAndWeight(t *testing.T) {
 func TestGammaQuantileInvertsItsCDF(t *testing.T) {
 	for _, shape := range []float64{0.05, 0.4, 1, 7, 5000} {
 		for _, p := range []float64{1e-9, 0.01, 0.3, 0.5, 0.8, 0.999, 1 - 1e-7} {
-			x, law := gamma{shape, 4}.Quantile(p), distuv.Gamma{Alpha: shape, Beta: 0.25}
+			x := gamma{shape: shape, scale: 4}.Quantile(p)
+			law := distuv.Gamma{Alpha: shape, Beta: 0.25}
 			testenv.Close(t, "CDF", law.CDF(x), p, 1e-9)
 			testenv.Close(t, "survival", law.Survival(x), 1-p, 1e-7)
 		}

@@ -64,7 +64,8 @@ func Generate(ctx context.Context, s Spec, emit func(*job.Job) error) error {
 	if step == 0 {
 		step = job.Second
 	}
-	forGaps, forJobs := newRandom(s.Seed, 1), newRandom(s.Seed, 2)
+	forGaps := newRandom(s.Seed, 1)
+	forJobs := newRandom(s.Seed, 2)
 
 	var j job.Job
 	var submit job.Time
@@ -82,7 +83,9 @@ func Generate(ctx context.Context, s Spec, emit func(*job.Job) error) error {
 			submit += job.Time(steps) * step
 		}
 		s.Mix.Draw(forJobs, &j)
-		j.ID, j.Submit, j.Line = job.Name(i+1), submit, job.Unknown
+		j.ID = job.Name(i + 1)
+		j.Submit = submit
+		j.Line = job.Unknown
 		if err := emit(&j); err != nil {
 			return err
 		}

@@ -41,14 +41,22 @@ func TestFittingGivesBackTheLaw(t *testing.T) {
 		synth.Stretched(524, 0.57), synth.Stretched(422.91, 0.5), gaps(fit.Lognormal, "mu 4.5 sigma 1.8"),
 		gaps(fit.Exponential, "mean 300"), gaps(fit.PowerLaw, "xmin 1000 alpha 2.5"),
 	} {
-		sample, _ := quantity.Gap.Sample(generate(t, synth.Spec{Jobs: 200000, Gaps: g, Mix: synth.Presets()[0].Mix, Seed: 1}))
+		sample, _ := quantity.Gap.Sample(
+			generate(t, synth.Spec{Jobs: 200000, Gaps: g, Mix: synth.Presets()[0].Mix, Seed: 1}),
+		)
 		r, err := fit.Fit(t.Context(), sample, fit.Options{Resolution: 1, Models: []string{g.Model}})
 		if err != nil {
 			t.Fatal(err)
 		}
 		for _, p := range r.Model(g.Model).Params {
 			t.Logf("%s: %s is %.5g", g, p.Name, p.Value)
-			testenv.Close(t, p.Name, p.Value, g.Params[p.Name], map[bool]float64{true: 0.02, false: 0.01}[p.Name == "x0"])
+			testenv.Close(
+				t,
+				p.Name,
+				p.Value,
+				g.Params[p.Name],
+				map[bool]float64{true: 0.02, false: 0.01}[p.Name == "x0"],
+			)
 		}
 		if scaled, err := g.WithMean(77); err != nil || math.Abs(scaled.Mean()-77) > 1e-9 || math.Abs(g.Mean()-77) < 1 {
 			t.Errorf("%s scales to %s, %v", g, scaled, err)
@@ -62,7 +70,12 @@ func TestPresetsMatchThePublishedMeans(t *testing.T) {
 		table := generate(t, synth.Spec{Jobs: 500000, Gaps: p.Gaps, Mix: p.Mix})
 		var sums [4]float64
 		for _, j := range table.All() {
-			sums = [4]float64{sums[0] + float64(j.Procs), sums[1] + j.Run.Seconds(), sums[2] + j.Area(), j.Submit.Seconds()}
+			sums = [4]float64{
+				sums[0] + float64(j.Procs),
+				sums[1] + j.Run.Seconds(),
+				sums[2] + j.Area(),
+				j.Submit.Seconds(),
+			}
 			if j.Run <= 0 || j.RequestedTime < j.Run || j.Width() > p.Procs {
 				t.Fatalf("%+v", j)
 			}
@@ -93,7 +106,8 @@ func TestResampledJobsAreWholeAndPaired(t *testing.T) {
 	for i := 1; i < a.Len(); i++ {
 		// The same quantile u of both laws: x0·E and x0·E².
 		e := (a.At(i).Submit - a.At(i-1).Submit).Seconds() / 1e4
-		if gap := (b.At(i).Submit - b.At(i-1).Submit).Seconds(); !known[key(a.At(i))] || key(a.At(i)) != key(b.At(i)) || math.Abs(gap-1e4*e*e) > 2+2*e {
+		if gap := (b.At(i).Submit - b.At(i-1).Submit).Seconds(); !known[key(a.At(i))] || key(a.At(i)) != key(b.At(i)) ||
+			math.Abs(gap-1e4*e*e) > 2+2*e {
 			t.Fatalf("job %d: %+v and %+v", i, a.At(i), b.At(i))
 		}
 	}
@@ -103,7 +117,13 @@ func TestResampledJobsAreWholeAndPaired(t *testing.T) {
 		t.Fatal(err)
 	}
 	first, last := w.Table().Span()
-	testenv.Close(t, "work as a replay sees it", mix.Work(64), w.Load()*64*(last-first).Seconds()/float64(w.Len()), 1e-9)
+	testenv.Close(
+		t,
+		"work as a replay sees it",
+		mix.Work(64),
+		w.Load()*64*(last-first).Seconds()/float64(w.Len()),
+		1e-9,
+	)
 }
 
 func TestBadSpecs(t *testing.T) {
@@ -116,7 +136,11 @@ func TestBadSpecs(t *testing.T) {
 		"would pass":         synth.Stretched(1e9, 1),
 		"pass the limit":     gaps(fit.PowerLaw, "xmin 1 alpha 1.01"),
 	} {
-		err := synth.Generate(t.Context(), synth.Spec{Jobs: 1000, Gaps: g, Mix: synth.Presets()[0].Mix}, new(job.Table).Add)
+		err := synth.Generate(
+			t.Context(),
+			synth.Spec{Jobs: 1000, Gaps: g, Mix: synth.Presets()[0].Mix},
+			new(job.Table).Add,
+		)
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
@@ -131,7 +155,11 @@ func Example() {
 		fmt.Println(err)
 	}
 	var jobs job.Table
-	if err := synth.Generate(context.Background(), synth.Spec{Jobs: 1000, Gaps: gaps, Mix: preset.Mix}, jobs.Add); err != nil {
+	if err := synth.Generate(
+		context.Background(),
+		synth.Spec{Jobs: 1000, Gaps: gaps, Mix: preset.Mix},
+		jobs.Add,
+	); err != nil {
 		fmt.Println(err)
 	}
 	fmt.Printf("%d jobs, x0 = %.2f s\n", jobs.Len(), gaps.Params["x0"])
@@ -140,7 +168,9 @@ func Example() {
 
 func TestFittingGivesBackGammaAndMixture(t *testing.T) {
 	for _, g := range []synth.Gaps{gaps(fit.Gamma, "shape 0.1 scale 3000"), gaps(fit.LognormalMixture, "weight 0.6 mu1 -0.5 sigma1 0.7 mu2 4 sigma2 2")} {
-		sample, _ := quantity.Gap.Sample(generate(t, synth.Spec{Jobs: 50000, Gaps: g, Mix: synth.Presets()[0].Mix, Seed: 1}))
+		sample, _ := quantity.Gap.Sample(
+			generate(t, synth.Spec{Jobs: 50000, Gaps: g, Mix: synth.Presets()[0].Mix, Seed: 1}),
+		)
 		r, err := fit.Fit(t.Context(), sample, fit.Options{Resolution: 1, Floored: true, Models: []string{g.Model}})
 		if err != nil || len(r.Models[0].Params) != len(g.Params) {
 			t.Fatal(r, err)

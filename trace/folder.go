@@ -46,7 +46,9 @@ func readFolder(ctx context.Context, folder string, options Options) (*job.Table
 		return nil, err
 	}
 	if n := len(strangers); n > 3 {
-		log.Note(fmt.Sprintf("passed over %d files that are no job logs, such as %s", n, strings.Join(strangers[:3], ", ")))
+		log.Note(
+			fmt.Sprintf("passed over %d files that are no job logs, such as %s", n, strings.Join(strangers[:3], ", ")),
+		)
 	} else if n > 0 {
 		log.Note("passed over what is no job log: " + strings.Join(strangers, ", "))
 	}
@@ -70,7 +72,8 @@ func (r *reader) member(ctx context.Context, path string) error {
 	}
 	defer file.Close()
 	const wrapping = 100 // bytes that compressing nothing can take
-	if err = r.file(ctx, file); errors.Is(err, source.ErrNothingInside) && info.Size() <= wrapping {
+	err = r.file(ctx, file)
+	if errors.Is(err, source.ErrNothingInside) && info.Size() <= wrapping {
 		return errStranger
 	}
 	return err

@@ -17,7 +17,8 @@ func forSWF(t *job.Table) (_ *job.Table, h job.Header, origin job.Time) {
 	first, _ := t.Span()
 	if h.Get("UnixStartTime") == "0" && h.Get("Version") == "" {
 		if _, dated := t.Date(first); dated {
-			t, origin = t.ByArrival(), first-first%job.Second
+			t = t.ByArrival()
+			origin = first - first%job.Second
 			h = h.With("UnixStartTime", strconv.FormatInt(int64(origin/job.Second), 10))
 		}
 	}

@@ -20,7 +20,10 @@ import (
 func python(t *testing.T, args ...string) []byte {
 	t.Helper()
 	interpreter := testenv.Program(t, cmp.Or(os.Getenv("TRACEKIT_PYTHON"), "python3"))
-	command := exec.CommandContext(t.Context(), interpreter, append([]string{filepath.Join("testdata", "interop.py")}, args...)...)
+	command := exec.CommandContext(
+		t.Context(),
+		interpreter,
+		append([]string{filepath.Join("testdata", "interop.py")}, args...)...)
 	var stderr bytes.Buffer
 	command.Stderr = &stderr
 	out, err := command.Output()
@@ -38,9 +41,11 @@ func TestPyarrowReadsWhatWeWrite(t *testing.T) {
 	table := &job.Table{Header: job.Header{{Key: "MaxProcs", Value: "64"}, {Value: "a comment"}}}
 	for i := range jobs {
 		j := job.New()
-		j.ID, j.Submit = job.Name(i), job.Time(i)*1500
+		j.ID = job.Name(i)
+		j.Submit = job.Time(i) * 1500
 		if i%2 == 1 {
-			j.Procs, j.User = 4, table.Names().Intern(fmt.Sprint("ü", i))
+			j.Procs = 4
+			j.User = table.Names().Intern(fmt.Sprint("ü", i))
 		}
 		must(t, table.Add(&j))
 	}
@@ -58,11 +63,30 @@ func TestPyarrowReadsWhatWeWrite(t *testing.T) {
 		}
 		must(t, json.Unmarshal(python(t, "read", path), &seen))
 		equal(t, jobs, seen.Count)
-		equal(t, map[string]string{"tracekit.table": "jobs", "tracekit.version": "1", "tracekit.header": `[["MaxProcs","64"],["","a comment"]]`}, seen.Metadata)
-		equal(t, "int64 double int64 string", strings.Join([]string{seen.Types["id"], seen.Types["submit"], seen.Types["procs"], seen.Types["user"]}, " "))
+		equal(
+			t,
+			map[string]string{
+				"tracekit.table":   "jobs",
+				"tracekit.version": "1",
+				"tracekit.header":  `[["MaxProcs","64"],["","a comment"]]`,
+			},
+			seen.Metadata,
+		)
+		equal(
+			t,
+			"int64 double int64 string",
+			strings.Join(
+				[]string{seen.Types["id"], seen.Types["submit"], seen.Types["procs"], seen.Types["user"]},
+				" ",
+			),
+		)
 		rows, _ := json.Marshal(seen.Rows)
-		equal(t, `[{"ID":0,"Submit":0,"Wait":null,"Procs":null,"User":null},{"ID":1,"Submit":1.5,"Wait":null,"Procs":4,"User":"ü1"},`+
-			`{"ID":139999,"Submit":209998.5,"Wait":null,"Procs":4,"User":"ü139999"}]`, string(rows))
+		equal(
+			t,
+			`[{"ID":0,"Submit":0,"Wait":null,"Procs":null,"User":null},{"ID":1,"Submit":1.5,"Wait":null,"Procs":4,"User":"ü1"},`+
+				`{"ID":139999,"Submit":209998.5,"Wait":null,"Procs":4,"User":"ü139999"}]`,
+			string(rows),
+		)
 	}
 }
 
@@ -77,12 +101,19 @@ func TestWeReadWhatPyarrowAndPandasWrite(t *testing.T) {
 			content, err := os.ReadFile(filepath.Join(folder, file.Name()))
 			must(t, err)
 			table, err := trace.Read(t.Context(), bytes.NewReader(content), trace.Options{})
-			if cause, refused := strings.CutPrefix(strings.TrimSuffix(file.Name(), filepath.Ext(file.Name())), "refused-"); refused {
+			if cause, refused := strings.CutPrefix(
+				strings.TrimSuffix(file.Name(), filepath.Ext(file.Name())),
+				"refused-",
+			); refused {
 				fails(t, err, cause)
 				return
 			}
 			must(t, err)
-			equal(t, "1 1710320400 12 3605 16 7200 ann\n2 1710320495.5 0 47 1 -1 bo\n3 1710320810 -1 -1 128 172800 ann\n", brief(table))
+			equal(
+				t,
+				"1 1710320400 12 3605 16 7200 ann\n2 1710320495.5 0 47 1 -1 bo\n3 1710320810 -1 -1 128 172800 ann\n",
+				brief(table),
+			)
 			if file.Name() == "zoned.parquet" || file.Name() == "zoned.feather" {
 				equal(t, "Asia/Tokyo", table.Header.Location().String())
 			}

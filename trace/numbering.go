@@ -78,7 +78,8 @@ func (n *numbering) apply(j *job.Job) {
 		return
 	}
 	if j.Preceding != job.Unknown {
-		if j.Preceding = ids[j.Preceding]; j.Preceding <= 0 {
+		j.Preceding = ids[j.Preceding]
+		if j.Preceding <= 0 {
 			j.Preceding = job.Unknown
 			n.orphans++
 		}
@@ -113,7 +114,17 @@ func (n *numbering) header(h job.Header) job.Header {
 // isHarmless reports whether a fact is one that analyses need, and holds no name.
 func isHarmless(f job.Fact) bool {
 	switch strings.ToLower(f.Key) {
-	case "version", "maxjobs", "maxrecords", "unixstarttime", "timezone", "maxnodes", "maxprocs", "maxruntime", "maxmemory", "maxqueues", "maxpartitions":
+	case "version",
+		"maxjobs",
+		"maxrecords",
+		"unixstarttime",
+		"timezone",
+		"maxnodes",
+		"maxprocs",
+		"maxruntime",
+		"maxmemory",
+		"maxqueues",
+		"maxpartitions":
 		return strings.Trim(f.Value, "0123456789.-() ") == ""
 	case "starttime", "endtime":
 		_, err := time.Parse(time.UnixDate, f.Value)
@@ -135,10 +146,19 @@ func (n *numbering) notes() (notes []string) {
 		}
 	}
 	if fields != nil && !n.anonymous {
-		notes = append(notes, "SWF holds only numbers, so they replace the texts of "+strings.Join(fields, ", ")+"; the other formats keep them")
+		notes = append(
+			notes,
+			"SWF holds only numbers, so they replace the texts of "+strings.Join(
+				fields,
+				", ",
+			)+"; the other formats keep them",
+		)
 	}
 	if n.orphans > 0 {
-		notes = append(notes, "the preceding job is not among the earlier ones, and is left unknown, for "+units.Plural(n.orphans, "job"))
+		notes = append(
+			notes,
+			"the preceding job is not among the earlier ones, and is left unknown, for "+units.Plural(n.orphans, "job"),
+		)
 	}
 	return notes
 }

@@ -31,7 +31,15 @@ type reader struct {
 }
 
 func newReader(o Options) *reader {
-	log := intake.New(intake.Options{SkipBad: o.SkipBad, Zone: o.Zone, Eligible: o.Eligible, Columns: o.Columns, DateOrder: o.DateOrder})
+	log := intake.New(
+		intake.Options{
+			SkipBad:   o.SkipBad,
+			Zone:      o.Zone,
+			Eligible:  o.Eligible,
+			Columns:   o.Columns,
+			DateOrder: o.DateOrder,
+		},
+	)
 	return &reader{Log: log, forced: o.Format, rows: jobtable.NewReader(log), pbs: pbs.NewReader(log)}
 }
 
@@ -74,8 +82,13 @@ func (r *reader) text(ctx context.Context, in io.Reader, k kind) (err error) {
 		if r.Joined {
 			return r.AddSWF(t, err)
 		}
-		if r.whole = t; err != nil && k.guessed && r.forced == "" && errors.Is(err, swf.ErrOtherFormat) {
-			return fmt.Errorf("%w; nor is it the output of sacct, a PBS, LSF or GWF log, or a table with a header. It starts with %s", err, lines.Quote(k.start))
+		r.whole = t
+		if err != nil && k.guessed && r.forced == "" && errors.Is(err, swf.ErrOtherFormat) {
+			return fmt.Errorf(
+				"%w; nor is it the output of sacct, a PBS, LSF or GWF log, or a table with a header. It starts with %s",
+				err,
+				lines.Quote(k.start),
+			)
 		}
 		return err
 	case "sacct-json":
@@ -100,7 +113,11 @@ func (r *reader) setFormat(format string) error {
 	case first == "":
 		r.Table.Format = format
 	case first != format && (!slurm(first) || !slurm(format)):
-		return fmt.Errorf("its format is %s, but that of the files before it is %s; a folder must hold one log", format, first)
+		return fmt.Errorf(
+			"its format is %s, but that of the files before it is %s; a folder must hold one log",
+			format,
+			first,
+		)
 	}
 	if len(r.Columns) > 0 && (format == "swf" || format == "lsf" || format == "pbs") {
 		r.Note("a log in the format " + format + " has no named columns, so none were chosen")
@@ -159,7 +176,8 @@ func randomAccess(r io.Reader) *io.SectionReader {
 
 func (r *reader) finish() (*job.Table, error) {
 	if t := r.whole; t != nil {
-		if t.Notes = r.Table.Notes; r.Zone != nil {
+		t.Notes = r.Table.Notes
+		if r.Zone != nil {
 			t.Header = t.Header.With("TimeZoneString", r.Zone.String())
 		}
 		return t, nil

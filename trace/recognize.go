@@ -49,13 +49,16 @@ func recognize(head []byte, forced string, chosen map[string]string) (kind, erro
 		line := intake.Uncoloured(strings.TrimPrefix(string(scanner.Bytes()), "\ufeff"))
 		text = append(text, line)
 		trimmed := strings.TrimSpace(line)
-		if comment, ok := strings.CutPrefix(strings.TrimPrefix(trimmed, `"`), ";"); ok && strings.TrimLeftFunc(comment, unicode.IsSpace) != comment {
-			facts, text[len(text)-1] = facts || strings.Contains(comment, ":"), ";" // a comment of SWF is no header
+		if comment, ok := strings.CutPrefix(strings.TrimPrefix(trimmed, `"`), ";"); ok &&
+			strings.TrimLeftFunc(comment, unicode.IsSpace) != comment {
+			facts = facts || strings.Contains(comment, ":")
+			text[len(text)-1] = ";" // a comment of SWF is no header
 		}
 		if !isTable {
 			format = formatOfLine(trimmed, text)
 		}
-		if len(text) > 100 && !strings.HasPrefix(trimmed, ";") && !strings.HasPrefix(trimmed, "#") && strings.Trim(trimmed, ",;\t\"") != "" {
+		if len(text) > 100 && !strings.HasPrefix(trimmed, ";") && !strings.HasPrefix(trimmed, "#") &&
+			strings.Trim(trimmed, ",;\t\"") != "" {
 			break
 		}
 	}
@@ -66,23 +69,36 @@ func recognize(head []byte, forced string, chosen map[string]string) (kind, erro
 	// Rows of 18 numbers are a table if a header says what they are.
 	header, found := delimited.FindHeader(text, chosen)
 	named := found && header.Known > 0
-	if format != "" && (!header.Submit || header.Delimiter == ' ' || header.Index == len(text)-1 || text[header.Index][0] == '#') {
+	if format != "" &&
+		(!header.Submit || header.Delimiter == ' ' || header.Index == len(text)-1 || text[header.Index][0] == '#') {
 		return kind{format: format}, nil
 	}
-	if header.Sacct = header.Sacct || forced == "sacct" && header.Delimiter == '|'; header.Submit || header.Known > 1 {
+	header.Sacct = header.Sacct || forced == "sacct" && header.Delimiter == '|'
+	if header.Submit || header.Known > 1 {
 		return kind{format: table, header: header}, nil
 	}
 	if !facts && slices.ContainsFunc(text, func(line string) bool { return lines.IsBinary([]byte(line)) }) {
 		return kind{guessed: true}, lines.ErrBinary
 	}
 	if slices.ContainsFunc(text, isSacctRow) {
-		return kind{}, fmt.Errorf("this looks like sacct's output without its header line, so the columns cannot be told apart; "+
-			"export the log without -n (--noheader): %s", jobtable.SacctCommand)
+		return kind{}, fmt.Errorf(
+			"this looks like sacct's output without its header line, so the columns cannot be told apart; "+
+				"export the log without -n (--noheader): %s",
+			jobtable.SacctCommand,
+		)
 	}
 	if found && !facts && (named || isTable || isFollowedByItsLike(text, header)) {
-		if !named && !slices.ContainsFunc(header.Names, func(name string) bool { return name != "" && unicode.IsLetter([]rune(name)[0]) }) ||
+		if !named &&
+			!slices.ContainsFunc(
+				header.Names,
+				func(name string) bool { return name != "" && unicode.IsLetter([]rune(name)[0]) },
+			) ||
 			!named && strings.Contains(text[header.Index], ":") {
-			return kind{guessed: true}, errors.New("this table has no header line; add one that names the columns, such as submit,run,procs")
+			return kind{
+					guessed: true,
+				}, errors.New(
+					"this table has no header line; add one that names the columns, such as submit,run,procs",
+				)
 		}
 		return kind{format: table, header: header, guessed: true}, nil
 	}
@@ -126,7 +142,10 @@ func formatOfLine(line string, text []string) string {
 	case lsf.Recognize(line):
 		return "lsf"
 	}
-	fields := strings.FieldsFunc(line, func(r rune) bool { return unicode.IsSpace(r) || r == ',' || r == ';' || r == '"' })
+	fields := strings.FieldsFunc(
+		line,
+		func(r rune) bool { return unicode.IsSpace(r) || r == ',' || r == ';' || r == '"' },
+	)
 	const swfFields, numeric = 18, 11 // the fields after the status may be text
 	if len(fields) < swfFields {
 		return ""
@@ -149,7 +168,8 @@ func formatOfLine(line string, text []string) string {
 func isSacctRow(line string) bool {
 	cells := strings.FieldsFunc(line, func(r rune) bool { return r == '|' || r == ' ' })
 	isTime := func(cell string) bool { return len(cell) == 19 && cell[4] == '-' && cell[10] == 'T' }
-	return len(cells) > 2 && cells[0][0] >= '0' && cells[0][0] <= '9' && (strings.Count(line, "|") > 1 || slices.ContainsFunc(cells, isTime))
+	return len(cells) > 2 && cells[0][0] >= '0' && cells[0][0] <= '9' &&
+		(strings.Count(line, "|") > 1 || slices.ContainsFunc(cells, isTime))
 }
 
 func isFollowedByItsLike(text []string, h delimited.Header) bool {

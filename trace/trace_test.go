@@ -58,7 +58,16 @@ func rows(table *job.Table) [][5]float64 {
 	first, _ := table.Span()
 	var list [][5]float64
 	for _, j := range table.ByArrival().All() {
-		list = append(list, [5]float64{seconds(j.Submit - first), seconds(j.Wait), seconds(j.Run), float64(j.Width()), seconds(j.RequestedTime)})
+		list = append(
+			list,
+			[5]float64{
+				seconds(j.Submit - first),
+				seconds(j.Wait),
+				seconds(j.Run),
+				float64(j.Width()),
+				seconds(j.RequestedTime),
+			},
+		)
 	}
 	return list
 }
@@ -71,7 +80,8 @@ func (want reading) check(t *testing.T, content []byte) {
 	}
 	table, err := trace.Read(t.Context(), bytes.NewReader(content), options)
 	if want.Error != "" || err != nil {
-		if err == nil || want.Error == "" || !strings.Contains(strings.ToLower(err.Error()), strings.ToLower(want.Error)) {
+		if err == nil || want.Error == "" ||
+			!strings.Contains(strings.ToLower(err.Error()), strings.ToLower(want.Error)) {
 			t.Fatalf("error %v, want %q", err, want.Error)
 		}
 		return
@@ -110,7 +120,8 @@ func compress(t *testing.T, kind, text string) []byte {
 	if err == nil {
 		_, err = io.WriteString(w, text)
 	}
-	if err = errors.Join(err, w.Close()); err != nil {
+	err = errors.Join(err, w.Close())
+	if err != nil {
 		t.Fatal(err)
 	}
 	return b.Bytes()
@@ -182,7 +193,8 @@ func TestEndlessInputIsRefused(t *testing.T) {
 		"words\n": "not an SWF log",
 		"\x00\n":  "binary file",
 	} {
-		if _, err := trace.Read(t.Context(), text, trace.Options{}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := trace.Read(t.Context(), text, trace.Options{}); err == nil ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("%q for ever: %v, want %q", text, err, want)
 		}
 	}

@@ -46,9 +46,12 @@ func WriteFormats() []string { return []string{"swf", "csv", "parquet", "arrow"}
 // asks for, unless o has its own. It fails if there is then no format.
 func (o WriteOptions) For(path string) (WriteOptions, error) {
 	format, compression := sink.Extensions(path)
-	o.Format, o.Compression = cmp.Or(o.Format, format), cmp.Or(o.Compression, compression)
+	o.Format = cmp.Or(o.Format, format)
+	o.Compression = cmp.Or(o.Compression, compression)
 	if !slices.Contains(WriteFormats(), o.Format) {
-		return o, errors.New("the name must end in .swf, .csv, .parquet or .arrow; .gz, .zst, .xz, .bz2 or .lz4 may follow the first two")
+		return o, errors.New(
+			"the name must end in .swf, .csv, .parquet or .arrow; .gz, .zst, .xz, .bz2 or .lz4 may follow the first two",
+		)
 	}
 	return o, o.check()
 }
@@ -56,9 +59,17 @@ func (o WriteOptions) For(path string) (WriteOptions, error) {
 func (o WriteOptions) check() error {
 	switch {
 	case !slices.Contains(WriteFormats(), o.Format):
-		return fmt.Errorf("a log cannot be written as %q; the formats are %s", o.Format, strings.Join(WriteFormats(), ", "))
+		return fmt.Errorf(
+			"a log cannot be written as %q; the formats are %s",
+			o.Format,
+			strings.Join(WriteFormats(), ", "),
+		)
 	case o.Compression != "" && o.Format != "swf" && o.Format != "csv":
-		return fmt.Errorf("a file in the format %s is compressed inside, and other programs could not open it as .%s", o.Format, o.Compression)
+		return fmt.Errorf(
+			"a file in the format %s is compressed inside, and other programs could not open it as .%s",
+			o.Format,
+			o.Compression,
+		)
 	}
 	return nil
 }
@@ -95,7 +106,8 @@ func NewWriter(w io.Writer, options WriteOptions) (*Writer, error) {
 
 	header, written := options.Header, lw.shape
 	if options.Anonymize || options.Format == "swf" {
-		lw.numbers, written.Texts = newNumbering(like, lw.shape, options.Anonymize), [len(written.Texts)]bool{}
+		lw.numbers = newNumbering(like, lw.shape, options.Anonymize)
+		written.Texts = [len(written.Texts)]bool{}
 		header = lw.numbers.header(header)
 	}
 	if options.Format == "swf" {
@@ -126,7 +138,10 @@ func (w *Writer) noteLostFacts(header job.Header) {
 		lost = append(lost, "the time zone")
 	}
 	if len(lost) > 0 {
-		w.notes = append(w.notes, "CSV has no place for the log's header, with "+strings.Join(lost, " and ")+"; the other formats keep it")
+		w.notes = append(
+			w.notes,
+			"CSV has no place for the log's header, with "+strings.Join(lost, " and ")+"; the other formats keep it",
+		)
 	} else if len(header.With("UnixStartTime", "").With("TimeZoneString", "")) > 0 {
 		w.notes = append(w.notes, "CSV has no place for the log's header; the other formats keep it")
 	}
@@ -141,7 +156,10 @@ func (w *Writer) Write(j *job.Job) error {
 	j = &w.scratch
 	for i, name := range intake.Names(j) {
 		if *name < job.Unknown && !w.shape.Texts[i] {
-			return fmt.Errorf("a job's %s is a text, which none is in the table that the log was said to be like", intake.NameFields[i])
+			return fmt.Errorf(
+				"a job's %s is a text, which none is in the table that the log was said to be like",
+				intake.NameFields[i],
+			)
 		}
 	}
 	if (j.MaxWait != job.Unknown || j.MinDelay != job.Unknown) && (w.options.Format == "swf" || !w.shape.Limits) {
@@ -159,7 +177,8 @@ func (w *Writer) Write(j *job.Job) error {
 // Close ends the log. It leaves the underlying writer open. Further calls return the same.
 func (w *Writer) Close() error {
 	if w.write != nil {
-		w.write, w.closed = nil, cmp.Or(w.close(), w.compressor.Close())
+		w.write = nil
+		w.closed = cmp.Or(w.close(), w.compressor.Close())
 	}
 	return w.closed
 }
@@ -171,24 +190,48 @@ func (w *Writer) Notes() []string {
 		notes = append(notes, w.numbers.notes()...)
 	}
 	if w.lostLimits > 0 {
-		notes = append(notes, "the log has no place for max_wait and min_delay, which are lost for "+units.Plural(w.lostLimits, "job"))
+		notes = append(
+			notes,
+			"the log has no place for max_wait and min_delay, which are lost for "+units.Plural(w.lostLimits, "job"),
+		)
 	}
 	return notes
 }
 
 // Create writes the jobs that fill gives to the named file: whole, or on an error not
 // at all. It returns the writer's [Writer.Notes].
-func Create(ctx context.Context, path string, options WriteOptions, fill func(*Writer) error) (notes []string, err error) {
-	return toFile(ctx, path, options, func(w io.Writer, options WriteOptions) ([]string, error) { return stream(w, options, fill) })
+func Create(
+	ctx context.Context,
+	path string,
+	options WriteOptions,
+	fill func(*Writer) error,
+) (notes []string, err error) {
+	return toFile(
+		ctx,
+		path,
+		options,
+		func(w io.Writer, options WriteOptions) ([]string, error) { return stream(w, options, fill) },
+	)
 }
 
 // Save is [Write] to the named file, which is written whole or not at all.
 func Save(ctx context.Context, path string, t *job.Table, options WriteOptions) (notes []string, err error) {
-	return toFile(ctx, path, options, func(w io.Writer, options WriteOptions) ([]string, error) { return Write(ctx, w, t, options) })
+	return toFile(
+		ctx,
+		path,
+		options,
+		func(w io.Writer, options WriteOptions) ([]string, error) { return Write(ctx, w, t, options) },
+	)
 }
 
-func toFile(ctx context.Context, path string, options WriteOptions, write func(io.Writer, WriteOptions) ([]string, error)) (notes []string, err error) {
-	if options, err = options.For(path); err != nil {
+func toFile(
+	ctx context.Context,
+	path string,
+	options WriteOptions,
+	write func(io.Writer, WriteOptions) ([]string, error),
+) (notes []string, err error) {
+	options, err = options.For(path)
+	if err != nil {
 		return nil, fmt.Errorf("cannot write %s: %w", path, err)
 	}
 	err = outfile.Write(ctx, path, func(w io.Writer) error {
@@ -220,7 +263,8 @@ func Write(ctx context.Context, w io.Writer, t *job.Table, options WriteOptions)
 	options.Header, options.Limits = t.Header, false
 	if options.Format == "swf" {
 		t, options.Header, origin = forSWF(t)
-		count = t.Format != "swf" && t.Format != "" && t.Filter(func(j *job.Job) bool { return j.ID != job.Unknown }).Len() == 0
+		count = t.Format != "swf" && t.Format != "" &&
+			t.Filter(func(j *job.Job) bool { return j.ID != job.Unknown }).Len() == 0
 	}
 	options.Like = t
 	return stream(w, options, func(out *Writer) error {

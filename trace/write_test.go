@@ -55,7 +55,9 @@ func sameJobs(t failer, want, got *job.Table) {
 			if other := *intake.Names(&b)[k]; *name < 0 && want.Names().Text(*name) == got.Names().Text(other) {
 				*name = other
 			} else if *name < 0 {
-				t.Fatal(fmt.Sprintf("job %d: the name %q became %q", i, want.Names().Text(*name), got.Names().Text(other)))
+				t.Fatal(
+					fmt.Sprintf("job %d: the name %q became %q", i, want.Names().Text(*name), got.Names().Text(other)),
+				)
 			}
 		}
 		if a != b {
@@ -80,7 +82,18 @@ func TestRealLogsGoThroughEveryFormat(t *testing.T) {
 }
 
 func TestAnyJobsComeBack(t *testing.T) {
-	awkward := rapid.SampledFrom([]string{"", "7", "007", "-1", "=cmd()", "'=x", "''+1", " a ", "NA", "1.0", "a,\"b\"\nc", "\rx", "\t", "@", "4294967296", "#", "x\n\ny"})
+	awkward := rapid.SampledFrom(
+		[]string{
+			"", "7", "007", "-1", "=cmd()", "'=x", "''+1", " a ", "NA", "1.0",
+			"a,\"b\"\nc",
+			"\rx",
+			"\t",
+			"@",
+			"4294967296",
+			"#",
+			"x\n\ny",
+		},
+	)
 	text := rapid.OneOf(awkward, rapid.StringMatching(`[ -~é]{1,6}`))
 	rapid.Check(t, func(t *rapid.T) {
 		table := new(job.Table)
@@ -89,14 +102,20 @@ func TestAnyJobsComeBack(t *testing.T) {
 			for _, at := range []*job.Time{&j.Wait, &j.Run, &j.CPUTime, &j.RequestedTime, &j.ThinkTime, &j.MaxWait, &j.MinDelay, &j.Submit} {
 				*at = job.Time(rapid.Int64Range(job.Unknown, int64(job.MaxTime)).Draw(t, "time"))
 			}
-			j.Submit, j.Memory = max(j.Submit, 0), rapid.Float64Range(0, 1e18).Draw(t, "memory")
-			j.Procs, j.Status = rapid.Int32Min(job.Unknown).Draw(t, "procs"), job.Status(rapid.Int32Min(job.Unknown).Draw(t, "status"))
+			j.Submit = max(j.Submit, 0)
+			j.Memory = rapid.Float64Range(0, 1e18).Draw(t, "memory")
+			j.Procs = rapid.Int32Min(job.Unknown).Draw(t, "procs")
+			j.Status = job.Status(rapid.Int32Min(job.Unknown).Draw(t, "status"))
 			for _, name := range intake.Names(&j) {
 				*name = table.Names().Intern(text.Draw(t, "name"))
 			}
 			must(t, table.Add(&j))
 		}
-		back := through(t, table, rapid.SampledFrom([]string{"csv", "csv", "csv", "parquet", "arrow"}).Draw(t, "format"))
+		back := through(
+			t,
+			table,
+			rapid.SampledFrom([]string{"csv", "csv", "csv", "parquet", "arrow"}).Draw(t, "format"),
+		)
 		sameJobs(t, table, back)
 		equal(t, job.Problems(nil), back.Problems)
 	})
@@ -148,13 +167,25 @@ func TestWhatIsLostIsTold(t *testing.T) {
 func TestAnonymize(t *testing.T) {
 	table := read(t, "id,submit,user,group,executable,queue,partition,preceding\n"+
 		"900,0,1007,fusion,relax,3,gpu,\nx1,5,ann,fusion,mesh,0,gpu,900\nx2,9,1007,,relax,3,fat,elsewhere\n", trace.Options{})
-	table.Header = job.Header{{Key: "Computer", Value: "larkspur"}, {Value: "ask ann"}, {Key: "Queue", Value: "3 anns"}, {Key: "MaxProcs", Value: "64"}}
-	want := read(t, "id,submit,user,group,executable,queue,partition,preceding\n1,0,1,1,1,3,1,\n2,5,2,1,2,0,1,1\n3,9,1,,1,3,2,\n", trace.Options{})
+	table.Header = job.Header{
+		{Key: "Computer", Value: "larkspur"},
+		{Value: "ask ann"},
+		{Key: "Queue", Value: "3 anns"},
+		{Key: "MaxProcs", Value: "64"},
+	}
+	want := read(
+		t,
+		"id,submit,user,group,executable,queue,partition,preceding\n1,0,1,1,1,3,1,\n2,5,2,1,2,0,1,1\n3,9,1,,1,3,2,\n",
+		trace.Options{},
+	)
 	for _, format := range trace.WriteFormats() {
 		content, notes := write(t, table, trace.WriteOptions{Format: format, Anonymize: true})
 		back := read(t, string(content), trace.Options{})
 		sameJobs(t, want, back)
-		if header := fmt.Sprint(back.Header); strings.Contains(header, "ann") || strings.Contains(header, "larkspur") || format != "csv" && back.Header.Procs() != 64 {
+		if header := fmt.Sprint(
+			back.Header,
+		); strings.Contains(header, "ann") || strings.Contains(header, "larkspur") ||
+			format != "csv" && back.Header.Procs() != 64 {
 			t.Errorf("%s: the header is %s", format, header)
 		}
 		if !strings.Contains(notes, "left unknown, for 1 job") {
@@ -170,7 +201,12 @@ func TestCreateChoosesByName(t *testing.T) {
 		"a.parquet": "PAR1", "a.feather": "ARROW1",
 	} {
 		path := filepath.Join(t.TempDir(), name)
-		_, err := trace.Create(t.Context(), path, trace.WriteOptions{Limits: true}, func(w *trace.Writer) error { return w.Write(want.At(0)) })
+		_, err := trace.Create(
+			t.Context(),
+			path,
+			trace.WriteOptions{Limits: true},
+			func(w *trace.Writer) error { return w.Write(want.At(0)) },
+		)
 		must(t, err)
 		content, err := os.ReadFile(path)
 		must(t, err)
@@ -179,9 +215,14 @@ func TestCreateChoosesByName(t *testing.T) {
 	}
 	for name, cause := range map[string]string{"a.txt": "must end in", "a.gz": "must end in", "a.parquet.gz": "compressed inside", "a.csv": "is a text"} {
 		folder := t.TempDir()
-		_, err := trace.Create(t.Context(), filepath.Join(folder, name), trace.WriteOptions{}, func(w *trace.Writer) error {
-			return w.Write(read(t, slurm, trace.Options{}).At(0))
-		})
+		_, err := trace.Create(
+			t.Context(),
+			filepath.Join(folder, name),
+			trace.WriteOptions{},
+			func(w *trace.Writer) error {
+				return w.Write(read(t, slurm, trace.Options{}).At(0))
+			},
+		)
 		fails(t, err, cause)
 		left, _ := os.ReadDir(folder)
 		equal(t, 0, len(left))
@@ -194,7 +235,8 @@ type fullDisk struct{ room int }
 var errFull = errors.New("the disk is full")
 
 func (d *fullDisk) Write(p []byte) (int, error) {
-	if d.room -= len(p); d.room < 0 {
+	d.room -= len(p)
+	if d.room < 0 {
 		return 0, errFull
 	}
 	return len(p), nil
@@ -219,7 +261,9 @@ func TestAWriterHoldsFewJobs(t *testing.T) {
 		var inUse []int64
 		j := job.New()
 		for i := range 1 << 19 {
-			j.ID, j.Submit, j.Run = job.Name(i), job.Time(i)*977, job.Time(i%3600)*job.Second
+			j.ID = job.Name(i)
+			j.Submit = job.Time(i) * 977
+			j.Run = job.Time(i%3600) * job.Second
 			if err := w.Write(&j); err != nil {
 				t.Fatal(err)
 			}
@@ -231,7 +275,8 @@ func TestAWriterHoldsFewJobs(t *testing.T) {
 				inUse = append(inUse, int64(memory.HeapAlloc))
 			}
 		}
-		if must(t, w.Close()); inUse[1]-inUse[0] > 4<<18 {
+		must(t, w.Close())
+		if inUse[1]-inUse[0] > 4<<18 {
 			t.Errorf("%s: the heap grew from %d to %d bytes", format, inUse[0], inUse[1])
 		}
 	}
@@ -245,7 +290,11 @@ func TestStoredTablesStillOpen(t *testing.T) {
 		got, err := trace.Open(t.Context(), filepath.Join("testdata", name), trace.Options{})
 		must(t, err)
 		sameJobs(t, want, got)
-		equal(t, job.Header{{Key: "TimeZoneString", Value: "Europe/Berlin"}, {Key: "MaxProcs", Value: "64"}}, got.Header)
+		equal(
+			t,
+			job.Header{{Key: "TimeZoneString", Value: "Europe/Berlin"}, {Key: "MaxProcs", Value: "64"}},
+			got.Header,
+		)
 	}
 	content, _ := write(t, want, trace.WriteOptions{Format: "parquet"})
 	future := bytes.Replace(content, []byte("tracekit.version\x18\x011"), []byte("tracekit.version\x18\x019"), 1)
@@ -278,10 +327,16 @@ func TestDamagedTables(t *testing.T) {
 }
 
 func ExampleNewWriter() {
-	w, err := trace.NewWriter(os.Stdout, trace.WriteOptions{Format: "swf", Header: job.Header{{Key: "MaxProcs", Value: "64"}}})
+	w, err := trace.NewWriter(
+		os.Stdout,
+		trace.WriteOptions{Format: "swf", Header: job.Header{{Key: "MaxProcs", Value: "64"}}},
+	)
 	for i := 0; i < 2 && err == nil; i++ {
 		j := job.New()
-		j.ID, j.Submit, j.Run, j.Procs = job.Name(i+1), job.Time(i)*job.Minute, job.Hour, 16
+		j.ID = job.Name(i + 1)
+		j.Submit = job.Time(i) * job.Minute
+		j.Run = job.Hour
+		j.Procs = 16
 		err = w.Write(&j)
 	}
 	if err == nil {

@@ -45,10 +45,12 @@ func resolution(gaps []float64) job.Time {
 	const enough = 20 // gaps above 0
 	step, _ := job.FromSeconds(quantity.Gap.Resolution(gaps))
 	for _, coarse := range []job.Time{job.Day, job.Hour, job.Minute} {
-		if coarse <= step || slices.ContainsFunc(gaps, func(gap float64) bool { return math.Mod(gap, coarse.Seconds()) != 0 }) {
+		if coarse <= step ||
+			slices.ContainsFunc(gaps, func(gap float64) bool { return math.Mod(gap, coarse.Seconds()) != 0 }) {
 			continue
 		}
-		if ticks := floats.Count(func(gap float64) bool { return gap > 0 }, gaps); ticks >= enough && ticks < len(gaps) {
+		if ticks := floats.Count(func(gap float64) bool { return gap > 0 }, gaps); ticks >= enough &&
+			ticks < len(gaps) {
 			return coarse
 		}
 	}
@@ -76,5 +78,10 @@ type Measures struct {
 
 // Measure takes all measures.
 func (a Arrivals) Measure() Measures {
-	return Measures{a.Daily(), a.Weekly(), a.Autocorrelation(), a.Dispersion()}
+	return Measures{
+		Daily:           a.Daily(),
+		Weekly:          a.Weekly(),
+		Autocorrelation: a.Autocorrelation(),
+		Dispersion:      a.Dispersion(),
+	}
 }

@@ -37,7 +37,8 @@ func TestPoissonArrivalsStayWithinChance(t *testing.T) {
 	const logs = 200
 	var outside, all [3]float64
 	count := func(i int, out bool) {
-		if all[i]++; out {
+		all[i]++
+		if out {
 			outside[i]++
 		}
 	}
@@ -87,7 +88,10 @@ func TestACoarseClockIsNoBurst(t *testing.T) {
 
 func TestAgainstTheDefinitions(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		gaps := rapid.SliceOfN(rapid.SampledFrom([]float64{0, 0, 1, 2, 59, 60, 700, 4000}), MinJobs, 200).Draw(t, "gaps")
+		gaps := rapid.SliceOfN(rapid.SampledFrom([]float64{0, 0, 1, 2, 59, 60, 700, 4000}), MinJobs, 200).Draw(
+			t,
+			"gaps",
+		)
 		next := 0
 		a := drawn(len(gaps), func() float64 { next++; return gaps[next-1] })
 		for _, d := range a.Dispersion() {
@@ -95,7 +99,9 @@ func TestAgainstTheDefinitions(t *testing.T) {
 			for _, at := range a.Times {
 				counts[at/d.Window]++
 			}
-			if mean, variance := stat.MeanVariance(counts[:len(counts)-1], nil); math.Abs(d.Index-variance/mean) > 1e-9 {
+			if mean, variance := stat.MeanVariance(counts[:len(counts)-1], nil); math.Abs(
+				d.Index-variance/mean,
+			) > 1e-9 {
 				t.Fatalf("%+v, want %g", d, variance/mean)
 			}
 		}
@@ -109,7 +115,8 @@ func TestAgainstTheDefinitions(t *testing.T) {
 		for _, c := range a.Autocorrelation() {
 			var products, squares float64
 			for i, r := range ranks {
-				if squares += r * r; i >= c.Lag {
+				squares += r * r
+				if i >= c.Lag {
 					products += r * ranks[i-c.Lag]
 				}
 			}
@@ -162,9 +169,16 @@ func TestCyclesFollowTheLocalClock(t *testing.T) {
 					t.Errorf("%s, %d: a steady rate gives %v", zone, year, c.Rates)
 				}
 			}
-			office := inZone(t, zone, year, 400, func(d time.Time) bool { return d.Hour() == 9 && d.Weekday() == time.Tuesday })
+			office := inZone(
+				t,
+				zone,
+				year,
+				400,
+				func(d time.Time) bool { return d.Hour() == 9 && d.Weekday() == time.Tuesday },
+			)
 			for want, c := range map[int]Cycle{9: office.Daily(), 1: office.Weekly(), 24 + 9: office.WeeklyByHour()} {
-				if peak, _ := c.Extremes(); peak != want || !c.Clear || math.Abs(c.Rates[peak]/c.Mean-float64(len(c.Rates))) > 1e-9 {
+				if peak, _ := c.Extremes(); peak != want || !c.Clear ||
+					math.Abs(c.Rates[peak]/c.Mean-float64(len(c.Rates))) > 1e-9 {
 					t.Errorf("%s, %d: Tuesdays at 9 give %v", zone, year, c.Rates)
 				}
 			}
@@ -174,7 +188,8 @@ func TestCyclesFollowTheLocalClock(t *testing.T) {
 
 func TestWhatCannotBeMeasuredIsEmpty(t *testing.T) {
 	for name, a := range map[string]Arrivals{"few": poisson(MinJobs-1, 1e5, 1), "at once": drawn(500, func() float64 { return 0 })} {
-		if m := a.Measure(); m.Daily.Rates != nil || m.Weekly.Rates != nil || m.Autocorrelation != nil || m.Dispersion != nil {
+		if m := a.Measure(); m.Daily.Rates != nil || m.Weekly.Rates != nil || m.Autocorrelation != nil ||
+			m.Dispersion != nil {
 			t.Errorf("%s: %+v", name, m)
 		}
 	}
@@ -199,17 +214,20 @@ func TestFlurriesAgainstTheRule(t *testing.T) {
 			add(t, log, 0, hour*job.Hour)
 		}
 		for range rapid.IntRange(0, 6).Draw(t, "batches") {
-			user, at := job.Name(rapid.IntRange(-1, 2).Draw(t, "user")), job.Time(rapid.IntRange(0, 100).Draw(t, "hour"))*job.Hour
+			user := job.Name(rapid.IntRange(-1, 2).Draw(t, "user"))
+			at := job.Time(rapid.IntRange(0, 100).Draw(t, "hour")) * job.Hour
 			gap := rapid.SampledFrom([]job.Time{0, job.Minute, 15 * job.Minute}).Draw(t, "gap")
 			for i := range job.Time(rapid.SampledFrom([]int{50, 76, 99, 100, 130}).Draw(t, "jobs")) {
 				add(t, log, user, at+i*gap)
 			}
 		}
-		f, want := FindFlurries(log), map[int]bool{}
+		f := FindFlurries(log)
+		want := map[int]bool{}
 		for _, first := range log.All() {
 			var within []int
 			for i, j := range log.All() {
-				if j.User == first.User && j.User != job.Unknown && j.Submit >= first.Submit && j.Submit < first.Submit+job.Day {
+				if j.User == first.User && j.User != job.Unknown && j.Submit >= first.Submit &&
+					j.Submit < first.Submit+job.Day {
 					within = append(within, i)
 				}
 			}
@@ -264,9 +282,15 @@ func TestTheArchivesFlurriesAreFound(t *testing.T) {
 				}
 				var holes []job.Time
 				for i := 1; i < cleaned.Len(); i++ {
-					before, after := cleaned.At(i-1), cleaned.At(i)
+					before := cleaned.At(i - 1)
+					after := cleaned.At(i)
 					for id := max(int(before.ID)+1, n[1]); id < int(after.ID) && id <= n[2]; id++ {
-						holes = append(holes, before.Submit+(after.Submit-before.Submit)*job.Time(id-int(before.ID))/job.Time(after.ID-before.ID))
+						holes = append(
+							holes,
+							before.Submit+(after.Submit-before.Submit)*job.Time(id-int(before.ID))/job.Time(
+								after.ID-before.ID,
+							),
+						)
 					}
 				}
 				starts = append(starts, log.Len())
@@ -284,7 +308,10 @@ func TestTheArchivesFlurriesAreFound(t *testing.T) {
 				}
 			}
 			t.Logf("%s, user %d: %d of %d jobs", name, log.At(starts[k]).User, jobs, end-starts[k])
-			flurries, found, removed, caught = flurries+1, found+min(jobs, 1), removed+end-starts[k], caught+jobs
+			flurries = flurries + 1
+			found = found + min(jobs, 1)
+			removed = removed + end - starts[k]
+			caught = caught + jobs
 		}
 	}
 	if flurries != 12 || found < 9 || float64(caught) < 0.94*float64(removed) {

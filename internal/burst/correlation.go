@@ -27,11 +27,19 @@ func (a Arrivals) Autocorrelation() []Correlation {
 	}
 	ranks := a.Gaps()
 	centreRanks(ranks)
-	n, variance := len(ranks), floats.Dot(ranks, ranks)
+	n := len(ranks)
+	variance := floats.Dot(ranks, ranks)
 	var list []Correlation
 	for _, lag := range lags {
 		if lag <= n/4 && variance > 0 {
-			list = append(list, Correlation{lag, floats.Dot(ranks[:n-lag], ranks[lag:]) / variance, 1.96 / math.Sqrt(float64(n))})
+			list = append(
+				list,
+				Correlation{
+					Lag:    lag,
+					Value:  floats.Dot(ranks[:n-lag], ranks[lag:]) / variance,
+					Chance: 1.96 / math.Sqrt(float64(n)),
+				},
+			)
 		}
 	}
 	return list

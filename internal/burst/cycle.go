@@ -49,24 +49,27 @@ type stretch struct {
 // stretches divides the span at each change of the local clock.
 func (a Arrivals) stretches() iter.Seq[stretch] {
 	const sinceMonday = week + 3*job.Day // at the Unix epoch; the week keeps western zones above 0
-	first, last := a.Times[0], a.Times[len(a.Times)-1]
+	first := a.Times[0]
+	last := a.Times[len(a.Times)-1]
 	return func(yield func(stretch) bool) {
 		if a.Origin.IsZero() {
-			yield(stretch{first, last, -first})
+			yield(stretch{from: first, to: last, shift: -first})
 			return
 		}
 		toUnix := job.Time(a.Origin.UnixMilli()) - first
 		for from := first; from < last; {
 			date := time.UnixMilli(int64(from + toUnix)).In(a.Origin.Location())
 			_, offset := date.Zone()
-			s := stretch{from, last, toUnix + job.Time(offset)*job.Second + sinceMonday}
+			s := stretch{from: from, to: last, shift: toUnix + job.Time(offset)*job.Second + sinceMonday}
 			if _, end := date.ZoneBounds(); !end.IsZero() {
-				if s.to = job.Time(end.UnixMilli()) - toUnix; s.to <= from { // as on the last day of a leap year
+				s.to = job.Time(end.UnixMilli()) - toUnix
+				if s.to <= from { // as on the last day of a leap year
 					s.to = from + job.Hour
 				}
 				s.to = min(s.to, last)
 			}
-			if from = s.to; !yield(s) {
+			from = s.to
+			if !yield(s) {
 				return
 			}
 		}
@@ -82,15 +85,20 @@ type part struct {
 // tally counts the jobs in n parts of a length. It leaves out the hour or day in
 // which the log starts, and the one in which it ends, as it sees only some of them.
 func (a Arrivals) tally(length job.Time, n int) []part {
-	stretches, parts := slices.Collect(a.stretches()), make([]part, n)
+	stretches := slices.Collect(a.stretches())
+	parts := make([]part, n)
 	if len(stretches) == 0 {
 		return parts
 	}
-	head, tail := stretches[0], stretches[len(stretches)-1]
-	begin, end := (head.from+head.shift)/length*length+length, (tail.to+tail.shift)/length*length
-	period, times := length*job.Time(n), a.Times
+	head := stretches[0]
+	tail := stretches[len(stretches)-1]
+	begin := (head.from+head.shift)/length*length + length
+	end := (tail.to + tail.shift) / length * length
+	period := length * job.Time(n)
+	times := a.Times
 	for _, s := range stretches {
-		from, to := max(s.from+s.shift, begin), min(s.to+s.shift, end)
+		from := max(s.from+s.shift, begin)
+		to := min(s.to+s.shift, end)
 		if from >= to {
 			continue
 		}
@@ -103,7 +111,9 @@ func (a Arrivals) tally(length job.Time, n int) []part {
 			turn := (times[0] + s.shift) / length
 			count, _ := slices.BinarySearch(times, min(to, (turn+1)*length)-s.shift)
 			p := &parts[turn%job.Time(n)]
-			p.jobs, p.squares, times = p.jobs+float64(count), p.squares+float64(count)*float64(count), times[count:]
+			p.jobs = p.jobs + float64(count)
+			p.squares = p.squares + float64(count)*float64(count)
+			times = times[count:]
 		}
 	}
 	return parts
@@ -114,12 +124,14 @@ func (a Arrivals) cycle(length job.Time, n int) Cycle {
 	if len(a.Times) < MinJobs {
 		return Cycle{}
 	}
-	parts, hours := a.tally(length, n), float64(length/job.Hour)
+	parts := a.tally(length, n)
+	hours := float64(length / job.Hour)
 	var c Cycle
 	fewest := math.Inf(1)
 	for _, p := range parts {
 		turns := float64(p.observed) / float64(length)
-		if fewest = min(fewest, math.Round(turns)); fewest < 2 {
+		fewest = min(fewest, math.Round(turns))
+		if fewest < 2 {
 			return Cycle{}
 		}
 		c.Rates = append(c.Rates, p.jobs/turns/hours)
@@ -129,14 +141,16 @@ func (a Arrivals) cycle(length job.Time, n int) Cycle {
 		return Cycle{}
 	}
 	student := distuv.StudentsT{Sigma: 1, Nu: fewest - 1}
-	single, joint := student.Quantile(0.975), student.Quantile(1-0.05/float64(n*(n-1)))
+	single := student.Quantile(0.975)
+	joint := student.Quantile(1 - 0.05/float64(n*(n-1)))
 	errs := make([]float64, n)
 	for i, p := range parts {
 		turns := float64(p.observed) / float64(length)
 		// A few counts may be alike by luck, so they vary at least as Poisson counts do.
 		variance := max((p.squares-p.jobs*p.jobs/turns)/(turns-1), max(p.jobs, 1)/turns)
 		errs[i] = math.Sqrt(variance/turns) / hours
-		c.Low, c.High = append(c.Low, max(0, c.Rates[i]-single*errs[i])), append(c.High, c.Rates[i]+single*errs[i])
+		c.Low = append(c.Low, max(0, c.Rates[i]-single*errs[i]))
+		c.High = append(c.High, c.Rates[i]+single*errs[i])
 		for k := range i {
 			c.Clear = c.Clear || math.Abs(c.Rates[i]-c.Rates[k]) > joint*math.Hypot(errs[i], errs[k])
 		}

@@ -64,15 +64,17 @@ func (a Arrivals) dispersion(window job.Time, count int) Dispersion {
 	var jobs, squares float64
 	// The last submit lies beyond the whole windows, and so ends both loops.
 	for i, end := 0, first+job.Time(count)*window; a.Times[i] < end; {
-		from, edge := i, a.Times[i]+window-(a.Times[i]-first)%window
+		from := i
+		edge := a.Times[i] + window - (a.Times[i]-first)%window
 		for a.Times[i] < edge {
 			i++
 		}
-		jobs, squares = jobs+float64(i-from), squares+float64(i-from)*float64(i-from)
+		jobs = jobs + float64(i-from)
+		squares = squares + float64(i-from)*float64(i-from)
 	}
 	freedom := float64(count - 1)
 	// Wilson and Hilferty's quantiles of chi-squared, over its degrees of freedom.
 	bound := func(z float64) float64 { return math.Pow(1-2/(9*freedom)+z*math.Sqrt(2/(9*freedom)), 3) }
 	index := max(0, squares*float64(count)/jobs-jobs) / freedom
-	return Dispersion{window, count, index, bound(-1.96), bound(1.96)}
+	return Dispersion{Window: window, Windows: count, Index: index, Low: bound(-1.96), High: bound(1.96)}
 }

@@ -45,7 +45,8 @@ type Flurries struct {
 // more. Such periods that share a job make one flurry.
 func FindFlurries(t *job.Table) Flurries {
 	first, last := t.Span()
-	perUser, perDay := map[job.Name]int{}, make([]float64, (last-first)/job.Day+1)
+	perUser := map[job.Name]int{}
+	perDay := make([]float64, (last-first)/job.Day+1)
 	for _, j := range t.All() {
 		perUser[j.User]++
 		perDay[(j.Submit-first)/job.Day]++
@@ -59,7 +60,10 @@ func FindFlurries(t *job.Table) Flurries {
 	case len(perDay) < leastDays:
 		return Flurries{Unknown: ErrFewDays}
 	}
-	f := Flurries{Threshold: max(leastFlurry, int(math.Ceil(flurryFactor*stats.Summarize(perDay).Median))), byUser: map[job.Name][]Flurry{}}
+	f := Flurries{
+		Threshold: max(leastFlurry, int(math.Ceil(flurryFactor*stats.Summarize(perDay).Median))),
+		byUser:    map[job.Name][]Flurry{},
+	}
 	submits := map[job.Name][]job.Time{}
 	for user, jobs := range perUser {
 		if jobs >= f.Threshold {
@@ -95,7 +99,11 @@ func floods(user job.Name, times []job.Time, threshold int) []Flurry {
 // of returns the flurry that j is part of, or nil.
 func (f Flurries) of(j *job.Job) *Flurry {
 	list := f.byUser[j.User]
-	i, _ := slices.BinarySearchFunc(list, j.Submit, func(flurry Flurry, t job.Time) int { return cmp.Compare(flurry.Last, t) })
+	i, _ := slices.BinarySearchFunc(
+		list,
+		j.Submit,
+		func(flurry Flurry, t job.Time) int { return cmp.Compare(flurry.Last, t) },
+	)
 	if i == len(list) || j.Submit < list[i].First {
 		return nil
 	}
@@ -116,12 +124,22 @@ func (f Flurries) Among(t *job.Table) (list []Flurry, jobs int) {
 		}
 		i, seen := places[whole]
 		if !seen {
-			i, places[whole], list = len(list), len(list), append(list, Flurry{j.User, j.Submit, j.Submit, 0})
+			i = len(list)
+			places[whole] = len(list)
+			list = append(list, Flurry{User: j.User, First: j.Submit, Last: j.Submit, Jobs: 0})
 		}
-		list[i] = Flurry{j.User, min(list[i].First, j.Submit), max(list[i].Last, j.Submit), list[i].Jobs + 1}
+		list[i] = Flurry{
+			User:  j.User,
+			First: min(list[i].First, j.Submit),
+			Last:  max(list[i].Last, j.Submit),
+			Jobs:  list[i].Jobs + 1,
+		}
 		jobs++
 	}
-	slices.SortStableFunc(list, func(a, b Flurry) int { return cmp.Or(cmp.Compare(b.Jobs, a.Jobs), cmp.Compare(a.First, b.First)) })
+	slices.SortStableFunc(
+		list,
+		func(a, b Flurry) int { return cmp.Or(cmp.Compare(b.Jobs, a.Jobs), cmp.Compare(a.First, b.First)) },
+	)
 	return list, jobs
 }
 

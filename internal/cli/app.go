@@ -58,7 +58,7 @@ type usageError struct{ error }
 // Run runs the command line args, which lacks the program's name, and returns the
 // exit status.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	c := &console{stdin, stdout, stderr}
+	c := &console{stdin: stdin, stdout: stdout, stderr: stderr}
 	err := c.run(ctx, args)
 	switch {
 	case err == nil:
@@ -107,7 +107,8 @@ func prepare(commands []*cli.Command) {
 	for _, command := range commands {
 		command.HideHelpCommand = true // or a file named "help" would print the help
 		command.OnUsageError = func(_ *cli.Context, err error, _ bool) error { return usageError{err} }
-		if command.CustomHelpTemplate = commandHelp; len(command.Subcommands) > 0 {
+		command.CustomHelpTemplate = commandHelp
+		if len(command.Subcommands) > 0 {
 			command.CustomHelpTemplate = groupHelp
 			prepare(command.Subcommands)
 		}

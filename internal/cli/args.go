@@ -26,7 +26,12 @@ func (c *console) arrange(root *cli.Command, args []string) ([]string, error) {
 		if !isFlag(arg) {
 			if len(command.Subcommands) > 0 {
 				if strings.ContainsAny(arg, "./") { // a file
-					return nil, fmt.Errorf("%q needs one of these before %q: %s", name, arg, strings.Join(commandNames(command), ", "))
+					return nil, fmt.Errorf(
+						"%q needs one of these before %q: %s",
+						name,
+						arg,
+						strings.Join(commandNames(command), ", "),
+					)
 				}
 				return nil, fmt.Errorf("unknown command %q; %s", arg, suggest(arg, commandNames(command)))
 			}
@@ -40,7 +45,12 @@ func (c *console) arrange(root *cli.Command, args []string) ([]string, error) {
 		flag := findFlag(command, flagName)
 		if flag == nil {
 			if guess := nearest(flagName, flagNames(command)); resembles(flagName, guess) {
-				return nil, fmt.Errorf("unknown flag %s; did you mean %s? See %q", dashed(flagName), guess, name+" --help")
+				return nil, fmt.Errorf(
+					"unknown flag %s; did you mean %s? See %q",
+					dashed(flagName),
+					guess,
+					name+" --help",
+				)
 			}
 			return nil, fmt.Errorf("unknown flag %s; see %q", dashed(flagName), name+" --help")
 		}
@@ -53,7 +63,8 @@ func (c *console) arrange(root *cli.Command, args []string) ([]string, error) {
 		}
 		flags = append(flags, arg)
 		if takesValue(flag) && !hasValue {
-			if i++; i == len(args) || strings.HasPrefix(args[i], "--") {
+			i++
+			if i == len(args) || strings.HasPrefix(args[i], "--") {
 				return nil, fmt.Errorf("%s needs a value; see %q", arg, name+" --help")
 			}
 			flags = append(flags, args[i])
@@ -76,7 +87,8 @@ func descend(command *cli.Command, args []string) (_ *cli.Command, path, rest []
 		if i < 0 || i > 0 && !isFlag(args[0]) {
 			break
 		}
-		command, path = command.Command(args[i]), append(path, args[i])
+		command = command.Command(args[i])
+		path = append(path, args[i])
 		args = slices.Concat(args[:i], args[i+1:])
 	}
 	return command, path, args

@@ -47,7 +47,9 @@ type conversion struct {
 
 func (c *console) readConversion(f *flagReader) conversion {
 	if f.NArg() != 2 {
-		f.refuse(fmt.Errorf("name the log to read and the file to write: %s %s", f.Command.HelpName, f.Command.ArgsUsage))
+		f.refuse(
+			fmt.Errorf("name the log to read and the file to write: %s %s", f.Command.HelpName, f.Command.ArgsUsage),
+		)
 	}
 	r := conversion{from: f.Args().Get(0), input: readInput(f), procs: parsed(f, "procs", parseCount)}
 	r.to = c.readLogTarget(f, f.Args().Get(1), r.from, trace.WriteOptions{Anonymize: f.Bool("anonymize")})
@@ -74,11 +76,15 @@ func (c *console) convert(ctx context.Context, r conversion) error {
 	} else {
 		notes, err = trace.Save(ctx, r.to.path, t, r.to.options)
 	}
-	if bar.finish(); err != nil {
+	bar.finish()
+	if err != nil {
 		return err
 	}
 	if r.to.options.Format == "swf" && t.Header.Procs() == job.Unknown {
-		notes = append(notes, "the header has no MaxProcs, which many programs need; give the machine's size with --procs")
+		notes = append(
+			notes,
+			"the header has no MaxProcs, which many programs need; give the machine's size with --procs",
+		)
 	}
 	c.reportWritten(r.to, notes, units.Plural(t.Len(), "job"))
 	return nil

@@ -30,8 +30,17 @@ tracekit fit log.swf --by month --plot drift.pdf
 tracekit fit logs/*.swf.gz --format latex > fits.tex
 tracekit fit --values numbers.txt`,
 		Flags: slices.Concat(fitFlags(), []cli.Flag{
-			&cli.StringFlag{Name: "bootstrap", Usage: "N: resample for the intervals, and simulate to test each law; try 1000"},
-			choiceFlag{&cli.StringFlag{Name: "by", Usage: "WHAT: fit each user, group, queue, partition, month or size apart"}, quantity.Groupings},
+			&cli.StringFlag{
+				Name:  "bootstrap",
+				Usage: "N: resample for the intervals, and simulate to test each law; try 1000",
+			},
+			choiceFlag{
+				StringFlag: &cli.StringFlag{
+					Name:  "by",
+					Usage: "WHAT: fit each user, group, queue, partition, month or size apart",
+				},
+				choices: quantity.Groupings,
+			},
 		}, plotFlags("the fits, or β for each group"), logFlags(), outputFlags()),
 		Action: c.runFit,
 	}
@@ -39,10 +48,14 @@ tracekit fit --values numbers.txt`,
 
 func (c *console) runFit(ctx *cli.Context) error {
 	f := &flagReader{Context: ctx}
-	files, request, out := f.files(true), readFitRequest(f), readOutput(f)
+	files := f.files(true)
+	request := readFitRequest(f)
+	out := readOutput(f)
 	figure := readFigureRequest(f, "plot")
-	request.fit.Bootstrap, request.fit.Seed = parsed(f, "bootstrap", wholeNumber(fit.MinBootstrap, fit.MaxBootstrap)), out.Seed
-	if request.by = f.choice("by"); request.by != "" {
+	request.fit.Bootstrap = parsed(f, "bootstrap", wholeNumber(fit.MinBootstrap, fit.MaxBootstrap))
+	request.fit.Seed = out.Seed
+	request.by = f.choice("by")
+	if request.by != "" {
 		f.exclude("values", "plain numbers are not jobs", "by")
 		if figure.wanted() && len(files) > 1 {
 			f.refuse(errors.New("with --by, --plot draws one log; name only one"))
@@ -58,7 +71,8 @@ func (c *console) runFit(ctx *cli.Context) error {
 	if err := figure.check(files); err != nil {
 		return err
 	}
-	result, drawn := fitResult{request: request}, newDistribution(plots.CCDF, request, figure)
+	result := fitResult{request: request}
+	drawn := newDistribution(plots.CCDF, request, figure)
 	for i, name := range shortNames(files) {
 		s, err := c.loadSample(ctx.Context, files[i], name, request)
 		if err != nil {

@@ -38,7 +38,12 @@ type goodnessJSON struct {
 
 func goodnessOf(m fit.Model) *goodnessJSON {
 	if g := m.Goodness; g != nil {
-		return &goodnessJSON{number(g.P), number(g.ChanceKS), g.Samples, m.Bootstrapped}
+		return &goodnessJSON{
+			P:            number(g.P),
+			ChanceKS:     number(g.ChanceKS),
+			Simulated:    g.Samples,
+			Bootstrapped: m.Bootstrapped,
+		}
 	}
 	return &goodnessJSON{P: number(math.NaN()), ChanceKS: number(math.NaN())}
 }
@@ -64,10 +69,21 @@ type groupJSON struct {
 func (l fittedLog) groupsJSON() []groupJSON {
 	var list []groupJSON
 	for _, g := range l.groups {
-		entry := groupJSON{Name: g.name, Jobs: g.jobs, N: g.values, NoFit: optional(g.noFit), Models: []modelJSON{}, Warnings: []warningJSON{}}
+		entry := groupJSON{
+			Name:     g.name,
+			Jobs:     g.jobs,
+			N:        g.values,
+			NoFit:    optional(g.noFit),
+			Models:   []modelJSON{},
+			Warnings: []warningJSON{},
+		}
 		if g.Result != nil {
-			entry.Zeros, entry.Best, entry.Comparison = &g.Zeros, optional(g.Best), comparisonToJSON(g.Verdict)
-			entry.Blocks, entry.Models, entry.Warnings = new(blocksJSON(g.Blocks)), g.modelsJSON(), g.warningsJSON()
+			entry.Zeros = &g.Zeros
+			entry.Best = optional(g.Best)
+			entry.Comparison = comparisonToJSON(g.Verdict)
+			entry.Blocks = new(blocksJSON(g.Blocks))
+			entry.Models = g.modelsJSON()
+			entry.Warnings = g.warningsJSON()
 		}
 		list = append(list, entry)
 	}
@@ -101,7 +117,15 @@ func comparisonToJSON(c *fit.Comparison) *comparisonJSON {
 	if c == nil {
 		return nil
 	}
-	return &comparisonJSON{c.Model, c.Rival, number(c.Z), number(c.P), number(c.IndependentZ), optional(c.Winner), c.SameLimit}
+	return &comparisonJSON{
+		Model:        c.Model,
+		Rival:        c.Rival,
+		Z:            number(c.Z),
+		P:            number(c.P),
+		IndependentZ: number(c.IndependentZ),
+		Winner:       optional(c.Winner),
+		SameLimit:    c.SameLimit,
+	}
 }
 
 // models returns all models of l. The power law is last, and has the place and
@@ -127,13 +151,17 @@ func (l fittedLog) modelsJSON() []modelJSON {
 		if m.Params == nil {
 			entry.NoFit = optional("no finite fit: " + m.NoFit)
 		} else {
-			entry.Params, entry.CI = map[string]number{}, map[string][2]number{}
-			entry.SE, entry.IndependentSE = map[string]number{}, map[string]number{}
+			entry.Params = map[string]number{}
+			entry.CI = map[string][2]number{}
+			entry.SE = map[string]number{}
+			entry.IndependentSE = map[string]number{}
 		}
 		for _, p := range m.Params {
-			if entry.Params[p.Name] = number(p.Value); !math.IsNaN(p.SE) {
+			entry.Params[p.Name] = number(p.Value)
+			if !math.IsNaN(p.SE) {
 				entry.CI[p.Name] = [2]number{number(p.Low), number(p.High)}
-				entry.SE[p.Name], entry.IndependentSE[p.Name] = number(p.SE), number(p.IndependentSE)
+				entry.SE[p.Name] = number(p.SE)
+				entry.IndependentSE[p.Name] = number(p.IndependentSE)
 			}
 		}
 		if l.Replicates > 0 {
@@ -194,9 +222,27 @@ func (r fitResult) writeJSON(e *json.Encoder, p provenance) error {
 			Problems   []problemJSON   `json:"problems"`
 			provenance
 		}{
-			l.path, optional(r.request.of.Name), l.N, l.Zeros, l.Dropped, l.lacking, number(l.resolution), optional(l.Best),
-			l.verdict(r.request.of), comparisonToJSON(l.Verdict), blocksJSON(l.Blocks), likelihood, l.Replicates,
-			l.modelsJSON(), r.request.by, l.groupsJSON(), levels[0], levels[1:3], l.warningsJSON(), problemsJSON(l.problems), p,
+			File:       l.path,
+			Of:         optional(r.request.of.Name),
+			N:          l.N,
+			Zeros:      l.Zeros,
+			Dropped:    l.Dropped,
+			Lacking:    l.lacking,
+			Resolution: number(l.resolution),
+			Best:       optional(l.Best),
+			Verdict:    l.verdict(r.request.of),
+			Comparison: comparisonToJSON(l.Verdict),
+			Blocks:     blocksJSON(l.Blocks),
+			Likelihood: likelihood,
+			Replicates: l.Replicates,
+			Models:     l.modelsJSON(),
+			By:         r.request.by,
+			Groups:     l.groupsJSON(),
+			Levels:     levels[0],
+			LevelsCI:   levels[1:3],
+			Warnings:   l.warningsJSON(),
+			Problems:   problemsJSON(l.problems),
+			provenance: p,
 		})
 		if err != nil {
 			return err
@@ -207,7 +253,10 @@ func (r fitResult) writeJSON(e *json.Encoder, p provenance) error {
 
 // csv has a row for each parameter, or one for a model or a group that has none.
 func (r fitResult) csv() *table.Table {
-	titles := []string{"file", "n", "zeros", "model", "best", "loglik", "aic", "ks", "parameter", "estimate", "low", "high", "se"}
+	titles := []string{
+		"file", "n", "zeros", "model", "best", "loglik", "aic", "ks", "parameter", "estimate", "low", "high",
+		"se",
+	}
 	if r.request.fit.Bootstrap > 0 {
 		titles = append(titles, "p", "ks_chance")
 	}
@@ -232,15 +281,31 @@ func (r fitResult) csv() *table.Table {
 
 func (l fittedLog) addCSV(t *table.Table, lead ...table.Cell) {
 	for _, m := range l.models() {
-		model := slices.Concat(lead, []table.Cell{table.Int(l.N), table.Int(l.Zeros), table.Text(m.Name),
-			table.Text(strconv.FormatBool(m.Name == l.Best)), table.Float(m.LogLik), table.Float(m.AIC), table.Float(m.KS)})
+		model := slices.Concat(lead, []table.Cell{
+			table.Int(l.N),
+			table.Int(l.Zeros),
+			table.Text(m.Name),
+			table.Text(strconv.FormatBool(m.Name == l.Best)),
+			table.Float(m.LogLik),
+			table.Float(m.AIC),
+			table.Float(m.KS),
+		})
 		if m.Params == nil {
 			t.Row(model...)
 		}
 		g := goodnessOf(m)
 		for _, p := range m.Params {
-			t.Row(append(model, table.Text(p.Name), table.Float(p.Value), table.Float(p.Low), table.Float(p.High), table.Float(p.SE),
-				table.Float(float64(g.P)), table.Float(float64(g.ChanceKS)))...)
+			t.Row(
+				append(
+					model,
+					table.Text(p.Name),
+					table.Float(p.Value),
+					table.Float(p.Low),
+					table.Float(p.High),
+					table.Float(p.SE),
+					table.Float(float64(g.P)),
+					table.Float(float64(g.ChanceKS)),
+				)...)
 		}
 	}
 }

@@ -20,9 +20,19 @@ func (r fitResult) doc() *table.Doc {
 	if r.request.by != "" {
 		return r.groupsDoc()
 	}
-	of, perRow := r.request.of, r.estimatesPerRow()
-	t := &table.Table{Caption: r.caption(), Label: "tab:fits-" + cmp.Or(of.Name, "values"), Columns: table.Columns(1+perRow,
-		slices.Concat([]string{"model"}, []string{"estimate [95% interval]", ""}[:perRow], []string{"ΔAIC", "KS"})...)}
+	of := r.request.of
+	perRow := r.estimatesPerRow()
+	t := &table.Table{
+		Caption: r.caption(),
+		Label:   "tab:fits-" + cmp.Or(of.Name, "values"),
+		Columns: table.Columns(
+			1+perRow,
+			slices.Concat(
+				[]string{"model"},
+				[]string{"estimate [95% interval]", ""}[:perRow],
+				[]string{"ΔAIC", "KS"},
+			)...),
+	}
 	d := new(table.Doc)
 	if len(r.logs) == 1 {
 		l := r.logs[0]
@@ -35,8 +45,12 @@ func (r fitResult) doc() *table.Doc {
 			d.Paragraph(l.tailVerdict(of))
 		}
 		if levels := l.levels(of); levels != nil {
-			d.Paragraph(fmt.Sprintf("The hierarchy model reads this β as %s levels of decision-making; that is no measurement of an organisation.",
-				units.Estimate(float64(levels[0]), float64(levels[1]), float64(levels[2]))))
+			d.Paragraph(
+				fmt.Sprintf(
+					"The hierarchy model reads this β as %s levels of decision-making; that is no measurement of an organisation.",
+					units.Estimate(float64(levels[0]), float64(levels[1]), float64(levels[2])),
+				),
+			)
 		}
 		return d
 	}
@@ -76,11 +90,11 @@ func (l fittedLog) estimateRows(m fit.Model, perRow int) [][]estimateText {
 		case p.Name == "n_tail":
 		case p.Name == "xmin":
 			share := units.Percent(float64(l.Tail.N) / float64(l.N))
-			texts = append(texts, estimateText{p.Name, fmt.Sprintf("%s (top %s)", l.xmin(), share)})
+			texts = append(texts, estimateText{param: p.Name, text: fmt.Sprintf("%s (top %s)", l.xmin(), share)})
 		case math.IsNaN(p.SE):
-			texts = append(texts, estimateText{p.Name, units.Short(p.Value) + " (held)"})
+			texts = append(texts, estimateText{param: p.Name, text: units.Short(p.Value) + " (held)"})
 		default:
-			texts = append(texts, estimateText{p.Name, units.Estimate(p.Value, p.Low, p.High)})
+			texts = append(texts, estimateText{param: p.Name, text: units.Estimate(p.Value, p.Low, p.High)})
 		}
 	}
 	odd := len(texts) % perRow // stands first, so that the rest go in pairs
@@ -185,7 +199,8 @@ func (r fitResult) caption() string {
 		l := r.logs[0]
 		text += fmt.Sprintf(", for %s (n = %s). %s %s", l.name, units.Count(l.N), l.verdict(of), l.intervals())
 	} else {
-		if text += ". Intervals allow for dependence within blocks of values."; len(r.logs[0].Models) > 1 {
+		text += ". Intervals allow for dependence within blocks of values."
+		if len(r.logs[0].Models) > 1 {
 			text += " So does each p, which tests the best model against the next."
 		}
 		if n := r.logs[0].Replicates; n > 0 {

@@ -21,10 +21,18 @@ func (r fitResult) addGoodness(d *table.Doc) {
 	if n == 0 {
 		return
 	}
-	t := &table.Table{Label: "tab:goodness-" + cmp.Or(r.request.of.Name, "values"), Columns: table.Columns(2, "goodness of fit", "", "p", "misfit (KS)", "by chance, up to")}
-	t.Caption = fmt.Sprintf("Each law was simulated %s times, recorded as the data were, and fitted again; p is the share of those samples "+
-		"that fit as badly as the data. The misfit is the most by which the law misses the share of %s below any value; "+
-		"95%% of the samples stay within the last column. %s", units.Count(n), r.request.of.Plural, largeSamples)
+	t := &table.Table{
+		Label:   "tab:goodness-" + cmp.Or(r.request.of.Name, "values"),
+		Columns: table.Columns(2, "goodness of fit", "", "p", "misfit (KS)", "by chance, up to"),
+	}
+	t.Caption = fmt.Sprintf(
+		"Each law was simulated %s times, recorded as the data were, and fitted again; p is the share of those samples "+
+			"that fit as badly as the data. The misfit is the most by which the law misses the share of %s below any value; "+
+			"95%% of the samples stay within the last column. %s",
+		units.Count(n),
+		r.request.of.Plural,
+		largeSamples,
+	)
 	for _, l := range r.logs {
 		if len(r.logs) > 1 {
 			t.Heading(l.name)
@@ -33,7 +41,13 @@ func (r fitResult) addGoodness(d *table.Doc) {
 			if g := m.Goodness; g == nil {
 				t.Row(table.Text(spoken(m.Name)), table.Text("no finite fit"))
 			} else {
-				t.Row(table.Text(spoken(m.Name)), table.Text(outcome(g, m.Name)), goodnessCell(g), misfitCell(m.KS), misfitCell(g.ChanceKS))
+				t.Row(
+					table.Text(spoken(m.Name)),
+					table.Text(outcome(g, m.Name)),
+					goodnessCell(g),
+					misfitCell(m.KS),
+					misfitCell(g.ChanceKS),
+				)
 			}
 		}
 	}

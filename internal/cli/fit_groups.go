@@ -42,7 +42,8 @@ func (c *console) fitGroups(ctx context.Context, t *job.Table, s sample, r fitRe
 		return nil, about(s.path, fmt.Errorf("--by %s gives %s groups, and the most is %s; select fewer jobs",
 			r.by, units.Count(len(groups)), units.Count(mostGroups)))
 	}
-	options, steps := r.options(s), max(1, r.fit.Bootstrap)
+	options := r.options(s)
+	steps := max(1, r.fit.Bootstrap)
 	bar := c.progress("fitting each "+r.by+" of "+s.name, int64(len(groups))*int64(steps))
 	defer bar.finish()
 	options.Progress = func() { bar.add(1) }
@@ -89,12 +90,16 @@ func (c *console) noticeAboutGroups(path string, groups []fittedGroup, r fitRequ
 	} {
 		count := 0
 		for _, g := range groups {
-			if g.Result != nil && slices.ContainsFunc(g.Warnings, func(w fit.Warning) bool { return w.Kind == kind[0] }) {
+			if g.Result != nil &&
+				slices.ContainsFunc(g.Warnings, func(w fit.Warning) bool { return w.Kind == kind[0] }) {
 				count++
 			}
 		}
 		if count > 0 {
-			c.noticeAbout(path, fmt.Sprintf("in %s of %s, %s", units.Count(count), units.Plural(len(groups), "group"), kind[1]))
+			c.noticeAbout(
+				path,
+				fmt.Sprintf("in %s of %s, %s", units.Count(count), units.Plural(len(groups), "group"), kind[1]),
+			)
 		}
 	}
 }

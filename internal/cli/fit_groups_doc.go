@@ -27,7 +27,14 @@ func (l fittedLog) beta() *fit.Param {
 func (r fitResult) groupsDoc() *table.Doc {
 	of, by := r.request.of, r.request.by
 	titles := []string{by, "best law", "n", "x0", "β [95% interval]", "KS"}
-	t := &table.Table{Caption: fmt.Sprintf("The stretched exponential, fitted to the %s of each %s%s. ", of.Plural, groupNoun(by), r.restrictions())}
+	t := &table.Table{
+		Caption: fmt.Sprintf(
+			"The stretched exponential, fitted to the %s of each %s%s. ",
+			of.Plural,
+			groupNoun(by),
+			r.restrictions(),
+		),
+	}
 	t.Label = "tab:fits-" + of.Name + "-by-" + by
 	if of.Unit != "" {
 		titles[3] += " (" + of.Unit + ")"
@@ -43,13 +50,18 @@ func (r fitResult) groupsDoc() *table.Doc {
 		ranked = append(ranked, "the "+spoken(m.Name))
 	}
 	if len(ranked) > 1 {
-		t.Caption += "Of " + enumerate(ranked) + ", the best law has the lowest AIC; a ? marks a lead that could be chance. "
+		t.Caption += "Of " + enumerate(
+			ranked,
+		) + ", the best law has the lowest AIC; a ? marks a lead that could be chance. "
 	}
 	t.Caption += "Intervals allow for dependence within blocks of values."
 	if n := r.request.fit.Bootstrap; n > 0 {
 		titles = append(titles, "p")
-		t.Caption += fmt.Sprintf(" They come from %s resamples, and p tests the stretched exponential against as many simulated logs. %s",
-			units.Count(n), largeSamples)
+		t.Caption += fmt.Sprintf(
+			" They come from %s resamples, and p tests the stretched exponential against as many simulated logs. %s",
+			units.Count(n),
+			largeSamples,
+		)
 	}
 	t.Columns = table.Columns(2, titles...)
 
@@ -62,7 +74,11 @@ func (r fitResult) groupsDoc() *table.Doc {
 		}
 		for _, g := range l.groups {
 			if g.Result == nil {
-				t.Row(table.Text(shortGroupName(g.name)), table.Text("too few values"), table.Number(units.Count(g.values)))
+				t.Row(
+					table.Text(shortGroupName(g.name)),
+					table.Text("too few values"),
+					table.Number(units.Count(g.values)),
+				)
 			} else {
 				g.addGroupRow(t, g.name)
 			}
@@ -107,24 +123,41 @@ func (l fittedLog) addGroupRow(t *table.Table, name string) {
 		t.Row(append(row, table.Cell{}, table.Text("no finite fit"))...)
 		return
 	}
-	x0, beta, digits := m.Param("x0"), m.Param("beta"), 3
+	x0 := m.Param("x0")
+	beta := m.Param("beta")
+	digits := 3
 	if x0.High-x0.Low > x0.Value {
 		digits = 2
 	}
 	unit := math.Pow10(int(math.Floor(math.Log10(x0.Value))) + 1 - digits)
-	t.Row(append(row, table.Number(units.Significant(math.Round(x0.Value/unit)*unit, digits)),
-		table.Number(units.Estimate(beta.Value, beta.Low, beta.High)), table.Number(units.Fixed(m.KS, 3)), goodnessCell(m.Goodness))...)
+	t.Row(append(
+		row,
+		table.Number(units.Significant(math.Round(x0.Value/unit)*unit, digits)),
+		table.Number(
+			units.Estimate(beta.Value, beta.Low, beta.High),
+		),
+		table.Number(units.Fixed(m.KS, 3)),
+		goodnessCell(m.Goodness),
+	)...)
 }
 
 // betaRange says in a sentence how far β differs between the groups.
 func (l fittedLog) betaRange(by string) string {
-	groups := slices.DeleteFunc(slices.Clone(l.groups), func(g fittedGroup) bool { return g.beta() == nil || g.unknown })
+	groups := slices.DeleteFunc(
+		slices.Clone(l.groups),
+		func(g fittedGroup) bool { return g.beta() == nil || g.unknown },
+	)
 	if len(groups) < 2 {
-		return fmt.Sprintf("There is nothing to compare: β can be fitted for %s %s.", []string{"no", "only one"}[len(groups)], groupNoun(by))
+		return fmt.Sprintf(
+			"There is nothing to compare: β can be fitted for %s %s.",
+			[]string{"no", "only one"}[len(groups)],
+			groupNoun(by),
+		)
 	}
 	var which string
 	if !quantity.Ordered(by) && len(groups) > mostDrawn {
-		groups, which = groups[:mostDrawn], fmt.Sprintf(", among the %d with the most jobs", mostDrawn)
+		groups = groups[:mostDrawn]
+		which = fmt.Sprintf(", among the %d with the most jobs", mostDrawn)
 	}
 	low, high := groups[0], groups[0]
 	for _, g := range groups {

@@ -17,9 +17,13 @@ func (l fittedLog) drawnGroups(by string) (groups []fittedGroup, notes []string)
 		return g.beta() == nil && (g.unknown || !quantity.Ordered(by))
 	})
 	if !quantity.Ordered(by) && len(groups) > mostDrawn {
-		return groups[:mostDrawn], []string{fmt.Sprintf("The %d busiest of %s", mostDrawn, units.Plural(len(l.groups), by))}
+		return groups[:mostDrawn], []string{
+			fmt.Sprintf("The %d busiest of %s", mostDrawn, units.Plural(len(l.groups), by)),
+		}
 	}
-	if lacking := len(slices.DeleteFunc(slices.Clone(l.groups), func(g fittedGroup) bool { return g.beta() != nil })); lacking > 0 {
+	if lacking := len(
+		slices.DeleteFunc(slices.Clone(l.groups), func(g fittedGroup) bool { return g.beta() != nil }),
+	); lacking > 0 {
 		notes = []string{"No fit for " + units.Plural(lacking, "group")}
 	}
 	return groups, notes
@@ -33,7 +37,8 @@ func (l fittedLog) groupsFigure(r fitRequest) (plots.Figure, error) {
 	if sideways {
 		slices.Reverse(groups)
 	}
-	names, value := plots.Axis{Label: capitalized(r.by)}, plots.Axis{Label: "β of the " + r.of.Plural}
+	names := plots.Axis{Label: capitalized(r.by)}
+	value := plots.Axis{Label: "β of the " + r.of.Plural}
 	if r.by == "size" {
 		names.Label = "Jobs by processors × run time"
 	}
@@ -42,9 +47,12 @@ func (l fittedLog) groupsFigure(r fitRequest) (plots.Figure, error) {
 	for i, g := range groups {
 		names.Categories = append(names.Categories, shortGroupName(g.name))
 		if beta, at, gap := g.beta(), float64(i), math.NaN(); beta != nil {
-			points.X, points.Y = append(points.X, at), append(points.Y, beta.Value)
-			points.Low, points.High = append(points.Low, beta.Low), append(points.High, beta.High)
-			bars.X, bars.Y = append(bars.X, at, at, gap), append(bars.Y, beta.Low, beta.High, gap)
+			points.X = append(points.X, at)
+			points.Y = append(points.Y, beta.Value)
+			points.Low = append(points.Low, beta.Low)
+			points.High = append(points.High, beta.High)
+			bars.X = append(bars.X, at, at, gap)
+			bars.Y = append(bars.Y, beta.Low, beta.High, gap)
 		}
 	}
 	if len(points.X) == 0 {
@@ -54,12 +62,18 @@ func (l fittedLog) groupsFigure(r fitRequest) (plots.Figure, error) {
 	var series []plots.Series
 	if beta := l.beta(); beta != nil {
 		whole := level("All jobs", beta.Value)
-		whole.Detail, whole.Color, whole.Pattern = units.Estimate(beta.Value, beta.Low, beta.High), color.Gray{Y: 0x70}, 2
+		whole.Detail = units.Estimate(beta.Value, beta.Low, beta.High)
+		whole.Color = color.Gray{Y: 0x70}
+		whole.Pattern = 2
 		series = append(series, whole)
 	}
 	if !sideways {
 		points.Name += ", with its 95% interval"
-		return plots.Figure{X: names, Panels: []plots.Panel{{Y: value, Series: append(series, points)}}, Notes: notes}, nil
+		return plots.Figure{
+			X:      names,
+			Panels: []plots.Panel{{Y: value, Series: append(series, points)}},
+			Notes:  notes,
+		}, nil
 	}
 	points.Low, points.High = nil, nil // error bars are always upright
 	series = append(series, points, bars)

@@ -21,16 +21,21 @@ import (
 
 func fitFlags() []cli.Flag {
 	return []cli.Flag{
-		choiceFlag{&cli.StringFlag{Name: "of", Value: "gap",
-			Usage: "WHAT: gap, run, wait, procs, area or start-gap"}, quantity.Names()},
+		choiceFlag{StringFlag: &cli.StringFlag{Name: "of", Value: "gap",
+			Usage: "WHAT: gap, run, wait, procs, area or start-gap"}, choices: quantity.Names()},
 		&cli.BoolFlag{Name: "values", Usage: "the files hold plain numbers, not logs"},
-		choiceFlag{&cli.StringFlag{Name: "zeros", Value: "keep",
-			Usage: "keep|drop: drop zeros, such as job arrays leave"}, []string{"keep", "drop"}},
+		choiceFlag{StringFlag: &cli.StringFlag{Name: "zeros", Value: "keep",
+			Usage: "keep|drop: drop zeros, such as job arrays leave"}, choices: []string{"keep", "drop"}},
 		&cli.StringFlag{Name: "min", Usage: "X: drop smaller values, and condition the fit on that"},
 		&cli.StringFlag{Name: "max", Usage: "X: drop larger values, and condition the fit on that"},
-		&cli.StringFlag{Name: "resolution", Usage: "X: the step of the values, or 0 if exact; by default the data tell"},
-		choiceFlag{&cli.StringFlag{Name: "likelihood",
-			Usage: "KIND: interval (the default), or floored, exact for whole-second stamps"}, []string{"interval", "floored"}},
+		&cli.StringFlag{
+			Name:  "resolution",
+			Usage: "X: the step of the values, or 0 if exact; by default the data tell",
+		},
+		choiceFlag{StringFlag: &cli.StringFlag{
+			Name:  "likelihood",
+			Usage: "KIND: interval (the default), or floored, exact for whole-second stamps",
+		}, choices: []string{"interval", "floored"}},
 		&cli.StringSliceFlag{Name: "models", Usage: "A,B: some of the laws above, or all"},
 	}
 }
@@ -47,7 +52,12 @@ type fitRequest struct {
 
 // readFitRequest reads fitFlags. A command may let --models take further words.
 func readFitRequest(f *flagReader, modelWords ...string) fitRequest {
-	r := fitRequest{input: readInput(f), of: quantity.Named(f.choice("of")), plain: f.Bool("values"), haveResolution: f.IsSet("resolution")}
+	r := fitRequest{
+		input:          readInput(f),
+		of:             quantity.Named(f.choice("of")),
+		plain:          f.Bool("values"),
+		haveResolution: f.IsSet("resolution"),
+	}
 	parseValue := units.ParseSeconds
 	if r.of.Name == quantity.Procs.Name {
 		parseValue = within(0, math.MaxInt32)
@@ -58,7 +68,11 @@ func readFitRequest(f *flagReader, modelWords ...string) fitRequest {
 		DropZeros:  f.choice("zeros") == "drop",
 		Min:        parsed(f, "min", parseValue),
 		Max:        parsed(f, "max", above0(parseValue)),
-		Models:     parsedList(f, "models", func(text string) (string, error) { return parseModel(text, append(modelWords, "all")) }),
+		Models: parsedList(
+			f,
+			"models",
+			func(text string) (string, error) { return parseModel(text, append(modelWords, "all")) },
+		),
 	}
 	if slices.Contains(r.fit.Models, "all") {
 		r.fit.Models = fit.Models()
@@ -106,7 +120,8 @@ func (c *console) loadSample(ctx context.Context, path, name string, r fitReques
 	if r.plain {
 		var err error
 		s.data.Values, s.problems, err = c.loadValues(ctx, path, r.input)
-		if !r.haveResolution && !slices.ContainsFunc(s.data.Values, func(v float64) bool { return v != math.Trunc(v) }) {
+		if !r.haveResolution &&
+			!slices.ContainsFunc(s.data.Values, func(v float64) bool { return v != math.Trunc(v) }) {
 			s.resolution = r.of.Resolution(s.data.Values)
 		}
 		s.data.Gaps = r.fit.Floored
@@ -116,7 +131,8 @@ func (c *console) loadSample(ctx context.Context, path, name string, r fitReques
 	if err != nil {
 		return s, err
 	}
-	if s.problems = t.Problems; r.by != "" {
+	s.problems = t.Problems
+	if r.by != "" {
 		s.jobs = t
 	}
 	s.data, s.lacking = r.of.Sample(t)
@@ -126,7 +142,10 @@ func (c *console) loadSample(ctx context.Context, path, name string, r fitReques
 	case len(s.data.Values) == 0:
 		return s, about(path, fmt.Errorf("there is only one job, so there are no %s", r.of.Plural))
 	case s.lacking > 0:
-		c.noticeAbout(path, fmt.Sprintf("%s left out for lack of what --of %s needs", units.Plural(s.lacking, "job"), r.of.Name))
+		c.noticeAbout(
+			path,
+			fmt.Sprintf("%s left out for lack of what --of %s needs", units.Plural(s.lacking, "job"), r.of.Name),
+		)
 	}
 	if !r.haveResolution {
 		s.resolution = r.of.Resolution(s.data.Values)

@@ -51,14 +51,34 @@ func (l fittedLog) verdict(of quantity.Quantity) string {
 		if r.Best == fit.Lognormal {
 			saving = "three parameters less"
 		}
-		return fmt.Sprintf("The %s fits the %s as well as %s, with %s%s.", best, of.Plural, enumerate(others), saving, misfit)
+		return fmt.Sprintf(
+			"The %s fits the %s as well as %s, with %s%s.",
+			best,
+			of.Plural,
+			enumerate(others),
+			saving,
+			misfit,
+		)
 	case c.Winner != r.Best:
-		return fmt.Sprintf("For the %s it is too close to call between the %s and the %s (%s)%s.",
-			of.Plural, best, spoken(c.Rival), units.PValue(c.P), strings.Replace(misfit, "though it is no", "and the first is no", 1))
+		return fmt.Sprintf(
+			"For the %s it is too close to call between the %s and the %s (%s)%s.",
+			of.Plural,
+			best,
+			spoken(c.Rival),
+			units.PValue(c.P),
+			strings.Replace(misfit, "though it is no", "and the first is no", 1),
+		)
 	case c.P > clearly:
 		best += " probably"
 	}
-	return fmt.Sprintf("The %s fits the %s best, ahead of the %s (%s)%s.", best, of.Plural, spoken(c.Rival), units.PValue(c.P), misfit)
+	return fmt.Sprintf(
+		"The %s fits the %s best, ahead of the %s (%s)%s.",
+		best,
+		of.Plural,
+		spoken(c.Rival),
+		units.PValue(c.P),
+		misfit,
+	)
 }
 
 // tallyVerdicts says in one sentence how often each law fits best.
@@ -74,10 +94,22 @@ func tallyVerdicts(logs []fittedLog, of quantity.Quantity) string {
 	}
 	models := slices.DeleteFunc(fit.Models(), func(name string) bool { return wins[name] == 0 })
 	if len(models) == 0 {
-		return fmt.Sprintf("In none of the %s does one law clearly fit the %s best.", units.Plural(len(logs), "log"), of.Plural)
+		return fmt.Sprintf(
+			"In none of the %s does one law clearly fit the %s best.",
+			units.Plural(len(logs), "log"),
+			of.Plural,
+		)
 	}
 	slices.SortStableFunc(models, func(a, b string) int { return wins[b] - wins[a] })
-	parts := []string{fmt.Sprintf("The %s fits the %s best in %d of %s", spoken(models[0]), of.Plural, wins[models[0]], units.Plural(len(logs), "log"))}
+	parts := []string{
+		fmt.Sprintf(
+			"The %s fits the %s best in %d of %s",
+			spoken(models[0]),
+			of.Plural,
+			wins[models[0]],
+			units.Plural(len(logs), "log"),
+		),
+	}
 	for _, name := range models[1:] {
 		parts = append(parts, fmt.Sprintf("the %s in %d", spoken(name), wins[name]))
 	}
@@ -116,7 +148,8 @@ func (l fittedLog) tailVerdict(of quantity.Quantity) string {
 	const beats, loses, undecided = "beats", "loses to", "is undecided against"
 	rivals := map[string][]string{}
 	for _, c := range t.Rivals {
-		outcome, reason := undecided, units.PValue(c.P)
+		outcome := undecided
+		reason := units.PValue(c.P)
 		switch {
 		case c.SameLimit:
 			reason = "which runs off toward the same power law"

@@ -91,10 +91,12 @@ func (f *flagReader) list(name string) []string {
 	seen := map[string]bool{}
 	for _, value := range f.StringSlice(name) {
 		for entry := range strings.SplitSeq(value, ",") {
-			if entry = strings.TrimSpace(entry); entry == "" {
+			entry = strings.TrimSpace(entry)
+			if entry == "" {
 				f.check(name, value, errors.New("an entry is empty"))
 			} else if !seen[entry] {
-				entries, seen[entry] = append(entries, entry), true
+				entries = append(entries, entry)
+				seen[entry] = true
 			}
 		}
 	}
@@ -107,7 +109,8 @@ func parsedList[T comparable](f *flagReader, name string, parse func(string) (T,
 	seen := map[T]bool{}
 	for _, entry := range f.list(name) {
 		v, err := parse(entry)
-		if f.check(name, entry, err); !seen[v] {
+		f.check(name, entry, err)
+		if !seen[v] {
 			values, seen[v] = append(values, v), true
 		}
 	}

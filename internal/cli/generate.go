@@ -28,16 +28,25 @@ tracekit generate --like log.swf --beta 0.4 --jobs 1e6 -o burstier.parquet
 tracekit generate --like log.swf --model exponential --load 0.9 -o poisson.swf.gz
 tracekit generate --levels 4 -o - | tracekit replay -`,
 		Flags: slices.Concat([]cli.Flag{
-			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "FILE: the log to write, or - for standard output"},
+			&cli.StringFlag{
+				Name:    "output",
+				Aliases: []string{"o"},
+				Usage:   "FILE: the log to write, or - for standard output",
+			},
 			outputFormatFlag(),
 			seedFlag(""),
 		}, workloadFlags(false), logFlags()),
 		Action: func(ctx *cli.Context) error {
 			f := &flagReader{Context: ctx}
-			request, seed := readWorkloadRequest(f), readSeed(f)
+			request := readWorkloadRequest(f)
+			seed := readSeed(f)
 			switch {
 			case f.NArg() > 0:
-				f.refuse(errors.New("generate takes no bare file name; name the file to write with -o, and a log to imitate with --like"))
+				f.refuse(
+					errors.New(
+						"generate takes no bare file name; name the file to write with -o, and a log to imitate with --like",
+					),
+				)
 			case !f.IsSet("output"):
 				f.refuse(errors.New("name the file to write, as in -o log.swf"))
 			case max(len(request.betas), len(request.loads), len(request.procs)) > 1:
@@ -63,10 +72,12 @@ func (c *console) generate(ctx context.Context, request workloadRequest, seed ui
 	if err != nil {
 		return err
 	}
-	if r.Seed = seed; r.load >= 1 {
+	r.Seed = seed
+	if r.load >= 1 {
 		c.notice(overloadWarning(r.load))
 	}
-	target.options.Header, target.options.Like = o.header(r), o.log
+	target.options.Header = o.header(r)
+	target.options.Like = o.log
 	bar := c.progress("writing "+shortName(target.path), int64(r.Jobs))
 	defer bar.finish()
 	var last job.Time
@@ -74,20 +85,27 @@ func (c *console) generate(ctx context.Context, request workloadRequest, seed ui
 	notes, err := c.streamLog(ctx, target, func(w *trace.Writer) error {
 		return synth.Generate(ctx, r.Spec, func(j *job.Job) error {
 			bar.add(1)
-			if last = j.Submit; r.procs != job.Unknown && int(cmp.Or(max(j.RequestedProcs, 0), j.Procs)) > r.procs {
+			last = j.Submit
+			if r.procs != job.Unknown && int(cmp.Or(max(j.RequestedProcs, 0), j.Procs)) > r.procs {
 				tooWide++
 			}
 			return w.Write(j)
 		})
 	})
-	if bar.finish(); err != nil {
+	bar.finish()
+	if err != nil {
 		return err
 	}
 	c.notice("gaps from the " + spokenLaw(r.Gaps))
 	c.notice(fmt.Sprintf("jobs like those of %s, %s", o.Name, r.rate()))
 	// With a heavy tail, much of the mean lies in gaps too rare to be drawn.
 	if drawn := last.Seconds() / float64(r.Jobs-1); r.Jobs > 1 && math.Abs(drawn/r.meanGap-1) > 0.2 {
-		c.notice(fmt.Sprintf("the gaps that were drawn have a mean of %s s, so this log's load differs too", units.Short(drawn)))
+		c.notice(
+			fmt.Sprintf(
+				"the gaps that were drawn have a mean of %s s, so this log's load differs too",
+				units.Short(drawn),
+			),
+		)
 	}
 	if tooWide > 0 {
 		c.notice(fmt.Sprintf("jobs wider than the machine, which a replay skips: %s", units.Count(tooWide)))
@@ -122,7 +140,10 @@ func (r recipe) rate() string {
 
 // header says how a log was made, and which parts are our assumptions.
 func (o *origin) header(r recipe) job.Header {
-	h := job.Header{{Key: "Computer", Value: "synthetic, like " + o.Name}, {Key: "MaxJobs", Value: strconv.Itoa(r.Jobs)}}
+	h := job.Header{
+		{Key: "Computer", Value: "synthetic, like " + o.Name},
+		{Key: "MaxJobs", Value: strconv.Itoa(r.Jobs)},
+	}
 	if r.procs != job.Unknown {
 		h = append(h, job.Fact{Key: "MaxProcs", Value: strconv.Itoa(r.procs)})
 	}

@@ -52,7 +52,8 @@ func describeFlag(flag cli.Flag) string {
 	for _, name := range flag.Names() {
 		names = append(names, dashed(name))
 	}
-	line, usage := strings.Join(names, ", "), ""
+	line := strings.Join(names, ", ")
+	usage := ""
 	if f, ok := flag.(cli.DocGenerationFlag); ok {
 		usage = f.GetUsage()
 		if value, rest, named := strings.Cut(usage, ": "); named && f.TakesValue() {

@@ -33,12 +33,20 @@ tracekit hierarchy --plot family.pdf`,
 			&cli.StringFlag{Name: "ref-x0", Value: "524", Usage: "TIME: the x0 of that law"},
 			&cli.StringFlag{Name: "below", Value: "60", Usage: "TIME: give the chance of a shorter gap"},
 			&cli.StringFlag{Name: "above", Value: "3600", Usage: "TIME: give the chance of a longer gap"},
-			&cli.StringSliceFlag{Name: "deciders", Usage: "A,B: deciders at each level, for the time scales (default 3,4,5,6)"},
-			&cli.StringFlag{Name: "first-scale", Usage: "TIME: the time scale of level 1; by default scales are multiples of it"},
+			&cli.StringSliceFlag{
+				Name:  "deciders",
+				Usage: "A,B: deciders at each level, for the time scales (default 3,4,5,6)",
+			},
+			&cli.StringFlag{
+				Name:  "first-scale",
+				Usage: "TIME: the time scale of level 1; by default scales are multiples of it",
+			},
 		}, plotFlags("the densities for β = 0.1 to 1"), outputFlags()),
 		Action: func(ctx *cli.Context) error {
 			f := &flagReader{Context: ctx}
-			r, figure, out := readHierarchy(f), readFigureRequest(f, "plot"), readOutput(f)
+			r := readHierarchy(f)
+			figure := readFigureRequest(f, "plot")
+			out := readOutput(f)
 			if f.NArg() > 0 {
 				f.refuse(errors.New(`hierarchy reads no file; "tracekit fit LOG" gives a log's β and its levels`))
 			}
@@ -98,8 +106,11 @@ type hierarchyRow struct {
 func readHierarchy(f *flagReader) *hierarchyResult {
 	duration := above0(units.ParseSeconds)
 	r := &hierarchyResult{
-		alpha: parsed(f, "alpha", within(0.01, 1000)), below: parsed(f, "below", duration), above: parsed(f, "above", duration),
-		deciders: parsedList(f, "deciders", within(0, 30)), firstScale: parsed(f, "first-scale", duration),
+		alpha:      parsed(f, "alpha", within(0.01, 1000)),
+		below:      parsed(f, "below", duration),
+		above:      parsed(f, "above", duration),
+		deciders:   parsedList(f, "deciders", within(0, 30)),
+		firstScale: parsed(f, "first-scale", duration),
 	}
 	r.meanGap = synth.Stretched(parsed(f, "ref-x0", duration), parsed(f, "ref-beta", parseBeta)).Mean()
 	if len(r.deciders) == 0 {
@@ -132,7 +143,16 @@ func (r *hierarchyResult) law(beta float64) distuv.Weibull {
 
 func (r *hierarchyResult) addRow(levels, beta float64) {
 	law := r.law(beta)
-	r.rows = append(r.rows, hierarchyRow{levels, beta, law.Lambda, law.CDF(r.below), law.Survival(r.above)})
+	r.rows = append(
+		r.rows,
+		hierarchyRow{
+			levels: levels,
+			beta:   beta,
+			x0:     law.Lambda,
+			pBelow: law.CDF(r.below),
+			pAbove: law.Survival(r.above),
+		},
+	)
 }
 
 // scales returns the time scale of each level, up to the most that a row has or 10.

@@ -11,7 +11,13 @@ import (
 // This file writes the hierarchy's rows and time scales.
 
 func (row hierarchyRow) fields() []field {
-	return []field{{"levels", row.levels}, {"beta", row.beta}, {"x0", row.x0}, {"p_below", row.pBelow}, {"p_above", row.pAbove}}
+	return []field{
+		{"levels", row.levels},
+		{"beta", row.beta},
+		{"x0", row.x0},
+		{"p_below", row.pBelow},
+		{"p_above", row.pAbove},
+	}
 }
 
 func (r *hierarchyResult) writeJSON(e *json.Encoder, p provenance) error {
@@ -25,14 +31,14 @@ func (r *hierarchyResult) writeJSON(e *json.Encoder, p provenance) error {
 	}
 	var scales []scalesJSON
 	for _, deciders := range r.deciders {
-		scales = append(scales, scalesJSON{deciders, r.scales(deciders)})
+		scales = append(scales, scalesJSON{Deciders: deciders, Scales: r.scales(deciders)})
 	}
 	return e.Encode(struct {
 		MeanGap    number       `json:"mean_gap"`
 		Rows       []object     `json:"rows"`
 		TimeScales []scalesJSON `json:"time_scales"`
 		provenance
-	}{number(r.meanGap), rows, scales, p})
+	}{MeanGap: number(r.meanGap), Rows: rows, TimeScales: scales, provenance: p})
 }
 
 func (r *hierarchyResult) csv() *table.Table {
@@ -45,7 +51,11 @@ func (r *hierarchyResult) csv() *table.Table {
 
 func (r *hierarchyResult) doc() *table.Doc {
 	d := new(table.Doc)
-	lead := fmt.Sprintf("Stretched exponentials with a mean gap of %s s, where β = %s/(%[2]s + levels).", units.Short(r.meanGap), units.Short(r.alpha))
+	lead := fmt.Sprintf(
+		"Stretched exponentials with a mean gap of %s s, where β = %s/(%[2]s + levels).",
+		units.Short(r.meanGap),
+		units.Short(r.alpha),
+	)
 	d.Paragraph(lead)
 	t := &table.Table{Caption: lead, Label: "tab:hierarchy", Columns: table.Columns(0, "levels", "β", "x0 (s)",
 		"P(gap < "+units.Exact(r.below)+" s)", "P(gap > "+units.Exact(r.above)+" s)")}
@@ -60,7 +70,13 @@ func (r *hierarchyResult) doc() *table.Doc {
 		if r.paper {
 			beta = units.Fixed(row.beta, 2)
 		}
-		t.Row(table.Number(units.Short(row.levels)), table.Number(beta), table.Number(units.Significant(row.x0, 5)), chance(row.pBelow), chance(row.pAbove))
+		t.Row(
+			table.Number(units.Short(row.levels)),
+			table.Number(beta),
+			table.Number(units.Significant(row.x0, 5)),
+			chance(row.pBelow),
+			chance(row.pAbove),
+		)
 	}
 	d.Table(t)
 
@@ -68,7 +84,11 @@ func (r *hierarchyResult) doc() *table.Doc {
 	for _, deciders := range r.deciders {
 		titles = append(titles, units.Short(deciders)+" deciders")
 	}
-	t = &table.Table{Caption: "The time scale of each level.", Label: "tab:time-scales", Columns: table.Columns(1, titles...)}
+	t = &table.Table{
+		Caption: "The time scale of each level.",
+		Label:   "tab:time-scales",
+		Columns: table.Columns(1, titles...),
+	}
 	for level := range r.scales(0) {
 		row := []table.Cell{table.Text(fmt.Sprint("level ", level+1))}
 		for _, deciders := range r.deciders {

@@ -18,7 +18,8 @@ func (r *hierarchyResult) figure() plots.Figure {
 		s := plots.Series{Name: "β = " + units.Fixed(law.K, 1)}
 		for k := -decadesBelow * perDecade; k <= decadesAbove*perDecade; k++ {
 			x := r.meanGap * math.Pow(10, float64(k)/perDecade)
-			s.X, s.Y = append(s.X, x), append(s.Y, law.Prob(x))
+			s.X = append(s.X, x)
+			s.Y = append(s.Y, law.Prob(x))
 		}
 		panel.Series = append(panel.Series, s)
 	}

@@ -29,7 +29,10 @@ tracekit info logs/*.swf --format csv`,
 		}, logFlags(), outputFlags()),
 		Action: func(ctx *cli.Context) error {
 			f := &flagReader{Context: ctx}
-			files, procs, in, out := f.files(true), parsed(f, "procs", parseCount), readInput(f), readOutput(f)
+			files := f.files(true)
+			procs := parsed(f, "procs", parseCount)
+			in := readInput(f)
+			out := readOutput(f)
 			if err := f.err(); err != nil {
 				return err
 			}
@@ -57,7 +60,15 @@ type logInfo struct {
 }
 
 func newLogInfo(path, name string, l selectedLog, in input) logInfo {
-	return logInfo{path, name, l.Format, in.selection.String(), l.Empty().Locate, overview.Of(l.Table), measureBurstiness(l)}
+	return logInfo{
+		path:       path,
+		name:       name,
+		format:     l.Format,
+		selection:  in.selection.String(),
+		locate:     l.Empty().Locate,
+		Overview:   overview.Of(l.Table),
+		burstiness: measureBurstiness(l),
+	}
 }
 
 func (l logInfo) users() float64 { return cmp.Or(float64(l.Users), math.NaN()) }
@@ -120,10 +131,16 @@ func (l logInfo) facts() *table.Table {
 	}
 	add("processors", procs)
 	if !l.First.IsZero() {
-		add("submitted", fmt.Sprintf("%s to %s (%s)", l.First.Format(minuteLayout), l.Last.Format(minuteLayout), l.First.Location()))
+		add(
+			"submitted",
+			fmt.Sprintf("%s to %s (%s)", l.First.Format(minuteLayout), l.Last.Format(minuteLayout), l.First.Location()),
+		)
 	}
 	if l.Gaps.N > 0 {
-		add("zero gaps", fmt.Sprintf("%s (%s)", units.Count(l.ZeroGaps), units.Percent(float64(l.ZeroGaps)/float64(l.Gaps.N))))
+		add(
+			"zero gaps",
+			fmt.Sprintf("%s (%s)", units.Count(l.ZeroGaps), units.Percent(float64(l.ZeroGaps)/float64(l.Gaps.N))),
+		)
 	}
 	return t
 }

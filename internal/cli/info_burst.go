@@ -42,13 +42,28 @@ func (f flurry) lasting() string {
 
 func measureBurstiness(l selectedLog) burstiness {
 	a := burst.ArrivalsOf(l.Table)
-	b := burstiness{Measures: a.Measure(), jobs: l.Len(), zone: zoneOf(a), rule: burst.FindFlurries(l.whole), dropped: l.noFlurries}
+	b := burstiness{
+		Measures: a.Measure(),
+		jobs:     l.Len(),
+		zone:     zoneOf(a),
+		rule:     burst.FindFlurries(l.whole),
+		dropped:  l.noFlurries,
+	}
 	var list []burst.Flurry
 	list, b.flurryJobs = b.rule.Among(l.Table)
 	first, _ := l.whole.Span()
 	for _, f := range list {
 		date, _ := l.Date(f.First)
-		b.flurries = append(b.flurries, flurry{l.Names().Text(f.User), f.Jobs, (f.First - first).Seconds(), (f.Last - f.First).Seconds(), date})
+		b.flurries = append(
+			b.flurries,
+			flurry{
+				user:   l.Names().Text(f.User),
+				jobs:   f.Jobs,
+				start:  (f.First - first).Seconds(),
+				length: (f.Last - f.First).Seconds(),
+				date:   date,
+			},
+		)
 	}
 	return b
 }
@@ -62,7 +77,8 @@ func zoneOf(a burst.Arrivals) string {
 
 func (b burstiness) addTo(d *table.Doc, name string) {
 	const mostFlurries = 5
-	if d.Paragraph(b.verdict()); b.jobs < burst.MinJobs {
+	d.Paragraph(b.verdict())
+	if b.jobs < burst.MinJobs {
 		return
 	}
 	t := &table.Table{Caption: "Burstiness of " + name + ".", Columns: table.Columns(2, "", "")}
@@ -72,10 +88,14 @@ func (b burstiness) addTo(d *table.Doc, name string) {
 	} {
 		t.Row(table.Text(row[0]), table.Text(row[1]))
 	}
-	if d.Table(t); len(b.flurries) == 0 {
+	d.Table(t)
+	if len(b.flurries) == 0 {
 		return
 	}
-	t = &table.Table{Caption: "The largest flurries in " + name + ".", Columns: table.Columns(2, "user", "flurry from", "lasting", "jobs")}
+	t = &table.Table{
+		Caption: "The largest flurries in " + name + ".",
+		Columns: table.Columns(2, "user", "flurry from", "lasting", "jobs"),
+	}
 	for _, f := range b.flurries[:min(len(b.flurries), mostFlurries)] {
 		from := units.Duration(f.start) + " into the log"
 		if !f.date.IsZero() {
@@ -128,7 +148,8 @@ func (b burstiness) cycle(c burst.Cycle, turns string, when func(int) string) st
 		return "none that stands out from chance"
 	}
 	peak, trough := c.Extremes()
-	high, low := units.Fixed(c.Rates[peak]/c.Mean, 1), units.Fixed(c.Rates[trough]/c.Mean, 1)
+	high := units.Fixed(c.Rates[peak]/c.Mean, 1)
+	low := units.Fixed(c.Rates[trough]/c.Mean, 1)
 	if b.zone == "" {
 		return fmt.Sprintf("from %s to %s times the mean rate; without a calendar, it is unknown when", low, high)
 	}
@@ -157,7 +178,11 @@ func (b burstiness) correlations() string {
 			parts = append(parts, fmt.Sprintf("%s at lag %d", units.Fixed(c.Value, 2), c.Lag))
 		}
 	}
-	return fmt.Sprintf("%s (ranks of gaps; chance: ±%s)", strings.Join(parts, ", "), units.Significant(b.Autocorrelation[0].Chance, 1))
+	return fmt.Sprintf(
+		"%s (ranks of gaps; chance: ±%s)",
+		strings.Join(parts, ", "),
+		units.Significant(b.Autocorrelation[0].Chance, 1),
+	)
 }
 
 func flurryRule(f burst.Flurries) string {
@@ -180,7 +205,12 @@ func (b burstiness) flurrySummary() string {
 	case len(b.flurries) == 0:
 		return "none (" + flurryRule(b.rule) + ")"
 	}
-	return fmt.Sprintf("%s, with %s of the jobs (%s)", units.Count(len(b.flurries)), b.flurryShare(), flurryRule(b.rule))
+	return fmt.Sprintf(
+		"%s, with %s of the jobs (%s)",
+		units.Count(len(b.flurries)),
+		b.flurryShare(),
+		flurryRule(b.rule),
+	)
 }
 
 func (b burstiness) flurryShare() string {

@@ -24,7 +24,14 @@ type summaryJSON struct {
 }
 
 func summaryToJSON(s stats.Summary) summaryJSON {
-	return summaryJSON{s.N, number(s.Mean), number(s.Min), number(s.Median), number(s.P95), number(s.Max)}
+	return summaryJSON{
+		N:      s.N,
+		Mean:   number(s.Mean),
+		Min:    number(s.Min),
+		Median: number(s.Median),
+		P95:    number(s.P95),
+		Max:    number(s.Max),
+	}
 }
 
 func timestamp(t time.Time) string {
@@ -59,11 +66,27 @@ func (r infoResult) writeJSON(e *json.Encoder, p provenance) error {
 			Problems     []problemJSON  `json:"problems"`
 			provenance
 		}{
-			l.path, l.format, optional(l.Computer), optional(l.Installation), number(l.Procs), number(l.PeakProcs),
-			l.Jobs, number(l.users()), optional(timestamp(l.First)), optional(timestamp(l.Last)), number(l.Span),
-			number(l.OfferedLoad), number(l.Gaps.Mean), l.ZeroGaps,
-			summaryToJSON(l.Gaps), summaryToJSON(l.Sizes), summaryToJSON(l.Runs), summaryToJSON(l.Waits),
-			l.burstiness.json(), locatedProblemsJSON(l.Problems, l.locate), p,
+			File:         l.path,
+			Format:       l.format,
+			Computer:     optional(l.Computer),
+			Installation: optional(l.Installation),
+			Procs:        number(l.Procs),
+			PeakProcs:    number(l.PeakProcs),
+			Jobs:         l.Jobs,
+			Users:        number(l.users()),
+			FirstSubmit:  optional(timestamp(l.First)),
+			LastSubmit:   optional(timestamp(l.Last)),
+			Span:         number(l.Span),
+			OfferedLoad:  number(l.OfferedLoad),
+			MeanGap:      number(l.Gaps.Mean),
+			ZeroGaps:     l.ZeroGaps,
+			Gap:          summaryToJSON(l.Gaps),
+			Size:         summaryToJSON(l.Sizes),
+			Run:          summaryToJSON(l.Runs),
+			Wait:         summaryToJSON(l.Waits),
+			Burstiness:   l.burstiness.json(),
+			Problems:     locatedProblemsJSON(l.Problems, l.locate),
+			provenance:   p,
 		})
 		if err != nil {
 			return err
@@ -73,8 +96,10 @@ func (r infoResult) writeJSON(e *json.Encoder, p provenance) error {
 }
 
 func (r infoResult) csv() *table.Table {
-	titles := []string{"file", "format", "computer", "procs", "peak_procs", "jobs", "users", "first_submit", "last_submit",
-		"span", "offered_load", "zero_gaps"}
+	titles := []string{
+		"file", "format", "computer", "procs", "peak_procs", "jobs", "users", "first_submit", "last_submit",
+		"span", "offered_load", "zero_gaps",
+	}
 	for _, of := range []string{"gap", "size", "run", "wait"} {
 		titles = append(titles, "mean_"+of, "median_"+of, "p95_"+of, "max_"+of)
 	}
@@ -160,17 +185,34 @@ func (b burstiness) ofFlurries(n int) float64 {
 
 func (b burstiness) json() burstinessJSON {
 	j := burstinessJSON{
-		optional(b.zone), cycleToJSON(b.Daily), cycleToJSON(b.Weekly), []correlationJSON{}, []dispersionJSON{},
-		number(b.ofFlurries(b.rule.Threshold)), number(b.ofFlurries(b.flurryJobs)), []flurryJSON{},
+		Timezone:        optional(b.zone),
+		Daily:           cycleToJSON(b.Daily),
+		Weekly:          cycleToJSON(b.Weekly),
+		Autocorrelation: []correlationJSON{},
+		Dispersion:      []dispersionJSON{},
+		FlurryThreshold: number(b.ofFlurries(b.rule.Threshold)),
+		FlurryJobs:      number(b.ofFlurries(b.flurryJobs)),
+		Flurries:        []flurryJSON{},
 	}
 	for _, c := range b.Autocorrelation {
 		j.Autocorrelation = append(j.Autocorrelation, correlationJSON(c))
 	}
 	for _, d := range b.Dispersion {
-		j.Dispersion = append(j.Dispersion, dispersionJSON{d.Window.Seconds(), d.Windows, d.Index, [2]float64{d.Low, d.High}})
+		j.Dispersion = append(
+			j.Dispersion,
+			dispersionJSON{
+				Window:  d.Window.Seconds(),
+				Windows: d.Windows,
+				Index:   d.Index,
+				Poisson: [2]float64{d.Low, d.High},
+			},
+		)
 	}
 	for _, f := range b.flurries {
-		j.Flurries = append(j.Flurries, flurryJSON{f.user, f.jobs, f.start, f.length, optional(timestamp(f.date))})
+		j.Flurries = append(
+			j.Flurries,
+			flurryJSON{User: f.user, Jobs: f.jobs, Start: f.start, Length: f.length, Date: optional(timestamp(f.date))},
+		)
 	}
 	return j
 }

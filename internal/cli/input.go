@@ -23,13 +23,36 @@ import (
 func logFlags() []cli.Flag {
 	const category = "Input"
 	return append([]cli.Flag{
-		choiceFlag{&cli.StringFlag{Category: category, Name: "input-format",
-			Usage: "FORMAT: swf, sacct, pbs, lsf, csv, …; by default the content tells"}, trace.Formats()},
-		&cli.StringFlag{Category: category, Name: "timezone", Usage: "ZONE: the zone of times that have none, such as Europe/Berlin"},
-		&cli.StringSliceFlag{Category: category, Name: "column", Usage: "FIELD=NAME: the column that holds a field, as in run=used:min"},
-		choiceFlag{&cli.StringFlag{Category: category, Name: "date-order", Usage: "ORDER: dmy or mdy, for dates such as 03/04/2024"}, []string{"dmy", "mdy"}},
-		&cli.BoolFlag{Category: category, Name: "eligible", Usage: "a held job arrives when it could first run (Slurm, PBS)"},
-		&cli.BoolFlag{Category: category, Name: "skip-bad", Usage: "skip and count malformed lines, instead of stopping"},
+		choiceFlag{StringFlag: &cli.StringFlag{Category: category, Name: "input-format",
+			Usage: "FORMAT: swf, sacct, pbs, lsf, csv, …; by default the content tells"}, choices: trace.Formats()},
+		&cli.StringFlag{
+			Category: category,
+			Name:     "timezone",
+			Usage:    "ZONE: the zone of times that have none, such as Europe/Berlin",
+		},
+		&cli.StringSliceFlag{
+			Category: category,
+			Name:     "column",
+			Usage:    "FIELD=NAME: the column that holds a field, as in run=used:min",
+		},
+		choiceFlag{
+			StringFlag: &cli.StringFlag{
+				Category: category,
+				Name:     "date-order",
+				Usage:    "ORDER: dmy or mdy, for dates such as 03/04/2024",
+			},
+			choices: []string{"dmy", "mdy"},
+		},
+		&cli.BoolFlag{
+			Category: category,
+			Name:     "eligible",
+			Usage:    "a held job arrives when it could first run (Slurm, PBS)",
+		},
+		&cli.BoolFlag{
+			Category: category,
+			Name:     "skip-bad",
+			Usage:    "skip and count malformed lines, instead of stopping",
+		},
 	}, selectionFlags()...)
 }
 
@@ -40,10 +63,10 @@ type input struct {
 }
 
 func readInput(f *flagReader) input {
-	return input{trace.Options{
+	return input{options: trace.Options{
 		Format: f.choice("input-format"), SkipBad: f.Bool("skip-bad"), Zone: parsed(f, "timezone", units.ParseZone),
 		DateOrder: f.choice("date-order"), Columns: readColumns(f), Eligible: f.Bool("eligible"),
-	}, readSelection(f)}
+	}, selection: readSelection(f)}
 }
 
 // readColumns reads --column, which may be repeated or hold a list. A comma that no
@@ -102,7 +125,7 @@ func (c *console) loadSelected(ctx context.Context, path string, in input) (sele
 		}
 	}
 	selected, err := in.selection.apply(t, func(text string) { c.noticeAbout(path, text) })
-	return selectedLog{selected, t, in.selection.noFlurries}, about(path, err)
+	return selectedLog{Table: selected, whole: t, noFlurries: in.selection.noFlurries}, about(path, err)
 }
 
 func (c *console) readLog(ctx context.Context, path string, options trace.Options) (t *job.Table, err error) {
@@ -120,7 +143,11 @@ func (c *console) readLog(ctx context.Context, path string, options trace.Option
 }
 
 // loadValues reads a file of plain numbers.
-func (c *console) loadValues(ctx context.Context, path string, in input) (numbers []float64, problems job.Problems, err error) {
+func (c *console) loadValues(
+	ctx context.Context,
+	path string,
+	in input,
+) (numbers []float64, problems job.Problems, err error) {
 	numbers, err = loadFile(ctx, c, path, func(r io.Reader) (numbers []float64, err error) {
 		numbers, problems, err = values.Read(r, in.options.SkipBad)
 		return numbers, err
@@ -160,7 +187,7 @@ func (c *console) read(path string, parse func(io.Reader) error) error {
 	bar := c.progress("reading "+shortName(path), size)
 	defer bar.finish()
 	if file, ok := r.(*os.File); ok {
-		return about(path, withRemedy(parse(watchedFile{file, bar})))
+		return about(path, withRemedy(parse(watchedFile{file: file, bar: bar})))
 	}
 	return about(path, withRemedy(parse(io.TeeReader(r, bar))))
 }

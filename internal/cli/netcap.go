@@ -26,8 +26,15 @@ tracekit netcap calibrate trials.pcap --labels trials.csv -o udp.json
 tracekit netcap classify mirror.pcap --calibration udp.json
 tracekit netcap serve --interface eth1 --calibration udp.json`,
 		Subcommands: []*cli.Command{
-			netcapSourcesCommand(c), netcapFeaturesCommand(c), netcapCalibrateCommand(c), netcapClassifyCommand(c), netcapEvaluateCommand(c),
-			netcapServeCommand(c), netcapQueryCommand(c), netcapLoadCommand(c), netcapPingCommand(c),
+			netcapSourcesCommand(c),
+			netcapFeaturesCommand(c),
+			netcapCalibrateCommand(c),
+			netcapClassifyCommand(c),
+			netcapEvaluateCommand(c),
+			netcapServeCommand(c),
+			netcapQueryCommand(c),
+			netcapLoadCommand(c),
+			netcapPingCommand(c),
 		},
 	}
 }
@@ -38,7 +45,10 @@ const mostListed = 2000
 var netcapTraffics = []netcap.Traffic{netcap.UDP, netcap.ICMP, netcap.TCP}
 
 func trafficFlag(value, usage string) cli.Flag {
-	return choiceFlag{&cli.StringFlag{Name: "traffic", Value: value, Usage: "udp|icmp|tcp: " + usage}, []string{"udp", "icmp", "tcp"}}
+	return choiceFlag{
+		StringFlag: &cli.StringFlag{Name: "traffic", Value: value, Usage: "udp|icmp|tcp: " + usage},
+		choices:    []string{"udp", "icmp", "tcp"},
+	}
 }
 
 func windowFlags() []cli.Flag {
@@ -140,7 +150,11 @@ func checkNetcapFiles(f *flagReader, inputs []string, outputs ...string) {
 
 // readCapture hands a capture to use, and then reports the records that gave no packet.
 // Those may be why use failed.
-func (c *console) readCapture(ctx context.Context, path string, use func(*capture.Reader) error) (counts capture.Counts, err error) {
+func (c *console) readCapture(
+	ctx context.Context,
+	path string,
+	use func(*capture.Reader) error,
+) (counts capture.Counts, err error) {
 	sound := false
 	err = c.read(path, func(r io.Reader) error {
 		reader, err := capture.NewReader(ctx, r)
@@ -149,7 +163,8 @@ func (c *console) readCapture(ctx context.Context, path string, use func(*captur
 		}
 		defer reader.Close()
 		err = use(reader)
-		counts, sound = reader.Counts(), reader.Err() == nil
+		counts = reader.Counts()
+		sound = reader.Err() == nil
 		return err
 	})
 	if sound {
@@ -172,12 +187,25 @@ func captureNotices(counts capture.Counts) []string {
 		}
 	}
 	if counts.CutOff {
-		notices = append(notices, "the capture is cut off in the middle of a record; the "+units.Count(counts.Records)+" whole ones were read")
+		notices = append(
+			notices,
+			"the capture is cut off in the middle of a record; the "+units.Count(
+				counts.Records,
+			)+" whole ones were read",
+		)
 	}
-	add(counts.Undecodable, "frame", "left out %s that could not be decoded: malformed, or cut off before the IP source")
+	add(
+		counts.Undecodable,
+		"frame",
+		"left out %s that could not be decoded: malformed, or cut off before the IP source",
+	)
 	add(counts.UnsupportedLink, "frame", "left out %s of interfaces whose link type is not supported")
 	add(counts.Untimed, "record", "left out %s with no usable time")
-	add(counts.BlindTunnels, "tunnelled packet", "the inside of %s is cut off or malformed, so the tunnel stands as the source; raise the snap length")
+	add(
+		counts.BlindTunnels,
+		"tunnelled packet",
+		"the inside of %s is cut off or malformed, so the tunnel stands as the source; raise the snap length",
+	)
 	add(counts.Dropped, "packet", "the capturing system lost %s, which can make nodes look busy")
 	return notices
 }
@@ -186,7 +214,14 @@ func captureNotices(counts capture.Counts) []string {
 func (c *console) loadCalibration(ctx context.Context, path, traffic string) (*netcap.Calibration, error) {
 	calibration, err := loadFile(ctx, c, path, netcap.ReadCalibration)
 	if err == nil && traffic != "" && traffic != string(calibration.Traffic) {
-		return nil, about(path, fmt.Errorf("the calibration is for %s traffic, not %s; calibrate with --traffic %[2]s", calibration.Traffic, traffic))
+		return nil, about(
+			path,
+			fmt.Errorf(
+				"the calibration is for %s traffic, not %s; calibrate with --traffic %[2]s",
+				calibration.Traffic,
+				traffic,
+			),
+		)
 	}
 	return calibration, err
 }
@@ -205,7 +240,17 @@ type captureJSON struct {
 }
 
 func captureToJSON(path string, c capture.Counts) captureJSON {
-	return captureJSON{path, c.Records, c.NotIP, c.Undecodable, c.UnsupportedLink, c.Untimed, c.BlindTunnels, c.Dropped, c.CutOff}
+	return captureJSON{
+		File:            path,
+		Records:         c.Records,
+		NotIP:           c.NotIP,
+		Undecodable:     c.Undecodable,
+		UnsupportedLink: c.UnsupportedLink,
+		Untimed:         c.Untimed,
+		BlindTunnels:    c.BlindTunnels,
+		Dropped:         c.Dropped,
+		CutOff:          c.CutOff,
+	}
 }
 
 // tallyJSON accounts for the packets of the kind that was asked for.
@@ -223,8 +268,13 @@ type tallyJSON struct {
 
 // describeTally says how many of the packets were used.
 func describeTally(t netcap.Tally, traffic netcap.Traffic, size int) string {
-	return fmt.Sprintf("%s of %s packets, which hold %s of the capture's %s", units.Plural(t.Windows, "window"), units.Count(size),
-		units.Count(t.Windows*size), units.Plural(t.Packets, string(traffic)+" packet"))
+	return fmt.Sprintf(
+		"%s of %s packets, which hold %s of the capture's %s",
+		units.Plural(t.Windows, "window"),
+		units.Count(size),
+		units.Count(t.Windows*size),
+		units.Plural(t.Packets, string(traffic)+" packet"),
+	)
 }
 
 func nanosecondsCell(t int64) table.Cell { return table.Number(fmt.Sprint(t)) }
@@ -240,7 +290,9 @@ func chanceCell(p float64) table.Cell { return table.Number(units.Chance(p)) }
 // noteUnlisted ends a list that stopped at mostListed.
 func noteUnlisted(d *table.Doc, total int, noun string) {
 	if total > mostListed {
-		d.Paragraph(fmt.Sprintf("There are %s; --format csv lists them all.", units.Plural(total-mostListed, "more "+noun)))
+		d.Paragraph(
+			fmt.Sprintf("There are %s; --format csv lists them all.", units.Plural(total-mostListed, "more "+noun)),
+		)
 	}
 }
 

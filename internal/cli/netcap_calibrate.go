@@ -28,17 +28,28 @@ tracekit netcap calibrate ping.pcap --labels ping.csv -o icmp.json --traffic icm
 		Flags: slices.Concat(windowFlags(), []cli.Flag{
 			labelsFlag(),
 			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "FILE: where to write the calibration"},
-			choiceFlag{&cli.StringFlag{Name: "method", Value: "energy", Usage: "energy|profile: a threshold, or a regression on several features"},
-				[]string{"energy", "profile"}},
+			choiceFlag{
+				StringFlag: &cli.StringFlag{
+					Name:  "method",
+					Value: "energy",
+					Usage: "energy|profile: a threshold, or a regression on several features",
+				},
+				choices: []string{"energy", "profile"},
+			},
 			&cli.StringFlag{Name: "busy-at", Value: "70", Usage: "PERCENT: the load from which a node is unavailable"},
 		}, plotFlags("each window against its load"), outputFlags()),
 		Action: func(ctx *cli.Context) error {
 			f := &flagReader{Context: ctx}
-			path, labels, target := f.files(false)[0], neededLabels(f), neededFile(f, "output", "the calibration's file", "-o udp.json")
+			path := f.files(false)[0]
+			labels := neededLabels(f)
+			target := neededFile(f, "output", "the calibration's file", "-o udp.json")
 			options := netcap.CalibrateOptions{
-				WindowOptions: readWindowOptions(f), Method: netcap.Method(f.choice("method")), BusyAt: parsed(f, "busy-at", above0(parseCPULoad)),
+				WindowOptions: readWindowOptions(f),
+				Method:        netcap.Method(f.choice("method")),
+				BusyAt:        parsed(f, "busy-at", above0(parseCPULoad)),
 			}
-			figure, out := readFigureRequest(f, "plot"), readOutput(f)
+			figure := readFigureRequest(f, "plot")
+			out := readOutput(f)
 			checkNetcapFiles(f, []string{path, labels}, "output")
 			if target != "" && (target == figure.path || target == figure.data) {
 				f.refuse(errors.New("the calibration and the figure need different files"))
@@ -47,7 +58,8 @@ tracekit netcap calibrate ping.pcap --labels ping.csv -o icmp.json --traffic icm
 			if err != nil {
 				return err
 			}
-			if options.Labels, err = loadFile(ctx.Context, c, labels, netcap.ReadLabels); err != nil {
+			options.Labels, err = loadFile(ctx.Context, c, labels, netcap.ReadLabels)
+			if err != nil {
 				return err
 			}
 			result := calibrateResult{evaluateResult{path: path}}
@@ -63,7 +75,11 @@ tracekit netcap calibrate ping.pcap --labels ping.csv -o icmp.json --traffic icm
 				return err
 			}
 			if figure.wanted() {
-				if err := c.writeFigure(ctx.Context, trialsFigure(result.Evaluation, result.calibration), figure); err != nil {
+				if err := c.writeFigure(
+					ctx.Context,
+					trialsFigure(result.Evaluation, result.calibration),
+					figure,
+				); err != nil {
 					return err
 				}
 			}
@@ -85,21 +101,36 @@ func (r calibrateResult) writeJSON(e *json.Encoder, p provenance) error {
 	var models []modelJSON
 	for _, m := range r.calibration.Models {
 		low, high := m.MedianGap()
-		models = append(models, modelJSON{optional(m.Class), number(m.Threshold()), [2]number{number(low), number(high)}, scoreToJSON(m.HeldOut)})
+		models = append(
+			models,
+			modelJSON{
+				Class:     optional(m.Class),
+				Threshold: number(m.Threshold()),
+				MedianGap: [2]number{number(low), number(high)},
+				scoreJSON: scoreToJSON(m.HeldOut),
+			},
+		)
 	}
 	return e.Encode(struct {
 		Models       []modelJSON `json:"models"`
 		PingInterval float64     `json:"ping_interval,omitempty"`
 		evaluationJSON
 		provenance
-	}{models, r.calibration.PingInterval.Seconds(), r.toJSON(), p})
+	}{Models: models, PingInterval: r.calibration.PingInterval.Seconds(), evaluationJSON: r.toJSON(), provenance: p})
 }
 
 func (r calibrateResult) csv() *table.Table {
-	t := &table.Table{Columns: table.Columns(0, append([]string{"class", "threshold", "median_gap_low", "median_gap_high"}, scoreTitles...)...)}
+	t := &table.Table{
+		Columns: table.Columns(
+			0,
+			append([]string{"class", "threshold", "median_gap_low", "median_gap_high"}, scoreTitles...)...),
+	}
 	for _, m := range r.calibration.Models {
 		low, high := m.MedianGap()
-		t.Row(append([]table.Cell{table.Text(m.Class), table.Float(m.Threshold()), table.Float(low), table.Float(high)}, scoreCells(m.HeldOut)...)...)
+		t.Row(
+			append(
+				[]table.Cell{table.Text(m.Class), table.Float(m.Threshold()), table.Float(low), table.Float(high)},
+				scoreCells(m.HeldOut)...)...)
 	}
 	return t
 }
@@ -114,14 +145,25 @@ func (r calibrateResult) doc() *table.Doc {
 	t := &table.Table{Caption: "The models made from " + shortName(r.path) + ".", Columns: table.Columns(1, titles...)}
 	for _, m := range c.Models {
 		low, high := m.MedianGap()
-		t.Row(table.Text(cmp.Or(m.Class, units.Missing)), countCell(m.HeldOut.Windows()), countCell(m.HeldOut.Unavailable.Total()),
-			table.Number(units.Percent(m.HeldOut.Accuracy())), table.Number(units.Percent(m.HeldOut.BalancedAccuracy())),
-			table.Number(units.Significant(1e3*low, 4)+" to "+units.Significant(1e3*high, 4)), table.Number(units.Significant(m.Threshold(), 5)))
+		t.Row(
+			table.Text(cmp.Or(m.Class, units.Missing)),
+			countCell(m.HeldOut.Windows()),
+			countCell(m.HeldOut.Unavailable.Total()),
+			table.Number(units.Percent(m.HeldOut.Accuracy())),
+			table.Number(units.Percent(m.HeldOut.BalancedAccuracy())),
+			table.Number(
+				units.Significant(1e3*low, 4)+" to "+units.Significant(1e3*high, 4),
+			),
+			table.Number(units.Significant(m.Threshold(), 5)),
+		)
 	}
 	d.Table(t)
 	note := r.footnote()
 	if c.PingInterval > 0 {
-		note += fmt.Sprintf(" Pings must come every %s ms, as they did here.", units.Significant(1e3*c.PingInterval.Seconds(), 5))
+		note += fmt.Sprintf(
+			" Pings must come every %s ms, as they did here.",
+			units.Significant(1e3*c.PingInterval.Seconds(), 5),
+		)
 	}
 	d.Paragraph(note)
 	return d

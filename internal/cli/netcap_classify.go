@@ -34,15 +34,19 @@ tcpdump -i eth1 -s 128 -c 1000000 -w - | tracekit netcap classify - --calibratio
 		Action: func(ctx *cli.Context) error {
 			f := &flagReader{Context: ctx}
 			result := classifyResult{path: f.files(false)[0], history: f.Bool("history")}
-			calibration, traffic, out := neededCalibration(f), f.choice("traffic"), readOutput(f)
-			figure, inputs := readFigureRequest(f, "plot"), []string{result.path, calibration}
+			calibration := neededCalibration(f)
+			traffic := f.choice("traffic")
+			out := readOutput(f)
+			figure := readFigureRequest(f, "plot")
+			inputs := []string{result.path, calibration}
 			options := netcap.ClassifyOptions{Class: f.String("class"), History: result.history || figure.wanted()}
 			checkNetcapFiles(f, inputs)
 			err := cmp.Or(f.err(), figure.check(inputs))
 			if err != nil {
 				return err
 			}
-			if result.calibration, err = c.loadCalibration(ctx.Context, calibration, traffic); err != nil {
+			result.calibration, err = c.loadCalibration(ctx.Context, calibration, traffic)
+			if err != nil {
 				return err
 			}
 			if err := checkClass(options.Class, result.calibration); err != nil {
@@ -57,7 +61,10 @@ tcpdump -i eth1 -s 128 -c 1000000 -w - | tracekit netcap classify - --calibratio
 			}
 			c.noticesAbout(result.path, result.Warnings)
 			if figure.wanted() && result.Tally.Windows == 0 {
-				return cmp.Or(out.print(c.stdout, result), fmt.Errorf("cannot draw %s: no node has a window", figure.path))
+				return cmp.Or(
+					out.print(c.stdout, result),
+					fmt.Errorf("cannot draw %s: no node has a window", figure.path),
+				)
 			} else if figure.wanted() {
 				if err := c.writeFigure(ctx.Context, statesFigure(result.Classification), figure); err != nil {
 					return err
@@ -80,7 +87,9 @@ func checkClass(class string, c *netcap.Calibration) error {
 			classes = append(classes, m.Class)
 		}
 	}
-	return usageError{fmt.Errorf("--class %q: the %s calibration has no such model; %s", class, c.Traffic, suggest(class, classes))}
+	return usageError{
+		fmt.Errorf("--class %q: the %s calibration has no such model; %s", class, c.Traffic, suggest(class, classes)),
+	}
 }
 
 type classifyResult struct {
@@ -126,11 +135,28 @@ func (r classifyResult) writeJSON(e *json.Encoder, p provenance) error {
 		if r.history {
 			history = make([]judgedJSON, len(n.History))
 			for j, w := range n.History {
-				history[j] = judgedJSON{w.Start, w.End, w.State, number(w.Busy), number(w.Energy), w.Reason}
+				history[j] = judgedJSON{
+					Start:  w.Start,
+					End:    w.End,
+					State:  w.State,
+					Busy:   number(w.Busy),
+					Energy: number(w.Energy),
+					Reason: w.Reason,
+				}
 			}
 		}
-		nodes[i] = nodeJSON{n.Address, n.State, n.Windows.Total(), number(n.Confidence), optional(n.Reason), optional(n.Class),
-			number(r.age(&n)), n.Packets, n.Windows, history}
+		nodes[i] = nodeJSON{
+			Address:    n.Address,
+			State:      n.State,
+			Windows:    n.Windows.Total(),
+			Confidence: number(n.Confidence),
+			Reason:     optional(n.Reason),
+			Class:      optional(n.Class),
+			Age:        number(r.age(&n)),
+			Packets:    n.Packets,
+			Verdicts:   n.Windows,
+			History:    history,
+		}
 	}
 	return e.Encode(struct {
 		Nodes []nodeJSON `json:"nodes"`
@@ -139,26 +165,47 @@ func (r classifyResult) writeJSON(e *json.Encoder, p provenance) error {
 		Tally    tallyJSON   `json:"tally"`
 		Capture  captureJSON `json:"capture"`
 		provenance
-	}{nodes, calibrationToJSON(r.calibration), listOrEmpty(r.Warnings), tallyJSON(r.Tally), captureToJSON(r.path, r.counts), p})
+	}{Nodes: nodes, calibrationJSON: calibrationToJSON(r.calibration), Warnings: listOrEmpty(r.Warnings), Tally: tallyJSON(r.Tally), Capture: captureToJSON(r.path, r.counts), provenance: p})
 }
 
 func (r classifyResult) csv() *table.Table {
 	if r.history {
-		t := &table.Table{Columns: table.Columns(0, "address", "start_ns", "end_ns", "state", "p_busy", "energy", "reason")}
+		t := &table.Table{
+			Columns: table.Columns(0, "address", "start_ns", "end_ns", "state", "p_busy", "energy", "reason"),
+		}
 		for _, n := range r.Nodes {
 			for _, w := range n.History {
-				t.Row(table.Text(n.Address.String()), nanosecondsCell(w.Start), nanosecondsCell(w.End), table.Text(string(w.State)),
-					table.Float(w.Busy), table.Float(w.Energy), table.Text(w.Reason))
+				t.Row(
+					table.Text(n.Address.String()),
+					nanosecondsCell(w.Start),
+					nanosecondsCell(w.End),
+					table.Text(string(w.State)),
+					table.Float(w.Busy),
+					table.Float(w.Energy),
+					table.Text(w.Reason),
+				)
 			}
 		}
 		return t
 	}
-	t := &table.Table{Columns: table.Columns(0, "address", "state", "windows", "confidence", "reason", "class", "age", "packets",
-		"available_windows", "unavailable_windows", "unknown_windows")}
+	t := &table.Table{
+		Columns: table.Columns(0, "address", "state", "windows", "confidence", "reason", "class", "age", "packets",
+			"available_windows", "unavailable_windows", "unknown_windows"),
+	}
 	for _, n := range r.Nodes {
-		t.Row(table.Text(n.Address.String()), table.Text(string(n.State)), table.Int(n.Windows.Total()), table.Float(n.Confidence),
-			table.Text(n.Reason), table.Text(n.Class), table.Float(r.age(&n)), table.Int(n.Packets),
-			table.Int(n.Windows.Available), table.Int(n.Windows.Unavailable), table.Int(n.Windows.Unknown))
+		t.Row(
+			table.Text(n.Address.String()),
+			table.Text(string(n.State)),
+			table.Int(n.Windows.Total()),
+			table.Float(n.Confidence),
+			table.Text(n.Reason),
+			table.Text(n.Class),
+			table.Float(r.age(&n)),
+			table.Int(n.Packets),
+			table.Int(n.Windows.Available),
+			table.Int(n.Windows.Unavailable),
+			table.Int(n.Windows.Unknown),
+		)
 	}
 	return t
 }
@@ -168,15 +215,22 @@ func (r classifyResult) doc() *table.Doc {
 	states := map[netcap.State]int{}
 	var known, unknown []netcap.Node
 	for _, n := range r.Nodes {
-		if states[n.State]++; n.State == netcap.Unknown {
+		states[n.State]++
+		if n.State == netcap.Unknown {
 			unknown = append(unknown, n)
 		} else {
 			known = append(known, n)
 		}
 	}
-	headline := fmt.Sprintf("%s: %s available, %s unavailable and %s unknown, by the %s of %s packets.", shortName(r.path),
-		units.Plural(states[netcap.Available], "node"), units.Count(states[netcap.Unavailable]), units.Count(len(unknown)),
-		r.calibration.Method, r.calibration.Traffic)
+	headline := fmt.Sprintf(
+		"%s: %s available, %s unavailable and %s unknown, by the %s of %s packets.",
+		shortName(r.path),
+		units.Plural(states[netcap.Available], "node"),
+		units.Count(states[netcap.Unavailable]),
+		units.Count(len(unknown)),
+		r.calibration.Method,
+		r.calibration.Traffic,
+	)
 	d.Paragraph(headline)
 	if len(known) > 0 {
 		d.Table(r.states(known, headline))
@@ -194,14 +248,19 @@ func (r classifyResult) doc() *table.Doc {
 		r.listWindows(d)
 	}
 	if len(known) > 0 {
-		d.Paragraph("Busy is the share of a node's judged windows, and age runs from its last to the end of the capture. " +
-			"In the latest windows, _ is available, # unavailable and ? unknown.")
+		d.Paragraph(
+			"Busy is the share of a node's judged windows, and age runs from its last to the end of the capture. " +
+				"In the latest windows, _ is available, # unavailable and ? unknown.",
+		)
 	}
 	return d
 }
 
 func (r classifyResult) states(nodes []netcap.Node, caption string) *table.Table {
-	t := &table.Table{Caption: caption, Columns: table.Columns(2, "node", "state", "sure", "windows", "busy", "age", "latest windows")}
+	t := &table.Table{
+		Caption: caption,
+		Columns: table.Columns(2, "node", "state", "sure", "windows", "busy", "age", "latest windows"),
+	}
 	t.Columns[6].Right = false
 	nodes = nodes[:min(len(nodes), mostListed)]
 	room := 32
@@ -214,25 +273,40 @@ func (r classifyResult) states(nodes []netcap.Node, caption string) *table.Table
 		for _, w := range n.History[max(0, len(n.History)-room):] {
 			latest.WriteByte(marks[w.State])
 		}
-		t.Row(table.Text(n.Address.String()), table.Text(string(n.State)), chanceCell(n.Confidence), countCell(n.Windows.Total()),
+		t.Row(
+			table.Text(n.Address.String()),
+			table.Text(string(n.State)),
+			chanceCell(n.Confidence),
+			countCell(n.Windows.Total()),
 			table.Number(units.Percent(float64(n.Windows.Unavailable)/float64(n.Windows.Total()-n.Windows.Unknown))),
-			table.Number(units.Duration(math.Round(10*r.age(&n))/10)), table.Text(latest.String()))
+			table.Number(units.Duration(math.Round(10*r.age(&n))/10)),
+			table.Text(latest.String()),
+		)
 	}
 	return t
 }
 
 func (r classifyResult) listWindows(d *table.Doc) {
-	t := &table.Table{Caption: "The windows of " + shortName(r.path) + ".", Columns: table.Columns(2, "start (UTC)", "state", "chance of busy", "energy")}
+	t := &table.Table{
+		Caption: "The windows of " + shortName(r.path) + ".",
+		Columns: table.Columns(2, "start (UTC)", "state", "chance of busy", "energy"),
+	}
 	rows := 0
 	for _, n := range r.Nodes {
 		for i, w := range n.History {
-			if rows++; rows > mostListed {
+			rows++
+			if rows > mostListed {
 				continue
 			}
 			if i == 0 {
 				t.Heading(n.Address.String())
 			}
-			t.Row(instantCell(w.Start), table.Text(string(w.State)), chanceCell(w.Busy), table.Number(units.Significant(w.Energy, 6)))
+			t.Row(
+				instantCell(w.Start),
+				table.Text(string(w.State)),
+				chanceCell(w.Busy),
+				table.Number(units.Significant(w.Energy, 6)),
+			)
 		}
 	}
 	d.Table(t)

@@ -23,11 +23,20 @@ func netcapEvaluateCommand(c *console) *cli.Command {
 as wrong. Use another recording than the calibration's, and if you can another kind of load.`,
 		Description: `tracekit netcap evaluate other.pcap --labels other.csv --calibration udp.json
 tracekit netcap evaluate other.pcap --labels other.csv --calibration udp.json --format latex`,
-		Flags: slices.Concat([]cli.Flag{labelsFlag()}, calibrationFlags(), plotFlags("each window against its load"), outputFlags()),
+		Flags: slices.Concat(
+			[]cli.Flag{labelsFlag()},
+			calibrationFlags(),
+			plotFlags("each window against its load"),
+			outputFlags(),
+		),
 		Action: func(ctx *cli.Context) error {
 			f := &flagReader{Context: ctx}
-			path, labelsPath, calibration := f.files(false)[0], neededLabels(f), neededCalibration(f)
-			traffic, figure, out := f.choice("traffic"), readFigureRequest(f, "plot"), readOutput(f)
+			path := f.files(false)[0]
+			labelsPath := neededLabels(f)
+			calibration := neededCalibration(f)
+			traffic := f.choice("traffic")
+			figure := readFigureRequest(f, "plot")
+			out := readOutput(f)
 			inputs := []string{path, labelsPath, calibration}
 			checkNetcapFiles(f, inputs)
 			if err := cmp.Or(f.err(), figure.check(inputs)); err != nil {
@@ -38,11 +47,16 @@ tracekit netcap evaluate other.pcap --labels other.csv --calibration udp.json --
 				return err
 			}
 			result := evaluateResult{path: path}
-			if result.calibration, err = c.loadCalibration(ctx.Context, calibration, traffic); err != nil {
+			result.calibration, err = c.loadCalibration(ctx.Context, calibration, traffic)
+			if err != nil {
 				return err
 			}
 			result.counts, err = c.readCapture(ctx.Context, path, func(r *capture.Reader) (err error) {
-				result.Evaluation, err = netcap.Evaluate(r, result.calibration, netcap.EvaluateOptions{Labels: labels, Trials: figure.wanted()})
+				result.Evaluation, err = netcap.Evaluate(
+					r,
+					result.calibration,
+					netcap.EvaluateOptions{Labels: labels, Trials: figure.wanted()},
+				)
 				return err
 			})
 			if err != nil {
@@ -50,7 +64,11 @@ tracekit netcap evaluate other.pcap --labels other.csv --calibration udp.json --
 			}
 			c.noticesAbout(path, result.Warnings)
 			if figure.wanted() {
-				if err := c.writeFigure(ctx.Context, trialsFigure(result.Evaluation, result.calibration), figure); err != nil {
+				if err := c.writeFigure(
+					ctx.Context,
+					trialsFigure(result.Evaluation, result.calibration),
+					figure,
+				); err != nil {
 					return err
 				}
 			}
@@ -76,7 +94,14 @@ type scoreJSON struct {
 }
 
 func scoreToJSON(s netcap.Score) scoreJSON {
-	return scoreJSON{s.Windows(), number(s.Accuracy()), number(s.BalancedAccuracy()), number(s.Baseline()), s.Unknown(), s}
+	return scoreJSON{
+		Windows:          s.Windows(),
+		Accuracy:         number(s.Accuracy()),
+		BalancedAccuracy: number(s.BalancedAccuracy()),
+		Baseline:         number(s.Baseline()),
+		Unknown:          s.Unknown(),
+		Confusion:        s,
+	}
 }
 
 var scoreTitles = []string{"windows", "accuracy", "balanced_accuracy", "baseline",
@@ -84,7 +109,12 @@ var scoreTitles = []string{"windows", "accuracy", "balanced_accuracy", "baseline
 	"unavailable_as_available", "unavailable_as_unavailable", "unavailable_as_unknown"}
 
 func scoreCells(s netcap.Score) []table.Cell {
-	cells := []table.Cell{table.Int(s.Windows()), table.Float(s.Accuracy()), table.Float(s.BalancedAccuracy()), table.Float(s.Baseline())}
+	cells := []table.Cell{
+		table.Int(s.Windows()),
+		table.Float(s.Accuracy()),
+		table.Float(s.BalancedAccuracy()),
+		table.Float(s.Baseline()),
+	}
 	for _, v := range []netcap.Verdicts{s.Available, s.Unavailable} {
 		cells = append(cells, table.Int(v.Available), table.Int(v.Unavailable), table.Int(v.Unknown))
 	}
@@ -100,7 +130,7 @@ type calibrationJSON struct {
 }
 
 func calibrationToJSON(c *netcap.Calibration) calibrationJSON {
-	return calibrationJSON{c.Traffic, c.Method, c.Window, c.BusyAt}
+	return calibrationJSON{Traffic: c.Traffic, Method: c.Method, Window: c.Window, BusyAt: c.BusyAt}
 }
 
 type levelJSON struct {
@@ -130,10 +160,10 @@ func (r evaluateResult) toJSON() evaluationJSON {
 		Warnings: listOrEmpty(r.Warnings), Tally: tallyJSON(r.Tally), Capture: captureToJSON(r.path, r.counts),
 	}
 	for _, l := range r.Levels {
-		e.Levels = append(e.Levels, levelJSON{l.From, l.To, scoreToJSON(l.Score)})
+		e.Levels = append(e.Levels, levelJSON{From: l.From, To: l.To, scoreJSON: scoreToJSON(l.Score)})
 	}
 	for _, s := range r.Sizes {
-		e.Sizes = append(e.Sizes, windowSizeJSON{s.Packets, scoreToJSON(s.Score)})
+		e.Sizes = append(e.Sizes, windowSizeJSON{Window: s.Packets, scoreJSON: scoreToJSON(s.Score)})
 	}
 	return e
 }
@@ -142,7 +172,7 @@ func (r evaluateResult) writeJSON(e *json.Encoder, p provenance) error {
 	return e.Encode(struct {
 		evaluationJSON
 		provenance
-	}{r.toJSON(), p})
+	}{evaluationJSON: r.toJSON(), provenance: p})
 }
 
 func (r evaluateResult) csv() *table.Table {
@@ -160,32 +190,63 @@ func (r evaluateResult) csv() *table.Table {
 }
 
 func (r evaluateResult) headline(where string) string {
-	return fmt.Sprintf("The %s method is right for %s of %s %s; always guessing the commoner state scores %s.", r.calibration.Method,
-		units.Percent(r.Accuracy()), units.Plural(r.Windows(), string(r.calibration.Traffic)+" window"), where, units.Percent(r.Baseline()))
+	return fmt.Sprintf(
+		"The %s method is right for %s of %s %s; always guessing the commoner state scores %s.",
+		r.calibration.Method,
+		units.Percent(r.Accuracy()),
+		units.Plural(r.Windows(), string(r.calibration.Traffic)+" window"),
+		where,
+		units.Percent(r.Baseline()),
+	)
 }
 
 func (r evaluateResult) footnote() string {
 	c := r.calibration
-	return fmt.Sprintf("%s: %s. A node is unavailable from %s%% CPU.", shortName(r.path), describeTally(r.Tally, c.Traffic, c.Window), units.Exact(c.BusyAt))
+	return fmt.Sprintf(
+		"%s: %s. A node is unavailable from %s%% CPU.",
+		shortName(r.path),
+		describeTally(r.Tally, c.Traffic, c.Window),
+		units.Exact(c.BusyAt),
+	)
 }
 
 func (r evaluateResult) doc() *table.Doc {
-	d, name := new(table.Doc), shortName(r.path)
+	d := new(table.Doc)
+	name := shortName(r.path)
 	share := func(v float64) table.Cell { return table.Number(units.Percent(v)) }
 	d.Paragraph(r.headline("of " + name))
 
-	t := &table.Table{Caption: "The verdicts on " + name + ".", Columns: table.Columns(1, "truth", "judged available", "judged unavailable", "unknown")}
-	t.Row(table.Text("available"), countCell(r.Available.Available), countCell(r.Available.Unavailable), countCell(r.Available.Unknown))
-	t.Row(table.Text("unavailable"), countCell(r.Unavailable.Available), countCell(r.Unavailable.Unavailable), countCell(r.Unavailable.Unknown))
+	t := &table.Table{
+		Caption: "The verdicts on " + name + ".",
+		Columns: table.Columns(1, "truth", "judged available", "judged unavailable", "unknown"),
+	}
+	t.Row(
+		table.Text("available"),
+		countCell(r.Available.Available),
+		countCell(r.Available.Unavailable),
+		countCell(r.Available.Unknown),
+	)
+	t.Row(
+		table.Text("unavailable"),
+		countCell(r.Unavailable.Available),
+		countCell(r.Unavailable.Unavailable),
+		countCell(r.Unavailable.Unknown),
+	)
 	d.Table(t)
 
-	t = &table.Table{Caption: "Accuracy on " + name + " by load.", Columns: table.Columns(1, "CPU load", "windows", "accuracy")}
+	t = &table.Table{
+		Caption: "Accuracy on " + name + " by load.",
+		Columns: table.Columns(1, "CPU load", "windows", "accuracy"),
+	}
 	for _, l := range r.Levels {
 		t.Row(table.Text(fmt.Sprintf("%g–%g%%", l.From, l.To)), countCell(l.Windows()), share(l.Accuracy()))
 	}
 	d.Table(t)
 
-	t = &table.Table{Caption: "Accuracy on " + name + " by window size.", Columns: table.Columns(0, "packets", "accuracy", "balanced", "unknown")}
+	t = &table.Table{
+		Caption: "Accuracy on " + name + " by window size.",
+		Columns: table.Columns(0, "packets", "accuracy", "balanced", "unknown"),
+	}
 	for _, s := range r.Sizes {
 		t.Row(countCell(s.Packets), share(s.Accuracy()), share(s.BalancedAccuracy()), countCell(s.Unknown()))
 	}

@@ -27,7 +27,8 @@ tracekit netcap features trials.pcap --labels trials.csv --format csv > windows.
 		Flags: slices.Concat(windowFlags(), []cli.Flag{labelsFlag()}, outputFlags()),
 		Action: func(ctx *cli.Context) error {
 			f := &flagReader{Context: ctx}
-			result, out := &featuresResult{path: f.files(false)[0], options: readWindowOptions(f), stream: c.stdout}, readOutput(f)
+			result := &featuresResult{path: f.files(false)[0], options: readWindowOptions(f), stream: c.stdout}
+			out := readOutput(f)
 			checkNetcapFiles(f, []string{result.path, f.String("labels")})
 			err := f.err()
 			if err == nil && f.IsSet("labels") {
@@ -37,7 +38,11 @@ tracekit netcap features trials.pcap --labels trials.csv --format csv > windows.
 				return err
 			}
 			result.counts, err = c.readCapture(ctx.Context, result.path, func(r *capture.Reader) (err error) {
-				result.tally, err = netcap.Windows(r, result.options, func(w netcap.Window) error { return result.add(w, out.format) })
+				result.tally, err = netcap.Windows(
+					r,
+					result.options,
+					func(w netcap.Window) error { return result.add(w, out.format) },
+				)
 				return err
 			})
 			if err != nil {
@@ -45,8 +50,14 @@ tracekit netcap features trials.pcap --labels trials.csv --format csv > windows.
 			}
 			c.noticesAbout(result.path, result.tally.Warnings())
 			if result.tally.Windows == 0 {
-				c.noticeAbout(result.path, fmt.Sprintf("no node sent %s %s packets without a silence; try another --traffic or a smaller --window",
-					units.Count(result.options.Size), result.options.Traffic))
+				c.noticeAbout(
+					result.path,
+					fmt.Sprintf(
+						"no node sent %s %s packets without a silence; try another --traffic or a smaller --window",
+						units.Count(result.options.Size),
+						result.options.Traffic,
+					),
+				)
 			}
 			if out.format == "csv" {
 				return result.flushCSV()
@@ -129,7 +140,7 @@ func (r *featuresResult) writeJSON(_ *json.Encoder, p provenance) error {
 		Tally   tallyJSON   `json:"tally"`
 		Capture captureJSON `json:"capture"`
 		provenance
-	}{tallyJSON(r.tally), captureToJSON(r.path, r.counts), p})
+	}{Tally: tallyJSON(r.tally), Capture: captureToJSON(r.path, r.counts), provenance: p})
 	if err := cmp.Or(err, r.flushJSON()); err != nil {
 		return err
 	}
@@ -162,7 +173,8 @@ func (r *featuresResult) csv() *table.Table {
 func (r *featuresResult) doc() *table.Doc {
 	d := new(table.Doc)
 	headline := shortName(r.path) + ": " + describeTally(r.tally, r.options.Traffic, r.options.Size) + "."
-	if d.Paragraph(headline); len(r.windows) == 0 {
+	d.Paragraph(headline)
+	if len(r.windows) == 0 {
 		return d
 	}
 	titles := []string{"start (UTC)", "energy", "detail", "median gap (ms)", "late", "waiting", "p99 gap"}
@@ -178,8 +190,15 @@ func (r *featuresResult) doc() *table.Doc {
 		if i == 0 || w.Node != r.windows[i-1].Node {
 			t.Heading(w.Node.String())
 		}
-		row := []table.Cell{instantCell(w.Start), digits(w.Energy, 6), digits(w.DetailEnergy, 3), digits(1e3*w.MedianGap, 4),
-			table.Number(units.Percent(w.Late)), table.Number(units.Fixed(w.Waiting, 3)), digits(w.Gap99, 3)}
+		row := []table.Cell{
+			instantCell(w.Start),
+			digits(w.Energy, 6),
+			digits(w.DetailEnergy, 3),
+			digits(1e3*w.MedianGap, 4),
+			table.Number(units.Percent(w.Late)),
+			table.Number(units.Fixed(w.Waiting, 3)),
+			digits(w.Gap99, 3),
+		}
 		if r.options.Traffic == netcap.ICMP {
 			row[5] = digits(1e3*w.RoundTrip50, 3)
 		}

@@ -39,14 +39,25 @@ icmp it sends nothing, and the monitor runs netcap ping. By default it takes abo
 		Description: `tracekit netcap load --send-to 192.0.2.254:9 -o trials.csv
 tracekit netcap load --traffic tcp --send-to 192.0.2.254:5001 --class xeon -o trials.csv
 tracekit netcap load --traffic icmp --node 192.0.2.1 -o trials.csv`,
-		Flags: append(windowFlags(),
+		Flags: append(
+			windowFlags(),
 			&cli.StringFlag{Name: "send-to", Usage: "HOST:PORT: where to send; for tcp, something must listen there"},
-			&cli.StringFlag{Name: "node", Usage: "ADDRESS: this node, as the monitor sees it; by default the one that it sends from"},
+			&cli.StringFlag{
+				Name:  "node",
+				Usage: "ADDRESS: this node, as the monitor sees it; by default the one that it sends from",
+			},
 			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "FILE: where to write the labels, as CSV"},
 			&cli.StringFlag{Name: "class", Usage: "NAME: this node's hardware class"},
-			&cli.StringFlag{Name: "interval", Usage: "TIME: the pause after each packet; by default 1ms, and pings come every 2ms"},
+			&cli.StringFlag{
+				Name:  "interval",
+				Usage: "TIME: the pause after each packet; by default 1ms, and pings come every 2ms",
+			},
 			&cli.StringSliceFlag{Name: "loads", Usage: "A,B: the loads, in percent (default 0,25,50,60,80,100)"},
-			&cli.StringFlag{Name: "rounds", Value: "6", Usage: "N: how often to go through the loads, each time in another order"},
+			&cli.StringFlag{
+				Name:  "rounds",
+				Value: "6",
+				Usage: "N: how often to go through the loads, each time in another order",
+			},
 			&cli.StringFlag{Name: "trials", Value: "5", Usage: "N: windows at each step"},
 			&cli.StringFlag{Name: "seed", Value: "1", Usage: "N: the seed of the order"},
 		),
@@ -89,8 +100,11 @@ func readLoadRequest(f *flagReader) loadRequest {
 	noArguments(f, "the address goes after --send-to")
 	window := readWindowOptions(f)
 	r := loadRequest{
-		traffic: window.Traffic, to: f.String("send-to"), class: f.String("class"), node: parsed(f, "node", parseNodeAddress),
-		output: neededFile(f, "output", "the labels' file", "-o trials.csv"),
+		traffic: window.Traffic,
+		to:      f.String("send-to"),
+		class:   f.String("class"),
+		node:    parsed(f, "node", parseNodeAddress),
+		output:  neededFile(f, "output", "the labels' file", "-o trials.csv"),
 		plan: loadsteps.Plan{
 			Rounds: parsed(f, "rounds", parseCount), Trials: parsed(f, "trials", parseCount), Seed: readSeed(f),
 			Levels: parsedList(f, "loads", parseCPULoad), Interval: parsed(f, "interval", parseInterval),
@@ -102,7 +116,8 @@ func readLoadRequest(f *flagReader) loadRequest {
 		r.plan.Levels = []float64{0, 25, 50, 60, 80, 100}
 	}
 	if !f.IsSet("interval") {
-		if r.plan.Interval = sendInterval; r.traffic == netcap.ICMP {
+		r.plan.Interval = sendInterval
+		if r.traffic == netcap.ICMP {
 			r.plan.Interval = pingInterval
 		}
 	}
@@ -115,7 +130,12 @@ func readLoadRequest(f *flagReader) loadRequest {
 	case table.Printable(r.class) != r.class:
 		f.check("class", r.class, errors.New("it must be one line of text"))
 	case time.Duration(r.plan.Packets)*r.plan.Interval < shortestTrial:
-		f.refuse(fmt.Errorf("a trial would take under %v, too short to measure its load; raise --window or --interval", shortestTrial))
+		f.refuse(
+			fmt.Errorf(
+				"a trial would take under %v, too short to measure its load; raise --window or --interval",
+				shortestTrial,
+			),
+		)
 	case float64(len(r.plan.Levels))*float64(r.plan.Rounds)*float64(r.plan.Trials) > mostTrials:
 		f.refuse(fmt.Errorf("that is over %s trials, the most that a calibration takes", units.Count(mostTrials)))
 	}
@@ -129,7 +149,8 @@ func (c *console) stepLoad(ctx context.Context, r loadRequest) error {
 			return err
 		}
 		defer sender.Close()
-		if r.plan.Send = sender.Send; !r.node.IsValid() {
+		r.plan.Send = sender.Send
+		if !r.node.IsValid() {
 			r.node = sender.From
 		}
 	}
@@ -144,8 +165,18 @@ func (c *console) stepLoad(ctx context.Context, r loadRequest) error {
 		defer bar.finish()
 		rows := [][]string{{"node", "start", "end", "cpu_percent", "class"}}
 		runErr = loadsteps.Run(ctx, r.plan, func(t loadsteps.Trial) {
-			rows = append(rows, []string{r.node.String(), epochSeconds(t.Start), epochSeconds(t.End), strconv.FormatFloat(t.CPU, 'f', 1, 64), r.class})
-			low, high = min(low, t.CPU), max(high, t.CPU)
+			rows = append(
+				rows,
+				[]string{
+					r.node.String(),
+					epochSeconds(t.Start),
+					epochSeconds(t.End),
+					strconv.FormatFloat(t.CPU, 'f', 1, 64),
+					r.class,
+				},
+			)
+			low = min(low, t.CPU)
+			high = max(high, t.CPU)
 			bar.add(1)
 		})
 		if runErr != nil {
@@ -158,7 +189,15 @@ func (c *console) stepLoad(ctx context.Context, r loadRequest) error {
 	} else if err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(c.stdout, "%s has %s of %s, at loads from %.0f%% to %.0f%%.\n", table.Printable(r.output), units.Plural(total, "label"), r.node, low, high)
+	_, err = fmt.Fprintf(
+		c.stdout,
+		"%s has %s of %s, at loads from %.0f%% to %.0f%%.\n",
+		table.Printable(r.output),
+		units.Plural(total, "label"),
+		r.node,
+		low,
+		high,
+	)
 	return err
 }
 

@@ -25,7 +25,8 @@ needs Linux and CAP_NET_RAW.`,
 		},
 		Action: func(ctx *cli.Context) error {
 			f := &flagReader{Context: ctx}
-			interval, duration := parsed(f, "interval", parseInterval), parsed(f, "duration", parseLength)
+			interval := parsed(f, "interval", parseInterval)
+			duration := parsed(f, "duration", parseLength)
 			address, err := parseNodeAddress(f.Args().First())
 			if f.NArg() != 1 {
 				f.refuse(errors.New("name one node: tracekit netcap ping ADDRESS"))
@@ -41,22 +42,41 @@ needs Linux and CAP_NET_RAW.`,
 			}
 			defer socket.Close()
 
-			count, failures := int(max(1, duration/interval)), 0
+			count := int(max(1, duration/interval))
+			failures := 0
 			bar := c.progress("pinging "+address.String(), int64(count))
 			defer bar.finish()
 			var failure error
-			err = (&ping.Pinger{Interval: interval}).Round(ctx.Context, []ping.Target{{Address: address, Socket: socket}}, count, func(err error) {
-				if bar.add(1); err != nil {
-					failures, failure = failures+1, err
-				}
-			})
-			if bar.finish(); err != nil {
+			err = (&ping.Pinger{Interval: interval}).Round(
+				ctx.Context,
+				[]ping.Target{{Address: address, Socket: socket}},
+				count,
+				func(err error) {
+					bar.add(1)
+					if err != nil {
+						failures, failure = failures+1, err
+					}
+				},
+			)
+			bar.finish()
+			if err != nil {
 				return err
 			}
 			if failures > 0 {
-				return fmt.Errorf("%s of %s could not be sent to %s: %w", units.Count(failures), units.Plural(count, "ping"), address, failure)
+				return fmt.Errorf(
+					"%s of %s could not be sent to %s: %w",
+					units.Count(failures),
+					units.Plural(count, "ping"),
+					address,
+					failure,
+				)
 			}
-			_, err = fmt.Fprintf(c.stdout, "Sent %s to %s. The capture shows the replies.\n", units.Plural(count, "ping"), address)
+			_, err = fmt.Fprintf(
+				c.stdout,
+				"Sent %s to %s. The capture shows the replies.\n",
+				units.Plural(count, "ping"),
+				address,
+			)
 			return err
 		},
 	}

@@ -39,7 +39,8 @@ func trialsFigure(e *netcap.Evaluation, c *netcap.Calibration) plots.Figure {
 		panel := plots.Panel{Title: m.Class, Y: plots.Axis{Label: "Energy", Unit: "s²"}, Series: stateLooks()}
 		threshold := m.Threshold()
 		if c.Method == netcap.Profile {
-			panel.Y, threshold = plots.Axis{Label: "Chance of busy", Ticks: plots.Shares, Min: new(-0.05), Max: new(1.05)}, 0.5
+			panel.Y = plots.Axis{Label: "Chance of busy", Ticks: plots.Shares, Min: new(-0.05), Max: new(1.05)}
+			threshold = 0.5
 		}
 		for _, t := range e.Trials {
 			y := t.Energy
@@ -48,19 +49,36 @@ func trialsFigure(e *netcap.Evaluation, c *netcap.Calibration) plots.Figure {
 			}
 			if c.Model(t.Class) == m && !math.IsNaN(y) {
 				s := stateSeries(panel.Series, t.Verdict.State)
-				s.X, s.Y = append(s.X, t.Label.CPU/100), append(s.Y, y)
+				s.X = append(s.X, t.Label.CPU/100)
+				s.Y = append(s.Y, y)
 			}
 		}
-		if panel.Series = withoutEmpty(panel.Series); len(panel.Series) == 0 {
+		panel.Series = withoutEmpty(panel.Series)
+		if len(panel.Series) == 0 {
 			continue
 		}
 		for j := range panel.Series {
 			panel.Series[j].Mark, panel.Series[j].Name = plots.Points, "judged "+panel.Series[j].Name
 		}
-		panel.Series = append(panel.Series,
-			plots.Series{Name: fmt.Sprintf("busy from %g%%", c.BusyAt), Mark: plots.Guide, Pattern: 3, Color: plots.Palette(3),
-				X: []float64{c.BusyAt / 100, c.BusyAt / 100}, Y: []float64{math.Inf(-1), math.Inf(1)}},
-			plots.Series{Name: "threshold", Mark: plots.Guide, Pattern: 2, Color: plots.Palette(3), X: []float64{0, 1}, Y: []float64{threshold, threshold}})
+		panel.Series = append(
+			panel.Series,
+			plots.Series{
+				Name:    fmt.Sprintf("busy from %g%%", c.BusyAt),
+				Mark:    plots.Guide,
+				Pattern: 3,
+				Color:   plots.Palette(3),
+				X:       []float64{c.BusyAt / 100, c.BusyAt / 100},
+				Y:       []float64{math.Inf(-1), math.Inf(1)},
+			},
+			plots.Series{
+				Name:    "threshold",
+				Mark:    plots.Guide,
+				Pattern: 2,
+				Color:   plots.Palette(3),
+				X:       []float64{0, 1},
+				Y:       []float64{threshold, threshold},
+			},
+		)
 		f.Panels = append(f.Panels, panel)
 	}
 	return f
@@ -89,18 +107,24 @@ func statesFigure(c *netcap.Classification) plots.Figure {
 			// Windows that follow closely are one box, or have no crack between them.
 			start := w.Start
 			if before := n.History[max(0, i-1)]; i > 0 && w.Start-before.End < (w.End-w.Start)/4 {
-				if start = before.End; before.State == w.State {
+				start = before.End
+				if before.State == w.State {
 					s.End[len(s.End)-1] = seconds(w.End)
 					continue
 				}
 			}
-			s.X, s.Y = append(s.X, seconds(start)), append(s.Y, row+0.4)
+			s.X = append(s.X, seconds(start))
+			s.Y = append(s.Y, row+0.4)
 			s.Mark, s.End, s.Low = plots.Boxes, append(s.End, seconds(w.End)), append(s.Low, row-0.4)
 		}
 	}
 	panel.Series = withoutEmpty(panel.Series)
-	panel.Y.Min, panel.Y.Max = new(-0.6), new(float64(cmp.Or(len(panel.Y.Categories), 1))-0.4)
-	f := plots.Figure{X: plots.Axis{Label: "Time (UTC)", Ticks: plots.Seconds, Origin: origin}, Panels: []plots.Panel{panel}}
+	panel.Y.Min = new(-0.6)
+	panel.Y.Max = new(float64(cmp.Or(len(panel.Y.Categories), 1)) - 0.4)
+	f := plots.Figure{
+		X:      plots.Axis{Label: "Time (UTC)", Ticks: plots.Seconds, Origin: origin},
+		Panels: []plots.Panel{panel},
+	}
 	if without := len(c.Nodes) - len(panel.Y.Categories); without > 0 {
 		f.Notes = []string{fmt.Sprintf("nodes with no window: %d", without)}
 	}

@@ -16,7 +16,11 @@ func TestStatesFigureJoinsWindowsButNotSilences(t *testing.T) {
 	}
 	f := statesFigure(&netcap.Classification{Start: 100e9, Nodes: []netcap.Node{
 		{Address: netip.MustParseAddr("10.0.0.1"), History: []netcap.Judged{
-			window(0, 10, netcap.Available), window(11, 20, netcap.Available), window(21, 30, netcap.Unavailable), window(50, 60, netcap.Unavailable)}},
+			window(0, 10, netcap.Available),
+			window(11, 20, netcap.Available),
+			window(21, 30, netcap.Unavailable),
+			window(50, 60, netcap.Unavailable),
+		}},
 		{Address: netip.MustParseAddr("10.0.0.2")},
 		{Address: netip.MustParseAddr("10.0.0.3"), History: []netcap.Judged{window(5, 15, netcap.Unknown)}},
 	}})
@@ -27,7 +31,11 @@ func TestStatesFigureJoinsWindowsButNotSilences(t *testing.T) {
 			got[name] = append(got[name], [2]float64{s.X[i], s.End[i]})
 		}
 	}
-	want := map[string][][2]float64{"10.0.0.1 available": {{0, 20}}, "10.0.0.1 unavailable": {{20, 30}, {50, 60}}, "10.0.0.3 unknown": {{5, 15}}}
+	want := map[string][][2]float64{
+		"10.0.0.1 available":   {{0, 20}},
+		"10.0.0.1 unavailable": {{20, 30}, {50, 60}},
+		"10.0.0.3 unknown":     {{5, 15}},
+	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}

@@ -28,7 +28,11 @@ func netcapQueryCommand(c *console) *cli.Command {
 	const category = "Nodes"
 	formats := []string{"table", "json", "csv", "markdown", "latex", "hostfile", "machinefile"}
 	flags := []cli.Flag{
-		&cli.StringFlag{Name: "server", Value: defaultListen, Usage: "HOST: where netcap serve listens; a port or a URL too"},
+		&cli.StringFlag{
+			Name:  "server",
+			Value: defaultListen,
+			Usage: "HOST: where netcap serve listens; a port or a URL too",
+		},
 		&cli.StringFlag{Category: category, Name: "count", Usage: "N: at most so many"},
 		&cli.BoolFlag{Category: category, Name: "all", Usage: "unavailable and unknown nodes too"},
 		&cli.StringFlag{Category: category, Name: "min-cpus", Usage: "N: with at least so many CPUs"},
@@ -40,7 +44,8 @@ func netcapQueryCommand(c *console) *cli.Command {
 	}
 	for _, flag := range outputFlags() {
 		if format, ok := flag.(choiceFlag); ok && format.Name == "format" {
-			format.Usage, format.choices = "FORMAT: "+strings.Join(formats, ", "), formats
+			format.Usage = "FORMAT: " + strings.Join(formats, ", ")
+			format.choices = formats
 			flag = format
 		}
 		flags = append(flags, flag)
@@ -56,7 +61,9 @@ tracekit netcap query --all --json`,
 		Flags: flags,
 		Action: func(ctx *cli.Context) error {
 			f := &flagReader{Context: ctx}
-			target, count, out := readQuery(f), parsed(f, "count", parseCount), readOutput(f)
+			target := readQuery(f)
+			count := parsed(f, "count", parseCount)
+			out := readOutput(f)
 			forMPI := out.format == "hostfile" || out.format == "machinefile"
 			if forMPI && f.Bool("all") {
 				f.refuse(errors.New("--all cannot go with a host file, which is for available nodes"))
@@ -98,7 +105,8 @@ func parseServer(text string) (*url.URL, error) {
 func readQuery(f *flagReader) *url.URL {
 	noArguments(f, "the server goes after --server")
 	server := parsed(f, "server", parseServer)
-	target, values := server.JoinPath("v1", "available"), url.Values{}
+	target := server.JoinPath("v1", "available")
+	values := url.Values{}
 	if f.Bool("all") {
 		target = server.JoinPath("v1", "nodes")
 	}
@@ -147,14 +155,23 @@ func askServer(ctx context.Context, target *url.URL) (queryResult, error) {
 	}
 	response, err := (&http.Client{Timeout: patience}).Do(request)
 	if err != nil {
-		return answer.queryResult, fmt.Errorf("no answer from %s (%w); start \"tracekit netcap serve\", or name another --server", target.Host, errors.Unwrap(err))
+		return answer.queryResult, fmt.Errorf(
+			"no answer from %s (%w); start \"tracekit netcap serve\", or name another --server",
+			target.Host,
+			errors.Unwrap(err),
+		)
 	}
 	defer response.Body.Close()
-	switch err = json.NewDecoder(io.LimitReader(response.Body, longest)).Decode(&answer); {
+	err = json.NewDecoder(io.LimitReader(response.Body, longest)).Decode(&answer)
+	switch {
 	case answer.Error != "":
 		err = fmt.Errorf("%s refuses: %s", target.Host, answer.Error)
 	case err != nil || response.StatusCode != http.StatusOK || answer.Nodes == nil:
-		err = fmt.Errorf("%s answers %q, with no list of nodes; check that --server names a tracekit netcap serve", target.Host, response.Status)
+		err = fmt.Errorf(
+			"%s answers %q, with no list of nodes; check that --server names a tracekit netcap serve",
+			target.Host,
+			response.Status,
+		)
 	}
 	return answer.queryResult, err
 }
@@ -170,23 +187,36 @@ func (c *console) noticeCurrency(r queryResult, count int) {
 		c.notice("the server's capture has ended; these are the states at " + r.Time.Format(time.DateTime) + " UTC")
 	}
 	if len(r.Nodes) < count {
-		c.notice(fmt.Sprintf("found %s of the %s that were asked for", units.Count(len(r.Nodes)), units.Plural(count, "node")))
+		c.notice(
+			fmt.Sprintf(
+				"found %s of the %s that were asked for",
+				units.Count(len(r.Nodes)),
+				units.Plural(count, "node"),
+			),
+		)
 	}
 }
 
 // writeHosts names nodes by address, since a registered name need not resolve.
 func (r queryResult) writeHosts(w io.Writer, format string) error {
 	if len(r.Nodes) == 0 {
-		return errors.New(`no such node is available, so there is no host file; "tracekit netcap query --all" tells why`)
+		return errors.New(
+			`no such node is available, so there is no host file; "tracekit netcap query --all" tells why`,
+		)
 	}
 	var text strings.Builder
 	for _, n := range r.Nodes {
 		if format == "machinefile" && n.Address.Is6() {
-			return fmt.Errorf("a machinefile cannot hold %s, since a colon there begins the count of CPUs; use --format hostfile", n.Address)
+			return fmt.Errorf(
+				"a machinefile cannot hold %s, since a colon there begins the count of CPUs; use --format hostfile",
+				n.Address,
+			)
 		}
 		text.WriteString(n.Address.WithZone("").String())
 		if n.CPUs > 0 {
-			text.WriteString(map[string]string{"hostfile": " slots=", "machinefile": ":"}[format] + strconv.Itoa(n.CPUs))
+			text.WriteString(
+				map[string]string{"hostfile": " slots=", "machinefile": ":"}[format] + strconv.Itoa(n.CPUs),
+			)
 		}
 		text.WriteString("\n")
 	}
@@ -198,7 +228,7 @@ func (r queryResult) writeJSON(e *json.Encoder, p provenance) error {
 	return e.Encode(struct {
 		queryResult
 		provenance
-	}{r, p})
+	}{queryResult: r, provenance: p})
 }
 
 func valueOrNaN(v *float64) float64 { return *cmp.Or(v, new(math.NaN())) }
@@ -206,40 +236,91 @@ func valueOrNaN(v *float64) float64 { return *cmp.Or(v, new(math.NaN())) }
 func registered(fact float64) float64 { return cmp.Or(fact, math.NaN()) }
 
 func (r queryResult) csv() *table.Table {
-	t := &table.Table{Columns: table.Columns(0, "address", "name", "state", "confidence", "age", "traffic", "reason", "forecast", "forecast_p_busy",
-		"cpus", "mhz", "memory_gb", "disk_gb", "system", "class")}
+	t := &table.Table{
+		Columns: table.Columns(
+			0,
+			"address",
+			"name",
+			"state",
+			"confidence",
+			"age",
+			"traffic",
+			"reason",
+			"forecast",
+			"forecast_p_busy",
+			"cpus",
+			"mhz",
+			"memory_gb",
+			"disk_gb",
+			"system",
+			"class",
+		),
+	}
 	for _, n := range r.Nodes {
 		forecast := cmp.Or(n.Forecast, &evaluator.Forecast{Busy: math.NaN()})
-		t.Row(table.Text(n.Address.String()), table.Text(n.Name), table.Text(string(n.State)), table.Float(valueOrNaN(n.Confidence)),
-			table.Float(valueOrNaN(n.Age)), table.Text(string(n.Traffic)), table.Text(n.Reason), table.Text(string(forecast.State)), table.Float(forecast.Busy),
-			table.Float(registered(float64(n.CPUs))), table.Float(registered(n.MHz)), table.Float(registered(n.MemoryGB)), table.Float(registered(n.DiskGB)),
-			table.Text(n.System), table.Text(n.Class))
+		t.Row(
+			table.Text(n.Address.String()),
+			table.Text(n.Name),
+			table.Text(string(n.State)),
+			table.Float(valueOrNaN(n.Confidence)),
+			table.Float(valueOrNaN(n.Age)),
+			table.Text(string(n.Traffic)),
+			table.Text(n.Reason),
+			table.Text(string(forecast.State)),
+			table.Float(forecast.Busy),
+			table.Float(registered(float64(n.CPUs))),
+			table.Float(registered(n.MHz)),
+			table.Float(registered(n.MemoryGB)),
+			table.Float(registered(n.DiskGB)),
+			table.Text(n.System),
+			table.Text(n.Class),
+		)
 	}
 	return t
 }
 
 func (r queryResult) doc() *table.Doc {
 	d := new(table.Doc)
-	known := &table.Table{Caption: "The states of nodes.", Columns: table.Columns(4, "node", "name", "state", "forecast", "sure", "age", "CPUs", "memory (GB)")}
-	unknown := &table.Table{Caption: "Nodes that cannot be judged.", Columns: table.Columns(3, "unknown", "name", "because")}
+	known := &table.Table{
+		Caption: "The states of nodes.",
+		Columns: table.Columns(4, "node", "name", "state", "forecast", "sure", "age", "CPUs", "memory (GB)"),
+	}
+	unknown := &table.Table{
+		Caption: "Nodes that cannot be judged.",
+		Columns: table.Columns(3, "unknown", "name", "because"),
+	}
 	states := map[netcap.State]int{}
 	for _, n := range r.Nodes {
-		switch states[n.State]++; {
+		states[n.State]++
+		switch {
 		case states[n.State] > mostListed:
 		case n.State == netcap.Unknown:
 			unknown.Row(table.Text(n.Address.String()), table.Text(n.Name), table.Text(n.Reason))
 		default:
-			known.Row(table.Text(n.Address.String()), table.Text(n.Name), table.Text(string(n.State)),
-				table.Text(string(cmp.Or(n.Forecast, new(evaluator.Forecast)).State)), chanceCell(valueOrNaN(n.Confidence)),
+			known.Row(
+				table.Text(n.Address.String()),
+				table.Text(n.Name),
+				table.Text(string(n.State)),
+				table.Text(string(cmp.Or(n.Forecast, new(evaluator.Forecast)).State)),
+				chanceCell(valueOrNaN(n.Confidence)),
 				table.Number(units.Duration(math.Round(10*valueOrNaN(n.Age))/10)),
-				table.Number(units.Exact(registered(float64(n.CPUs)))), table.Number(units.Exact(registered(n.MemoryGB))))
+				table.Number(
+					units.Exact(registered(float64(n.CPUs))),
+				),
+				table.Number(units.Exact(registered(n.MemoryGB))),
+			)
 		}
 	}
 	headline := units.Plural(states[netcap.Available], "node") + " available"
 	if r.all {
-		headline += fmt.Sprintf(", %s unavailable and %s unknown", units.Count(states[netcap.Unavailable]), units.Count(states[netcap.Unknown]))
+		headline += fmt.Sprintf(
+			", %s unavailable and %s unknown",
+			units.Count(states[netcap.Unavailable]),
+			units.Count(states[netcap.Unknown]),
+		)
 	}
-	if d.Paragraph(headline + "."); len(r.Nodes) > states[netcap.Unknown] {
+	d.Paragraph(headline + ".")
+	if len(r.Nodes) > states[netcap.Unknown] {
 		d.Table(known)
 		noteUnlisted(d, states[netcap.Available], "available node")
 		noteUnlisted(d, states[netcap.Unavailable], "unavailable node")

@@ -41,15 +41,41 @@ tracekit netcap serve --read mirror.pcap --calibration udp.json --register nodes
 		Flags: []cli.Flag{
 			&cli.StringFlag{Category: source, Name: "interface", Usage: "NAME: the interface to capture on"},
 			&cli.StringFlag{Category: source, Name: "read", Usage: "CAPTURE: a file or pipe instead, on its own clock"},
-			&cli.StringSliceFlag{Category: source, Name: "calibration", Usage: "FILE: what netcap calibrate wrote; one for each kind of traffic"},
-			&cli.StringFlag{Category: source, Name: "stale", Usage: "TIME: when a state with no new window turns unknown; by default 15s"},
-			&cli.StringFlag{Category: nodes, Name: "registry", Usage: "FILE: where registered nodes are kept; made if it is missing"},
-			&cli.StringFlag{Category: nodes, Name: "register", Usage: "FILE: nodes to register, in CSV: address,name,cpus,mhz,memory_gb,…"},
+			&cli.StringSliceFlag{
+				Category: source,
+				Name:     "calibration",
+				Usage:    "FILE: what netcap calibrate wrote; one for each kind of traffic",
+			},
+			&cli.StringFlag{
+				Category: source,
+				Name:     "stale",
+				Usage:    "TIME: when a state with no new window turns unknown; by default 15s",
+			},
+			&cli.StringFlag{
+				Category: nodes,
+				Name:     "registry",
+				Usage:    "FILE: where registered nodes are kept; made if it is missing",
+			},
+			&cli.StringFlag{
+				Category: nodes,
+				Name:     "register",
+				Usage:    "FILE: nodes to register, in CSV: address,name,cpus,mhz,memory_gb,…",
+			},
 			&cli.BoolFlag{Category: nodes, Name: "registered-only", Usage: "leave all other nodes out"},
 			&cli.StringFlag{Category: nodes, Name: "class", Usage: classUsage},
 			&cli.BoolFlag{Category: nodes, Name: "ping", Usage: "ping registered nodes that are too quiet"},
-			&cli.StringFlag{Category: nodes, Name: "ping-rate", Value: "5000", Usage: "N: the most pings a second, over all nodes"},
-			&cli.StringFlag{Category: server, Name: "listen", Value: defaultListen, Usage: "HOST:PORT: where to listen; a port alone is on loopback"},
+			&cli.StringFlag{
+				Category: nodes,
+				Name:     "ping-rate",
+				Value:    "5000",
+				Usage:    "N: the most pings a second, over all nodes",
+			},
+			&cli.StringFlag{
+				Category: server,
+				Name:     "listen",
+				Value:    defaultListen,
+				Usage:    "HOST:PORT: where to listen; a port alone is on loopback",
+			},
 			&cli.StringFlag{Category: server, Name: "token-file", Usage: "FILE: holds the token that writes must bear"},
 		},
 		Action: func(ctx *cli.Context) error {
@@ -59,7 +85,7 @@ tracekit netcap serve --read mirror.pcap --calibration udp.json --register nodes
 				return err
 			}
 			// Several goroutines give notices.
-			shared := &console{c.stdin, c.stdout, c.stderr}
+			shared := &console{stdin: c.stdin, stdout: c.stdout, stderr: c.stderr}
 			if _, isFile := c.stderr.(*os.File); !isFile {
 				shared.stderr = &lockedWriter{w: c.stderr}
 			}
@@ -99,9 +125,18 @@ func parseListen(text string) (string, error) {
 
 func readServeRequest(f *flagReader) serveRequest {
 	r := serveRequest{
-		device: f.String("interface"), capture: f.String("read"), registry: f.String("registry"), register: f.String("register"),
-		listen: parsed(f, "listen", parseListen), tokenFile: f.String("token-file"), calibrations: f.StringSlice("calibration"),
-		options: evaluator.Options{RegisteredOnly: f.Bool("registered-only"), Class: f.String("class"), Stale: parsed(f, "stale", parseLength)},
+		device:       f.String("interface"),
+		capture:      f.String("read"),
+		registry:     f.String("registry"),
+		register:     f.String("register"),
+		listen:       parsed(f, "listen", parseListen),
+		tokenFile:    f.String("token-file"),
+		calibrations: f.StringSlice("calibration"),
+		options: evaluator.Options{
+			RegisteredOnly: f.Bool("registered-only"),
+			Class:          f.String("class"),
+			Stale:          parsed(f, "stale", parseLength),
+		},
 	}
 	noArguments(f, "a capture goes after --read")
 	f.exclude("interface", "choose one source of packets", "read")
@@ -109,7 +144,11 @@ func readServeRequest(f *flagReader) serveRequest {
 	case r.device == "" && r.capture == "":
 		f.refuse(errors.New("say where packets come from: --interface NAME, or --read CAPTURE"))
 	case len(r.calibrations) == 0:
-		f.refuse(errors.New(`name a calibration, as in --calibration udp.json; "tracekit netcap load --help" tells how to get one`))
+		f.refuse(
+			errors.New(
+				`name a calibration, as in --calibration udp.json; "tracekit netcap load --help" tells how to get one`,
+			),
+		)
 	case f.Bool("ping") && r.device == "":
 		f.refuse(errors.New("--ping needs --interface: a capture that is read would not show the replies"))
 	case f.Bool("ping"):
@@ -135,7 +174,8 @@ func (c *console) serve(ctx context.Context, r serveRequest) error {
 	}
 	var live *capture.Live
 	if r.device != "" {
-		if live, err = capture.OpenLive(r.device); err != nil {
+		live, err = capture.OpenLive(r.device)
+		if err != nil {
 			return err
 		}
 		defer live.Close()
@@ -146,7 +186,9 @@ func (c *console) serve(ctx context.Context, r serveRequest) error {
 	}
 	c.notice("serving at http://" + listener.Addr().String())
 	if address, _ := netip.ParseAddrPort(listener.Addr().String()); !address.Addr().IsLoopback() && token == "" {
-		c.notice("this is beyond loopback and there is no token, so no node can be registered over HTTP; see --token-file")
+		c.notice(
+			"this is beyond loopback and there is no token, so no node can be registered over HTTP; see --token-file",
+		)
 	}
 
 	group, ctx := errgroup.WithContext(ctx)
@@ -169,7 +211,10 @@ func (c *console) feed(ctx context.Context, table *evaluator.Table, path string)
 	go func() {
 		counts, err := c.readCapture(ctx, path, table.Read)
 		if err == nil {
-			c.noticeAbout(path, "the capture ended after "+units.Plural(counts.Records, "record")+"; the table stays as it is")
+			c.noticeAbout(
+				path,
+				"the capture ended after "+units.Plural(counts.Records, "record")+"; the table stays as it is",
+			)
 		}
 		done <- err
 	}()
@@ -191,7 +236,8 @@ func (c *console) loadToken(ctx context.Context, path string) (string, error) {
 		const longest = 1024
 		text, err := io.ReadAll(io.LimitReader(lines.Decode(r), longest+1))
 		token := strings.TrimSpace(string(text))
-		if err == nil && (token == "" || len(text) > longest || strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' })) {
+		if err == nil &&
+			(token == "" || len(text) > longest || strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' })) {
 			err = errors.New("a token is one word of ASCII, of up to 1 KiB; make one with: openssl rand -hex 16")
 		}
 		return token, err
@@ -202,8 +248,11 @@ func (c *console) loadFacts(ctx context.Context, path string) ([]evaluator.Facts
 	return loadFile(ctx, c, path, func(r io.Reader) ([]evaluator.Facts, error) {
 		facts, ignored, err := evaluator.ReadFacts(r)
 		if len(ignored) > 0 {
-			c.noticeAbout(path, fmt.Sprintf("ignored %s (%s); the facts are name, cpus, mhz, memory_gb, disk_gb, system and class",
-				units.Plural(len(ignored), "column"), lines.Quote(strings.Join(ignored, ", "))))
+			c.noticeAbout(
+				path,
+				fmt.Sprintf("ignored %s (%s); the facts are name, cpus, mhz, memory_gb, disk_gb, system and class",
+					units.Plural(len(ignored), "column"), lines.Quote(strings.Join(ignored, ", "))),
+			)
 		}
 		return facts, err
 	})
@@ -220,26 +269,32 @@ func (c *console) makeTable(ctx context.Context, r serveRequest) (table *evaluat
 			return nil, err
 		}
 		c.noticesAbout(path, calibration.Warnings())
-		o.Calibrations, canPing = append(o.Calibrations, calibration), canPing || calibration.Traffic == netcap.ICMP
+		o.Calibrations = append(o.Calibrations, calibration)
+		canPing = canPing || calibration.Traffic == netcap.ICMP
 	}
 	if r.pingRate > 0 && !canPing {
 		return nil, errors.New("--ping needs a calibration for icmp; add one with another --calibration")
 	}
 	var facts []evaluator.Facts
 	if r.register != "" {
-		if facts, err = c.loadFacts(ctx, r.register); err != nil {
+		facts, err = c.loadFacts(ctx, r.register)
+		if err != nil {
 			return nil, err
 		}
 	}
-	if o.Notice, o.Registry = c.notice, new(evaluator.Registry); r.registry != "" {
-		if o.Registry, err = evaluator.OpenRegistry(ctx, r.registry); err != nil {
+	o.Notice = c.notice
+	o.Registry = new(evaluator.Registry)
+	if r.registry != "" {
+		o.Registry, err = evaluator.OpenRegistry(ctx, r.registry)
+		if err != nil {
 			if strings.HasSuffix(strings.ToLower(r.registry), ".csv") {
 				err = fmt.Errorf("%w; a CSV file of nodes goes after --register", err)
 			}
 			return nil, err
 		}
 	}
-	if table, err = evaluator.New(o); err != nil || len(facts) == 0 {
+	table, err = evaluator.New(o)
+	if err != nil || len(facts) == 0 {
 		return table, err
 	}
 	return table, o.Registry.Register(ctx, facts...)

@@ -28,7 +28,8 @@ tcpdump -i eth1 -s 128 -c 1000000 -w - | tracekit netcap sources -`,
 		}, outputFlags()...),
 		Action: func(ctx *cli.Context) error {
 			f := &flagReader{Context: ctx}
-			result, out := sourcesResult{path: f.files(false)[0], window: readWindowSize(f)}, readOutput(f)
+			result := sourcesResult{path: f.files(false)[0], window: readWindowSize(f)}
+			out := readOutput(f)
 			if err := f.err(); err != nil {
 				return err
 			}
@@ -41,8 +42,13 @@ tcpdump -i eth1 -s 128 -c 1000000 -w - | tracekit netcap sources -`,
 				return err
 			}
 			if result.unlisted > 0 {
-				c.noticeAbout(result.path, fmt.Sprintf("too many addresses to keep: the quietest were forgotten with their %s, so counts may be too low",
-					units.Plural(result.unlisted, "packet")))
+				c.noticeAbout(
+					result.path,
+					fmt.Sprintf(
+						"too many addresses to keep: the quietest were forgotten with their %s, so counts may be too low",
+						units.Plural(result.unlisted, "packet"),
+					),
+				)
 			}
 			return out.print(c.stdout, result)
 		},
@@ -81,38 +87,71 @@ func (r sourcesResult) writeJSON(e *json.Encoder, p provenance) error {
 	}
 	sources := make([]sourceJSON, len(r.sources))
 	for i, s := range r.sources {
-		sources[i] = sourceJSON{s.Address, s.Packets, s.First, s.Last, s.Count(netcap.UDP), s.Count(netcap.ICMP), s.Count(netcap.TCP), r.enough(&s)}
+		sources[i] = sourceJSON{
+			Address: s.Address,
+			Packets: s.Packets,
+			First:   s.First,
+			Last:    s.Last,
+			UDP:     s.Count(netcap.UDP),
+			ICMP:    s.Count(netcap.ICMP),
+			TCP:     s.Count(netcap.TCP),
+			Enough:  r.enough(&s),
+		}
 	}
 	return e.Encode(struct {
 		Sources  []sourceJSON `json:"sources"`
 		Unlisted int          `json:"unlisted_packets"`
 		Capture  captureJSON  `json:"capture"`
 		provenance
-	}{sources, r.unlisted, captureToJSON(r.path, r.counts), p})
+	}{Sources: sources, Unlisted: r.unlisted, Capture: captureToJSON(r.path, r.counts), provenance: p})
 }
 
 func (r sourcesResult) csv() *table.Table {
-	t := &table.Table{Columns: table.Columns(0, "address", "packets", "first_ns", "last_ns", "udp", "icmp", "tcp", "enough_for")}
+	t := &table.Table{
+		Columns: table.Columns(0, "address", "packets", "first_ns", "last_ns", "udp", "icmp", "tcp", "enough_for"),
+	}
 	for _, s := range r.sources {
-		t.Row(table.Text(s.Address.String()), table.Int(s.Packets), nanosecondsCell(s.First), nanosecondsCell(s.Last),
-			table.Int(s.Count(netcap.UDP)), table.Int(s.Count(netcap.ICMP)), table.Int(s.Count(netcap.TCP)), table.Text(strings.Join(r.enough(&s), " ")))
+		t.Row(
+			table.Text(s.Address.String()),
+			table.Int(s.Packets),
+			nanosecondsCell(s.First),
+			nanosecondsCell(s.Last),
+			table.Int(s.Count(netcap.UDP)),
+			table.Int(s.Count(netcap.ICMP)),
+			table.Int(s.Count(netcap.TCP)),
+			table.Text(strings.Join(r.enough(&s), " ")),
+		)
 	}
 	return t
 }
 
 func (r sourcesResult) doc() *table.Doc {
-	d, name := new(table.Doc), shortName(r.path)
-	t := &table.Table{Caption: "The sources of " + name + ".", Columns: table.Columns(1, "source", "packets", "udp", "icmp", "tcp", "span", "enough to judge")}
+	d := new(table.Doc)
+	name := shortName(r.path)
+	t := &table.Table{
+		Caption: "The sources of " + name + ".",
+		Columns: table.Columns(1, "source", "packets", "udp", "icmp", "tcp", "span", "enough to judge"),
+	}
 	t.Columns[6].Right = false
 	packets, judgeable := r.unlisted, 0
 	for i, s := range r.sources {
 		enough := strings.Join(r.enough(&s), ", ")
-		if packets += s.Packets; enough != "" {
+		packets += s.Packets
+		if enough != "" {
 			judgeable++
 		}
 		if i < mostListed {
-			t.Row(table.Text(s.Address.String()), countCell(s.Packets), countCell(s.Count(netcap.UDP)), countCell(s.Count(netcap.ICMP)),
-				countCell(s.Count(netcap.TCP)), table.Number(units.Duration(float64(s.Last-s.First)/1e9)), table.Text(cmp.Or(enough, "no")))
+			t.Row(
+				table.Text(s.Address.String()),
+				countCell(s.Packets),
+				countCell(s.Count(netcap.UDP)),
+				countCell(s.Count(netcap.ICMP)),
+				countCell(
+					s.Count(netcap.TCP),
+				),
+				table.Number(units.Duration(float64(s.Last-s.First)/1e9)),
+				table.Text(cmp.Or(enough, "no")),
+			)
 		}
 	}
 	if len(r.sources) == 0 {
@@ -123,7 +162,15 @@ func (r sourcesResult) doc() *table.Doc {
 	if r.unlisted > 0 {
 		sources = "more than " + sources
 	}
-	d.Paragraph(fmt.Sprintf("%s: %s from %s, of which %s sent enough to judge.", name, units.Plural(packets, "packet"), sources, units.Count(judgeable)))
+	d.Paragraph(
+		fmt.Sprintf(
+			"%s: %s from %s, of which %s sent enough to judge.",
+			name,
+			units.Plural(packets, "packet"),
+			sources,
+			units.Count(judgeable),
+		),
+	)
 	d.Table(t)
 	noteUnlisted(d, len(r.sources), "source")
 	note := "Enough is 1,024 udp or tcp packets, or 520 echo replies (icmp)."

@@ -26,7 +26,9 @@ func startServing(t *testing.T, stdin io.Reader, notice string, args ...string) 
 	notices, stderr := io.Pipe()
 	status := make(chan int)
 	go func() {
-		args = append([]string{"netcap", "serve", "--listen", "0", "--calibration", netcapTestdata + "udp-v1.json"}, args...)
+		args = append(
+			[]string{"netcap", "serve", "--listen", "0", "--calibration", netcapTestdata + "udp-v1.json"},
+			args...)
 		code := Run(t.Context(), args, stdin, io.Discard, stderr)
 		_ = stderr.Close()
 		status <- code
@@ -51,12 +53,26 @@ func startServing(t *testing.T, stdin io.Reader, notice string, args ...string) 
 
 func query(ctx context.Context, server, flags string) (status int, output string) {
 	var out bytes.Buffer
-	status = Run(ctx, append([]string{"netcap", "query", "--server", server}, strings.Fields(flags)...), nil, &out, &out)
+	status = Run(
+		ctx,
+		append([]string{"netcap", "query", "--server", server}, strings.Fields(flags)...),
+		nil,
+		&out,
+		&out,
+	)
 	return status, out.String()
 }
 
 func TestQueryAServerThatReadAFile(t *testing.T) {
-	url := startServing(t, nil, "the capture ended", "--read", netcapTestdata+"trials.pcap.xz", "--register", netcapTestdata+"nodes.csv")
+	url := startServing(
+		t,
+		nil,
+		"the capture ended",
+		"--read",
+		netcapTestdata+"trials.pcap.xz",
+		"--register",
+		netcapTestdata+"nodes.csv",
+	)
 	for flags, want := range map[string]string{
 		"":                     "states at 2024-03-13 09:00:11 UTC\n1 node available.\n\nnode       name  state      forecast ",
 		"--all":                "1 node available, 1 unavailable and 2 unknown.",
@@ -72,7 +88,8 @@ func TestQueryAServerThatReadAFile(t *testing.T) {
 			t.Errorf("%s: got status %d and\n%s", flags, status, got)
 		}
 	}
-	if status, got := query(t.Context(), url, "--system bsd --format hostfile"); status != failed || !strings.Contains(got, "no host file") {
+	if status, got := query(t.Context(), url, "--system bsd --format hostfile"); status != failed ||
+		!strings.Contains(got, "no host file") {
 		t.Errorf("an empty host file gives status %d and %s", status, got)
 	}
 }
@@ -83,7 +100,12 @@ func TestServeAnswersAndStopsWhileAPipeIsSilent(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { keepOpen.Close() })
-	if status, got := query(t.Context(), startServing(t, stdin, "serving at", "--read", "-"), ""); status != done || got != "0 nodes available.\n" {
+	if status, got := query(
+		t.Context(),
+		startServing(t, stdin, "serving at", "--read", "-"),
+		"",
+	); status != done ||
+		got != "0 nodes available.\n" {
 		t.Errorf("got status %d and %s", status, got)
 	}
 }
@@ -91,7 +113,8 @@ func TestServeAnswersAndStopsWhileAPipeIsSilent(t *testing.T) {
 func TestQuerySomethingElse(t *testing.T) {
 	server := httptest.NewServer(http.NotFoundHandler())
 	defer server.Close()
-	if status, got := query(t.Context(), server.URL, ""); status != failed || !strings.Contains(got, `answers "404 Not Found", with no list of nodes`) {
+	if status, got := query(t.Context(), server.URL, ""); status != failed ||
+		!strings.Contains(got, `answers "404 Not Found", with no list of nodes`) {
 		t.Errorf("got status %d and %s", status, got)
 	}
 }
@@ -99,12 +122,22 @@ func TestQuerySomethingElse(t *testing.T) {
 func TestStreamedFeaturesAreOneObject(t *testing.T) {
 	for window, want := range map[string]int{"128": 80, "1024": 0} {
 		var out bytes.Buffer
-		Run(t.Context(), []string{"netcap", "features", netcapTestdata + "trials.pcap.xz", "--json", "--window", window}, nil, &out, io.Discard)
+		Run(
+			t.Context(),
+			[]string{"netcap", "features", netcapTestdata + "trials.pcap.xz", "--json", "--window", window},
+			nil,
+			&out,
+			io.Discard,
+		)
 		var got struct {
 			Windows []struct{ Energy float64 }
 			Tally   struct{ Windows int }
 		}
-		if err := json.Unmarshal(out.Bytes(), &got); err != nil || got.Windows == nil || len(got.Windows) != want || got.Tally.Windows != want ||
+		if err := json.Unmarshal(
+			out.Bytes(),
+			&got,
+		); err != nil || got.Windows == nil || len(got.Windows) != want ||
+			got.Tally.Windows != want ||
 			bytes.Count(out.Bytes(), []byte("\n")) != 1 {
 			t.Errorf("--window %s: got %+v, error %v", window, got, err)
 		}
@@ -124,7 +157,9 @@ func TestParseServer(t *testing.T) {
 }
 
 func TestAMachinefileTakesNoIPv6Address(t *testing.T) {
-	r := queryResult{Nodes: []evaluator.Node{{Facts: evaluator.Facts{Address: netip.MustParseAddr("2001:db8::3"), CPUs: 8}}}}
+	r := queryResult{
+		Nodes: []evaluator.Node{{Facts: evaluator.Facts{Address: netip.MustParseAddr("2001:db8::3"), CPUs: 8}}},
+	}
 	var out bytes.Buffer
 	if err := r.writeHosts(&out, "machinefile"); err == nil || out.Len() > 0 {
 		t.Errorf("got %q, which is another address", &out)
@@ -134,8 +169,15 @@ func TestAMachinefileTakesNoIPv6Address(t *testing.T) {
 func TestWhatACaptureLacksIsToldBeforeAFailure(t *testing.T) {
 	file := capgen.File(capgen.NewNode("192.0.2.1", 1).Send(capture.UDP, 10, 0))
 	var notices bytes.Buffer
-	status := Run(t.Context(), []string{"netcap", "features", "-", "--labels", netcapTestdata + "trials.csv"}, bytes.NewReader(file[:len(file)-1]), io.Discard, &notices)
-	if got := notices.String(); status != failed || !strings.Contains(got, "cut off") || !strings.Contains(got, "no label holds a window") {
+	status := Run(
+		t.Context(),
+		[]string{"netcap", "features", "-", "--labels", netcapTestdata + "trials.csv"},
+		bytes.NewReader(file[:len(file)-1]),
+		io.Discard,
+		&notices,
+	)
+	if got := notices.String(); status != failed || !strings.Contains(got, "cut off") ||
+		!strings.Contains(got, "no label holds a window") {
 		t.Errorf("got status %d and %s", status, got)
 	}
 }

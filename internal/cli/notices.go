@@ -23,7 +23,8 @@ func (c *console) reportIn(log string, t *job.Table, problems job.Problems) {
 	for _, p := range problems {
 		path, text := log, p.Kind.Describe()
 		if name, line := t.Locate(p.FirstLine); line != job.Unknown {
-			if text = fmt.Sprintf("line %d: %s", line, text); name != "" {
+			text = fmt.Sprintf("line %d: %s", line, text)
+			if name != "" {
 				path = filepath.Join(log, name)
 			}
 		}
@@ -71,12 +72,14 @@ func shortName(path string) string {
 
 // shortNames names several files, in full where short names would be the same.
 func shortNames(paths []string) []string {
-	names, uses := make([]string, len(paths)), map[string]int{}
+	names := make([]string, len(paths))
+	uses := map[string]int{}
 	for _, path := range paths {
 		uses[shortName(path)]++
 	}
 	for i, path := range paths {
-		if names[i] = shortName(path); uses[names[i]] > 1 {
+		names[i] = shortName(path)
+		if uses[names[i]] > 1 {
 			names[i] = displayName(path)
 		}
 	}

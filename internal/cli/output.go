@@ -15,8 +15,12 @@ import (
 func outputFlags() []cli.Flag {
 	const category = "Output"
 	return []cli.Flag{
-		choiceFlag{&cli.StringFlag{Category: category, Name: "format", Value: "table",
-			Usage: "FORMAT: table, json, csv, markdown or latex"}, []string{"table", "json", "csv", "markdown", "latex"}},
+		choiceFlag{StringFlag: &cli.StringFlag{
+			Category: category,
+			Name:     "format",
+			Value:    "table",
+			Usage:    "FORMAT: table, json, csv, markdown or latex",
+		}, choices: []string{"table", "json", "csv", "markdown", "latex"}},
 		&cli.BoolFlag{Category: category, Name: "json", Usage: "short for --format json"},
 		seedFlag(category),
 	}
@@ -80,7 +84,12 @@ func readOutput(f *flagReader) output {
 		}
 		o.format = "json"
 	}
-	o.provenance = provenance{Version: version, Command: strings.TrimPrefix(f.Command.HelpName, "tracekit "), Seed: readSeed(f), Options: readOptions(f)}
+	o.provenance = provenance{
+		Version: version,
+		Command: strings.TrimPrefix(f.Command.HelpName, "tracekit "),
+		Seed:    readSeed(f),
+		Options: readOptions(f),
+	}
 	return o
 }
 
@@ -98,7 +107,8 @@ func readOptions(f *flagReader) map[string]option {
 		default:
 			value.text = f.String(name)
 		}
-		if (value.on || value.text != "" || len(value.texts) > 0) && name != "format" && name != "json" && name != "seed" {
+		if (value.on || value.text != "" || len(value.texts) > 0) && name != "format" && name != "json" &&
+			name != "seed" {
 			options[name] = value
 		}
 	}

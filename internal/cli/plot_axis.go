@@ -70,7 +70,8 @@ func (r axisRequest) log(byDefault bool) bool { return r.scale == "log" || r.sca
 // shape gives an axis the scale and the range that were asked for.
 func (r axisRequest) shape(a *plots.Axis) error {
 	if log := r.log(a.Log); log != a.Log {
-		if a.Log = log; log && a.Min != nil && *a.Min <= 0 {
+		a.Log = log
+		if log && a.Min != nil && *a.Min <= 0 {
 			a.Min = nil
 		}
 	}

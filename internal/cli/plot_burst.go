@@ -29,22 +29,51 @@ const cycleHelp = `Hours are those of the log's time zone, which --timezone sets
 from the first submit. Several logs are each drawn relative to their mean rate.`
 
 var (
-	dailyKind    = burstKind{"daily", "the rate of submits in each hour of the day", cycleHelp, true, dailyFigure}
-	weeklyKind   = burstKind{"weekly", "the rate of submits in each hour of the week", cycleHelp, true, weeklyFigure}
-	flurriesKind = burstKind{"flurries", "the jobs submitted over time, with each user's floods marked",
-		"A flurry is one user's jobs within 24 hours, if they are twice as many as all users submit on a\nmedian day, and at least 100.", false, flurriesFigure}
-	correlationKind = burstKind{"autocorrelation", "how alike gaps are, against how many jobs lie between them",
-		"It correlates the ranks of the gaps, as a few long gaps would swamp the rest.", true, correlationFigure}
-	dispersionKind = burstKind{"dispersion", "the variance over the mean of counts of jobs, against the time scale",
-		"Poisson arrivals have 1 at every scale. One log is drawn beside its gaps shuffled, which\nkeeps their tail and removes their order.", true, dispersionFigure}
+	dailyKind = burstKind{
+		name:    "daily",
+		usage:   "the rate of submits in each hour of the day",
+		detail:  cycleHelp,
+		several: true,
+		figure:  dailyFigure,
+	}
+	weeklyKind = burstKind{
+		name:    "weekly",
+		usage:   "the rate of submits in each hour of the week",
+		detail:  cycleHelp,
+		several: true,
+		figure:  weeklyFigure,
+	}
+	flurriesKind = burstKind{
+		name:    "flurries",
+		usage:   "the jobs submitted over time, with each user's floods marked",
+		detail:  "A flurry is one user's jobs within 24 hours, if they are twice as many as all users submit on a\nmedian day, and at least 100.",
+		several: false,
+		figure:  flurriesFigure,
+	}
+	correlationKind = burstKind{
+		name:    "autocorrelation",
+		usage:   "how alike gaps are, against how many jobs lie between them",
+		detail:  "It correlates the ranks of the gaps, as a few long gaps would swamp the rest.",
+		several: true,
+		figure:  correlationFigure,
+	}
+	dispersionKind = burstKind{
+		name:    "dispersion",
+		usage:   "the variance over the mean of counts of jobs, against the time scale",
+		detail:  "Poisson arrivals have 1 at every scale. One log is drawn beside its gaps shuffled, which\nkeeps their tail and removes their order.",
+		several: true,
+		figure:  dispersionFigure,
+	}
 )
 
 func burstCommands(c *console) []*cli.Command {
 	var list []*cli.Command
 	for _, k := range []burstKind{dailyKind, weeklyKind, correlationKind, dispersionKind, flurriesKind} {
-		logs, example := "LOG", "tracekit plot KIND log.swf --size double-column -o KIND.svg --data KIND.csv"
+		logs := "LOG"
+		example := "tracekit plot KIND log.swf --size double-column -o KIND.svg --data KIND.csv"
 		if k.several {
-			logs, example = "LOG…", "tracekit plot KIND a.swf b.swf --no-flurries -o KIND.svg --data points.csv"
+			logs = "LOG…"
+			example = "tracekit plot KIND a.swf b.swf --no-flurries -o KIND.svg --data points.csv"
 		}
 		list = append(list, &cli.Command{
 			Name: k.name, Usage: k.usage, ArgsUsage: logs + " -o FILE", UsageText: k.detail,
@@ -58,7 +87,10 @@ func burstCommands(c *console) []*cli.Command {
 
 func (c *console) plotBurst(ctx *cli.Context, k burstKind) error {
 	f := &flagReader{Context: ctx}
-	files, in, request, seed := f.files(k.several), readInput(f), readFigureFile(f), readSeed(f)
+	files := f.files(k.several)
+	in := readInput(f)
+	request := readFigureFile(f)
+	seed := readSeed(f)
 	if request.x.log(false) && k.name != correlationKind.name && k.name != dispersionKind.name {
 		f.refuse(errors.New("a time axis cannot be logarithmic; drop --xscale"))
 	}
@@ -74,7 +106,8 @@ func (c *console) plotBurst(ctx *cli.Context, k burstKind) error {
 		if err != nil {
 			return err
 		}
-		if logs = append(logs, burstLog{files[i], name, burst.ArrivalsOf(l.Table), nil}); len(files) == 1 {
+		logs = append(logs, burstLog{path: files[i], name: name, Arrivals: burst.ArrivalsOf(l.Table), jobs: nil})
+		if len(files) == 1 {
 			logs[0].jobs = &l
 		}
 	}

@@ -32,20 +32,36 @@ func level(name string, y float64) plots.Series {
 var grey = color.Gray{Y: 0x90}
 
 // cycleFigure draws each log's cycle, with the series that draw makes of it.
-func cycleFigure(logs []burstLog, name, turn string, of func(burst.Arrivals) burst.Cycle, draw func(burst.Cycle) plots.Series) (plots.Figure, error) {
-	p, mean := plots.Panel{Y: plots.Axis{Label: "Jobs submitted per hour", Min: new(0.0)}}, 1.0
+func cycleFigure(
+	logs []burstLog,
+	name, turn string,
+	of func(burst.Arrivals) burst.Cycle,
+	draw func(burst.Cycle) plots.Series,
+) (plots.Figure, error) {
+	p := plots.Panel{Y: plots.Axis{Label: "Jobs submitted per hour", Min: new(0.0)}}
+	mean := 1.0
 	zone := zoneOf(logs[0].Arrivals)
 	for _, l := range logs {
 		c := of(l.Arrivals)
 		switch {
 		case c.Rates == nil:
-			return plots.Figure{}, l.lacks(name+" cycle", fmt.Sprintf("that takes submits over two whole %ss, and these span %s", turn, units.Duration(l.Span().Seconds())))
+			return plots.Figure{}, l.lacks(
+				name+" cycle",
+				fmt.Sprintf(
+					"that takes submits over two whole %ss, and these span %s",
+					turn,
+					units.Duration(l.Span().Seconds()),
+				),
+			)
 		case len(logs) == 1:
 			mean, p.Series = c.Mean, []plots.Series{draw(c)}
 			p.Series[0].Name = l.name
 			continue
 		case l.Origin.IsZero():
-			return plots.Figure{}, about(l.path, errors.New("the log has no calendar, so its cycle cannot be lined up with another's; draw it alone"))
+			return plots.Figure{}, about(
+				l.path,
+				errors.New("the log has no calendar, so its cycle cannot be lined up with another's; draw it alone"),
+			)
 		case zoneOf(l.Arrivals) != zone:
 			zone = "local time"
 		}
@@ -53,8 +69,12 @@ func cycleFigure(logs []burstLog, name, turn string, of func(burst.Arrivals) bur
 			c.Rates[i] /= c.Mean
 		}
 		s := draw(c)
-		s.Name, s.Low, s.High, s.Mark = l.name, nil, nil, plots.Line
-		p.Y.Label, p.Series = "Rate of submits / its mean", append(p.Series, s)
+		s.Name = l.name
+		s.Low = nil
+		s.High = nil
+		s.Mark = plots.Line
+		p.Y.Label = "Rate of submits / its mean"
+		p.Series = append(p.Series, s)
 	}
 	p.Series = append(p.Series, level("Mean", mean))
 	return plots.Figure{X: plots.Axis{Unit: zone}, Panels: []plots.Panel{p}}, nil
@@ -72,7 +92,8 @@ func dailyFigure(logs []burstLog, _ uint64) (plots.Figure, error) {
 	for hour := 0; hour < 24; hour += 3 {
 		f.X.Categories[hour] = fmt.Sprintf("%02d", hour)
 	}
-	if f.X.Label = "Hour of the day"; f.X.Unit == "" {
+	f.X.Label = "Hour of the day"
+	if f.X.Unit == "" {
 		f.X.Unit = "00 is that of the first submit"
 	}
 	return f, err
@@ -86,9 +107,13 @@ func weeklyFigure(logs []burstLog, _ uint64) (plots.Figure, error) {
 		}
 		return s
 	})
-	f.X.Label, f.X.Min, f.X.Max = "Day of the week", new(-0.5), new(6.5)
-	if f.X.Categories = strings.Fields("Mon Tue Wed Thu Fri Sat Sun"); f.X.Unit == "" {
-		f.X.Unit, f.X.Categories = "1 starts at the first submit", strings.Fields("1 2 3 4 5 6 7")
+	f.X.Label = "Day of the week"
+	f.X.Min = new(-0.5)
+	f.X.Max = new(6.5)
+	f.X.Categories = strings.Fields("Mon Tue Wed Thu Fri Sat Sun")
+	if f.X.Unit == "" {
+		f.X.Unit = "1 starts at the first submit"
+		f.X.Categories = strings.Fields("1 2 3 4 5 6 7")
 	}
 	return f, err
 }
@@ -99,7 +124,9 @@ func correlationFigure(logs []burstLog, _ uint64) (plots.Figure, error) {
 	for _, l := range logs {
 		s := plots.Series{Name: l.name}
 		for _, c := range l.Autocorrelation() {
-			s.X, s.Y, chance = append(s.X, float64(c.Lag)), append(s.Y, c.Value), max(chance, c.Chance)
+			s.X = append(s.X, float64(c.Lag))
+			s.Y = append(s.Y, c.Value)
+			chance = max(chance, c.Chance)
 		}
 		if s.X == nil {
 			return plots.Figure{}, l.lacks("autocorrelation", "all gaps are equal")
@@ -111,7 +138,10 @@ func correlationFigure(logs []burstLog, _ uint64) (plots.Figure, error) {
 	} else {
 		p.Series = append(p.Series, level("Independent gaps", 0))
 	}
-	return plots.Figure{X: plots.Axis{Label: "Lag", Unit: "jobs", Log: true, Ticks: plots.Counts}, Panels: []plots.Panel{p}}, nil
+	return plots.Figure{
+		X:      plots.Axis{Label: "Lag", Unit: "jobs", Log: true, Ticks: plots.Counts},
+		Panels: []plots.Panel{p},
+	}, nil
 }
 
 func dispersionFigure(logs []burstLog, seed uint64) (plots.Figure, error) {
@@ -131,7 +161,8 @@ func dispersionFigure(logs []burstLog, seed uint64) (plots.Figure, error) {
 		}
 		// Arrivals like clockwork have an index of 0, which a log axis cannot show.
 		p.Y.Log = p.Y.Log && !slices.ContainsFunc(list, func(d burst.Dispersion) bool { return d.Index == 0 })
-		if p.Series = append(p.Series, curve(l.name, list, index)); len(logs) > 1 {
+		p.Series = append(p.Series, curve(l.name, list, index))
+		if len(logs) > 1 {
 			continue
 		}
 		l.Times = arrivals.Shuffle(l.Times, seed)
@@ -143,7 +174,10 @@ func dispersionFigure(logs []burstLog, seed uint64) (plots.Figure, error) {
 	if len(logs) > 1 {
 		p.Series = append(p.Series, level("Poisson", 1))
 	}
-	return plots.Figure{X: plots.Axis{Label: "Length of a window", Unit: "s", Ticks: plots.Seconds, Log: true}, Panels: []plots.Panel{p}}, nil
+	return plots.Figure{
+		X:      plots.Axis{Label: "Length of a window", Unit: "s", Ticks: plots.Seconds, Log: true},
+		Panels: []plots.Panel{p},
+	}, nil
 }
 
 // flurriesFigure stacks the jobs of flurries on the others, in bars of a round length of time.
@@ -151,9 +185,13 @@ func flurriesFigure(logs []burstLog, _ uint64) (plots.Figure, error) {
 	const mostBars = 200
 	l := logs[0]
 	if l.Span() == 0 {
-		return plots.Figure{}, about(l.path, errors.New("cannot draw the submits over time: all jobs are submitted at once"))
+		return plots.Figure{}, about(
+			l.path,
+			errors.New("cannot draw the submits over time: all jobs are submitted at once"),
+		)
 	}
-	step, unit := (l.Span()/mostBars/(7*job.Day)+1)*7*job.Day, ""
+	step := (l.Span()/mostBars/(7*job.Day) + 1) * 7 * job.Day
+	unit := ""
 	for name, length := range map[string]job.Time{"minute": job.Minute, "hour": job.Hour, "day": job.Day, "week": 7 * job.Day} {
 		if l.Span()/length < mostBars && length <= step {
 			step, unit = length, name
@@ -162,18 +200,22 @@ func flurriesFigure(logs []burstLog, _ uint64) (plots.Figure, error) {
 	if unit == "" {
 		unit = units.Plural(int(step/(7*job.Day)), "week")
 	}
-	flurries, bars := burst.FindFlurries(l.jobs.whole), int(l.Span()/step)+1
-	usual, all := make([]float64, bars), make([]float64, bars)
+	flurries := burst.FindFlurries(l.jobs.whole)
+	bars := int(l.Span()/step) + 1
+	usual := make([]float64, bars)
+	all := make([]float64, bars)
 	for _, j := range l.jobs.All() {
 		bar := (j.Submit - l.Times[0]) / step
-		if all[bar]++; !flurries.Has(j) {
+		all[bar]++
+		if !flurries.Has(j) {
 			usual[bar]++
 		}
 	}
 	below := plots.Series{Name: "Other jobs", Mark: plots.Boxes, Color: grey, Y: usual}
 	above := plots.Series{Name: "Flurries", Mark: plots.Boxes, Color: plots.Palette(1), Low: usual, Y: all}
 	for bar := range bars {
-		below.X, below.End = append(below.X, float64(bar)*step.Seconds()), append(below.End, float64(bar+1)*step.Seconds())
+		below.X = append(below.X, float64(bar)*step.Seconds())
+		below.End = append(below.End, float64(bar+1)*step.Seconds())
 	}
 	above.X, above.End = below.X, below.End
 	f := plots.Figure{X: plots.Axis{Label: "Time", Unit: "s", Ticks: plots.Seconds, Origin: l.Origin, Min: new(0.0)}}
@@ -183,12 +225,15 @@ func flurriesFigure(logs []burstLog, _ uint64) (plots.Figure, error) {
 	series := []plots.Series{below, above}
 	if slices.Equal(usual, all) {
 		below.Name, f.Notes = "Jobs", []string{"No flurries"}
-		if series = []plots.Series{below}; flurries.Unknown != nil {
+		series = []plots.Series{below}
+		if flurries.Unknown != nil {
 			f.Notes[0] = "Flurries unknown: " + flurries.Unknown.Error()
 		} else if l.jobs.noFlurries {
 			f.Notes[0] = "Flurries left out"
 		}
 	}
-	f.Panels = []plots.Panel{{Y: plots.Axis{Label: "Jobs submitted per " + unit, Ticks: plots.Counts, Min: new(0.0)}, Series: series}}
+	f.Panels = []plots.Panel{
+		{Y: plots.Axis{Label: "Jobs submitted per " + unit, Ticks: plots.Counts, Min: new(0.0)}, Series: series},
+	}
 	return f, nil
 }

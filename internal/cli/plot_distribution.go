@@ -45,7 +45,9 @@ tracekit plot KIND a.swf b.swf --zeros drop --size slide -o both.png`, "KIND", s
 
 func (c *console) plotDistribution(ctx *cli.Context, kind plots.Kind) error {
 	f := &flagReader{Context: ctx}
-	files, request, figure := f.files(true), readFitRequest(f, noModels), readFigureFile(f)
+	files := f.files(true)
+	request := readFitRequest(f, noModels)
+	figure := readFigureFile(f)
 	bare := slices.Contains(request.fit.Models, noModels)
 	switch {
 	case bare && len(request.fit.Models) > 1:
@@ -64,7 +66,8 @@ func (c *console) plotDistribution(ctx *cli.Context, kind plots.Kind) error {
 	if bare {
 		request.fit.Models = nil
 	}
-	if bare = bare || len(files) > 1 && !f.IsSet("models") && kind != plots.QQ; bare && f.IsSet("likelihood") {
+	bare = bare || len(files) > 1 && !f.IsSet("models") && kind != plots.QQ
+	if bare && f.IsSet("likelihood") {
 		return usageError{errors.New("--likelihood is for fitted laws, and none is drawn; name some with --models")}
 	}
 	drawn := newDistribution(kind, request, figure)
@@ -100,8 +103,13 @@ type distribution struct {
 
 func newDistribution(kind plots.Kind, r fitRequest, figure figureRequest) *distribution {
 	labels := map[string]string{
-		quantity.Gap.Name: "Interarrival time", quantity.StartGap.Name: "Time between starts", quantity.Run.Name: "Run time",
-		quantity.Wait.Name: "Wait time", quantity.Procs.Name: "Processors per job", quantity.Area.Name: "Job area", "": "Value",
+		quantity.Gap.Name:      "Interarrival time",
+		quantity.StartGap.Name: "Time between starts",
+		quantity.Run.Name:      "Run time",
+		quantity.Wait.Name:     "Wait time",
+		quantity.Procs.Name:    "Processors per job",
+		quantity.Area.Name:     "Job area",
+		"":                     "Value",
 	}
 	x := plots.Axis{Label: labels[r.of.Name], Unit: r.of.Unit, Log: true}
 	switch {
@@ -111,7 +119,11 @@ func newDistribution(kind plots.Kind, r fitRequest, figure figureRequest) *distr
 		x.Ticks = plots.Counts
 	}
 	logY := figure.y.log(kind != plots.CDF && (kind != plots.QQ || figure.x.log(true)))
-	return &distribution{plots.Distribution{Kind: kind, X: x, LogY: logY, Noun: r.of.Plural}, r.fit, figure}
+	return &distribution{
+		Distribution: plots.Distribution{Kind: kind, X: x, LogY: logY, Noun: r.of.Plural},
+		options:      r.fit,
+		figure:       figure,
+	}
 }
 
 // add adds a sample. Of several, each shows only its best law, unless --models says otherwise.

@@ -47,9 +47,12 @@ func figureFlags() []cli.Flag {
 		flag("ylabel", "TEXT: the label of the y axis"),
 		flag("xrange", "A..B: the ends of the x axis, such as 1..2h or 2024-03-05..; omit either"),
 		flag("yrange", "A..B: the ends of the y axis, such as 1e-4..1"),
-		choiceFlag{flag("xscale", "log|linear: the scale of the x axis"), scales},
-		choiceFlag{flag("yscale", "log|linear: the scale of the y axis"), scales},
-		choiceFlag{flag("legend", "PLACE: auto, above, below, none, or a corner such as top-left"), texts(plots.Places())},
+		choiceFlag{StringFlag: flag("xscale", "log|linear: the scale of the x axis"), choices: scales},
+		choiceFlag{StringFlag: flag("yscale", "log|linear: the scale of the y axis"), choices: scales},
+		choiceFlag{
+			StringFlag: flag("legend", "PLACE: auto, above, below, none, or a corner such as top-left"),
+			choices:    texts(plots.Places()),
+		},
 		flag("data", "FILE: also write the plotted points, as CSV"),
 	}
 }
@@ -117,7 +120,11 @@ func parseFigureFormat(path string) (plots.Format, error) {
 
 func parseSize(text string) (plots.Size, error) {
 	text = strings.ToLower(strings.TrimSpace(text))
-	named := map[string]plots.Size{"single-column": plots.SingleColumn(), "double-column": plots.DoubleColumn(), "slide": plots.Slide()}
+	named := map[string]plots.Size{
+		"single-column": plots.SingleColumn(),
+		"double-column": plots.DoubleColumn(),
+		"slide":         plots.Slide(),
+	}
 	if size, ok := named[text]; ok {
 		return size, nil
 	}

@@ -42,10 +42,18 @@ tracekit plot KIND log.swf --policy easy,recorded --xrange 30d..32d -o KIND.png`
 			examples = strings.Replace(examples, "--xrange 30d..32d", "--warmup 5%", 1)
 		}
 		list = append(list, &cli.Command{
-			Name: string(k.kind), Usage: k.usage, ArgsUsage: "LOG -o FILE", UsageText: k.detail,
+			Name:        string(k.kind),
+			Usage:       k.usage,
+			ArgsUsage:   "LOG -o FILE",
+			UsageText:   k.detail,
 			Description: strings.ReplaceAll(examples, "KIND", string(k.kind)),
-			Flags:       slices.Concat(figureFileFlags(), replayFlags(), logFlags(), []cli.Flag{findFlag(&cli.Command{Flags: outputFlags()}, "seed")}),
-			Action:      func(ctx *cli.Context) error { return c.plotReplay(ctx, k.kind) },
+			Flags: slices.Concat(
+				figureFileFlags(),
+				replayFlags(),
+				logFlags(),
+				[]cli.Flag{findFlag(&cli.Command{Flags: outputFlags()}, "seed")},
+			),
+			Action: func(ctx *cli.Context) error { return c.plotReplay(ctx, k.kind) },
 		})
 	}
 	return list
@@ -53,7 +61,9 @@ tracekit plot KIND log.swf --policy easy,recorded --xrange 30d..32d -o KIND.png`
 
 func (c *console) plotReplay(ctx *cli.Context, kind plots.Kind) error {
 	f := &flagReader{Context: ctx}
-	path, request, figure := f.files(false)[0], readReplayRequest(f), replayFigure{readFigureFile(f), kind}
+	path := f.files(false)[0]
+	request := readReplayRequest(f)
+	figure := replayFigure{figureRequest: readFigureFile(f), kind: kind}
 	figure.checkScales(f)
 	if err := f.err(); err != nil {
 		return err
@@ -91,14 +101,18 @@ func replayPlotFlags() []cli.Flag {
 	for _, k := range replayKinds {
 		kinds = append(kinds, string(k.kind))
 	}
-	return append(plotFlags("the policies side by side"), choiceFlag{&cli.StringFlag{Category: figureCategory, Name: "plot-kind",
-		Usage: "KIND: waits (the default), " + strings.Join(kinds[1:], ", ")}, kinds})
+	return append(
+		plotFlags("the policies side by side"),
+		choiceFlag{StringFlag: &cli.StringFlag{Category: figureCategory, Name: "plot-kind",
+			Usage: "KIND: waits (the default), " + strings.Join(kinds[1:], ", ")}, choices: kinds},
+	)
 }
 
 func readReplayFigure(f *flagReader) replayFigure {
-	r := replayFigure{readFigureRequest(f, "plot"), plots.Waits}
+	r := replayFigure{figureRequest: readFigureRequest(f, "plot"), kind: plots.Waits}
 	if f.IsSet("plot-kind") {
-		if r.kind = plots.Kind(f.choice("plot-kind")); !r.wanted() {
+		r.kind = plots.Kind(f.choice("plot-kind"))
+		if !r.wanted() {
 			f.refuse(errors.New("--plot-kind is for a figure; name its file with --plot"))
 		}
 	}
@@ -116,7 +130,12 @@ func (r replayFigure) checkScales(f *flagReader) {
 }
 
 // writeReplayFigure draws the schedules of e's policies, if a figure is wanted.
-func (c *console) writeReplayFigure(ctx context.Context, r replayFigure, e *experiment, schedules []*replay.Schedule) error {
+func (c *console) writeReplayFigure(
+	ctx context.Context,
+	r replayFigure,
+	e *experiment,
+	schedules []*replay.Schedule,
+) error {
 	if !r.wanted() {
 		return nil
 	}
@@ -125,7 +144,8 @@ func (c *console) writeReplayFigure(ctx context.Context, r replayFigure, e *expe
 		runs[i] = plots.Run{Name: e.names[i], Schedule: s}
 	}
 	description := plots.NewReplay(r.kind, runs...)
-	description.Trim, description.LogY = e.request.trim, r.y.log(false)
+	description.Trim = e.request.trim
+	description.LogY = r.y.log(false)
 	if err := r.x.shape(&description.X); err != nil {
 		return err
 	}

@@ -70,23 +70,29 @@ func TestSizes(t *testing.T) {
 }
 
 func TestPlotFlagsOfACommandThatReplays(t *testing.T) {
-	c, points := &console{nil, io.Discard, io.Discard}, filepath.Join(t.TempDir(), "points.csv")
-	command := &cli.Command{Name: "replay", Flags: append(replayPlotFlags(), replayFlags()...), Action: func(ctx *cli.Context) error {
-		f := &flagReader{Context: ctx}
-		figure, request := readReplayFigure(f), readReplayRequest(f)
-		if err := f.err(); err != nil {
-			return err
-		}
-		e, err := c.loadExperiment(ctx.Context, "../../testdata/ten-jobs.swf", request)
-		if err != nil {
-			return err
-		}
-		s, err := e.workload.Recorded()
-		if err != nil {
-			return err
-		}
-		return c.writeReplayFigure(ctx.Context, figure, e, []*replay.Schedule{s})
-	}}
+	c := &console{stdin: nil, stdout: io.Discard, stderr: io.Discard}
+	points := filepath.Join(t.TempDir(), "points.csv")
+	command := &cli.Command{
+		Name:  "replay",
+		Flags: append(replayPlotFlags(), replayFlags()...),
+		Action: func(ctx *cli.Context) error {
+			f := &flagReader{Context: ctx}
+			figure := readReplayFigure(f)
+			request := readReplayRequest(f)
+			if err := f.err(); err != nil {
+				return err
+			}
+			e, err := c.loadExperiment(ctx.Context, "../../testdata/ten-jobs.swf", request)
+			if err != nil {
+				return err
+			}
+			s, err := e.workload.Recorded()
+			if err != nil {
+				return err
+			}
+			return c.writeReplayFigure(ctx.Context, figure, e, []*replay.Schedule{s})
+		},
+	}
 	for kind, want := range map[string]string{"": "recorded,1200,0.5\n", "gantt": "No wait,0,4,3600,0,1\n"} {
 		args := []string{"tracekit", "replay", "--policy", "recorded", "--plot", points + ".svg", "--data", points}
 		if kind != "" {

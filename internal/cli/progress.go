@@ -61,9 +61,15 @@ func (p *progress) draw(w io.Writer, label string, total int64, stop <-chan stru
 			if total == 0 {
 				total = -1
 			}
-			bar = progressbar.NewOptions64(total, progressbar.OptionSetWriter(w), progressbar.OptionSetDescription(label),
-				progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false),
-				progressbar.OptionSetSpinnerChangeInterval(0), progressbar.OptionSetRenderBlankState(true))
+			bar = progressbar.NewOptions64(
+				total,
+				progressbar.OptionSetWriter(w),
+				progressbar.OptionSetDescription(label),
+				progressbar.OptionSetPredictTime(false),
+				progressbar.OptionSetElapsedTime(false),
+				progressbar.OptionSetSpinnerChangeInterval(0),
+				progressbar.OptionSetRenderBlankState(true),
+			)
 		}
 		if total > 0 {
 			_ = bar.Set64(min(p.count.Load(), total-1)) // a full bar would not clear

@@ -17,12 +17,15 @@ import (
 // TestReference holds docs/commands.md to the help of every command.
 func TestReference(t *testing.T) {
 	var page bytes.Buffer
-	page.WriteString("# Commands\n\nThis is each command's `--help`. `go test ./internal/cli -run Reference -redraw` writes it from the code.\n")
+	page.WriteString(
+		"# Commands\n\nThis is each command's `--help`. `go test ./internal/cli -run Reference -redraw` writes it from the code.\n",
+	)
 	var describe func(path []string, subcommands []*cli.Command)
 	describe = func(path []string, subcommands []*cli.Command) {
 		var help bytes.Buffer
 		status := Run(t.Context(), append(path, "--help"), nil, &help, &help)
-		if status != done || !strings.Contains(help.String(), "Examples:\n  ") || !strings.Contains(help.String(), "tracekit ") {
+		if status != done || !strings.Contains(help.String(), "Examples:\n  ") ||
+			!strings.Contains(help.String(), "tracekit ") {
 			t.Errorf("%v: status %d, or no examples:\n%s", path, status, &help)
 		}
 		for line := range strings.Lines(help.String()) {
@@ -30,7 +33,12 @@ func TestReference(t *testing.T) {
 				t.Errorf("%v: this line is too long: %s", path, line)
 			}
 		}
-		fmt.Fprintf(&page, "\n## %s\n\n```text\n%s\n```\n", strings.Join(append([]string{"tracekit"}, path...), " "), bytes.TrimSpace(help.Bytes()))
+		fmt.Fprintf(
+			&page,
+			"\n## %s\n\n```text\n%s\n```\n",
+			strings.Join(append([]string{"tracekit"}, path...), " "),
+			bytes.TrimSpace(help.Bytes()),
+		)
 		for _, command := range subcommands {
 			describe(append(path[:len(path):len(path)], command.Name), command.Subcommands)
 		}

@@ -27,11 +27,20 @@ tracekit replay log.swf --policy mfifo,wtr --max-wait 4h
 tracekit replay log.swf --stream queue=1:mfifo:max-wait=10m --stream 'procs<=4:jd' --preempt`,
 		Flags: slices.Concat([]cli.Flag{
 			&cli.BoolFlag{Name: "list", Usage: "explain each policy in a line, and stop"},
-			choiceFlag{&cli.StringFlag{Name: "by", Usage: "FIELD: break the measures down by " + strings.Join(breakdown.Fields, ", ")}, breakdown.Fields},
+			choiceFlag{
+				StringFlag: &cli.StringFlag{
+					Name:  "by",
+					Usage: "FIELD: break the measures down by " + strings.Join(breakdown.Fields, ", "),
+				},
+				choices: breakdown.Fields,
+			},
 			&cli.StringFlag{Name: "baseline", Usage: "POLICY: compare with this one; by default easy, else the first"},
 			&cli.StringFlag{Name: "baseline-procs", Usage: "N: compare with the baseline on a machine of this size"},
 			lossFlag(),
-			&cli.StringFlag{Name: "schedule", Usage: "FILE: write what became of each job; the extension gives the format"},
+			&cli.StringFlag{
+				Name:  "schedule",
+				Usage: "FILE: write what became of each job; the extension gives the format",
+			},
 			&cli.BoolFlag{Name: "check", Usage: "verify each schedule: capacity, windows, promises and work"},
 		}, arrivalFlags(), replayPlotFlags(), replayFlags(), logFlags(), outputFlags()),
 		Action: c.replay,
@@ -47,10 +56,16 @@ func (c *console) replay(ctx *cli.Context) error {
 		}
 		return out.print(c.stdout, policyList{})
 	}
-	path, request := f.files(false)[0], readReplayRequest(f)
+	path := f.files(false)[0]
+	request := readReplayRequest(f)
 	request.baseline = parsed(f, "baseline", parseBaseline)
-	result := &replayResult{by: f.choice("by"), weights: readLoss(f), baseProcs: parsed(f, "baseline-procs", parseCount)}
-	figure, gaps := readReplayFigure(f), readArrivals(f, request.names)
+	result := &replayResult{
+		by:        f.choice("by"),
+		weights:   readLoss(f),
+		baseProcs: parsed(f, "baseline-procs", parseCount),
+	}
+	figure := readReplayFigure(f)
+	gaps := readArrivals(f, request.names)
 	file := readScheduleFile(f, path, request.sharesFile, request.streamsFile, figure.data)
 	if result.baseProcs > 0 && request.baseline == "" && slices.Equal(request.names, []string{recordedPolicy}) {
 		f.refuse(errors.New("--baseline-procs needs a policy to simulate, such as easy"))
@@ -66,7 +81,8 @@ func (c *console) replay(ctx *cli.Context) error {
 		return err
 	}
 	var err error
-	if result.experiment, err = c.loadExperiment(ctx.Context, path, request); err != nil {
+	result.experiment, err = c.loadExperiment(ctx.Context, path, request)
+	if err != nil {
 		return err
 	}
 	if gaps.sideBySide() {
@@ -104,7 +120,11 @@ func (c *console) noticeNotes(out output, notes []string) {
 }
 
 func lossFlag() cli.Flag {
-	return &cli.StringFlag{Name: "loss", Value: "1,1,1", Usage: "A,B,C: the weights of waiting, idleness and denial in the loss"}
+	return &cli.StringFlag{
+		Name:  "loss",
+		Value: "1,1,1",
+		Usage: "A,B,C: the weights of waiting, idleness and denial in the loss",
+	}
 }
 
 func readLoss(f *flagReader) replay.Weights {

@@ -34,10 +34,26 @@ func gapModels() []string {
 func arrivalFlags() []cli.Flag {
 	const category = "Arrivals"
 	return []cli.Flag{
-		&cli.StringSliceFlag{Category: category, Name: "arrivals", Usage: "A,B: the gaps between the jobs: log, shuffled, fitted, poisson, or all"},
-		&cli.StringFlag{Category: category, Name: "repeats", Usage: "N: how often to draw each kind of arrivals (default 10)"},
-		&cli.BoolFlag{Category: category, Name: "shuffle-jobs", Usage: "with other gaps, also put the jobs in a random order"},
-		&cli.StringFlag{Category: category, Name: "gap-model", Usage: "MODEL: the law of fitted gaps; by default the one that fits best"},
+		&cli.StringSliceFlag{
+			Category: category,
+			Name:     "arrivals",
+			Usage:    "A,B: the gaps between the jobs: log, shuffled, fitted, poisson, or all",
+		},
+		&cli.StringFlag{
+			Category: category,
+			Name:     "repeats",
+			Usage:    "N: how often to draw each kind of arrivals (default 10)",
+		},
+		&cli.BoolFlag{
+			Category: category,
+			Name:     "shuffle-jobs",
+			Usage:    "with other gaps, also put the jobs in a random order",
+		},
+		&cli.StringFlag{
+			Category: category,
+			Name:     "gap-model",
+			Usage:    "MODEL: the law of fitted gaps; by default the one that fits best",
+		},
 	}
 }
 
@@ -105,8 +121,12 @@ type redrawing struct {
 // newRedrawing also drops the recorded schedule from e, where "all" has put it.
 func (c *console) newRedrawing(ctx context.Context, e *experiment, r arrivalsRequest) (*redrawing, error) {
 	if i := slices.Index(e.names, recordedPolicy); i >= 0 {
-		e.names, e.policies = slices.Delete(e.names, i, i+1), slices.Delete(e.policies, i, i+1)
-		e.notes = slices.DeleteFunc(e.notes, func(note string) bool { return strings.HasPrefix(note, recordedPolicy+" ") })
+		e.names = slices.Delete(e.names, i, i+1)
+		e.policies = slices.Delete(e.policies, i, i+1)
+		e.notes = slices.DeleteFunc(
+			e.notes,
+			func(note string) bool { return strings.HasPrefix(note, recordedPolicy+" ") },
+		)
 	}
 	source, err := arrivals.NewSource(e.workload.Table())
 	if err != nil {
@@ -117,7 +137,10 @@ func (c *console) newRedrawing(ctx context.Context, e *experiment, r arrivalsReq
 	if !slices.Contains(r.kinds, arrivals.Fitted) {
 		return d, nil
 	}
-	options := fit.Options{Resolution: source.Resolution.Seconds(), Models: []string{fit.StretchedExponential, fit.Lognormal, fit.Exponential}}
+	options := fit.Options{
+		Resolution: source.Resolution.Seconds(),
+		Models:     []string{fit.StretchedExponential, fit.Lognormal, fit.Exponential},
+	}
 	if r.model != "" {
 		options.Models = []string{r.model}
 	}
@@ -171,8 +194,11 @@ func (d *redrawing) jobOrder() string {
 func (d *redrawing) lawNote() string {
 	const far = 1.5
 	if ratio := d.fitted.Mean() / d.meanGap(); ratio > far || ratio < 1/far {
-		return fmt.Sprintf("The fitted %s has %s times the log's mean gap, and is scaled to that. Where fitted and shuffled differ, it is the law that misses the gaps.",
-			spoken(d.fitted.Model), units.Significant(ratio, 2))
+		return fmt.Sprintf(
+			"The fitted %s has %s times the log's mean gap, and is scaled to that. Where fitted and shuffled differ, it is the law that misses the gaps.",
+			spoken(d.fitted.Model),
+			units.Significant(ratio, 2),
+		)
 	}
 	return ""
 }
@@ -183,8 +209,14 @@ func (c *console) redrawOnce(ctx context.Context, e *experiment, r arrivalsReque
 	if err != nil {
 		return err
 	}
-	e.notes = append(e.notes, fmt.Sprintf("The gaps are %s, at the log's mean rate, and the jobs come %s. This is one draw; another --seed gives another.",
-		d.describe(r.kinds[0]), d.jobOrder()))
+	e.notes = append(
+		e.notes,
+		fmt.Sprintf(
+			"The gaps are %s, at the log's mean rate, and the jobs come %s. This is one draw; another --seed gives another.",
+			d.describe(r.kinds[0]),
+			d.jobOrder(),
+		),
+	)
 	e.workload, err = d.workload(ctx, r.kinds[0], 0)
 	return err
 }
@@ -197,14 +229,24 @@ type arrivalsResult struct {
 	tallies [][][]tally // by policy, kind and repeat; the log has one repeat
 }
 
-func (c *console) compareArrivals(ctx context.Context, replays *replayResult, request arrivalsRequest, check bool) (*arrivalsResult, error) {
+func (c *console) compareArrivals(
+	ctx context.Context,
+	replays *replayResult,
+	request arrivalsRequest,
+	check bool,
+) (*arrivalsResult, error) {
 	e := replays.experiment
 	d, err := c.newRedrawing(ctx, e, request)
 	if err != nil {
 		return nil, err
 	}
 	replays.chooseBaseline()
-	r := &arrivalsResult{request, d, replays, make([][][]tally, len(e.names))}
+	r := &arrivalsResult{
+		arrivalsRequest: request,
+		redrawing:       d,
+		replays:         replays,
+		tallies:         make([][][]tally, len(e.names)),
+	}
 	runs := 0
 	for p := range r.tallies {
 		for _, kind := range r.kinds {
@@ -221,10 +263,12 @@ func (c *console) compareArrivals(ctx context.Context, replays *replayResult, re
 				w, err := d.workload(running, kind, repeat)
 				for p := 0; p < len(e.names) && err == nil; p++ {
 					var s *replay.Schedule
-					if s, err = w.Run(running, e.policies[p], bar.add); err != nil {
+					s, err = w.Run(running, e.policies[p], bar.add)
+					if err != nil {
 						return about(e.path, err)
 					}
-					if r.tallies[p][k][repeat] = replays.measure(e.names[p], s).tally; check {
+					r.tallies[p][k][repeat] = replays.measure(e.names[p], s).tally
+					if check {
 						err = checkSchedule(e.names[p], s)
 					}
 				}
@@ -246,7 +290,13 @@ func (r arrivalsRequest) repeatsOf(kind arrivals.Kind) int {
 }
 
 // replayArrivals is what replay does for several kinds or repeats.
-func (c *console) replayArrivals(f *flagReader, replays *replayResult, request arrivalsRequest, figure figureRequest, out output) error {
+func (c *console) replayArrivals(
+	f *flagReader,
+	replays *replayResult,
+	request arrivalsRequest,
+	figure figureRequest,
+	out output,
+) error {
 	ctx := f.Context.Context
 	r, err := c.compareArrivals(ctx, replays, request, f.Bool("check"))
 	if err != nil {

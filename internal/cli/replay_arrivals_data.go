@@ -13,7 +13,8 @@ import (
 
 // means returns the mean of each measure over the repeats, and its interval.
 func (r *arrivalsResult) means(repeats []tally) ([]field, map[string][2]number) {
-	fields, intervals := r.replays.fields(tally{}), map[string][2]number{}
+	fields := r.replays.fields(tally{})
+	intervals := map[string][2]number{}
 	values := make([][]sweep.Value, len(fields))
 	for _, t := range repeats {
 		for i, f := range r.replays.fields(t) {
@@ -52,23 +53,36 @@ func (r *arrivalsResult) writeJSON(e *json.Encoder, p provenance) error {
 			runs = append(runs, o)
 		}
 		tail, order := r.split(policy)
-		splits = append(splits, splitJSON{name, number(tail.Mean), interval(tail), number(order.Mean), interval(order)})
+		splits = append(
+			splits,
+			splitJSON{
+				Policy:  name,
+				Tail:    number(tail.Mean),
+				TailCI:  interval(tail),
+				Order:   number(order.Mean),
+				OrderCI: interval(order),
+			},
+		)
 	}
 	var law *lawJSON
 	if r.Law.Model != "" {
-		law = &lawJSON{r.Law.Model, r.Law.Params}
+		law = &lawJSON{Name: r.Law.Model, Params: r.Law.Params}
 	}
 	return e.Encode(struct {
 		replayJSON
 		Split  []splitJSON `json:"split"`
 		GapLaw *lawJSON    `json:"gap_law"`
-	}{r.replays.json(runs, r.notes(), p), splits, law})
+	}{replayJSON: r.replays.json(runs, r.notes(), p), Split: splits, GapLaw: law})
 }
 
 // spread describes the single repeats.
 func (r *arrivalsResult) spread(policy int, kind arrivals.Kind) []field {
 	waits := r.waits(policy, kind)
-	return []field{{"repeats", float64(len(waits))}, {"lowest_mean_wait", float64(slices.Min(waits))}, {"highest_mean_wait", float64(slices.Max(waits))}}
+	return []field{
+		{"repeats", float64(len(waits))},
+		{"lowest_mean_wait", float64(slices.Min(waits))},
+		{"highest_mean_wait", float64(slices.Max(waits))},
+	}
 }
 
 // csv has a row for each single replay.

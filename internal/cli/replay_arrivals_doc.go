@@ -39,7 +39,11 @@ func estimateCell(e sweep.Estimate) table.Cell {
 }
 
 func (r *arrivalsResult) split(policy int) (tail, order sweep.Estimate) {
-	return arrivals.Split(r.waits(policy, arrivals.Log), r.waits(policy, arrivals.Shuffled), r.waits(policy, arrivals.Poisson))
+	return arrivals.Split(
+		r.waits(policy, arrivals.Log),
+		r.waits(policy, arrivals.Shuffled),
+		r.waits(policy, arrivals.Poisson),
+	)
 }
 
 func describeEffect(e sweep.Estimate, cause string) string {
@@ -56,8 +60,12 @@ func describeEffect(e sweep.Estimate, cause string) string {
 
 func (r *arrivalsResult) headline() string {
 	base := slices.Index(r.e.names, r.replays.baseline)
-	phrases := map[arrivals.Kind]string{arrivals.Log: "with the gaps as logged", arrivals.Shuffled: "with the gaps shuffled",
-		arrivals.Fitted: "with fitted gaps", arrivals.Poisson: "with Poisson arrivals"}
+	phrases := map[arrivals.Kind]string{
+		arrivals.Log:      "with the gaps as logged",
+		arrivals.Shuffled: "with the gaps shuffled",
+		arrivals.Fitted:   "with fitted gaps",
+		arrivals.Poisson:  "with Poisson arrivals",
+	}
 	if r.shuffleJobs {
 		phrases[arrivals.Log], phrases[arrivals.Shuffled] = "as logged", "with gaps and jobs shuffled"
 	}
@@ -67,7 +75,10 @@ func (r *arrivalsResult) headline() string {
 	}
 	text := fmt.Sprintf("Under %s, the mean wait would be %s.", r.replays.baseline, enumerate(parts))
 	if tail, order := r.split(base); r.repeats > 1 { // one draw cannot tell an effect from chance
-		text += describeEffect(tail, "The spread of the gaps (their tail)") + describeEffect(order, "The order of the "+r.reordered()+" (correlation and cycles)")
+		text += describeEffect(tail, "The spread of the gaps (their tail)") + describeEffect(
+			order,
+			"The order of the "+r.reordered()+" (correlation and cycles)",
+		)
 	}
 	return text
 }
@@ -85,16 +96,27 @@ func (r *arrivalsResult) doc() *table.Doc {
 	d.Paragraph(r.headline())
 	d.Table(r.sideBySideTable())
 	w := r.e.workload
-	basis := fmt.Sprintf("%s: the same %s on %s, at an offered load of %s. With other gaps, they come %s.",
-		shortName(r.e.path), units.Plural(w.Len(), "job"), units.Plural(w.Procs(), "processor"), units.Percent(w.Load()), r.jobOrder())
+	basis := fmt.Sprintf(
+		"%s: the same %s on %s, at an offered load of %s. With other gaps, they come %s.",
+		shortName(r.e.path),
+		units.Plural(w.Len(), "job"),
+		units.Plural(w.Procs(), "processor"),
+		units.Percent(w.Load()),
+		r.jobOrder(),
+	)
 	if slices.Contains(r.kinds, arrivals.Fitted) {
 		basis += " Fitted gaps follow the " + spoken(r.fitted.Model) + "."
 	}
 	if r.repeats > 1 {
-		basis += fmt.Sprintf(" Means are over %d repeats, ± a 95%% interval; lowest and highest are the mean waits of single repeats.", r.repeats)
+		basis += fmt.Sprintf(
+			" Means are over %d repeats, ± a 95%% interval; lowest and highest are the mean waits of single repeats.",
+			r.repeats,
+		)
 	}
-	if slices.Contains(r.kinds, arrivals.Log) && slices.Contains(r.kinds, arrivals.Shuffled) && slices.Contains(r.kinds, arrivals.Poisson) {
-		if d.Table(r.splitTable()); r.repeats > 1 {
+	if slices.Contains(r.kinds, arrivals.Log) && slices.Contains(r.kinds, arrivals.Shuffled) &&
+		slices.Contains(r.kinds, arrivals.Poisson) {
+		d.Table(r.splitTable())
+		if r.repeats > 1 {
 			basis += " The ± of the order allows for the luck of the log's one order."
 		}
 	}
@@ -113,10 +135,16 @@ func (r *arrivalsResult) notes() []string {
 	switch _, order := r.split(slices.Index(r.e.names, r.replays.baseline)); {
 	case !(order.Mean < 0) || -order.Mean <= order.Margin:
 	case r.shuffleJobs:
-		notes = append(notes, "A log's own order can save waiting, as its users hold back while the machine is full. In a random order, none does.")
+		notes = append(
+			notes,
+			"A log's own order can save waiting, as its users hold back while the machine is full. In a random order, none does.",
+		)
 	default:
-		notes = append(notes, "A log's gaps can be tied to its jobs, as when small jobs come quickly and large ones slowly. With other gaps, "+
-			"a run of large jobs then comes at the mean rate, and overloads the machine. --shuffle-jobs breaks up such runs too.")
+		notes = append(
+			notes,
+			"A log's gaps can be tied to its jobs, as when small jobs come quickly and large ones slowly. With other gaps, "+
+				"a run of large jobs then comes at the mean rate, and overloads the machine. --shuffle-jobs breaks up such runs too.",
+		)
 	}
 	return notes
 }
@@ -125,12 +153,18 @@ func (r *arrivalsResult) sideBySideTable() *table.Table {
 	titles := []string{"wait (s)", "mean", "lowest", "highest", "95th pct", "BSLD mean"}
 	denied := func(t tally) float64 { return float64(t.Denied) }
 	for p := range r.e.names {
-		if slices.ContainsFunc(r.kinds, func(kind arrivals.Kind) bool { return slices.Max(r.values(p, kind, denied)) > 0 }) {
+		if slices.ContainsFunc(
+			r.kinds,
+			func(kind arrivals.Kind) bool { return slices.Max(r.values(p, kind, denied)) > 0 },
+		) {
 			titles = append(titles, "denied")
 			break
 		}
 	}
-	t := &table.Table{Caption: r.replays.caption("Waits by kind of arrivals in a replay"), Columns: table.Columns(1, titles...)}
+	t := &table.Table{
+		Caption: r.replays.caption("Waits by kind of arrivals in a replay"),
+		Columns: table.Columns(1, titles...),
+	}
 	for p, name := range r.e.names {
 		if len(r.e.names) > 1 {
 			t.Heading(name)
@@ -141,10 +175,20 @@ func (r *arrivalsResult) sideBySideTable() *table.Table {
 			}
 			var lowest, highest table.Cell
 			if waits := r.waits(p, kind); len(waits) > 1 {
-				lowest, highest = table.Number(units.Short(float64(slices.Min(waits)))), table.Number(units.Short(float64(slices.Max(waits))))
+				lowest = table.Number(units.Short(float64(slices.Min(waits))))
+				highest = table.Number(units.Short(float64(slices.Max(waits))))
 			}
-			t.Row(table.Text(string(kind)), mean(func(t tally) float64 { return t.Wait.Mean }), lowest, highest,
-				mean(func(t tally) float64 { return t.Wait.P95 }), mean(func(t tally) float64 { return t.BoundedSlowdown.Mean }), mean(denied))
+			t.Row(
+				table.Text(string(kind)),
+				mean(func(t tally) float64 { return t.Wait.Mean }),
+				lowest,
+				highest,
+				mean(
+					func(t tally) float64 { return t.Wait.P95 },
+				),
+				mean(func(t tally) float64 { return t.BoundedSlowdown.Mean }),
+				mean(denied),
+			)
 		}
 	}
 	return t
@@ -153,7 +197,14 @@ func (r *arrivalsResult) sideBySideTable() *table.Table {
 func (r *arrivalsResult) splitTable() *table.Table {
 	t := &table.Table{
 		Caption: r.replays.caption("What the mean wait is due to in a replay"),
-		Columns: table.Columns(1, "mean wait (s)", "as logged", "= Poisson", "+ spread of gaps", "+ order of "+r.reordered()),
+		Columns: table.Columns(
+			1,
+			"mean wait (s)",
+			"as logged",
+			"= Poisson",
+			"+ spread of gaps",
+			"+ order of "+r.reordered(),
+		),
 	}
 	for p, name := range r.e.names {
 		tail, order := r.split(p)
@@ -172,7 +223,9 @@ func (r *arrivalsResult) figure() plots.Figure {
 		for k, kind := range r.kinds {
 			waits := r.waits(p, kind)
 			s.X = append(s.X, float64(k)+width*((float64(p)+0.5)/float64(len(r.e.names))-0.5))
-			s.Y, s.Low, s.High = append(s.Y, sweep.EstimateOf(waits).Mean), append(s.Low, float64(slices.Min(waits))), append(s.High, float64(slices.Max(waits)))
+			s.Y = append(s.Y, sweep.EstimateOf(waits).Mean)
+			s.Low = append(s.Low, float64(slices.Min(waits)))
+			s.High = append(s.High, float64(slices.Max(waits)))
 		}
 		panel.Series = append(panel.Series, s)
 	}

@@ -16,10 +16,18 @@ import (
 
 // writeQueueLog writes jobs for one processor, with exponential run times of mean 500 s.
 func writeQueueLog(t *testing.T, jobs int, seed uint64, gap func(r *rand.Rand, i int) float64) string {
-	r, at := rand.New(rand.NewPCG(seed, 0)), 0.0
+	r := rand.New(rand.NewPCG(seed, 0))
+	at := 0.0
 	text := []byte("; MaxProcs: 1\n")
 	for i := range jobs {
-		text = fmt.Appendf(text, "%d %d -1 %.3f 1 -1 -1 -1 -1 -1 1 %d 1 -1 1 -1 -1 -1\n", i+1, int(at), 500*r.ExpFloat64(), i%10)
+		text = fmt.Appendf(
+			text,
+			"%d %d -1 %.3f 1 -1 -1 -1 -1 -1 1 %d 1 -1 1 -1 -1 -1\n",
+			i+1,
+			int(at),
+			500*r.ExpFloat64(),
+			i%10,
+		)
 		at += gap(r, i)
 	}
 	path := filepath.Join(t.TempDir(), "queue.swf")
@@ -76,7 +84,8 @@ func TestTheOrderOfPoissonGapsRarelyStandsOut(t *testing.T) {
 	const logs = 100
 	alarms := 0
 	for seed := range uint64(logs) {
-		if ci := replayAllArrivals(t, writeQueueLog(t, 1000, seed, poissonGap), "--repeats", "5").Split[0].OrderCI; ci[0] > 0 || ci[1] < 0 {
+		if ci := replayAllArrivals(t, writeQueueLog(t, 1000, seed, poissonGap), "--repeats", "5").Split[0].OrderCI; ci[0] > 0 ||
+			ci[1] < 0 {
 			alarms++
 		}
 	}
@@ -106,16 +115,20 @@ func TestTheSplitTellsTailFromOrder(t *testing.T) {
 
 	// Exponential gaps, of which 200 short ones and 200 long ones take turns.
 	sorted := func(r *rand.Rand, i int) float64 { return -1000 * math.Log((r.Float64()+float64(i/200%2))/2) }
-	if split := replayAllArrivals(t, writeQueueLog(t, 20000, 1, sorted)).Split[0]; math.Abs(split.Tail) > 50 || split.OrderCI[0] < 5000 {
+	if split := replayAllArrivals(t, writeQueueLog(t, 20000, 1, sorted)).Split[0]; math.Abs(split.Tail) > 50 ||
+		split.OrderCI[0] < 5000 {
 		t.Errorf("correlated gaps give %+v", split)
 	}
 }
 
 func TestArrivalsDoNotDependOnTheCores(t *testing.T) {
-	args := strings.Fields("replay ../../testdata/sample.swf --policy easy,mrs --arrivals all --shuffle-jobs --repeats 3 --format csv")
+	args := strings.Fields(
+		"replay ../../testdata/sample.swf --policy easy,mrs --arrivals all --shuffle-jobs --repeats 3 --format csv",
+	)
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	one := succeed(t, args...)
-	if runtime.GOMAXPROCS(5); succeed(t, args...) != one {
+	runtime.GOMAXPROCS(5)
+	if succeed(t, args...) != one {
 		t.Error("five cores give another result than one")
 	}
 }

@@ -47,7 +47,10 @@ func (c *console) compare(ctx context.Context, r *replayResult, check, keep bool
 		r.streams = breakdown.ByStream(r.workload, &r.shared, names)
 		for i, members := range r.streams.Members {
 			if len(members) == 0 {
-				c.noticeAbout(r.path, fmt.Sprintf("the stream %q matches no job that an earlier stream has not taken", names[i]))
+				c.noticeAbout(
+					r.path,
+					fmt.Sprintf("the stream %q matches no job that an earlier stream has not taken", names[i]),
+				)
 			}
 		}
 	}
@@ -60,7 +63,8 @@ func (c *console) compare(ctx context.Context, r *replayResult, check, keep bool
 				return err
 			}
 		}
-		if r.runs[i] = r.measure(r.names[i], s); keep {
+		r.runs[i] = r.measure(r.names[i], s)
+		if keep {
 			schedules[i] = s
 		}
 		return nil
@@ -73,9 +77,14 @@ func (c *console) compare(ctx context.Context, r *replayResult, check, keep bool
 
 // runOnBaseMachine adds the run of the baseline on its own machine.
 func (c *console) runOnBaseMachine(ctx context.Context, r *replayResult, check bool) (err error) {
-	e, i, options := *r.experiment, slices.Index(r.names, r.baseline), r.request.workload
-	e.names, e.policies, options.Procs = e.names[i:i+1], e.policies[i:i+1], r.baseProcs
-	if e.workload, err = replay.NewWorkload(e.workload.Table(), options); err != nil {
+	e := *r.experiment
+	i := slices.Index(r.names, r.baseline)
+	options := r.request.workload
+	e.names = e.names[i : i+1]
+	e.policies = e.policies[i : i+1]
+	options.Procs = r.baseProcs
+	e.workload, err = replay.NewWorkload(e.workload.Table(), options)
+	if err != nil {
 		return about(e.path, err)
 	}
 	if load := e.workload.Load(); load >= 1 {
@@ -84,7 +93,8 @@ func (c *console) runOnBaseMachine(ctx context.Context, r *replayResult, check b
 	return c.runExperiment(ctx, &e, func(_ int, s *replay.Schedule) error {
 		run := r.measure(r.baseline, s)
 		run.procs = r.baseProcs
-		if r.runs = append(r.runs, run); check {
+		r.runs = append(r.runs, run)
+		if check {
 			return checkSchedule(run.label(), s)
 		}
 		return nil
@@ -109,7 +119,11 @@ func (r *replayResult) base() policyRun {
 
 func (r *replayResult) chooseBaseline() {
 	r.baseline = r.request.baseline
-	if simulated := slices.IndexFunc(r.names, func(name string) bool { return name != recordedPolicy }); r.baseline == "" && simulated >= 0 {
+	if simulated := slices.IndexFunc(
+		r.names,
+		func(name string) bool { return name != recordedPolicy },
+	); r.baseline == "" &&
+		simulated >= 0 {
 		r.baseline = r.names[simulated]
 		for _, usual := range []string{"mfifo", "easy"} {
 			if slices.Contains(r.names, usual) && (usual == "easy" || slices.Contains(r.request.names, allPolicies)) {
@@ -128,7 +142,13 @@ func checkSchedule(policy string, s *replay.Schedule) error {
 
 func (r *replayResult) measure(name string, s *replay.Schedule) policyRun {
 	trim := r.request.trim
-	run := policyRun{name, 0, breakdown.Measure(s, trim), r.groups.Measure(s, trim), r.streams.Measure(s, trim)}
+	run := policyRun{
+		name:    name,
+		procs:   0,
+		tally:   breakdown.Measure(s, trim),
+		groups:  r.groups.Measure(s, trim),
+		streams: r.streams.Measure(s, trim),
+	}
 	if name == recordedPolicy && run.Utilization > 1 { // it was recorded on a larger machine
 		run.Utilization = math.NaN()
 	}

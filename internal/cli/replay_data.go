@@ -17,21 +17,38 @@ import (
 func measureFields(m replay.Measures, w replay.Weights) []field {
 	fields := []field{{"jobs", float64(m.Jobs)}, {"killed", float64(m.Killed)}, {"denied", float64(m.Denied)}}
 	spread := func(name string, s replay.Spread) {
-		fields = append(fields, field{"mean_" + name, s.Mean}, field{"median_" + name, s.Median}, field{"p95_" + name, s.P95}, field{"max_" + name, s.Max})
+		fields = append(
+			fields,
+			field{name: "mean_" + name, value: s.Mean},
+			field{name: "median_" + name, value: s.Median},
+			field{name: "p95_" + name, value: s.P95},
+			field{name: "max_" + name, value: s.Max},
+		)
 	}
 	spread("wait", m.Wait)
 	spread("ef", m.ExpansionFactor)
 	spread("bounded_slowdown", m.BoundedSlowdown)
 	wait, idle, denied := m.Loss(w)
-	return append(fields, field{"mean_run", m.MeanRun}, field{"utilization", m.Utilization}, field{"preemptions", float64(m.Preemptions)},
-		field{"loss", wait + idle + denied}, field{"loss_wait", wait}, field{"loss_idle", idle}, field{"loss_denied", denied})
+	return append(
+		fields,
+		field{name: "mean_run", value: m.MeanRun},
+		field{name: "utilization", value: m.Utilization},
+		field{name: "preemptions", value: float64(m.Preemptions)},
+		field{
+			name:  "loss",
+			value: wait + idle + denied,
+		},
+		field{name: "loss_wait", value: wait},
+		field{name: "loss_idle", value: idle},
+		field{name: "loss_denied", value: denied},
+	)
 }
 
 func (r *replayResult) fields(t tally) []field {
 	return append(measureFields(t.Measures, r.weights),
-		field{"denied_too_wide", float64(t.Denials[replay.TooWide])},
-		field{"denied_empty_window", float64(t.Denials[replay.EmptyWindow])},
-		field{"denied_too_late", float64(t.Denials[replay.TooLate])})
+		field{name: "denied_too_wide", value: float64(t.Denials[replay.TooWide])},
+		field{name: "denied_empty_window", value: float64(t.Denials[replay.EmptyWindow])},
+		field{name: "denied_too_late", value: float64(t.Denials[replay.TooLate])})
 }
 
 // partFields is fields for a group or a stream, which has no loss of its own: the
@@ -52,7 +69,8 @@ func (r *replayResult) runJSON(run policyRun, rank int) object {
 	var o object
 	add(&o, "policy", run.name)
 	o.addFields(r.fields(run.tally))
-	if add(&o, "procs", number(r.procsOf(run))); run.name != recordedPolicy && run.procs == 0 {
+	add(&o, "procs", number(r.procsOf(run)))
+	if run.name != recordedPolicy && run.procs == 0 {
 		add(&o, "rank", number(rank))
 	}
 	addParts := func(key string, names []string, tallies []tally) {
@@ -74,7 +92,13 @@ func (r *replayResult) writeJSON(e *json.Encoder, p provenance) error {
 	ranked := r.ranked()
 	var runs []object
 	for _, run := range r.runs {
-		runs = append(runs, r.runJSON(run, 1+slices.IndexFunc(ranked, func(other policyRun) bool { return other.label() == run.label() })))
+		runs = append(
+			runs,
+			r.runJSON(
+				run,
+				1+slices.IndexFunc(ranked, func(other policyRun) bool { return other.label() == run.label() }),
+			),
+		)
 	}
 	return e.Encode(r.json(runs, r.notes, p))
 }
@@ -99,8 +123,17 @@ type replayJSON struct {
 
 func (r *replayResult) json(runs []object, notes []string, p provenance) replayJSON {
 	return replayJSON{
-		r.path, r.workload.Procs(), number(r.workload.Load()), skippedJSON(r.workload.Skipped()), optional(r.baseline), runs,
-		append([]string{}, notes...), locatedProblemsJSON(r.workload.Table().Problems, r.workload.Table().Locate), p,
+		File:        r.path,
+		Procs:       r.workload.Procs(),
+		OfferedLoad: number(r.workload.Load()),
+		Skipped:     skippedJSON(r.workload.Skipped()),
+		Baseline:    optional(r.baseline),
+		Runs:        runs,
+		Warnings: append(
+			[]string{},
+			notes...),
+		Problems:   locatedProblemsJSON(r.workload.Table().Problems, r.workload.Table().Locate),
+		provenance: p,
 	}
 }
 

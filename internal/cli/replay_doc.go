@@ -24,7 +24,15 @@ func (r *replayResult) doc() *table.Doc {
 	d.Table(r.slowdowns(runs))
 	d.Table(r.losses(runs))
 	if len(r.streams.Names) > 0 {
-		d.Table(r.parts(runs, "stream", r.streams.Names, indexes(len(r.streams.Names)), func(run policyRun) []tally { return run.streams }))
+		d.Table(
+			r.parts(
+				runs,
+				"stream",
+				r.streams.Names,
+				indexes(len(r.streams.Names)),
+				func(run policyRun) []tally { return run.streams },
+			),
+		)
 	}
 	if r.by != "" {
 		r.addGroups(d, runs)
@@ -62,9 +70,16 @@ func (r *replayResult) headline(runs []policyRun) string {
 		if r.loss(runs[1].Measures) == r.loss(best.Measures) {
 			verb = "ties for"
 		}
-		text = fmt.Sprintf("Of %d policies%s, %s %s the lowest loss: jobs would wait ", r.simulated(), machine, best.name, verb)
+		text = fmt.Sprintf(
+			"Of %d policies%s, %s %s the lowest loss: jobs would wait ",
+			r.simulated(),
+			machine,
+			best.name,
+			verb,
+		)
 	}
-	if text += describeWaits(best.Measures); best.label() != base.label() && base.Jobs > 0 {
+	text += describeWaits(best.Measures)
+	if best.label() != base.label() && base.Jobs > 0 {
 		text += fmt.Sprintf(". Under %s, they would wait %s", base.label(), describeWaits(base.Measures))
 	}
 	return text + "."
@@ -81,7 +96,10 @@ func describeWaits(m replay.Measures) string {
 // rivals returns the runs that are compared with the baseline.
 func (r *replayResult) rivals(runs []policyRun) []policyRun {
 	base := r.base().label()
-	return slices.DeleteFunc(slices.Clone(runs), func(run policyRun) bool { return run.name == recordedPolicy || run.label() == base })
+	return slices.DeleteFunc(
+		slices.Clone(runs),
+		func(run policyRun) bool { return run.name == recordedPolicy || run.label() == base },
+	)
 }
 
 func (r *replayResult) simulated() int {
@@ -127,10 +145,17 @@ func (r *replayResult) caption(what string) string {
 func (r *replayResult) waits(runs []policyRun) *table.Table {
 	t := &table.Table{
 		Caption: r.caption("Waits in a replay"),
-		Columns: table.Columns(1, slices.Concat([]string{"wait (s)", "mean", "median", "95th pct", "max"}, r.againstTitle())...),
+		Columns: table.Columns(
+			1,
+			slices.Concat([]string{"wait (s)", "mean", "median", "95th pct", "max"}, r.againstTitle())...),
 	}
 	for _, run := range runs {
-		t.Row(slices.Concat([]table.Cell{table.Text(run.label())}, spreadCells(run.Wait), r.against(run, run.Wait.Mean, r.base().Wait.Mean))...)
+		t.Row(
+			slices.Concat(
+				[]table.Cell{table.Text(run.label())},
+				spreadCells(run.Wait),
+				r.against(run, run.Wait.Mean, r.base().Wait.Mean),
+			)...)
 	}
 	return t
 }
@@ -138,10 +163,26 @@ func (r *replayResult) waits(runs []policyRun) *table.Table {
 func (r *replayResult) slowdowns(runs []policyRun) *table.Table {
 	t := &table.Table{
 		Caption: r.caption("Expansion factor (EF) and bounded slowdown (BSLD) in a replay"),
-		Columns: table.Columns(1, "slowdown", "EF mean", "median", "95th pct", "max", "BSLD mean", "median", "95th pct", "max"),
+		Columns: table.Columns(
+			1,
+			"slowdown",
+			"EF mean",
+			"median",
+			"95th pct",
+			"max",
+			"BSLD mean",
+			"median",
+			"95th pct",
+			"max",
+		),
 	}
 	for _, run := range runs {
-		t.Row(slices.Concat([]table.Cell{table.Text(run.label())}, spreadCells(run.ExpansionFactor), spreadCells(run.BoundedSlowdown))...)
+		t.Row(
+			slices.Concat(
+				[]table.Cell{table.Text(run.label())},
+				spreadCells(run.ExpansionFactor),
+				spreadCells(run.BoundedSlowdown),
+			)...)
 	}
 	return t
 }
@@ -167,12 +208,21 @@ func (r *replayResult) losses(runs []policyRun) *table.Table {
 // basis says what was replayed, and what became of the jobs under one policy.
 func (r *replayResult) basis(run policyRun) string {
 	w := r.workload
-	text := fmt.Sprintf("%s: %s on %s", shortName(r.path), units.Plural(w.Len(), "job"), units.Plural(w.Procs(), "processor"))
+	text := fmt.Sprintf(
+		"%s: %s on %s",
+		shortName(r.path),
+		units.Plural(w.Len(), "job"),
+		units.Plural(w.Procs(), "processor"),
+	)
 	if !math.IsInf(w.Load(), 1) {
 		text += ", at an offered load of " + units.Percent(w.Load())
 	}
 	if first, end := r.request.trim.Range(w.Len()); end-first < w.Len() {
-		text += fmt.Sprintf("; the first %s and the last %s are not measured", units.Count(first), units.Count(w.Len()-end))
+		text += fmt.Sprintf(
+			"; the first %s and the last %s are not measured",
+			units.Count(first),
+			units.Count(w.Len()-end),
+		)
 	}
 	sentences := []string{text}
 	if skipped := describeSkipped(w.Skipped()); skipped != "" {
@@ -182,9 +232,17 @@ func (r *replayResult) basis(run policyRun) string {
 		sentences = append(sentences, units.Plural(run.Killed, "job")+" killed at the requested time")
 	}
 	if run.Denied > 0 {
-		sentences = append(sentences, fmt.Sprintf("%s denied under %s: %s", units.Plural(run.Denied, "job"), run.name,
-			countedReasons(run.Denials[replay.TooWide:], "wider than the machine", "with a minimum delay above the maximum wait",
-				"for want of a start within the maximum wait")))
+		sentences = append(sentences, fmt.Sprintf(
+			"%s denied under %s: %s",
+			units.Plural(run.Denied, "job"),
+			run.name,
+			countedReasons(
+				run.Denials[replay.TooWide:],
+				"wider than the machine",
+				"with a minimum delay above the maximum wait",
+				"for want of a start within the maximum wait",
+			),
+		))
 	}
 	return strings.Join(sentences, ". ") + "."
 }

@@ -25,8 +25,16 @@ const (
 func replayFlags() []cli.Flag {
 	const category = "Machine and load"
 	return slices.Concat(policyFlags(), []cli.Flag{
-		&cli.StringFlag{Category: category, Name: "procs", Usage: "N: the machine's size; by default the log's header tells"},
-		&cli.StringFlag{Category: category, Name: "load", Usage: "0.9: stretch or squeeze the gaps to this offered load"},
+		&cli.StringFlag{
+			Category: category,
+			Name:     "procs",
+			Usage:    "N: the machine's size; by default the log's header tells",
+		},
+		&cli.StringFlag{
+			Category: category,
+			Name:     "load",
+			Usage:    "0.9: stretch or squeeze the gaps to this offered load",
+		},
 	})
 }
 
@@ -34,16 +42,44 @@ func replayFlags() []cli.Flag {
 func policyFlags() []cli.Flag {
 	const category = "Policy"
 	return []cli.Flag{
-		&cli.StringSliceFlag{Category: category, Name: "policy", Usage: `A,B: the policies, or all; see "tracekit replay --list" (default easy)`},
-		choiceFlag{&cli.StringFlag{Category: category, Name: "estimates", Value: "requested",
-			Usage: "WHICH: requested, or exact: plan with the real run times"}, []string{"requested", "exact"}},
+		&cli.StringSliceFlag{
+			Category: category,
+			Name:     "policy",
+			Usage:    `A,B: the policies, or all; see "tracekit replay --list" (default easy)`,
+		},
+		choiceFlag{StringFlag: &cli.StringFlag{
+			Category: category,
+			Name:     "estimates",
+			Value:    "requested",
+			Usage:    "WHICH: requested, or exact: plan with the real run times",
+		}, choices: []string{"requested", "exact"}},
 		&cli.StringFlag{Category: category, Name: "shares", Usage: "FILE: the tree of shares for fairshare, in TOML"},
-		&cli.StringFlag{Category: category, Name: "half-life", Usage: "TIME: how fast fairshare forgets usage (default 7d)"},
-		&cli.StringFlag{Category: category, Name: "max-wait", Usage: "2h|3x: promise a start within this time, or deny the job"},
-		&cli.StringFlag{Category: category, Name: "min-delay", Usage: "2h|3x: start no job sooner than this after its submit"},
+		&cli.StringFlag{
+			Category: category,
+			Name:     "half-life",
+			Usage:    "TIME: how fast fairshare forgets usage (default 7d)",
+		},
+		&cli.StringFlag{
+			Category: category,
+			Name:     "max-wait",
+			Usage:    "2h|3x: promise a start within this time, or deny the job",
+		},
+		&cli.StringFlag{
+			Category: category,
+			Name:     "min-delay",
+			Usage:    "2h|3x: start no job sooner than this after its submit",
+		},
 		&cli.BoolFlag{Category: category, Name: "preempt", Usage: "let a job interrupt those after it in the order"},
-		&cli.StringFlag{Category: category, Name: "restart-cost", Usage: "TIME: what an interrupted job loses when it resumes"},
-		&cli.StringSliceFlag{Category: category, Name: "stream", Usage: "SELECTOR:ORDER: a stream, such as 'procs<=4:jd'; repeat it, highest first"},
+		&cli.StringFlag{
+			Category: category,
+			Name:     "restart-cost",
+			Usage:    "TIME: what an interrupted job loses when it resumes",
+		},
+		&cli.StringSliceFlag{
+			Category: category,
+			Name:     "stream",
+			Usage:    "SELECTOR:ORDER: a stream, such as 'procs<=4:jd'; repeat it, highest first",
+		},
 		&cli.StringFlag{Category: category, Name: "streams", Usage: "FILE: the streams, in TOML"},
 		&cli.StringFlag{Category: category, Name: "warmup", Usage: "5%: leave the first jobs out of the measures"},
 		&cli.StringFlag{Category: category, Name: "cooldown", Usage: "5%: leave the last jobs out of the measures"},
@@ -69,7 +105,11 @@ type replayRequest struct {
 
 func readReplayRequest(f *flagReader) replayRequest {
 	r := replayRequest{input: readInput(f), policyRequest: readPolicyRequest(f)}
-	r.workload = replay.Options{Procs: parsed(f, "procs", parseCount), Load: parsed(f, "load", parseLoad), ExactEstimates: r.exact}
+	r.workload = replay.Options{
+		Procs:          parsed(f, "procs", parseCount),
+		Load:           parsed(f, "load", parseLoad),
+		ExactEstimates: r.exact,
+	}
 	if r.workload.Load > 0 && slices.Contains(r.names, recordedPolicy) {
 		f.refuse(errors.New("the recorded schedule has only its own load; drop --load, or the policy recorded"))
 	}
@@ -78,9 +118,14 @@ func readReplayRequest(f *flagReader) replayRequest {
 
 func readPolicyRequest(f *flagReader) policyRequest {
 	r := policyRequest{
-		names: parsedList(f, "policy", parsePolicyName), exact: f.choice("estimates") == "exact",
-		sharesFile: f.String("shares"), streamsFile: f.String("streams"),
-		trim: replay.Trim{WarmUp: parsed(f, "warmup", units.ParseShare), CoolDown: parsed(f, "cooldown", units.ParseShare)},
+		names:       parsedList(f, "policy", parsePolicyName),
+		exact:       f.choice("estimates") == "exact",
+		sharesFile:  f.String("shares"),
+		streamsFile: f.String("streams"),
+		trim: replay.Trim{
+			WarmUp:   parsed(f, "warmup", units.ParseShare),
+			CoolDown: parsed(f, "cooldown", units.ParseShare),
+		},
 	}
 	r.settings = discipline.Settings{
 		Shares:  replay.FairShare{HalfLife: parsed(f, "half-life", above0(units.ParseDuration))},
@@ -157,8 +202,11 @@ func (c *console) loadPolicyFiles(r *policyRequest) error {
 			s.Shares.HalfLife = halfLife
 		}
 	}
-	if (r.sharesFile != "" || s.Shares.HalfLife != 0) && !slices.Contains(r.names, allPolicies) && !s.UsesShares(append([]string{r.baseline}, r.names...)) {
-		return usageError{errors.New("--shares and --half-life have no effect without fair share; add --policy fairshare")}
+	if (r.sharesFile != "" || s.Shares.HalfLife != 0) && !slices.Contains(r.names, allPolicies) &&
+		!s.UsesShares(append([]string{r.baseline}, r.names...)) {
+		return usageError{
+			errors.New("--shares and --half-life have no effect without fair share; add --policy fairshare"),
+		}
 	}
 	return nil
 }
@@ -176,7 +224,8 @@ func (r policyRequest) policyNames(promises, recorded bool) []string {
 	for _, name := range asked {
 		more := []string{name}
 		if name == allPolicies {
-			if more = r.settings.All(promises); recorded {
+			more = r.settings.All(promises)
+			if recorded {
 				more = append(more, recordedPolicy)
 			}
 		}
@@ -200,7 +249,12 @@ func (r policyRequest) policy(name string, t *job.Table, promises bool) (replay.
 	if !spelled && name != "fairshare" {
 		order = "mfifo"
 	}
-	err = fmt.Errorf("the policy %s plans too little ahead to keep a maximum wait; use %s+replan or %s+conservative", name, order, order)
+	err = fmt.Errorf(
+		"the policy %s plans too little ahead to keep a maximum wait; use %s+replan or %s+conservative",
+		name,
+		order,
+		order,
+	)
 	if r.settings.SetsMaxWait() {
 		err = usageError{err}
 	}

@@ -22,12 +22,24 @@ func (r *replayResult) losers(rivals []policyRun) *table.Table {
 	base := r.base()
 	t := &table.Table{
 		Caption: r.caption("Changes in each " + r.by + "'s mean wait in a replay"),
-		Columns: table.Columns(1, "of "+units.Plural(len(r.groups.Names), r.by), "wait less", "wait longer", "their jobs", "hit hardest", "longer by"),
+		Columns: table.Columns(
+			1,
+			"of "+units.Plural(len(r.groups.Names), r.by),
+			"wait less",
+			"wait longer",
+			"their jobs",
+			"hit hardest",
+			"longer by",
+		),
 	}
 	for _, run := range rivals {
 		c := breakdown.Compare(base.groups, run.groups)
-		row := []table.Cell{table.Text(run.label()), table.Number(units.Count(c.Shorter)), table.Number(units.Count(c.Longer)),
-			table.Number(units.Percent(c.LongerJobs))}
+		row := []table.Cell{
+			table.Text(run.label()),
+			table.Number(units.Count(c.Shorter)),
+			table.Number(units.Count(c.Longer)),
+			table.Number(units.Percent(c.LongerJobs)),
+		}
 		if c.Longer > 0 {
 			row = append(row, table.Text(r.groups.Names[c.Worst]), table.Number(units.Duration(c.WorstRise)))
 		}
@@ -38,7 +50,9 @@ func (r *replayResult) losers(rivals []policyRun) *table.Table {
 
 // addGroups shows all groups, or else those that fare worst.
 func (r *replayResult) addGroups(d *table.Doc, runs []policyRun) {
-	shown, base, rivals := indexes(len(r.groups.Names)), r.base(), r.rivals(runs)
+	shown := indexes(len(r.groups.Names))
+	base := r.base()
+	rivals := r.rivals(runs)
 	if len(shown) > maxGroups && r.by != "size" {
 		rise := make([]float64, len(shown))
 		for g := range rise {
@@ -50,7 +64,10 @@ func (r *replayResult) addGroups(d *table.Doc, runs []policyRun) {
 			}
 		}
 		slices.SortStableFunc(shown, func(a, b int) int {
-			return cmp.Or(cmp.Compare(rise[b], rise[a]), cmp.Compare(base.groups[b].Wait.Mean, base.groups[a].Wait.Mean))
+			return cmp.Or(
+				cmp.Compare(rise[b], rise[a]),
+				cmp.Compare(base.groups[b].Wait.Mean, base.groups[a].Wait.Mean),
+			)
 		})
 		shown = shown[:maxGroups]
 	}
@@ -60,12 +77,25 @@ func (r *replayResult) addGroups(d *table.Doc, runs []policyRun) {
 		if len(rivals) > 0 {
 			which = "whose mean waits rise most, or fall least"
 		}
-		d.Paragraph(fmt.Sprintf("These are the %d of %s %s; --format csv has all.", len(shown), units.Plural(len(r.groups.Names), r.by), which))
+		d.Paragraph(
+			fmt.Sprintf(
+				"These are the %d of %s %s; --format csv has all.",
+				len(shown),
+				units.Plural(len(r.groups.Names), r.by),
+				which,
+			),
+		)
 	}
 }
 
 // parts is the table of streams or groups, with the policies side by side in each.
-func (r *replayResult) parts(runs []policyRun, kind string, names []string, shown []int, of func(policyRun) []tally) *table.Table {
+func (r *replayResult) parts(
+	runs []policyRun,
+	kind string,
+	names []string,
+	shown []int,
+	of func(policyRun) []tally,
+) *table.Table {
 	titles := []string{"by " + kind, "jobs", "denied", "mean wait (s)", "median", "95th pct", "max", "BSLD"}
 	if len(r.rivals(runs)) > 0 {
 		titles = append(titles, "change")
@@ -84,8 +114,19 @@ func (r *replayResult) parts(runs []policyRun, kind string, names []string, show
 			if len(runs) == 1 {
 				label = names[g]
 			}
-			t.Row(slices.Concat([]table.Cell{table.Text(label), table.Number(units.Count(m.Jobs)), table.Number(units.Count(m.Denied))},
-				spreadCells(m.Wait), spreadCells(m.BoundedSlowdown)[:1], r.against(run, m.Wait.Mean, of(r.base())[g].Wait.Mean))...)
+			t.Row(
+				slices.Concat(
+					[]table.Cell{
+						table.Text(label),
+						table.Number(units.Count(m.Jobs)),
+						table.Number(units.Count(m.Denied)),
+					},
+					spreadCells(
+						m.Wait,
+					),
+					spreadCells(m.BoundedSlowdown)[:1],
+					r.against(run, m.Wait.Mean, of(r.base())[g].Wait.Mean),
+				)...)
 		}
 	}
 	return t

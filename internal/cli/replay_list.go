@@ -27,9 +27,14 @@ func (policyList) parts() []vocabulary {
 	for i, alias := range aliases {
 		aliases[i].About = about[alias.Name] + ": " + alias.About
 	}
-	aliases = append(aliases,
+	aliases = append(
+		aliases,
 		replay.Term{Name: recordedPolicy, About: "no simulation: the log's own waits"},
-		replay.Term{Name: allPolicies, About: "those above and the first nine orders, as far as they suit the log and the flags"})
+		replay.Term{
+			Name:  allPolicies,
+			About: "those above and the first nine orders, as far as they suit the log and the flags",
+		},
+	)
 	return []vocabulary{{"policy", aliases}, {"order", orders}, {"rule", rules}}
 }
 
@@ -65,11 +70,11 @@ func (l policyList) writeJSON(e *json.Encoder, p provenance) error {
 	var entries []entry
 	for _, part := range l.parts() {
 		for _, term := range part.terms {
-			entries = append(entries, entry{part.kind, term.Name, term.About})
+			entries = append(entries, entry{Kind: part.kind, Name: term.Name, About: term.About})
 		}
 	}
 	return e.Encode(struct {
 		Names []entry `json:"names"`
 		provenance
-	}{entries, p})
+	}{Names: entries, provenance: p})
 }

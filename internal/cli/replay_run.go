@@ -42,7 +42,8 @@ func (c *console) loadExperiment(ctx context.Context, path string, r replayReque
 // newExperiment is loadExperiment for a log and policy files that have been read.
 func (c *console) newExperiment(path string, t *job.Table, r replayRequest) (e *experiment, err error) {
 	e = &experiment{path: path, request: r}
-	if e.workload, err = newWorkload(t, r.workload); err != nil {
+	e.workload, err = newWorkload(t, r.workload)
+	if err != nil {
 		return nil, about(path, err)
 	}
 	if skipped := describeSkipped(e.workload.Skipped()); skipped != "" {
@@ -90,7 +91,12 @@ func missingMachine(t *job.Table) error {
 }
 
 func describeSkipped(s replay.Skipped) string {
-	reasons := countedReasons([]int{s.NoRun, s.ZeroRun, s.NoProcs}, "with no run time", "with a run time of 0", "with no processor count")
+	reasons := countedReasons(
+		[]int{s.NoRun, s.ZeroRun, s.NoProcs},
+		"with no run time",
+		"with a run time of 0",
+		"with no processor count",
+	)
 	if reasons == "" {
 		return ""
 	}
@@ -114,7 +120,8 @@ const recordedNote = "recorded is the log's own schedule. A replay knows nothing
 // cautions names what makes a replay of w differ from what its reader may expect.
 func (r replayRequest) cautions(w *replay.Workload) []string {
 	notes := cautions(w, r.exact)
-	if s := r.selection; len(s.Users)+len(s.Groups)+len(s.Queues)+len(s.Statuses)+s.MinProcs+s.MaxProcs > 0 || s.Largest > 0 ||
+	if s := r.selection; len(s.Users)+len(s.Groups)+len(s.Queues)+len(s.Statuses)+s.MinProcs+s.MaxProcs > 0 ||
+		s.Largest > 0 ||
 		len(s.Partitions) > 0 && r.workload.Procs == 0 {
 		notes = append(notes, "Only the selected jobs are replayed, with all "+units.Plural(w.Procs(), "processor")+
 			" to themselves. To see how they fare beside the rest, select nothing and use replay --by.")
@@ -131,28 +138,43 @@ func cautions(w *replay.Workload, exact bool) (notes []string) {
 		if j.Source.RequestedTime <= 0 {
 			unlimited++
 		}
-		requested, allocated = requested+float64(j.Procs)*float64(j.Run), allocated+float64(j.Source.Width())*float64(j.Run)
+		requested = requested + float64(j.Procs)*float64(j.Run)
+		allocated = allocated + float64(j.Source.Width())*float64(j.Run)
 	}
 	if allocated > 1.1*requested {
-		notes = append(notes, fmt.Sprintf("Jobs were allocated %s times the processors that they requested, as when nodes are not shared. "+
-			"A replay takes the requests, so its load is too low. For sacct, add --column requested_procs=AllocCPUS.", units.Significant(allocated/requested, 2)))
+		notes = append(
+			notes,
+			fmt.Sprintf(
+				"Jobs were allocated %s times the processors that they requested, as when nodes are not shared. "+
+					"A replay takes the requests, so its load is too low. For sacct, add --column requested_procs=AllocCPUS.",
+				units.Significant(allocated/requested, 2),
+			),
+		)
 	}
 	if share := float64(unlimited) / float64(w.Len()); share >= 0.01 && !exact {
-		notes = append(notes, fmt.Sprintf("The requested time is unknown for %s of the jobs. They are planned with their real run times, "+
-			"which no scheduler knows.", units.Percent(share)))
+		notes = append(
+			notes,
+			fmt.Sprintf(
+				"The requested time is unknown for %s of the jobs. They are planned with their real run times, "+
+					"which no scheduler knows.",
+				units.Percent(share),
+			),
+		)
 	}
 	return notes
 }
 
 func (e *experiment) choosePolicies() (err error) {
 	r, t := e.request, e.workload.Table()
-	if e.shared, err = r.settings.Policy("mfifo", t); err != nil {
+	e.shared, err = r.settings.Policy("mfifo", t)
+	if err != nil {
 		return err
 	}
 	promises, delays := e.shared.Limits(e.workload)
 	hasWaits := false
 	for _, j := range t.All() {
-		if hasWaits = j.Wait != job.Unknown; hasWaits {
+		hasWaits = j.Wait != job.Unknown
+		if hasWaits {
 			break
 		}
 	}
@@ -176,8 +198,12 @@ func (e *experiment) choosePolicies() (err error) {
 		var p replay.Policy
 		if name == recordedPolicy {
 			unrecorded := t.Filter(func(j *job.Job) bool { return j.Wait == job.Unknown }).Len()
-			if e.notes = append(e.notes, recordedNote); unrecorded > 0 {
-				e.notes = append(e.notes, recordedPolicy+" leaves out "+units.Plural(unrecorded, "job")+" with no recorded wait.")
+			e.notes = append(e.notes, recordedNote)
+			if unrecorded > 0 {
+				e.notes = append(
+					e.notes,
+					recordedPolicy+" leaves out "+units.Plural(unrecorded, "job")+" with no recorded wait.",
+				)
 			}
 		} else if p, err = r.policy(name, t, promises); err != nil {
 			return err
@@ -191,10 +217,16 @@ func (e *experiment) choosePolicies() (err error) {
 		}
 	}
 	if len(likeFIFO) > 0 {
-		e.notes = append(e.notes, "No job has a maximum wait or a minimum delay, so the order of "+enumerate(likeFIFO)+" equals mfifo.")
+		e.notes = append(
+			e.notes,
+			"No job has a maximum wait or a minimum delay, so the order of "+enumerate(likeFIFO)+" equals mfifo.",
+		)
 	}
 	if len(likeOrder) > 0 {
-		e.notes = append(e.notes, "Under --preempt only the order matters, not the backfill rule of "+enumerate(likeOrder)+".")
+		e.notes = append(
+			e.notes,
+			"Under --preempt only the order matters, not the backfill rule of "+enumerate(likeOrder)+".",
+		)
 	}
 	return nil
 }

@@ -55,12 +55,22 @@ func (s scheduleFile) check() error {
 // accepts fails if the file cannot hold the schedules of these policies.
 func (s scheduleFile) accepts(policies []string) error {
 	if s.Format == "swf" && len(policies) > 1 {
-		return usageError{fmt.Errorf("an SWF log holds one schedule, not %d; choose one --policy, or write a .csv file", len(policies))}
+		return usageError{
+			fmt.Errorf(
+				"an SWF log holds one schedule, not %d; choose one --policy, or write a .csv file",
+				len(policies),
+			),
+		}
 	}
 	return nil
 }
 
-func (c *console) writeSchedules(ctx context.Context, file scheduleFile, policies []string, schedules []*replay.Schedule) error {
+func (c *console) writeSchedules(
+	ctx context.Context,
+	file scheduleFile,
+	policies []string,
+	schedules []*replay.Schedule,
+) error {
 	if !file.wanted() {
 		return nil
 	}
@@ -80,8 +90,14 @@ func (c *console) writeSchedules(ctx context.Context, file scheduleFile, policie
 		c.noticeAbout(file.path, "an interrupted job is written as if it had done all its waiting first")
 	}
 	options := file.WriteOptions
-	options.Header, options.Like = scheduleHeader(schedules[0], policies[:1]), schedules[0].Workload.Table()
-	notes, err := trace.Create(ctx, file.path, options, func(w *trace.Writer) error { return writeScheduleLog(ctx, w, schedules[0]) })
+	options.Header = scheduleHeader(schedules[0], policies[:1])
+	options.Like = schedules[0].Workload.Table()
+	notes, err := trace.Create(
+		ctx,
+		file.path,
+		options,
+		func(w *trace.Writer) error { return writeScheduleLog(ctx, w, schedules[0]) },
+	)
 	for _, note := range notes {
 		c.noticeAbout(file.path, note)
 	}
@@ -94,9 +110,14 @@ func scheduleHeader(s *replay.Schedule, policies []string) job.Header {
 	for _, outdated := range []string{"MaxProcs", "MaxNodes", "MaxJobs", "MaxRecords", "EndTime", "Preemption"} {
 		header = header.With(outdated, "")
 	}
-	return append(header,
+	return append(
+		header,
 		job.Fact{Key: "MaxProcs", Value: strconv.Itoa(s.Workload.Procs())},
-		job.Fact{Key: "Note", Value: "waits and run times are from tracekit replay, policy " + strings.Join(policies, ", ")})
+		job.Fact{
+			Key:   "Note",
+			Value: "waits and run times are from tracekit replay, policy " + strings.Join(policies, ", "),
+		},
+	)
 }
 
 func hasIDs(t *job.Table) bool {
@@ -110,8 +131,15 @@ func hasIDs(t *job.Table) bool {
 
 // writeScheduleTable writes a row for each job under each policy. In a log without
 // IDs, a job goes by its line.
-func writeScheduleTable(ctx context.Context, w io.Writer, format string, policies []string, schedules []*replay.Schedule) error {
-	t, idKind := schedules[0].Workload.Table(), columnar.Integer
+func writeScheduleTable(
+	ctx context.Context,
+	w io.Writer,
+	format string,
+	policies []string,
+	schedules []*replay.Schedule,
+) error {
+	t := schedules[0].Workload.Table()
+	idKind := columnar.Integer
 	if jobtable.ShapeOf(t).Texts[0] {
 		idKind = columnar.Text
 	}
@@ -129,7 +157,8 @@ func writeScheduleTable(ctx context.Context, w io.Writer, format string, policie
 	var columns []columnar.Column
 	var cells []func() columnar.Value
 	add := func(name string, kind columnar.Kind, cell func() columnar.Value) {
-		columns, cells = append(columns, columnar.Column{Name: name, Kind: kind}), append(cells, cell)
+		columns = append(columns, columnar.Column{Name: name, Kind: kind})
+		cells = append(cells, cell)
 	}
 	add("policy", columnar.Text, func() columnar.Value { return word(policy) })
 	if hasIDs(t) {
@@ -146,11 +175,18 @@ func writeScheduleTable(ctx context.Context, w io.Writer, format string, policie
 	add("outcome", columnar.Text, func() columnar.Value { return word(r.Outcome.String()) })
 	add("reason", columnar.Text, func() columnar.Value { return word(r.Denial.String()) })
 
-	out, err := columnar.NewWriter(w, format, columns, jobtable.Metadata("schedule", scheduleHeader(schedules[0], policies)))
+	out, err := columnar.NewWriter(
+		w,
+		format,
+		columns,
+		jobtable.Metadata("schedule", scheduleHeader(schedules[0], policies)),
+	)
 	row := make([]columnar.Value, len(cells))
 	for p, s := range schedules {
 		for i := 0; i < len(s.Results) && err == nil; i++ {
-			policy, j, r = policies[p], s.Job(i), s.Results[i]
+			policy = policies[p]
+			j = s.Job(i)
+			r = s.Results[i]
 			for k, cell := range cells {
 				row[k] = cell()
 			}
@@ -168,7 +204,10 @@ func writeScheduleLog(ctx context.Context, out *trace.Writer, s *replay.Schedule
 	for i, r := range s.Results {
 		replayed := s.Job(i)
 		j := *replayed.Source
-		j.Submit, j.Wait, j.Run, j.Procs = replayed.Submit, r.Wait, replayed.Run, int32(replayed.Procs)
+		j.Submit = replayed.Submit
+		j.Wait = r.Wait
+		j.Run = replayed.Run
+		j.Procs = int32(replayed.Procs)
 		switch r.Outcome {
 		case replay.Denied:
 			j.Run, j.CPUTime, j.Procs, j.RequestedProcs, j.Status = job.Unknown, job.Unknown, job.Unknown, j.Procs, job.Cancelled

@@ -29,9 +29,16 @@ By default the policies are fcfs, easy and easy-sjbf, beside the recorded schedu
 tracekit report log.swf --from 2024-01-01 --no-flurries -o 2024.html
 tracekit report log.swf --procs 8192 --policy easy,fairshare -o report.html`,
 		Flags: slices.Concat([]cli.Flag{
-			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "FILE: the report, as .html, or - for standard output"},
+			&cli.StringFlag{
+				Name:    "output",
+				Aliases: []string{"o"},
+				Usage:   "FILE: the report, as .html, or - for standard output",
+			},
 			&cli.StringFlag{Name: "title", Usage: "TEXT: the report's title; by default the log's name"},
-			&cli.StringFlag{Name: "repeats", Usage: "N: replays with each kind of arrivals, or 0; by default 10, fewer if large"},
+			&cli.StringFlag{
+				Name:  "repeats",
+				Usage: "N: replays with each kind of arrivals, or 0; by default 10, fewer if large",
+			},
 			seedFlag(""),
 		}, replayFlags(), logFlags()),
 		Action: c.writeReport,
@@ -57,7 +64,8 @@ func (c *console) writeReport(ctx *cli.Context) error {
 	if err := r.build(ctx.Context); err != nil {
 		return err
 	}
-	if r.sign(); file == "-" {
+	r.sign()
+	if file == "-" {
 		return r.page.Write(c.stdout)
 	}
 	return outfile.Write(ctx.Context, file, r.page.Write)
@@ -90,14 +98,17 @@ func (r *reporter) build(ctx context.Context) (err error) {
 	if err := r.loadPolicyFiles(&r.request.policyRequest); err != nil {
 		return err
 	}
-	if r.log, err = r.loadSelected(ctx, r.path, r.request.input); err != nil {
+	r.log, err = r.loadSelected(ctx, r.path, r.request.input)
+	if err != nil {
 		return err
 	}
-	if r.page.Title = r.flags.String("title"); r.page.Title == "" {
+	r.page.Title = r.flags.String("title")
+	if r.page.Title == "" {
 		r.page.Title = "Job log report: " + shortName(r.path)
 	}
 	// Of a log that states its machine, --procs changes only the replays.
-	if r.infoFlags = logFlags(); r.log.Header.Procs() == job.Unknown {
+	r.infoFlags = logFlags()
+	if r.log.Header.Procs() == job.Unknown {
 		setProcs(r.log.Table, r.request.workload.Procs)
 		r.infoFlags = append(r.infoFlags, findFlag(r.flags.Command, "procs"))
 	}
@@ -113,11 +124,17 @@ func (r *reporter) build(ctx context.Context) (err error) {
 
 // sign says how the report was made.
 func (r *reporter) sign() {
-	r.page.Footer = fmt.Sprintf("Made by tracekit %s with the command below. The commands on this page run in the folder where that one did.", version)
+	r.page.Footer = fmt.Sprintf(
+		"Made by tracekit %s with the command below. The commands on this page run in the folder where that one did.",
+		version,
+	)
 	if r.path == "-" {
 		r.page.Footer += " The log came from standard input, and they read it from there too."
 	}
-	own := slices.DeleteFunc(slices.Clone(r.flags.Command.Flags), func(flag cli.Flag) bool { return flag.Names()[0] == "output" })
+	own := slices.DeleteFunc(
+		slices.Clone(r.flags.Command.Flags),
+		func(flag cli.Flag) bool { return flag.Names()[0] == "output" },
+	)
 	// Not the report's own name, which would make the same report differ from file to file.
 	r.page.Command = r.command("report", own, "-o", "report.html")
 }
@@ -129,7 +146,10 @@ func (r *reporter) section(id, title string) *report.Section {
 }
 
 func (r *reporter) find(s *report.Section, sentences ...string) {
-	r.page.Findings = append(r.page.Findings, report.Finding{Text: strings.TrimSpace(strings.Join(sentences, " ")), Section: s})
+	r.page.Findings = append(
+		r.page.Findings,
+		report.Finding{Text: strings.TrimSpace(strings.Join(sentences, " ")), Section: s},
+	)
 }
 
 // omit says why a whole section is empty, there and among the findings.

@@ -38,14 +38,30 @@ func (r *reporter) addReplays(ctx context.Context) error {
 		r.omit(s, sentence("No policies are compared: "+r.cause(err)))
 		return nil
 	}
-	s.Docs, s.Command = append(s.Docs, result.doc()), r.replayCommand("replay", e.names)
+	s.Docs = append(s.Docs, result.doc())
+	s.Command = r.replayCommand("replay", e.names)
 	s.Say(explainPolicies(e.names))
-	s.Say("The loss is the mean wait over the mean run time, plus the idle share of the machine, plus the share of jobs denied. " +
-		"The expansion factor (EF) is 1 + wait / run time; the bounded slowdown (BSLD) counts a run as at least 10 s.")
-	found := []string{strings.Replace(result.headline(result.ranked()), "lowest loss", "lowest loss (waiting, idleness and denials together)", 1)}
-	waits := slices.ContainsFunc(result.runs, func(run policyRun) bool { return run.name != recordedPolicy && run.Wait.Max > 0 })
+	s.Say(
+		"The loss is the mean wait over the mean run time, plus the idle share of the machine, plus the share of jobs denied. " +
+			"The expansion factor (EF) is 1 + wait / run time; the bounded slowdown (BSLD) counts a run as at least 10 s.",
+	)
+	found := []string{
+		strings.Replace(
+			result.headline(result.ranked()),
+			"lowest loss",
+			"lowest loss (waiting, idleness and denials together)",
+			1,
+		),
+	}
+	waits := slices.ContainsFunc(
+		result.runs,
+		func(run policyRun) bool { return run.name != recordedPolicy && run.Wait.Max > 0 },
+	)
 	if result.simulated() > 0 && !waits && result.base().Denied == 0 {
-		found[0] = fmt.Sprintf("In a replay on %s, no job waits under any policy.", units.Plural(e.workload.Procs(), "processor"))
+		found[0] = fmt.Sprintf(
+			"In a replay on %s, no job waits under any policy.",
+			units.Plural(e.workload.Procs(), "processor"),
+		)
 	} else if result.simulated() > 0 {
 		found = append(found, "These simulated waits compare with each other, not with recorded ones.")
 	}
@@ -74,11 +90,18 @@ func (r *reporter) addReplays(ctx context.Context) error {
 		var names []string
 		var runs []plots.Run
 		for _, i := range k.policies {
-			names, runs = append(names, e.names[i]), append(runs, plots.Run{Name: e.names[i], Schedule: schedules[i]})
+			names = append(names, e.names[i])
+			runs = append(runs, plots.Run{Name: e.names[i], Schedule: schedules[i]})
 		}
 		description := plots.NewReplay(k.kind, runs...)
 		description.Trim = e.request.trim
-		r.draw(s, string(k.kind), k.caption, r.replayCommand("plot "+string(k.kind), names, "-o", string(k.kind)+".pdf"), description.Figure)
+		r.draw(
+			s,
+			string(k.kind),
+			k.caption,
+			r.replayCommand("plot "+string(k.kind), names, "-o", string(k.kind)+".pdf"),
+			description.Figure,
+		)
 	}
 	if waits && r.repeats != 0 {
 		return r.addArrivals(ctx, result)
@@ -122,7 +145,8 @@ func explainPolicies(names []string) string {
 	for _, term := range slices.Concat(known[0].terms, known[1].terms) {
 		if i := slices.Index(names, term.Name); i >= 0 && term.Name != recordedPolicy {
 			meaning, _, _ := strings.Cut(term.About, ": ")
-			parts, names = append(parts, term.Name+" is "+meaning), slices.Delete(slices.Clone(names), i, i+1)
+			parts = append(parts, term.Name+" is "+meaning)
+			names = slices.Delete(slices.Clone(names), i, i+1)
 		}
 	}
 	if len(parts) == 0 {
@@ -135,13 +159,16 @@ func explainPolicies(names []string) string {
 // so that Poisson arrivals stand for a workload without any correlation.
 func (r *reporter) addArrivals(ctx context.Context, compared *replayResult) error {
 	const budget, fewest = 2_000_000, 5 // jobs to replay with each kind, and repeats
-	s, e := r.section("arrivals", "What bursts cost"), *compared.experiment
+	s := r.section("arrivals", "What bursts cost")
+	e := *compared.experiment
 	if e.workload.Len() < burst.MinJobs {
 		s.Say(fmt.Sprintf("Other arrivals are not tried, as that takes %d jobs.", burst.MinJobs))
 		return nil
 	}
 	base := slices.Index(e.names, compared.baseline)
-	e.names, e.policies, e.notes = e.names[base:base+1], e.policies[base:base+1], nil
+	e.names = e.names[base : base+1]
+	e.policies = e.policies[base : base+1]
+	e.notes = nil
 	request := arrivalsRequest{kinds: arrivals.Kinds(), repeats: r.repeats, shuffleJobs: true}
 	if r.repeats == byLogSize {
 		request.repeats = min(max(budget/e.workload.Len(), fewest), defaultArrivalRepeats)
@@ -150,7 +177,10 @@ func (r *reporter) addArrivals(ctx context.Context, compared *replayResult) erro
 	result, err := r.compareArrivals(ctx, replays, request, false)
 	if errors.Is(err, errNoGapLaw) {
 		s.Say(sentence(r.cause(err)))
-		request.kinds = slices.DeleteFunc(request.kinds, func(kind arrivals.Kind) bool { return kind == arrivals.Fitted })
+		request.kinds = slices.DeleteFunc(
+			request.kinds,
+			func(kind arrivals.Kind) bool { return kind == arrivals.Fitted },
+		)
 		result, err = r.compareArrivals(ctx, replays, request, false)
 	}
 	switch {
@@ -160,10 +190,25 @@ func (r *reporter) addArrivals(ctx context.Context, compared *replayResult) erro
 		s.Say(sentence("Other arrivals are not tried: " + r.cause(err)))
 		return nil
 	}
-	flags := []string{"--arrivals", strings.Join(texts(request.kinds), ","), "--shuffle-jobs", "--repeats", strconv.Itoa(request.repeats)}
-	s.Docs, s.Command = append(s.Docs, result.doc()), r.replayCommand("replay", e.names, flags...)
+	flags := []string{
+		"--arrivals",
+		strings.Join(texts(request.kinds), ","),
+		"--shuffle-jobs",
+		"--repeats",
+		strconv.Itoa(request.repeats),
+	}
+	s.Docs = append(s.Docs, result.doc())
+	s.Command = r.replayCommand("replay", e.names, flags...)
 	r.find(s, result.headline())
-	r.draw(s, "arrivals", "The mean wait with each kind of arrivals. Bars span the single repeats.",
-		r.replayCommand("replay", e.names, append(flags, "--plot", "arrivals.pdf")...), func() (plots.Figure, error) { return result.figure(), nil })
+	r.draw(
+		s,
+		"arrivals",
+		"The mean wait with each kind of arrivals. Bars span the single repeats.",
+		r.replayCommand(
+			"replay",
+			e.names,
+			append(flags, "--plot", "arrivals.pdf")...),
+		func() (plots.Figure, error) { return result.figure(), nil },
+	)
 	return nil
 }

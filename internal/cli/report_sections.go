@@ -20,14 +20,17 @@ import (
 // This file has the sections of a report that need no replay.
 
 func (r *reporter) addSummary(l logInfo) {
-	s, d := r.section("log", "The log"), new(table.Doc)
+	s := r.section("log", "The log")
+	d := new(table.Doc)
 	l.addSummary(d)
-	s.Docs, s.Command = append(s.Docs, d), r.command("info", r.infoFlags)
+	s.Docs = append(s.Docs, d)
+	s.Command = r.command("info", r.infoFlags)
 	found := []string{l.headline()}
 	if l.selection != "" {
 		found = append(found, "These are the jobs selected by "+l.selection+".")
 	}
-	if found = append(found, recordedWaits(l.Waits)); l.Jobs < burst.MinJobs {
+	found = append(found, recordedWaits(l.Waits))
+	if l.Jobs < burst.MinJobs {
 		found = append(found, "So few jobs allow only rough conclusions.")
 	}
 	r.find(s, found...)
@@ -35,7 +38,8 @@ func (r *reporter) addSummary(l logInfo) {
 		request := fitRequest{input: r.request.input, of: q}
 		command := r.command("plot cdf", logFlags(), "--of", q.Name, "--models", noModels, "-o", q.Name+".pdf")
 		r.draw(s, q.Plural, "The share of "+q.Plural+" up to each value.", command, func() (plots.Figure, error) {
-			values, drawn := r.sample(q), newDistribution(plots.CDF, request, figureRequest{})
+			values := r.sample(q)
+			drawn := newDistribution(plots.CDF, request, figureRequest{})
 			if len(values.data.Values) == 0 {
 				return plots.Figure{}, fmt.Errorf("the log records no %s", q.Plural)
 			}
@@ -44,7 +48,8 @@ func (r *reporter) addSummary(l logInfo) {
 		})
 	}
 
-	s, d = r.section("problems", "Data problems"), new(table.Doc)
+	s = r.section("problems", "Data problems")
+	d = new(table.Doc)
 	l.addProblems(d)
 	s.Docs = append(s.Docs, d)
 	for _, note := range r.log.Notes {
@@ -66,7 +71,8 @@ func recordedWaits(waits stats.Summary) string {
 	case waits.Max == 0:
 		return "Every recorded wait is 0."
 	}
-	half, tail := "half of the jobs started within "+units.Duration(waits.Median), "one in twenty waited over "+units.Duration(waits.P95)
+	half := "half of the jobs started within " + units.Duration(waits.Median)
+	tail := "one in twenty waited over " + units.Duration(waits.P95)
 	if waits.Median == 0 {
 		half = "at least half of the jobs started at once"
 	}
@@ -95,7 +101,8 @@ func (r *reporter) sample(q quantity.Quantity) sample {
 
 func (r *reporter) addFits(ctx context.Context) {
 	s := r.section("fits", "Gaps between submits")
-	gaps, request := r.sample(quantity.Gap), fitRequest{input: r.request.input, of: quantity.Gap}
+	gaps := r.sample(quantity.Gap)
+	request := fitRequest{input: r.request.input, of: quantity.Gap}
 	if len(gaps.data.Values) == 0 {
 		r.omit(s, "There is only one job, so there are no gaps to fit.")
 		return
@@ -107,11 +114,14 @@ func (r *reporter) addFits(ctx context.Context) {
 	if err != nil {
 		r.omit(s, sentence(r.cause(err)))
 	} else {
-		s.Docs, s.Command = append(s.Docs, fitResult{request: request, logs: []fittedLog{fitted}}.doc()), r.command("fit", logFlags())
+		s.Docs = append(s.Docs, fitResult{request: request, logs: []fittedLog{fitted}}.doc())
+		s.Command = r.command("fit", logFlags())
 		for _, w := range fitted.Warnings {
 			s.Say(sentence(w.Text))
 		}
-		s.Say("The law with a ΔAIC of 0 fits best. KS is the largest distance between the share of gaps up to a value and the law's.")
+		s.Say(
+			"The law with a ΔAIC of 0 fits best. KS is the largest distance between the share of gaps up to a value and the law's.",
+		)
 		r.find(s, fitted.verdict(quantity.Gap))
 	}
 	for _, k := range []struct {
@@ -121,32 +131,50 @@ func (r *reporter) addFits(ctx context.Context) {
 		{plots.CCDF, "The share of gaps from each length up. A law that fits follows the data down the tail."},
 		{plots.Weibull, "The Weibull plot of the gaps, in which a stretched exponential is a straight line."},
 	} {
-		r.draw(s, string(k.kind), k.caption, r.command("plot "+string(k.kind), logFlags(), "-o", string(k.kind)+".pdf"), func() (plots.Figure, error) {
-			drawn := newDistribution(k.kind, request, figureRequest{})
-			drawn.add(gaps, fitted.Result, false)
-			return drawn.Figure()
-		})
+		r.draw(
+			s,
+			string(k.kind),
+			k.caption,
+			r.command("plot "+string(k.kind), logFlags(), "-o", string(k.kind)+".pdf"),
+			func() (plots.Figure, error) {
+				drawn := newDistribution(k.kind, request, figureRequest{})
+				drawn.add(gaps, fitted.Result, false)
+				return drawn.Figure()
+			},
+		)
 	}
 }
 
 func (r *reporter) addBurstiness(b burstiness) {
-	s, d := r.section("burstiness", "Burstiness"), new(table.Doc)
+	s := r.section("burstiness", "Burstiness")
+	d := new(table.Doc)
 	b.addTo(d, shortName(r.path))
 	s.Docs = append(s.Docs, d)
 	found := []string{b.verdict()}
 	if b.Daily.Clear && b.zone != "" {
 		found = append(found, "Over the day, submits range "+b.daily()+" ("+b.zone+").")
 	}
-	if r.find(s, found...); b.jobs < burst.MinJobs {
+	r.find(s, found...)
+	if b.jobs < burst.MinJobs {
 		return
 	}
 	s.Command = r.command("info", r.infoFlags)
 	if len(b.flurries) > 0 {
 		largest := b.flurries[0]
-		r.find(s, fmt.Sprintf("The log has %s (%s), with %s of the jobs. The largest came from %s: %s in %s. The flag --no-flurries leaves such jobs out.",
-			countFlurries(len(b.flurries)), flurryRule(b.rule), b.flurryShare(), titled("user", largest.user), units.Plural(largest.jobs, "job"), largest.lasting()))
+		r.find(
+			s,
+			fmt.Sprintf(
+				"The log has %s (%s), with %s of the jobs. The largest came from %s: %s in %s. The flag --no-flurries leaves such jobs out.",
+				countFlurries(len(b.flurries)),
+				flurryRule(b.rule),
+				b.flurryShare(),
+				titled("user", largest.user),
+				units.Plural(largest.jobs, "job"),
+				largest.lasting(),
+			),
+		)
 	}
-	logs := []burstLog{{r.path, shortName(r.path), burst.ArrivalsOf(r.log.Table), &r.log}}
+	logs := []burstLog{{path: r.path, name: shortName(r.path), Arrivals: burst.ArrivalsOf(r.log.Table), jobs: &r.log}}
 	for _, k := range []struct {
 		burstKind
 		caption string
@@ -158,6 +186,12 @@ func (r *reporter) addBurstiness(b burstiness) {
 		{flurriesKind, "Submits over time, with any flurries marked."},
 	} {
 		command := r.command("plot "+k.name, slices.Concat(logFlags(), []cli.Flag{seedFlag("")}), "-o", k.name+".pdf")
-		r.draw(s, k.name, k.caption, command, func() (plots.Figure, error) { return k.figure(logs, r.request.settings.Seed) })
+		r.draw(
+			s,
+			k.name,
+			k.caption,
+			command,
+			func() (plots.Figure, error) { return k.figure(logs, r.request.settings.Seed) },
+		)
 	}
 }

@@ -62,15 +62,27 @@ const markup = `</td></svg><script>alert('$HOME')</script>&amp;<img src=x>`
 // writeMarkupLog writes a log of 20 days, with one flurry, that has markup in its header,
 // in the name of the flurry's user, and in its own name.
 func writeMarkupLog(t *testing.T) (path, user string) {
-	path, user = "-<b>it's $a  log.swf", strings.NewReplacer(" ", "/", ";", "").Replace(markup)
-	text := fmt.Sprintf("; Computer: %s\n; MaxProcs: 16\n; UnixStartTime: 1709510400\n; TimeZoneString: Europe/Paris\n", markup)
+	path = "-<b>it's $a  log.swf"
+	user = strings.NewReplacer(" ", "/", ";", "").Replace(markup)
+	text := fmt.Sprintf(
+		"; Computer: %s\n; MaxProcs: 16\n; UnixStartTime: 1709510400\n; TimeZoneString: Europe/Paris\n",
+		markup,
+	)
 	for i, at := 0, 0; i < 900; i++ {
 		who, gap := fmt.Sprint(i%3), i*i%97*50
 		if i >= 400 && i < 550 {
 			who, gap = user, i%3
 		}
 		at += gap
-		text += fmt.Sprintf("%d %d %d %d %d -1 -1 -1 9000 -1 1 %s 1 -1 1 -1 -1 -1\n", i+1, at, i%7*100, 100+i*37%5000, 1+i%12, who)
+		text += fmt.Sprintf(
+			"%d %d %d %d %d -1 -1 -1 9000 -1 1 %s 1 -1 1 -1 -1 -1\n",
+			i+1,
+			at,
+			i%7*100,
+			100+i*37%5000,
+			1+i%12,
+			who,
+		)
 	}
 	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
 		t.Fatal(err)
@@ -142,14 +154,24 @@ func browse(t *testing.T, file string) *html.Node {
 	if err != nil {
 		t.Fatal(err)
 	}
-	args := []string{"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-		"--disable-component-update", "--disable-sync", "--allow-file-access-from-files", "--user-data-dir=" + t.TempDir(), "--dump-dom"}
+	args := []string{
+		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
+		"--disable-background-networking",
+		"--disable-component-update",
+		"--disable-sync",
+		"--allow-file-access-from-files",
+		"--user-data-dir=" + t.TempDir(),
+		"--dump-dom",
+	}
 	if os.Geteuid() == 0 { // it does not start otherwise
 		args = append(args, "--no-sandbox")
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer cancel()
-	out, err := exec.CommandContext(ctx, testenv.Program(t, "chromium"), append(args, "file://"+filepath.ToSlash(path))...).Output()
+	out, err := exec.CommandContext(
+		ctx,
+		testenv.Program(t, "chromium"),
+		append(args, "file://"+filepath.ToSlash(path))...).Output()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -193,7 +215,8 @@ func TestAReportInABrowser(t *testing.T) {
 			"Queue policies", "easy-sjbf", "What bursts cost", "Made by tracekit",
 		} {
 			var found bool
-			if _, rest, found = strings.Cut(rest, want); !found {
+			_, rest, found = strings.Cut(rest, want)
+			if !found {
 				t.Fatalf("view %d lacks %q, or has it out of order:\n%s", i, want, textOf(view))
 			}
 		}
@@ -224,7 +247,10 @@ func TestAReportOnARealLog(t *testing.T) {
 			t.Errorf("the report lacks %q", want)
 		}
 	}
-	if fault := regexp.MustCompile(`NaN|Inf\b|%!|left out:`).FindString(text); fault != "" || len(elements(page, "svg")) != 14 {
+	if fault := regexp.MustCompile(`NaN|Inf\b|%!|left out:`).FindString(
+		text,
+	); fault != "" ||
+		len(elements(page, "svg")) != 14 {
 		t.Errorf("the report has %d figures, and the text %q", len(elements(page, "svg")), fault)
 	}
 }

@@ -21,14 +21,38 @@ func selectionFlags() []cli.Flag {
 		&cli.StringSliceFlag{Category: category, Name: "user", Usage: "A,B: only the jobs of these users"},
 		&cli.StringSliceFlag{Category: category, Name: "group", Usage: "A,B: only the jobs of these groups"},
 		&cli.StringSliceFlag{Category: category, Name: "queue", Usage: "A,B: only these queues, by number or name"},
-		&cli.StringSliceFlag{Category: category, Name: "partition", Usage: "A,B: only these partitions, by number or name"},
-		&cli.StringSliceFlag{Category: category, Name: "status", Usage: "A,B: only jobs completed, failed, cancelled or unknown"},
+		&cli.StringSliceFlag{
+			Category: category,
+			Name:     "partition",
+			Usage:    "A,B: only these partitions, by number or name",
+		},
+		&cli.StringSliceFlag{
+			Category: category,
+			Name:     "status",
+			Usage:    "A,B: only jobs completed, failed, cancelled or unknown",
+		},
 		&cli.StringFlag{Category: category, Name: "min-procs", Usage: "N: only jobs of at least N processors"},
 		&cli.StringFlag{Category: category, Name: "max-procs", Usage: "N: only jobs of at most N processors"},
-		&cli.StringFlag{Category: category, Name: "largest", Usage: "15%: only this share of the jobs, the largest by procs × run"},
-		&cli.StringFlag{Category: category, Name: "from", Usage: "WHEN: only jobs submitted from this date, or this long after the first"},
-		&cli.StringFlag{Category: category, Name: "to", Usage: "WHEN: only jobs submitted before this date or duration"},
-		&cli.BoolFlag{Category: category, Name: "no-flurries", Usage: "leave out each user's floods of jobs, which info lists"},
+		&cli.StringFlag{
+			Category: category,
+			Name:     "largest",
+			Usage:    "15%: only this share of the jobs, the largest by procs × run",
+		},
+		&cli.StringFlag{
+			Category: category,
+			Name:     "from",
+			Usage:    "WHEN: only jobs submitted from this date, or this long after the first",
+		},
+		&cli.StringFlag{
+			Category: category,
+			Name:     "to",
+			Usage:    "WHEN: only jobs submitted before this date or duration",
+		},
+		&cli.BoolFlag{
+			Category: category,
+			Name:     "no-flurries",
+			Usage:    "leave out each user's floods of jobs, which info lists",
+		},
 	}
 }
 
@@ -41,7 +65,11 @@ type selection struct {
 }
 
 func readSelection(f *flagReader) selection {
-	s := selection{from: parsed(f, "from", parseMoment), to: parsed(f, "to", parseMoment), noFlurries: f.Bool("no-flurries")}
+	s := selection{
+		from:       parsed(f, "from", parseMoment),
+		to:         parsed(f, "to", parseMoment),
+		noFlurries: f.Bool("no-flurries"),
+	}
 	s.Selection = job.Selection{
 		Users: f.list("user"), Groups: f.list("group"), Queues: f.list("queue"), Partitions: f.list("partition"),
 		Statuses: parsedList(f, "status", parseStatus),
@@ -89,10 +117,14 @@ func (s selection) apply(t *job.Table, notice func(string)) (*job.Table, error) 
 		return nil, err
 	}
 	selected := t.Empty()
-	if s.From, s.To = from, to; to > max(from, 0) {
+	s.From, s.To = from, to
+	if to > max(from, 0) {
 		selected = s.withoutFlurries(t, notice).Select(s.Selection)
 	}
-	hints := slices.DeleteFunc(append(s.strangers(t), s.from.doubt(t), s.to.doubt(t)), func(hint string) bool { return hint == "" })
+	hints := slices.DeleteFunc(
+		append(s.strangers(t), s.from.doubt(t), s.to.doubt(t)),
+		func(hint string) bool { return hint == "" },
+	)
 	if selected.Len() > 0 {
 		for _, hint := range hints {
 			notice(hint)
@@ -165,7 +197,8 @@ func examples(t *job.Table, of func(*job.Job) job.Name) string {
 				texts = append(texts, "…")
 				break
 			}
-			seen, texts = append(seen, name), append(texts, t.Names().Text(name))
+			seen = append(seen, name)
+			texts = append(texts, t.Names().Text(name))
 		}
 	}
 	if len(texts) == 0 {

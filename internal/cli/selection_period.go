@@ -44,7 +44,10 @@ func (m moment) on(t *job.Table, otherwise job.Time) (job.Time, error) {
 	}
 	origin, ok := t.Date(0)
 	if !ok {
-		return 0, fmt.Errorf("the log has no dates, as its header lacks UnixStartTime; in place of %s, give a duration from the first submit, such as 30d", m)
+		return 0, fmt.Errorf(
+			"the log has no dates, as its header lacks UnixStartTime; in place of %s, give a duration from the first submit, such as 30d",
+			m,
+		)
 	}
 	date, err := units.ParseDate(string(m), origin.Location())
 	return job.Time(date.UnixMilli() - origin.UnixMilli()), err
@@ -57,8 +60,11 @@ func describeStart(t *job.Table) string {
 	}
 	first, _ := t.Span()
 	if l := overview.Strays(t); l.Jobs > 0 {
-		return fmt.Sprintf("the log has %s submitted over ten years before the rest, as if for an unknown date; --from %dd leaves that out",
-			units.Plural(l.Jobs, "job"), (l.Until-first)/job.Day)
+		return fmt.Sprintf(
+			"the log has %s submitted over ten years before the rest, as if for an unknown date; --from %dd leaves that out",
+			units.Plural(l.Jobs, "job"),
+			(l.Until-first)/job.Day,
+		)
 	}
 	l := overview.Stragglers(t)
 	if l.Jobs == 0 {
@@ -91,5 +97,9 @@ func (m moment) doubt(t *job.Table) string {
 	if !dated || meant.Year() < start.Year() || meant.Year() > end.Year()+1 {
 		return ""
 	}
-	return fmt.Sprintf("%s is read as seconds from the first submit; write a date as %s", m, meant.Format(time.DateOnly))
+	return fmt.Sprintf(
+		"%s is read as seconds from the first submit; write a date as %s",
+		m,
+		meant.Format(time.DateOnly),
+	)
 }

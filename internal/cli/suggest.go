@@ -19,7 +19,9 @@ func nearest(name string, valid []string) string {
 	likeness := func(candidate string) float64 {
 		// Jaro and Winkler's measure forgives swapped letters, and favours a common start.
 		a, b := bare(name), bare(candidate)
-		score := smetrics.JaroWinkler(a, b, 0.7, 4) - float64(smetrics.WagnerFischer(a, b, 1, 1, 2))/float64(len(a)+len(b))
+		score := smetrics.JaroWinkler(a, b, 0.7, 4) - float64(
+			smetrics.WagnerFischer(a, b, 1, 1, 2),
+		)/float64(len(a)+len(b))
 		if nested(a, b) {
 			score += 0.5
 		}

@@ -18,8 +18,16 @@ func runFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Category: category, Name: "out", Usage: "DIR: keep finished cells here, and resume from them"},
 		&cli.StringFlag{Category: category, Name: "shard", Usage: "I/N: do only part I of N, counted from 0 or from 1"},
-		&cli.BoolFlag{Category: category, Name: "merge", Usage: "run nothing: print what --out holds, or name what is missing"},
-		&cli.BoolFlag{Category: category, Name: "slurm", Usage: "run as a Slurm job array; options after -- go to sbatch"},
+		&cli.BoolFlag{
+			Category: category,
+			Name:     "merge",
+			Usage:    "run nothing: print what --out holds, or name what is missing",
+		},
+		&cli.BoolFlag{
+			Category: category,
+			Name:     "slurm",
+			Usage:    "run as a Slurm job array; options after -- go to sbatch",
+		},
 		&cli.StringFlag{Category: category, Name: "tasks", Usage: "N: the most tasks in the array (default 1000)"},
 	}
 }
@@ -42,7 +50,9 @@ tracekit sweep --repeats 1000 --out results --slurm -- --partition=short --time=
 		}, workloadFlags(true), policyFlags(), runFlags(), plotFlags("the CDFs of wait and expansion factor"), logFlags(), outputFlags()),
 		Action: func(ctx *cli.Context) error {
 			f := &flagReader{Context: ctx}
-			request, figure, out := readSweepRequest(f), readFigureRequest(f, "plot"), readOutput(f)
+			request := readSweepRequest(f)
+			figure := readFigureRequest(f, "plot")
+			out := readOutput(f)
 			if figure.wanted() {
 				f.exclude("shard", "a shard has no result; draw it when you merge", "plot")
 			}
@@ -98,7 +108,9 @@ func parseShard(text string) (sweep.Shard, error) {
 	index, errIndex := strconv.ParseUint(strings.TrimSpace(before), 10, 31)
 	n, errN := parseCount(after)
 	if errIndex != nil || errN != nil || int(index) > n {
-		return sweep.Shard{}, errors.New("write part I of N as I/N, such as 2/8, with I from 0 to N − 1, or from 1 to N")
+		return sweep.Shard{}, errors.New(
+			"write part I of N as I/N, such as 2/8, with I from 0 to N − 1, or from 1 to N",
+		)
 	}
 	return sweep.Shard{Index: int(index), N: n}, nil
 }

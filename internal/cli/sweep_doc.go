@@ -23,7 +23,11 @@ type cellNaming struct{ beta, machine, policy bool }
 func (r *sweepResult) naming() (n cellNaming) {
 	first := r.Plan.Cells[0]
 	for _, c := range r.Plan.Cells {
-		n = cellNaming{n.beta || c.Beta != first.Beta, n.machine || machineOf(c) != machineOf(first), n.policy || c.Policy != first.Policy}
+		n = cellNaming{
+			beta:    n.beta || c.Beta != first.Beta,
+			machine: n.machine || machineOf(c) != machineOf(first),
+			policy:  n.policy || c.Policy != first.Policy,
+		}
 	}
 	return n
 }
@@ -68,9 +72,17 @@ func (n cellNaming) pairLabel(setting string, from, to sweep.Cell) string {
 // room for the longest waits.
 func (r *sweepResult) shown() (measures, titles []string) {
 	if r.Plan.Repeats == 1 {
-		return []string{"mean_wait", "median_wait", "p95_wait", "max_wait", "mean_ef"}, []string{"mean wait (s)", "median", "95th pct", "max", "mean EF"}
+		return []string{
+				"mean_wait", "median_wait", "p95_wait", "max_wait", "mean_ef",
+			}, []string{
+				"mean wait (s)", "median", "95th pct", "max", "mean EF",
+			}
 	}
-	return []string{"mean_wait", "median_wait", "mean_ef", "median_ef"}, []string{"mean wait (s)", "median wait (s)", "mean EF", "median EF"}
+	return []string{
+			"mean_wait", "median_wait", "mean_ef", "median_ef",
+		}, []string{
+			"mean wait (s)", "median wait (s)", "mean EF", "median EF",
+		}
 }
 
 func (r *sweepResult) doc() *table.Doc {
@@ -92,7 +104,9 @@ func (r *sweepResult) denies() bool {
 }
 
 func (r *sweepResult) cellTable() *table.Table {
-	cells, byMachine, denies := r.Plan.Cells, r.naming().machine, r.denies()
+	cells := r.Plan.Cells
+	byMachine := r.naming().machine
+	denies := r.denies()
 	measures, titles := r.shown()
 	settings := []string{"policy"}
 	if cells[0].Beta > 0 {
@@ -101,7 +115,11 @@ func (r *sweepResult) cellTable() *table.Table {
 	if denies {
 		titles = append(titles, "denied")
 	}
-	t := &table.Table{Caption: r.basis(), Label: "tab:sweep", Columns: table.Columns(1, slices.Concat(settings, titles)...)}
+	t := &table.Table{
+		Caption: r.basis(),
+		Label:   "tab:sweep",
+		Columns: table.Columns(1, slices.Concat(settings, titles)...),
+	}
 	for i, c := range cells {
 		if byMachine && (i == 0 || machineOf(c) != machineOf(cells[i-1])) {
 			t.Heading(machineOf(c))
@@ -126,7 +144,8 @@ func (r *sweepResult) pairTable(pairs []sweep.Pair) *table.Table {
 	}
 	machines := make([]int, len(cells)) // the first cell on each one's machine
 	for i := 1; i < len(cells); i++ {
-		if machines[i] = i; machineOf(cells[i]) == machineOf(cells[i-1]) {
+		machines[i] = i
+		if machineOf(cells[i]) == machineOf(cells[i-1]) {
 			machines[i] = machines[i-1]
 		}
 	}
@@ -163,19 +182,26 @@ func (r *sweepResult) headline() string {
 		return "No job runs."
 	}
 	byWait := func(a, b int) int { return cmp.Compare(wait(a), wait(b)) }
-	least, most := slices.MinFunc(ran, byWait), slices.MaxFunc(ran, byWait)
+	least := slices.MinFunc(ran, byWait)
+	most := slices.MaxFunc(ran, byWait)
 	if least == most {
 		return fmt.Sprintf("The mean wait is %s.", units.Duration(wait(least)))
 	}
-	text := fmt.Sprintf("The mean wait goes from %s (%s) to %s (%s).", units.Duration(wait(least)), names.label(cells[least], true),
-		units.Duration(wait(most)), names.label(cells[most], true))
+	text := fmt.Sprintf(
+		"The mean wait goes from %s (%s) to %s (%s).",
+		units.Duration(wait(least)),
+		names.label(cells[least], true),
+		units.Duration(wait(most)),
+		names.label(cells[most], true),
+	)
 	var steps, longer int
 	var resized []string
 	for _, p := range r.Plan.Pairs() {
 		from, to := cells[p.From], cells[p.To]
 		switch e := r.difference(p, "mean_wait"); {
 		case p.Setting == "beta":
-			if steps++; e.Mean*math.Copysign(1, from.Beta-to.Beta) > e.Margin {
+			steps++
+			if e.Mean*math.Copysign(1, from.Beta-to.Beta) > e.Margin {
 				longer++
 			}
 		case p.Setting == "procs" && p.From == 0 && wait(0) > 0 && !math.IsNaN(e.Mean) && len(resized) < 3:
@@ -187,10 +213,19 @@ func (r *sweepResult) headline() string {
 		}
 	}
 	if len(resized) > 0 {
-		text += fmt.Sprintf(" Against %s (%s), it changes by %s.", units.Plural(cells[0].Procs, "processor"), names.label(cells[0], false), enumerate(resized))
+		text += fmt.Sprintf(
+			" Against %s (%s), it changes by %s.",
+			units.Plural(cells[0].Procs, "processor"),
+			names.label(cells[0], false),
+			enumerate(resized),
+		)
 	}
 	if steps > 0 && r.Plan.Repeats > 1 {
-		text += fmt.Sprintf(" In %d of %s, burstier arrivals (a smaller β) wait significantly longer at the same load.", longer, units.Plural(steps, "paired step"))
+		text += fmt.Sprintf(
+			" In %d of %s, burstier arrivals (a smaller β) wait significantly longer at the same load.",
+			longer,
+			units.Plural(steps, "paired step"),
+		)
 	}
 	return text
 }

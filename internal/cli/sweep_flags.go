@@ -26,21 +26,28 @@ type sweepRequest struct {
 }
 
 func readSweepRequest(f *flagReader) *sweepRequest {
-	files, sbatch := f.Args().Slice(), []string(nil)
+	files := f.Args().Slice()
+	sbatch := []string(nil)
 	if i := slices.IndexFunc(files, isFlag); i >= 0 {
 		files, sbatch = files[:i], files[i:]
 	}
 	r := &sweepRequest{
-		workloadRequest: readWorkloadRequest(f), policyRequest: readPolicyRequest(f), runRequest: readRunRequest(f, sbatch),
-		log: cmp.Or(files...), repeats: parsed(f, "repeats", parseCount), weights: readLoss(f),
-		options: map[string]option{}, described: map[string]option{},
+		workloadRequest: readWorkloadRequest(f),
+		policyRequest:   readPolicyRequest(f),
+		runRequest:      readRunRequest(f, sbatch),
+		log:             cmp.Or(files...),
+		repeats:         parsed(f, "repeats", parseCount),
+		weights:         readLoss(f),
+		options:         map[string]option{},
+		described:       map[string]option{},
 	}
 	unrelated := slices.Concat(runFlags(), plotFlags(""), outputFlags())
 	for name, value := range readOptions(f) {
 		if slices.ContainsFunc(unrelated, hasName(name)) {
 			continue
 		}
-		if r.described[name] = value; f.IsSet(name) {
+		r.described[name] = value
+		if f.IsSet(name) {
 			r.options[name] = value
 		}
 	}
@@ -59,7 +66,13 @@ func readSweepRequest(f *flagReader) *sweepRequest {
 	case r.log != "":
 		for _, flag := range workloadFlags(true) {
 			if name := flag.Names()[0]; f.IsSet(name) && name != "load" && name != "procs" {
-				f.refuse(fmt.Errorf("%s is for generated workloads, but %s is replayed as it is; write --like before it", dashed(name), r.log))
+				f.refuse(
+					fmt.Errorf(
+						"%s is for generated workloads, but %s is replayed as it is; write --like before it",
+						dashed(name),
+						r.log,
+					),
+				)
 			}
 		}
 	case r.like == "":
@@ -69,10 +82,13 @@ func readSweepRequest(f *flagReader) *sweepRequest {
 		}
 	}
 	if r.scaled && len(r.betas) > 1 {
-		f.refuse(errors.New("with one --x0, the mean gap and so the load would change with β; give --mean-gap or --load"))
+		f.refuse(
+			errors.New("with one --x0, the mean gap and so the load would change with β; give --mean-gap or --load"),
+		)
 	}
 	if r.repeats == 0 {
-		if r.repeats = 20; r.log != "" {
+		r.repeats = 20
+		if r.log != "" {
 			r.repeats = 1
 		}
 	}
@@ -83,7 +99,10 @@ func readSweepRequest(f *flagReader) *sweepRequest {
 }
 
 func (r *sweepRequest) inputs() []string {
-	return slices.DeleteFunc([]string{r.log, r.like, r.sharesFile, r.streamsFile}, func(path string) bool { return path == "" })
+	return slices.DeleteFunc(
+		[]string{r.log, r.like, r.sharesFile, r.streamsFile},
+		func(path string) bool { return path == "" },
+	)
 }
 
 func (r *sweepRequest) checkSize(policies int) error {
@@ -93,10 +112,17 @@ func (r *sweepRequest) checkSize(policies int) error {
 	}
 	switch replays := cells * float64(r.repeats); {
 	case cells > sweep.MaxCells:
-		return fmt.Errorf("%s cells are too many: the limit is %s; shorten the lists", units.Exact(cells), units.Count(sweep.MaxCells))
+		return fmt.Errorf(
+			"%s cells are too many: the limit is %s; shorten the lists",
+			units.Exact(cells),
+			units.Count(sweep.MaxCells),
+		)
 	case replays > sweep.MaxReplays:
-		return fmt.Errorf("%s replays (cells × repeats) are too many: the limit is %s; lower --repeats, or shorten the lists",
-			units.Exact(replays), units.Count(sweep.MaxReplays))
+		return fmt.Errorf(
+			"%s replays (cells × repeats) are too many: the limit is %s; lower --repeats, or shorten the lists",
+			units.Exact(replays),
+			units.Count(sweep.MaxReplays),
+		)
 	}
 	return nil
 }

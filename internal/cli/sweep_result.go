@@ -31,8 +31,19 @@ func measureNames() []string { return fieldNames(measureFields(replay.Measures{}
 func (r *sweepResult) cellFields(c sweep.Cell) []field {
 	given := func(v float64) float64 { return cmp.Or(v, math.NaN()) }
 	return []field{
-		{"beta", given(c.Beta)}, {"levels", math.Round(1e9*synth.Levels(synth.Alpha, given(c.Beta))) / 1e9}, {"x0", given(c.X0)},
-		{"mean_gap", given(c.MeanGap)}, {"load", given(c.Load)}, {"procs", float64(c.Procs)}, {"repeats", float64(r.Plan.Repeats)},
+		{
+			"beta",
+			given(c.Beta),
+		},
+		{"levels", math.Round(1e9*synth.Levels(synth.Alpha, given(c.Beta))) / 1e9},
+		{"x0", given(c.X0)},
+		{
+			"mean_gap",
+			given(c.MeanGap),
+		},
+		{"load", given(c.Load)},
+		{"procs", float64(c.Procs)},
+		{"repeats", float64(r.Plan.Repeats)},
 	}
 }
 
@@ -48,7 +59,8 @@ func addEstimates(o *object, of func(measure string) sweep.Estimate) {
 }
 
 func (r *sweepResult) writeJSON(e *json.Encoder, p provenance) error {
-	cells, paired := make([]object, len(r.Plan.Cells)), []object{}
+	cells := make([]object, len(r.Plan.Cells))
+	paired := []object{}
 	for i, c := range r.Plan.Cells {
 		add(&cells[i], "policy", c.Policy)
 		cells[i].addFields(r.cellFields(c))
@@ -70,7 +82,7 @@ func (r *sweepResult) writeJSON(e *json.Encoder, p provenance) error {
 		Command string          `json:"command"`
 		Seed    uint64          `json:"seed"`
 		Options json.RawMessage `json:"options"`
-	}{r.About, cells, paired, p.Version, p.Command, r.Plan.Seed, r.Options})
+	}{About: r.About, Cells: cells, Paired: paired, Version: p.Version, Command: p.Command, Seed: r.Plan.Seed, Options: r.Options})
 }
 
 func (r *sweepResult) csv() *table.Table {

@@ -28,16 +28,20 @@ func (c *console) sweep(ctx context.Context, r *sweepRequest, draws bool) (*swee
 	var setUp *sweepSetUp
 	var err error
 	if r.merge {
-		if s.folder, err = sweep.Open(r.out); err != nil {
+		s.folder, err = sweep.Open(r.out)
+		if err != nil {
 			return nil, err
 		}
 	}
 	if !r.merge || len(r.options) > 0 || r.log != "" { // a bare merge needs no log
-		if setUp, err = c.setUpSweep(ctx, r); err != nil {
+		setUp, err = c.setUpSweep(ctx, r)
+		if err != nil {
 			return nil, err
 		}
-		if s.manifest = setUp.manifest; r.out != "" {
-			if s.folder, err = sweep.Create(ctx, r.out, s.manifest); err != nil {
+		s.manifest = setUp.manifest
+		if r.out != "" {
+			s.folder, err = sweep.Create(ctx, r.out, s.manifest)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -46,7 +50,9 @@ func (c *console) sweep(ctx context.Context, r *sweepRequest, draws bool) (*swee
 		s.manifest = s.folder.Manifest
 	}
 	if cells := len(s.manifest.Plan.Cells); draws && cells > maxCurves {
-		return nil, usageError{fmt.Errorf("a figure can tell %d cells apart, not %d; shorten the lists, or drop --plot", maxCurves, cells)}
+		return nil, usageError{
+			fmt.Errorf("a figure can tell %d cells apart, not %d; shorten the lists, or drop --plot", maxCurves, cells),
+		}
 	}
 	s.pieces = s.manifest.Plan.Pieces()
 
@@ -55,14 +61,18 @@ func (c *console) sweep(ctx context.Context, r *sweepRequest, draws bool) (*swee
 		return nil, err
 	}
 	if done := len(s.outcomes); done > 0 && len(missing) > 0 && !r.merge {
-		c.noticeAbout(r.out, fmt.Sprintf("resuming, with %s of %s done", units.Count(done), units.Plural(done+len(missing), "piece")))
+		c.noticeAbout(
+			r.out,
+			fmt.Sprintf("resuming, with %s of %s done", units.Count(done), units.Plural(done+len(missing), "piece")),
+		)
 	}
 	advice := "run the sweep without --merge to do only those"
 	switch {
 	case r.merge || len(missing) == 0:
 	case r.slurm:
 		advice = "see the task logs there, then run the same command again to do only those"
-		if err = c.runOnSlurm(ctx, r, s, missing); err == nil {
+		err = c.runOnSlurm(ctx, r, s, missing)
+		if err == nil {
 			missing, err = s.load(r.shard)
 		}
 	default:
@@ -72,13 +82,27 @@ func (c *console) sweep(ctx context.Context, r *sweepRequest, draws bool) (*swee
 	case err != nil:
 		return nil, err
 	case len(missing) > 0:
-		return nil, fmt.Errorf("%s lacks %s of %s: %s; %s", r.out, units.Count(len(missing)), units.Plural(len(s.pieces), "piece"), s.describe(missing), advice)
+		return nil, fmt.Errorf(
+			"%s lacks %s of %s: %s; %s",
+			r.out,
+			units.Count(len(missing)),
+			units.Plural(len(s.pieces), "piece"),
+			s.describe(missing),
+			advice,
+		)
 	case r.shard.N > 0:
-		c.noticeAbout(r.out, fmt.Sprintf("shard %d/%d is done, with %s; --merge prints the result once all are", r.shard.Index, r.shard.N,
-			units.Plural(len(s.outcomes), "piece")))
+		c.noticeAbout(
+			r.out,
+			fmt.Sprintf(
+				"shard %d/%d is done, with %s; --merge prints the result once all are",
+				r.shard.Index,
+				r.shard.N,
+				units.Plural(len(s.outcomes), "piece"),
+			),
+		)
 		return nil, nil
 	}
-	return &sweepResult{s.manifest, s.manifest.Plan.Merge(s.outcomes)}, nil
+	return &sweepResult{Manifest: s.manifest, outcomes: s.manifest.Plan.Merge(s.outcomes)}, nil
 }
 
 // load reads the stored pieces of a shard, and returns the indexes of those that are missing.
@@ -90,7 +114,8 @@ func (s *sweepState) load(shard sweep.Shard) (missing []int, err error) {
 		var outcome sweep.Outcome
 		var stored bool
 		if s.folder != nil {
-			if outcome, stored, err = s.folder.Load(piece); err != nil {
+			outcome, stored, err = s.folder.Load(piece)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -108,7 +133,8 @@ func (s *sweepState) describe(indexes []int) string {
 	const most = 50
 	var joined []sweep.Piece
 	for _, i := range indexes {
-		if n, piece := len(joined)-1, s.pieces[i]; n >= 0 && joined[n].Cell == piece.Cell && joined[n].End == piece.First {
+		if n, piece := len(joined)-1, s.pieces[i]; n >= 0 && joined[n].Cell == piece.Cell &&
+			joined[n].End == piece.First {
 			joined[n].End = piece.End
 		} else {
 			joined = append(joined, piece)
@@ -128,7 +154,8 @@ func (c *console) runPieces(ctx context.Context, s *sweepState, indexes []int, s
 	var pieces []sweep.Piece
 	var repeats int64
 	for _, i := range indexes {
-		pieces, repeats = append(pieces, s.pieces[i]), repeats+int64(s.pieces[i].End-s.pieces[i].First)
+		pieces = append(pieces, s.pieces[i])
+		repeats = repeats + int64(s.pieces[i].End-s.pieces[i].First)
 	}
 	bar := c.progress("sweeping", repeats)
 	defer bar.finish()

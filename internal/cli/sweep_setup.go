@@ -56,14 +56,16 @@ func (c *console) setUpSweep(ctx context.Context, r *sweepRequest) (*sweepSetUp,
 	if err != nil {
 		return nil, err
 	}
-	promises := r.settings.SetsMaxWait() || s.log.Filter(func(j *job.Job) bool { return j.MaxWait != job.Unknown }).Len() > 0
+	promises := r.settings.SetsMaxWait() ||
+		s.log.Filter(func(j *job.Job) bool { return j.MaxWait != job.Unknown }).Len() > 0
 	names := r.policyNames(promises, false)
 	if err := r.checkSize(len(names)); err != nil {
 		return nil, usageError{err}
 	}
 	policies := make([]replay.Policy, len(names))
 	for i, name := range names {
-		if policies[i], err = r.policy(name, s.log, promises); err != nil {
+		policies[i], err = r.policy(name, s.log, promises)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -73,13 +75,17 @@ func (c *console) setUpSweep(ctx context.Context, r *sweepRequest) (*sweepSetUp,
 		for _, load := range orZero(r.loads) {
 			for _, beta := range orZero(r.betas) {
 				cell, setUp, err := makeCell(beta, load, procs)
-				if err = cmp.Or(err, ctx.Err()); err != nil {
+				err = cmp.Or(err, ctx.Err())
+				if err != nil {
 					return nil, err
 				}
-				highest, cell.Load, cell.MeanGap = max(highest, cell.Load), finiteOr0(cell.Load), finiteOr0(cell.MeanGap)
+				highest = max(highest, cell.Load)
+				cell.Load = finiteOr0(cell.Load)
+				cell.MeanGap = finiteOr0(cell.MeanGap)
 				for i, name := range names {
 					cell.Policy, setUp.policy = name, policies[i]
-					s.manifest.Plan.Cells, s.cells = append(s.manifest.Plan.Cells, cell), append(s.cells, setUp)
+					s.manifest.Plan.Cells = append(s.manifest.Plan.Cells, cell)
+					s.cells = append(s.cells, setUp)
 				}
 			}
 		}
@@ -106,9 +112,15 @@ func (c *console) openGenerated(ctx context.Context, s *sweepSetUp) (cellMaker, 
 		return nil, err
 	}
 	s.log = o.log
-	s.manifest.About = fmt.Sprintf("%s like those of %s, with gaps from the %s", units.Plural(o.Jobs, "job"), o.Name, spoken(o.model))
+	s.manifest.About = fmt.Sprintf(
+		"%s like those of %s, with gaps from the %s",
+		units.Plural(o.Jobs, "job"),
+		o.Name,
+		spoken(o.model),
+	)
 	settings := s.manifest.Plan.Settings
-	if settings["jobs"], settings["model"] = fmt.Sprint(o.Jobs), o.model; o.like == "" {
+	settings["jobs"], settings["model"] = fmt.Sprint(o.Jobs), o.model
+	if o.like == "" {
 		settings["preset"] = o.Name
 	}
 	return func(beta, load float64, procs int) (sweep.Cell, cellSetUp, error) {
@@ -116,14 +128,24 @@ func (c *console) openGenerated(ctx context.Context, s *sweepSetUp) (cellMaker, 
 		if err == nil && r.procs == job.Unknown {
 			err = about(o.like, missingMachine(o.log))
 		}
-		return sweep.Cell{Beta: r.Gaps.Params["beta"], X0: r.Gaps.Params["x0"], MeanGap: r.meanGap, Load: r.load, Procs: r.procs},
-			cellSetUp{spec: r.Spec, workload: replay.Options{Procs: r.procs, ExactEstimates: s.request.exact}}, err
+		return sweep.Cell{
+				Beta:    r.Gaps.Params["beta"],
+				X0:      r.Gaps.Params["x0"],
+				MeanGap: r.meanGap,
+				Load:    r.load,
+				Procs:   r.procs,
+			},
+			cellSetUp{
+				spec:     r.Spec,
+				workload: replay.Options{Procs: r.procs, ExactEstimates: s.request.exact},
+			}, err
 	}, nil
 }
 
 func (c *console) openLogged(ctx context.Context, s *sweepSetUp) (_ cellMaker, err error) {
 	r := s.request
-	if s.log, err = c.loadLog(ctx, r.log, r.input); err != nil {
+	s.log, err = c.loadLog(ctx, r.log, r.input)
+	if err != nil {
 		return nil, err
 	}
 	return func(_, load float64, procs int) (sweep.Cell, cellSetUp, error) {
@@ -137,11 +159,14 @@ func (c *console) openLogged(ctx context.Context, s *sweepSetUp) (_ cellMaker, e
 			if skipped := describeSkipped(w.Skipped()); skipped != "" {
 				c.noticeAbout(r.log, skipped)
 			}
-			for _, note := range (replayRequest{r.input, r.policyRequest, options}).cautions(w) {
+			for _, note := range (replayRequest{input: r.input, policyRequest: r.policyRequest, workload: options}).cautions(w) {
 				c.noticeAbout(r.log, note)
 			}
 			if r.repeats > 1 {
-				c.noticeAbout(r.log, "repeats of a log as it is differ only in the ranks of mrs; write --like before it to draw new workloads")
+				c.noticeAbout(
+					r.log,
+					"repeats of a log as it is differ only in the ranks of mrs; write --like before it to draw new workloads",
+				)
 			}
 		}
 		meanGap := (w.Job(w.Len()-1).Submit - w.Job(0).Submit).Seconds() / float64(w.Len()-1)

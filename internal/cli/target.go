@@ -23,8 +23,10 @@ type logTarget struct {
 }
 
 func outputFormatFlag() cli.Flag {
-	return choiceFlag{&cli.StringFlag{Name: "output-format",
-		Usage: "FORMAT: " + strings.Join(trace.WriteFormats(), ", ") + "; by default the extension tells"}, trace.WriteFormats()}
+	return choiceFlag{StringFlag: &cli.StringFlag{
+		Name:  "output-format",
+		Usage: "FORMAT: " + strings.Join(trace.WriteFormats(), ", ") + "; by default the extension tells",
+	}, choices: trace.WriteFormats()}
 }
 
 // readLogTarget settles the format, and refuses a path that would harm the log that is read.
@@ -45,7 +47,7 @@ func (c *console) readLogTarget(f *flagReader, path, log string, options trace.W
 	if err != nil {
 		f.refuse(fmt.Errorf("%s: %w", path, err))
 	}
-	return logTarget{path, options}
+	return logTarget{path: path, options: options}
 }
 
 // streamLog writes the jobs that fill gives, and returns the writer's notes.
@@ -95,7 +97,8 @@ func checkSpares(path, log string, stdin io.Reader) error {
 		target = path
 	}
 	for folder, _ := filepath.Abs(target); folder != filepath.Dir(folder); {
-		if folder = filepath.Dir(folder); outfile.Same(folder, log) {
+		folder = filepath.Dir(folder)
+		if outfile.Same(folder, log) {
 			return errors.New("that is inside the folder of the log, and would become part of it; choose another place")
 		}
 	}

@@ -22,13 +22,37 @@ var lawFlags = []struct {
 	scale              bool // whether it sets the unit of time, and so the mean gap
 	parse              func(string) (float64, error)
 }{
-	{"x0", fit.StretchedExponential, "TIME: the scale of the stretched exponential", true, above0(units.ParseSeconds)},
-	{"mu", fit.Lognormal, "X: the μ of the lognormal", true, within(-50, 50)},
-	{"sigma", fit.Lognormal, "X: the σ of the lognormal", false, within(0.001, 20)},
-	{"xmin", fit.PowerLaw, "TIME: the shortest gap of the power law", true, above0(units.ParseSeconds)},
-	{"alpha", fit.PowerLaw, "X: the exponent of the power law", false, within(1.001, 100)},
-	{"scale", fit.Gamma, "TIME: the scale θ of the gamma", true, above0(units.ParseSeconds)},
-	{"shape", fit.Gamma, "X: the shape k of the gamma", false, within(0.001, 1e6)},
+	{
+		name:  "x0",
+		model: fit.StretchedExponential,
+		usage: "TIME: the scale of the stretched exponential",
+		scale: true,
+		parse: above0(units.ParseSeconds),
+	},
+	{name: "mu", model: fit.Lognormal, usage: "X: the μ of the lognormal", scale: true, parse: within(-50, 50)},
+	{name: "sigma", model: fit.Lognormal, usage: "X: the σ of the lognormal", scale: false, parse: within(0.001, 20)},
+	{
+		name:  "xmin",
+		model: fit.PowerLaw,
+		usage: "TIME: the shortest gap of the power law",
+		scale: true,
+		parse: above0(units.ParseSeconds),
+	},
+	{
+		name:  "alpha",
+		model: fit.PowerLaw,
+		usage: "X: the exponent of the power law",
+		scale: false,
+		parse: within(1.001, 100),
+	},
+	{
+		name:  "scale",
+		model: fit.Gamma,
+		usage: "TIME: the scale θ of the gamma",
+		scale: true,
+		parse: above0(units.ParseSeconds),
+	},
+	{name: "shape", model: fit.Gamma, usage: "X: the shape k of the gamma", scale: false, parse: within(0.001, 1e6)},
 }
 
 func presetNames() []string { return []string{"blue-mountain", "blue-pacific"} }
@@ -46,9 +70,15 @@ func workloadFlags(many bool) []cli.Flag {
 	}
 	flags := []cli.Flag{
 		flag("like", "LOG: fit the gaps to this log, and draw whole jobs from it"),
-		choiceFlag{flag("preset", "NAME: blue-mountain (the default) or blue-pacific, in place of a log"), presetNames()},
+		choiceFlag{
+			StringFlag: flag("preset", "NAME: blue-mountain (the default) or blue-pacific, in place of a log"),
+			choices:    presetNames(),
+		},
 		flag("jobs", "N: how many jobs; by default as many as the log or preset has"),
-		choiceFlag{flag("model", "NAME: the law of the gaps; by default stretched-exponential"), fit.Models()},
+		choiceFlag{
+			StringFlag: flag("model", "NAME: the law of the gaps; by default stretched-exponential"),
+			choices:    fit.Models(),
+		},
 		list("beta", "X", "the β of the stretched exponential; the mean gap stays"),
 		list("levels", "N", "levels of decision-making, for β = 4/(4 + levels)"),
 		flag("mean-gap", "TIME: scale the gaps to this mean"),
@@ -76,15 +106,22 @@ type workloadRequest struct {
 
 func readWorkloadRequest(f *flagReader) workloadRequest {
 	r := workloadRequest{
-		input: readInput(f), like: parsed(f, "like", parseFileName), preset: f.choice("preset"),
-		params: map[string]float64{}, meanGap: parsed(f, "mean-gap", above0(units.ParseSeconds)), jobs: parsed(f, "jobs", wholeNumber(1, synth.MaxJobs)),
-		betas: readBetas(f, synth.Alpha), loads: parsedList(f, "load", parseLoad), procs: parsedList(f, "procs", parseCount),
+		input:   readInput(f),
+		like:    parsed(f, "like", parseFileName),
+		preset:  f.choice("preset"),
+		params:  map[string]float64{},
+		meanGap: parsed(f, "mean-gap", above0(units.ParseSeconds)),
+		jobs:    parsed(f, "jobs", wholeNumber(1, synth.MaxJobs)),
+		betas:   readBetas(f, synth.Alpha),
+		loads:   parsedList(f, "load", parseLoad),
+		procs:   parsedList(f, "procs", parseCount),
 	}
 	r.model = parsed(f, "model", func(text string) (string, error) { return parseModel(text, nil) })
 	f.exclude("like", "jobs come from one or the other", "preset")
 	f.exclude("load", "both set the mean gap", "mean-gap")
 	belongs := func(flag, model string) {
-		if r.model = cmp.Or(r.model, model); r.model != model {
+		r.model = cmp.Or(r.model, model)
+		if r.model != model {
 			f.refuse(fmt.Errorf("%s belongs to the %s, not the %s", dashed(flag), spoken(model), spoken(r.model)))
 		}
 	}
@@ -96,7 +133,8 @@ func readWorkloadRequest(f *flagReader) workloadRequest {
 			continue
 		}
 		belongs(flag.name, flag.model)
-		if r.params[flag.name] = parsed(f, flag.name, flag.parse); flag.scale {
+		r.params[flag.name] = parsed(f, flag.name, flag.parse)
+		if flag.scale {
 			r.scaled = true
 			f.exclude(flag.name, "both set the mean gap", "mean-gap", "load")
 		}

@@ -38,11 +38,15 @@ func (c *console) loadOrigin(ctx context.Context, r workloadRequest) (*origin, e
 }
 
 func (c *console) fitOrigin(ctx context.Context, o *origin) (err error) {
-	if o.log, err = c.loadLog(ctx, o.like, o.input); err != nil {
+	o.log, err = c.loadLog(ctx, o.like, o.input)
+	if err != nil {
 		return err
 	}
-	o.Name, o.Procs, o.Jobs = shortName(o.like), o.log.Header.Procs(), o.log.Len()
-	if o.Mix, err = synth.Resample(o.log); err != nil {
+	o.Name = shortName(o.like)
+	o.Procs = o.log.Header.Procs()
+	o.Jobs = o.log.Len()
+	o.Mix, err = synth.Resample(o.log)
+	if err != nil {
 		return about(o.like, err)
 	}
 	gaps, _ := quantity.Gap.Sample(o.log)
@@ -64,8 +68,15 @@ func (c *console) fitOrigin(ctx context.Context, o *origin) (err error) {
 	first, last := o.log.Span()
 	logged := (last - first).Seconds() / float64(len(gaps.Values))
 	if fitted := o.Gaps.Mean(); math.Abs(fitted/logged-1) > 0.05 && !o.scaled && o.meanGap == 0 && len(o.loads) == 0 {
-		c.noticeAbout(o.like, fmt.Sprintf("the fitted law has a mean gap of %s s, but the log %s s; --mean-gap %.4g keeps the log's rate, and --load sets the load",
-			units.Short(fitted), units.Short(logged), logged))
+		c.noticeAbout(
+			o.like,
+			fmt.Sprintf(
+				"the fitted law has a mean gap of %s s, but the log %s s; --mean-gap %.4g keeps the log's rate, and --load sets the load",
+				units.Short(fitted),
+				units.Short(logged),
+				logged,
+			),
+		)
 	}
 	return nil
 }
@@ -79,21 +90,30 @@ type recipe struct {
 
 // recipe returns the workload with the given settings. Those that are 0 stay as they are.
 func (o *origin) recipe(beta, load float64, procs int) (recipe, error) {
-	r := recipe{Spec: synth.Spec{Jobs: o.Jobs, Mix: o.Mix, Resolution: o.resolution}, procs: cmp.Or(procs, o.Procs), meanGap: o.meanGap}
+	r := recipe{
+		Spec:    synth.Spec{Jobs: o.Jobs, Mix: o.Mix, Resolution: o.resolution},
+		procs:   cmp.Or(procs, o.Procs),
+		meanGap: o.meanGap,
+	}
 	perProc := math.NaN() // the seconds of the whole machine that a job takes
 	if r.procs != job.Unknown {
 		perProc = o.Mix.Work(r.procs) / float64(r.procs)
 	}
 	switch {
 	case perProc == 0:
-		return r, fmt.Errorf("every job of %s is wider than %s; raise --procs", o.Name, units.Plural(r.procs, "processor"))
+		return r, fmt.Errorf(
+			"every job of %s is wider than %s; raise --procs",
+			o.Name,
+			units.Plural(r.procs, "processor"),
+		)
 	case load > 0 && r.procs == job.Unknown:
 		return r, about(o.like, missingMachine(o.log))
 	case load > 0:
 		r.meanGap = perProc / load
 	}
 	var err error
-	if r.Gaps, err = o.gaps(beta, r.meanGap); err == nil {
+	r.Gaps, err = o.gaps(beta, r.meanGap)
+	if err == nil {
 		err = r.Check()
 	}
 	if err != nil {
@@ -101,7 +121,8 @@ func (o *origin) recipe(beta, load float64, procs int) (recipe, error) {
 	}
 	if r.meanGap == 0 {
 		// All values of β must give the very same number, as cells are paired by it.
-		if r.meanGap = o.Gaps.Mean(); o.scaled {
+		r.meanGap = o.Gaps.Mean()
+		if o.scaled {
 			r.meanGap = r.Gaps.Mean()
 		}
 	}
@@ -129,10 +150,15 @@ func (o *origin) gaps(beta, mean float64) (synth.Gaps, error) {
 		if len(g.Params) == 0 {
 			return g, fmt.Errorf("the model %s needs --like, to be fitted to a log", o.model)
 		} else if len(lacking) > 0 {
-			return g, fmt.Errorf("the %s needs %s, or --like to fit it to a log", spoken(o.model), strings.Join(lacking, " and "))
+			return g, fmt.Errorf(
+				"the %s needs %s, or --like to fit it to a log",
+				spoken(o.model),
+				strings.Join(lacking, " and "),
+			)
 		}
 	}
-	if maps.Copy(g.Params, o.params); beta > 0 {
+	maps.Copy(g.Params, o.params)
+	if beta > 0 {
 		g.Params["beta"] = beta
 	}
 	if o.scaled || mean == 0 && maps.Equal(g.Params, o.Gaps.Params) {

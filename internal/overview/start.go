@@ -17,11 +17,16 @@ type LeadIn struct {
 // come at under half the rate of the rest.
 func Stragglers(t *job.Table) LeadIn {
 	const fewest = 50 // jobs with an end; among fewer, the first may be late by chance
-	first, last, firstEnd, ends := job.MaxTime, job.Time(0), 3*job.MaxTime, 0
+	first := job.MaxTime
+	last := job.Time(0)
+	firstEnd := 3 * job.MaxTime
+	ends := 0
 	for _, j := range t.All() {
-		first, last = min(first, j.Submit), max(last, j.Submit)
+		first = min(first, j.Submit)
+		last = max(last, j.Submit)
 		if j.Wait != job.Unknown && j.Run != job.Unknown {
-			firstEnd, ends = min(firstEnd, j.Start()+j.Run), ends+1
+			firstEnd = min(firstEnd, j.Start()+j.Run)
+			ends = ends + 1
 		}
 	}
 	lead, rest := firstEnd-first, last-firstEnd
@@ -32,7 +37,7 @@ func Stragglers(t *job.Table) LeadIn {
 	if 2*float64(early)/float64(lead) > float64(t.Len()-early)/float64(rest) {
 		return LeadIn{}
 	}
-	return LeadIn{early, firstEnd}
+	return LeadIn{Jobs: early, Until: firstEnd}
 }
 
 // Strays finds submit times that are no dates in a log of dates, such as a 0 for
@@ -47,7 +52,7 @@ func Strays(t *job.Table) LeadIn {
 	if early > t.Len()/2 || countBefore(t, 2*decade) > early {
 		return LeadIn{}
 	}
-	return LeadIn{early, first + decade}
+	return LeadIn{Jobs: early, Until: first + decade}
 }
 
 func countBefore(t *job.Table, at job.Time) (n int) {

@@ -11,7 +11,9 @@ import (
 func add(t *testing.T, table *job.Table, submit, wait job.Time) {
 	t.Helper()
 	j := job.New()
-	j.Submit, j.Wait, j.Run = submit, wait, job.Minute
+	j.Submit = submit
+	j.Wait = wait
+	j.Run = job.Minute
 	if err := table.Add(&j); err != nil {
 		t.Fatal(err)
 	}

@@ -68,7 +68,7 @@ func Split(t *job.Table, by string) []Group {
 		slices.SortStableFunc(groups, func(a, b Group) int { return b.Len() - a.Len() })
 	}
 	if rest := members[job.Unknown]; rest != nil {
-		groups = append(groups, Group{"unknown", true, t, rest})
+		groups = append(groups, Group{Name: "unknown", Unknown: true, log: t, members: rest})
 	}
 	return groups
 }
@@ -99,7 +99,10 @@ func NameField(t *job.Table, field string) (func(*job.Job) job.Name, func(job.Na
 
 func nameKeys(t *job.Table, field string) keys {
 	of, spell := NameField(t, field)
-	return keys{func(i int) int { return int(of(t.At(i))) }, func(key int) string { return spell(job.Name(key)) }}
+	return keys{
+		of:   func(i int) int { return int(of(t.At(i))) },
+		name: func(key int) string { return spell(job.Name(key)) },
+	}
 }
 
 // monthKeys go by the calendar in the log's zone, or else by 30 days from the first submit.
@@ -108,14 +111,14 @@ func monthKeys(t *job.Table) keys {
 	if !dated {
 		first, _ := t.Span()
 		return keys{
-			func(i int) int { return int((t.At(i).Submit - first) / (30 * job.Day)) },
-			func(key int) string { return fmt.Sprintf("days %d–%d", 30*key+1, 30*key+30) },
+			of:   func(i int) int { return int((t.At(i).Submit - first) / (30 * job.Day)) },
+			name: func(key int) string { return fmt.Sprintf("days %d–%d", 30*key+1, 30*key+30) },
 		}
 	}
-	return keys{func(i int) int {
+	return keys{of: func(i int) int {
 		year, month, _ := time.UnixMilli(origin.UnixMilli() + int64(t.At(i).Submit)).In(origin.Location()).Date()
 		return 12*year + int(month) - 1
-	}, func(key int) string { return fmt.Sprintf("%d-%02d", key/12, key%12+1) }}
+	}, name: func(key int) string { return fmt.Sprintf("%d-%02d", key/12, key%12+1) }}
 }
 
 // sizeKeys rank jobs by area, as [job.Selection.Largest] does.
@@ -130,7 +133,7 @@ func sizeKeys(t *job.Table) keys {
 	classes := slices.Repeat([]int8{job.Unknown}, t.Len())
 	for i, j := range t.All() {
 		if area := j.Area(); area != job.Unknown {
-			ranked = append(ranked, entry{area, i})
+			ranked = append(ranked, entry{area: area, index: i})
 		}
 	}
 	slices.SortFunc(ranked, func(a, b entry) int { return cmp.Or(cmp.Compare(b.area, a.area), a.index-b.index) })
@@ -139,5 +142,5 @@ func sizeKeys(t *job.Table) keys {
 			classes[e.index] = int8(class)
 		}
 	}
-	return keys{func(i int) int { return int(classes[i]) }, func(key int) string { return names[key] }}
+	return keys{of: func(i int) int { return int(classes[i]) }, name: func(key int) string { return names[key] }}
 }

@@ -20,7 +20,11 @@ func describe(groups []quantity.Group) string {
 
 func TestSplit(t *testing.T) {
 	// The clock starts at 23:00 on 31 January 2024 in Berlin.
-	dated := job.Header{{Key: "UnixStartTime", Value: "1706738400"}, {Key: "TimeZoneString", Value: "Europe/Berlin"}, {Key: "Queue", Value: "2 long"}}
+	dated := job.Header{
+		{Key: "UnixStartTime", Value: "1706738400"},
+		{Key: "TimeZoneString", Value: "Europe/Berlin"},
+		{Key: "Queue", Value: "2 long"},
+	}
 	for _, c := range []struct {
 		header   job.Header
 		by, want string
@@ -33,7 +37,8 @@ func TestSplit(t *testing.T) {
 		log := &job.Table{Header: c.header}
 		for i, submit := range []job.Time{job.Hour - 1, job.Hour, 5 * job.Day, 70 * job.Day} {
 			j := job.New()
-			j.Submit, j.Queue = submit, []job.Name{job.Unknown, 1, 2, 2}[i]
+			j.Submit = submit
+			j.Queue = []job.Name{job.Unknown, 1, 2, 2}[i]
 			if err := log.Add(&j); err != nil {
 				t.Fatal(err)
 			}

@@ -22,10 +22,24 @@ type Quantity struct {
 var (
 	Gap      = Quantity{Name: "gap", Plural: "gaps", Unit: "s"}
 	StartGap = Quantity{Name: "start-gap", Plural: "gaps between starts", Unit: "s"}
-	Run      = Quantity{Name: "run", Plural: "run times", Unit: "s", value: func(j *job.Job) float64 { return seconds(j.Run) }}
-	Wait     = Quantity{Name: "wait", Plural: "wait times", Unit: "s", value: func(j *job.Job) float64 { return seconds(j.Wait) }}
-	Procs    = Quantity{Name: "procs", Plural: "job sizes", value: func(j *job.Job) float64 { return float64(j.Width()) }}
-	Area     = Quantity{Name: "area", Plural: "job areas", Unit: "proc·s", value: (*job.Job).Area}
+	Run      = Quantity{
+		Name:   "run",
+		Plural: "run times",
+		Unit:   "s",
+		value:  func(j *job.Job) float64 { return seconds(j.Run) },
+	}
+	Wait = Quantity{
+		Name:   "wait",
+		Plural: "wait times",
+		Unit:   "s",
+		value:  func(j *job.Job) float64 { return seconds(j.Wait) },
+	}
+	Procs = Quantity{
+		Name:   "procs",
+		Plural: "job sizes",
+		value:  func(j *job.Job) float64 { return float64(j.Width()) },
+	}
+	Area = Quantity{Name: "area", Plural: "job areas", Unit: "proc·s", value: (*job.Job).Area}
 
 	all = []Quantity{Gap, Run, Wait, Procs, Area, StartGap}
 )
@@ -61,12 +75,15 @@ func (q Quantity) Sample(t *job.Table) (s fit.Sample, lacking int) {
 	if !q.Gaps() {
 		for _, j := range t.ByArrival().All() {
 			if v := q.value(j); v != job.Unknown {
-				s.Values, s.Times = append(s.Values, v), append(s.Times, j.Submit.Seconds())
+				s.Values = append(s.Values, v)
+				s.Times = append(s.Times, j.Submit.Seconds())
 			}
 		}
 		return s, t.Len() - len(s.Values)
 	}
-	starts, sorted, last := q.Name == StartGap.Name, true, job.Time(0)
+	starts := q.Name == StartGap.Name
+	sorted := true
+	last := job.Time(0)
 	for i := range t.Len() {
 		j := t.At(i)
 		at := j.Submit
@@ -78,14 +95,16 @@ func (q Quantity) Sample(t *job.Table) (s fit.Sample, lacking int) {
 			sorted, last = sorted && at >= last, at
 		}
 	}
-	if lacking = t.Len() - len(s.Times); !sorted {
+	lacking = t.Len() - len(s.Times)
+	if !sorted {
 		slices.Sort(s.Times)
 	}
 	for i := 1; i < len(s.Times); i++ {
 		s.Values = append(s.Values, job.Time(s.Times[i]-s.Times[i-1]).Seconds())
 		s.Times[i-1] = job.Time(s.Times[i-1]).Seconds()
 	}
-	s.Times, s.Gaps = s.Times[:len(s.Values)], true
+	s.Times = s.Times[:len(s.Values)]
+	s.Gaps = true
 	return s, lacking
 }
 

@@ -20,7 +20,10 @@ func TestSample(t *testing.T) {
 	for name, want := range map[string]string{
 		"gap": "[30.2 0] 0", "start-gap": "[19.8] 1", "run": "[20 10] 1", "wait": "[50 0] 1", "procs": "[4 2 8] 0", "area": "[80 20] 1",
 	} {
-		if s, lacking := quantity.Named(name).Sample(table); fmt.Sprint(s.Values, lacking) != want || len(s.Times) != len(s.Values) {
+		if s, lacking := quantity.Named(name).Sample(
+			table,
+		); fmt.Sprint(s.Values, lacking) != want ||
+			len(s.Times) != len(s.Values) {
 			t.Errorf("%s: %v, %d lacking; want %s", name, s, lacking, want)
 		}
 	}

@@ -72,13 +72,17 @@ func (a Array) Run(ctx context.Context, submitted func(id string)) error {
 	args := append([]string{"--job-name=" + a.Name, "--output=/dev/null"}, a.Options...)
 	sbatch := exec.CommandContext(ctx, "sbatch", append(args, "--parsable", "--wait", "--array="+ranges(a.Indexes))...)
 	var complaint bytes.Buffer
-	sbatch.Stdin, sbatch.Stderr, sbatch.WaitDelay = strings.NewReader(a.Script()), &complaint, 100*time.Millisecond
+	sbatch.Stdin = strings.NewReader(a.Script())
+	sbatch.Stderr = &complaint
+	sbatch.WaitDelay = 100 * time.Millisecond
 	stdout, err := sbatch.StdoutPipe()
 	if err == nil {
 		err = sbatch.Start()
 	}
 	if errors.Is(err, exec.ErrNotFound) {
-		return errors.New("sbatch is not on the PATH; run this on a Slurm login node, or use --shard with another launcher")
+		return errors.New(
+			"sbatch is not on the PATH; run this on a Slurm login node, or use --shard with another launcher",
+		)
 	} else if err != nil {
 		return err
 	}

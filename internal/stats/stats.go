@@ -18,7 +18,7 @@ type Summary struct {
 func Summarize(values []float64) Summary {
 	if len(values) == 0 {
 		nan := math.NaN()
-		return Summary{0, nan, nan, nan, nan, nan}
+		return Summary{N: 0, Mean: nan, Min: nan, Median: nan, P95: nan, Max: nan}
 	}
 	s := Summary{N: len(values), Min: values[0], Max: values[0]}
 	for _, v := range values {
@@ -32,7 +32,8 @@ func Summarize(values []float64) Summary {
 
 // add takes v into the extremes, and into the sum that Mean holds for now.
 func (s *Summary) add(v float64) {
-	if s.Mean += v; v < s.Min {
+	s.Mean += v
+	if v < s.Min {
 		s.Min = v
 	}
 	if v > s.Max {
@@ -55,7 +56,9 @@ func quantile(values []float64, from int, p float64) float64 {
 // smaller one after. It is quickselect, which falls back on sorting if it is unlucky.
 func place(values []float64, k int) {
 	for rounds := 2 * bits.Len(uint(len(values))); rounds > 0 && len(values) > 16; rounds-- {
-		a, b, c := values[0], values[len(values)/2], values[len(values)-1]
+		a := values[0]
+		b := values[len(values)/2]
+		c := values[len(values)-1]
 		pivot := max(min(a, b), min(max(a, b), c))
 		i, j := 0, len(values)-1
 		for i <= j {

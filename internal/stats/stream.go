@@ -14,20 +14,26 @@ const sampleSize = 4096
 func SummarizeSeq(n int, values iter.Seq[float64]) Summary {
 	if n >= 128*sampleSize { // below that, a copy is faster
 		s := Summary{N: n, Min: math.Inf(1), Max: math.Inf(-1)}
-		sample, skip := make([]float64, 0, 2*sampleSize), 0
+		sample := make([]float64, 0, 2*sampleSize)
+		skip := 0
 		for v := range values {
-			if s.add(v); skip == 0 {
-				sample, skip = append(sample, v), n/sampleSize
+			s.add(v)
+			if skip == 0 {
+				sample = append(sample, v)
+				skip = n / sampleSize
 			}
 			skip--
 		}
 		slices.Sort(sample)
-		middle, upper := newBand(sample, n, 0.5), newBand(sample, n, 0.95)
+		middle := newBand(sample, n, 0.5)
+		upper := newBand(sample, n, 0.95)
 		for v := range values {
 			middle.add(v)
 			upper.add(v)
 		}
-		s.Mean, s.Median, s.P95 = s.Mean/float64(n), middle.quantile(), upper.quantile()
+		s.Mean = s.Mean / float64(n)
+		s.Median = middle.quantile()
+		s.P95 = upper.quantile()
 		if !math.IsNaN(s.Median + s.P95) {
 			return s
 		}

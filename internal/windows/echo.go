@@ -31,7 +31,8 @@ const lookBack = 16
 func (s *Stream) Request(time int64, echo uint32) {
 	for i := max(0, len(s.replies)-lookBack); i < len(s.replies); i++ {
 		if r := &s.replies[i]; r.echo == echo && r.roundTrip == unanswered {
-			if r.roundTrip = roundTrip(time, s.times[i]); r.roundTrip != unanswered {
+			r.roundTrip = roundTrip(time, s.times[i])
+			if r.roundTrip != unanswered {
 				return
 			}
 		}
@@ -40,17 +41,20 @@ func (s *Stream) Request(time int64, echo uint32) {
 		s.asked = new(requests)
 	}
 	slot := &s.asked[int(echo&0xffff)%len(s.asked)]
-	slot.time, slot.echo, slot.valid = time, echo, true
+	slot.time = time
+	slot.echo = echo
+	slot.valid = true
 }
 
 // pair finds the request of an echo reply.
 func (s *Stream) pair(p *capture.Packet) reply {
-	r := reply{p.Echo, unanswered}
+	r := reply{echo: p.Echo, roundTrip: unanswered}
 	if !p.HasEcho {
 		r.roundTrip = anonymous
 	} else if s.asked != nil {
 		if slot := &s.asked[int(p.Echo&0xffff)%len(s.asked)]; slot.valid && slot.echo == p.Echo {
-			r.roundTrip, slot.valid = roundTrip(slot.time, p.Time), false
+			r.roundTrip = roundTrip(slot.time, p.Time)
+			slot.valid = false
 		}
 	}
 	return r

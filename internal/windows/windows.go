@@ -147,7 +147,8 @@ func (c *Cutter) cut(s *Stream, slack int, before int64, yield func(Window)) {
 			unusable = sort.Search(c.Size, func(i int) bool { return s.span(w.Times[i]) != w.Span }) % c.Size
 		}
 		if unusable == 0 {
-			if unusable = c.afterSilence(w.Times); unusable > 0 {
+			unusable = c.afterSilence(w.Times)
+			if unusable > 0 {
 				c.Silences++
 			}
 		}

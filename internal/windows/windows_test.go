@@ -27,7 +27,8 @@ func TestAgainstSplittingAndChopping(t *testing.T) {
 		var times []int64
 		var spans []windows.Span
 		var want [][]int64
-		labelled, now := rapid.Bool().Draw(t, "labelled"), int64(0)
+		labelled := rapid.Bool().Draw(t, "labelled")
+		now := int64(0)
 		for _, length := range rapid.SliceOfN(rapid.IntRange(size/2, 4*size), 1, 6).Draw(t, "runs") {
 			var run []int64
 			for range length {

@@ -45,7 +45,8 @@ func (p *Packet) decode(link linkType, frame []byte) outcome {
 	default:
 		return p.decodeLayers(link, frame)
 	}
-	p.Source, p.Destination = netip.AddrFrom4([4]byte(frame[26:])), netip.AddrFrom4([4]byte(frame[30:]))
+	p.Source = netip.AddrFrom4([4]byte(frame[26:]))
+	p.Destination = netip.AddrFrom4([4]byte(frame[30:]))
 	p.Echo, p.HasEcho = 0, false
 	return decoded
 }
@@ -59,7 +60,8 @@ func (p *Packet) decodeLayers(link linkType, frame []byte) outcome {
 	// Each round takes at least an IP header off b.
 	for tunnelled := false; ; tunnelled = true {
 		var protocol byte
-		if b, o = network(etherType, b); o == decoded {
+		b, o = network(etherType, b)
+		if o == decoded {
 			protocol, b, o = p.decodeIP(b)
 		}
 		switch {
@@ -71,7 +73,9 @@ func (p *Packet) decodeLayers(link linkType, frame []byte) outcome {
 		default:
 			return blind
 		}
-		p.Kind, p.Echo, p.HasEcho = Other, 0, false
+		p.Kind = Other
+		p.Echo = 0
+		p.HasEcho = false
 		innerType, inner, isTunnel := tunnel(protocol, b)
 		if !isTunnel {
 			p.decodeTransport(protocol, b)
@@ -86,11 +90,13 @@ func (p *Packet) decodeIP(b []byte) (protocol byte, payload []byte, o outcome) {
 	switch {
 	case len(b) >= 16 && b[0]>>4 == 4:
 		// Segmentation offload leaves the length at 0.
-		header, length := 4*int(b[0]&15), int(be.Uint16(b[2:]))
+		header := 4 * int(b[0]&15)
+		length := int(be.Uint16(b[2:]))
 		if header < 20 || length != 0 && length < header {
 			return 0, nil, undecodable
 		}
-		p.Source, p.Destination = netip.AddrFrom4([4]byte(b[12:])), netip.Addr{}
+		p.Source = netip.AddrFrom4([4]byte(b[12:]))
+		p.Destination = netip.Addr{}
 		if len(b) >= 20 {
 			p.Destination = netip.AddrFrom4([4]byte(b[16:]))
 		}
@@ -102,7 +108,8 @@ func (p *Packet) decodeIP(b []byte) (protocol byte, payload []byte, o outcome) {
 		}
 		return b[9], after(b, header), decoded
 	case len(b) >= 24 && b[0]>>4 == 6:
-		p.Source, p.Destination = netip.AddrFrom16([16]byte(b[8:])), netip.Addr{}
+		p.Source = netip.AddrFrom16([16]byte(b[8:]))
+		p.Destination = netip.Addr{}
 		if len(b) >= 40 {
 			p.Destination = netip.AddrFrom16([16]byte(b[24:]))
 		}

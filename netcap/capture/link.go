@@ -41,14 +41,27 @@ var be = binary.BigEndian
 
 func (l linkType) supported() bool {
 	switch l {
-	case linkNull, linkEthernet, linkRawDLT, linkRawOpenBSD, linkRaw, linkLoop, linkCooked, linkIPv4, linkIPv6, linkIPoIB, linkCooked2:
+	case linkNull,
+		linkEthernet,
+		linkRawDLT,
+		linkRawOpenBSD,
+		linkRaw,
+		linkLoop,
+		linkCooked,
+		linkIPv4,
+		linkIPv6,
+		linkIPoIB,
+		linkCooked2:
 		return true
 	}
 	return false
 }
 
 func (l linkType) refusal() error {
-	return fmt.Errorf("link type %d is not supported; capture on Ethernet, IP over InfiniBand, loopback, raw IP or Linux's \"any\" device", l)
+	return fmt.Errorf(
+		"link type %d is not supported; capture on Ethernet, IP over InfiniBand, loopback, raw IP or Linux's \"any\" device",
+		l,
+	)
 }
 
 // payload returns what a frame carries, and its EtherType.
@@ -107,7 +120,8 @@ func network(etherType int, b []byte) ([]byte, outcome) {
 		if len(b) < size {
 			return nil, undecodable
 		}
-		etherType, b = int(be.Uint16(b[size-2:])), b[size:]
+		etherType = int(be.Uint16(b[size-2:]))
+		b = b[size:]
 	}
 }
 

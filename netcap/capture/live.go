@@ -28,7 +28,8 @@ type Live struct {
 func OpenLive(name string) (*Live, error) {
 	l := &Live{name: name, checked: time.Now().UnixNano()}
 	var err error
-	if l.socket, err = openSocket(name); err != nil {
+	l.socket, err = openSocket(name)
+	if err != nil {
 		return nil, err
 	}
 	return l, nil
@@ -42,7 +43,8 @@ func (l *Live) Next() (*Packet, error) {
 		time.Sleep(livePatience)
 		var err error
 		l.socket, err = openSocket(l.name)
-		if l.lose(); err != nil {
+		l.lose()
+		if err != nil {
 			return nil, errors.Join(errDown, err)
 		}
 	}
@@ -65,7 +67,8 @@ func (l *Live) Next() (*Packet, error) {
 		return nil, nil
 	}
 	l.counts.Records++
-	if l.packet.Time = at; !l.counts.note(l.packet.decode(l.socket.link, frame)) {
+	l.packet.Time = at
+	if !l.counts.note(l.packet.decode(l.socket.link, frame)) {
 		return nil, nil
 	}
 	return &l.packet, nil
@@ -80,7 +83,8 @@ func (l *Live) lose() {
 		l.losses[n-1][1] = l.checked
 		return
 	}
-	if l.losses = append(l.losses, [2]int64{from, l.checked}); len(l.losses) > most {
+	l.losses = append(l.losses, [2]int64{from, l.checked})
+	if len(l.losses) > most {
 		l.losses[1][0] = l.losses[0][0] // the two oldest become one
 		l.losses = slices.Delete(l.losses, 0, 1)
 	}

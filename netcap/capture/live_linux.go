@@ -40,13 +40,25 @@ func openSocket(name string) (*socket, error) {
 	if !loopback && len(device.HardwareAddr) != 6 { // InfiniBand or a tunnel: let the kernel take its header off
 		s.link, kind = linkRaw, afpacket.SocketDgram
 	}
-	s.ring, err = afpacket.NewTPacket(afpacket.OptInterface(name), kind, afpacket.TPacketVersion3, afpacket.OptFrameSize(ringBlock),
-		afpacket.OptBlockSize(ringBlock), afpacket.OptNumBlocks(ringBlocks), afpacket.OptBlockTimeout(blockAge), afpacket.OptPollTimeout(livePatience))
+	s.ring, err = afpacket.NewTPacket(
+		afpacket.OptInterface(name),
+		kind,
+		afpacket.TPacketVersion3,
+		afpacket.OptFrameSize(ringBlock),
+		afpacket.OptBlockSize(ringBlock),
+		afpacket.OptNumBlocks(ringBlocks),
+		afpacket.OptBlockTimeout(blockAge),
+		afpacket.OptPollTimeout(livePatience),
+	)
 	if errors.Is(err, os.ErrPermission) {
-		return nil, fmt.Errorf("no permission to capture on %s; run as root, or grant it with: sudo setcap cap_net_raw+ep \"$(command -v tracekit)\"", name)
+		return nil, fmt.Errorf(
+			"no permission to capture on %s; run as root, or grant it with: sudo setcap cap_net_raw+ep \"$(command -v tracekit)\"",
+			name,
+		)
 	}
 	if err == nil {
-		if err = s.configure(loopback); err != nil {
+		err = s.configure(loopback)
+		if err != nil {
 			s.close()
 		}
 	}
@@ -87,7 +99,8 @@ func interfaceNames() string {
 // read returns no frame if none came in time.
 func (s *socket) read() (frame []byte, at int64, err error) {
 	frame, info, err := s.ring.ZeroCopyReadPacketData()
-	switch at = info.Timestamp.UnixNano(); {
+	at = info.Timestamp.UnixNano()
+	switch {
 	case errors.Is(err, afpacket.ErrTimeout):
 		return nil, 0, nil
 	case err != nil:

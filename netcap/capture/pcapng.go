@@ -42,7 +42,8 @@ func (r *Reader) nextBlock() (found bool, err error) {
 	}
 	kind := r.order.uint32(b)
 	if kind == blockSection {
-		if r.order = (byteOrder{big: be.Uint32(b[8:]) == sectionMagic}); r.order.uint32(b[8:]) != sectionMagic {
+		r.order = (byteOrder{big: be.Uint32(b[8:]) == sectionMagic})
+		if r.order.uint32(b[8:]) != sectionMagic {
 			return false, r.damaged("a section does not state its byte order")
 		}
 	}
@@ -53,7 +54,8 @@ func (r *Reader) nextBlock() (found bool, err error) {
 	case size < 12 || size%4 != 0:
 		return false, r.damaged(fmt.Sprintf("no block can have %d bytes", size))
 	}
-	if b, err = r.peek(int(size)); err != nil {
+	b, err = r.peek(int(size))
+	if err != nil {
 		return false, err
 	}
 	if r.order.uint32(b[size-4:]) != size {
@@ -92,7 +94,10 @@ func (r *Reader) readInterface(body []byte) error {
 	case len(body) < 8:
 		return r.damaged("an interface's description is too short")
 	case len(r.interfaces) == maxInterfaces:
-		return fmt.Errorf("a section has over %d interfaces, the most that can be read; check that this is the right file", maxInterfaces)
+		return fmt.Errorf(
+			"a section has over %d interfaces, the most that can be read; check that this is the right file",
+			maxInterfaces,
+		)
 	}
 	link := linkType(r.order.uint16(body))
 	in := pcapngInterface{link: link, supported: link.supported(), perSecond: 1e6}
@@ -141,7 +146,8 @@ func (r *Reader) readPacket(body []byte, kind uint32) (bool, error) {
 	if len(body) < header {
 		return false, r.damaged("a packet's block is too short")
 	}
-	id, size := r.order.uint32(body), r.order.uint32(body[12:])
+	id := r.order.uint32(body)
+	size := r.order.uint32(body[12:])
 	if kind == blockOldPacket {
 		id = uint32(r.order.uint16(body))
 	}
@@ -159,7 +165,8 @@ func (r *Reader) readPacket(body []byte, kind uint32) (bool, error) {
 		return false, nil
 	}
 	var ok bool
-	if r.packet.Time, ok = in.time(uint64(r.order.uint32(body[4:]))<<32 | uint64(r.order.uint32(body[8:]))); !ok {
+	r.packet.Time, ok = in.time(uint64(r.order.uint32(body[4:]))<<32 | uint64(r.order.uint32(body[8:])))
+	if !ok {
 		r.counts.Untimed++
 		return false, nil
 	}
@@ -171,9 +178,11 @@ func (r *Reader) readStatistics(body []byte) {
 	if len(body) < 12 || r.order.uint32(body) >= uint32(len(r.interfaces)) {
 		return
 	}
-	in, dropped := &r.interfaces[r.order.uint32(body)], 0
+	in := &r.interfaces[r.order.uint32(body)]
+	dropped := 0
 	for code, value := range r.options(body[12:]) {
-		if (code == optionInterfaceDrops || code == optionSystemDrops) && len(value) == 8 && r.order.uint64(value) < 1<<30 {
+		if (code == optionInterfaceDrops || code == optionSystemDrops) && len(value) == 8 &&
+			r.order.uint64(value) < 1<<30 {
 			dropped += int(r.order.uint64(value))
 		}
 	}
@@ -187,7 +196,8 @@ func (r *Reader) readStatistics(body []byte) {
 func (r *Reader) options(b []byte) iter.Seq2[uint16, []byte] {
 	return func(yield func(uint16, []byte) bool) {
 		for len(b) >= 4 {
-			code, size := r.order.uint16(b), int(r.order.uint16(b[2:]))
+			code := r.order.uint16(b)
+			size := int(r.order.uint16(b[2:]))
 			if code == 0 || 4+size > len(b) || !yield(code, b[4:4+size]) {
 				return
 			}

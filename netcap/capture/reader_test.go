@@ -39,9 +39,17 @@ func TestPcapngClocks(t *testing.T) {
 		{0x80 | 64, 0, 1, -1},
 	} {
 		for _, o := range []order{little, big} {
-			packets, counts := read(t, slices.Concat(section(o),
-				describe(o, 101, option(o, 2, []byte("eth10")), option(o, 9, []byte{c.resolution}), option(o, 14, o.AppendUint64(nil, uint64(c.offset)))),
-				enhanced(o, 0, c.ticks, udp(node4))))
+			packets, counts := read(t, slices.Concat(
+				section(o),
+				describe(
+					o,
+					101,
+					option(o, 2, []byte("eth10")),
+					option(o, 9, []byte{c.resolution}),
+					option(o, 14, o.AppendUint64(nil, uint64(c.offset))),
+				),
+				enhanced(o, 0, c.ticks, udp(node4)),
+			))
 			if c.want < 0 && counts.Untimed != 1 || c.want >= 0 && (len(packets) != 1 || packets[0].Time != c.want) {
 				t.Errorf("%+v: got %+v, %+v", c, packets, counts)
 			}
@@ -69,7 +77,8 @@ func TestPcapngBlocks(t *testing.T) {
 		{Time: 1000, Source: node4, Destination: node4, Kind: capture.UDP},
 		{Time: 3000, Source: node6, Destination: node6, Kind: capture.UDP},
 	}
-	if !slices.Equal(packets, want) || counts != (capture.Counts{Records: 4, UnsupportedLink: 1, Untimed: 1, Dropped: 5}) {
+	if !slices.Equal(packets, want) ||
+		counts != (capture.Counts{Records: 4, UnsupportedLink: 1, Untimed: 1, Dropped: 5}) {
 		t.Errorf("got %+v, %+v", packets, counts)
 	}
 }
@@ -138,7 +147,8 @@ func TestCutOffAnywhere(t *testing.T) {
 	}
 	whole, _ := read(t, mixed())
 	for n := len(section(little)); n < len(mixed()); n++ {
-		if packets, counts := read(t, mixed()[:n]); !slices.Equal(packets, whole[:len(packets)]) || n%4 != 0 && !counts.CutOff {
+		if packets, counts := read(t, mixed()[:n]); !slices.Equal(packets, whole[:len(packets)]) ||
+			n%4 != 0 && !counts.CutOff {
 			t.Errorf("%d bytes: got %+v, %+v", n, packets, counts)
 		}
 	}
@@ -170,7 +180,10 @@ func TestCompressedAndCutOff(t *testing.T) {
 func TestAPipeIsNotReadAhead(t *testing.T) {
 	waiting := errors.New("a pipe would block here")
 	file := pcap(101, udp(node4), udp(node6))
-	packets, _, err := readFrom(t, io.MultiReader(iotest.OneByteReader(bytes.NewReader(file)), iotest.ErrReader(waiting)))
+	packets, _, err := readFrom(
+		t,
+		io.MultiReader(iotest.OneByteReader(bytes.NewReader(file)), iotest.ErrReader(waiting)),
+	)
 	if len(packets) != 2 || !errors.Is(err, waiting) {
 		t.Errorf("got %d packets, error %v", len(packets), err)
 	}

@@ -52,9 +52,10 @@ func TestSharedCaptures(t *testing.T) {
 				if !seen {
 					s.First = p.Time
 				}
-				got[p.Source] = source{s.Packets + 1, min(s.First, p.Time), max(s.Last, p.Time)}
+				got[p.Source] = source{Packets: s.Packets + 1, First: min(s.First, p.Time), Last: max(s.Last, p.Time)}
 			}
-			if !maps.Equal(got, want.Sources) || counts.CutOff != (want.Warning != "") || counts.Undecodable+counts.BlindTunnels > 0 {
+			if !maps.Equal(got, want.Sources) || counts.CutOff != (want.Warning != "") ||
+				counts.Undecodable+counts.BlindTunnels > 0 {
 				t.Errorf("%s: got %v, %+v; want %v", name, got, counts, want)
 			}
 		}
@@ -80,13 +81,16 @@ func byGopacket(frame []byte, link layers.LinkType, at time.Time) (p capture.Pac
 		case *layers.TCP:
 			p.Kind = capture.TCP
 		case *layers.ICMPv4:
-			if p.Kind = map[uint8]capture.Kind{8: capture.EchoRequest, 0: capture.EchoReply}[l.TypeCode.Type()]; p.Kind != capture.Other {
-				p.Echo, p.HasEcho = uint32(l.Id)<<16|uint32(l.Seq), true
+			p.Kind = map[uint8]capture.Kind{8: capture.EchoRequest, 0: capture.EchoReply}[l.TypeCode.Type()]
+			if p.Kind != capture.Other {
+				p.Echo = uint32(l.Id)<<16 | uint32(l.Seq)
+				p.HasEcho = true
 			}
 		case *layers.ICMPv6:
 			p.Kind = map[uint8]capture.Kind{128: capture.EchoRequest, 129: capture.EchoReply}[l.TypeCode.Type()]
 		case *layers.ICMPv6Echo:
-			p.Echo, p.HasEcho = uint32(l.Identifier)<<16|uint32(l.SeqNumber), true
+			p.Echo = uint32(l.Identifier)<<16 | uint32(l.SeqNumber)
+			p.HasEcho = true
 		}
 	}
 	p.Time = at.UnixNano()
@@ -126,11 +130,18 @@ func TestSharedCapturesAgainstGopacket(t *testing.T) {
 func drawFrame(t *rapid.T, depth int) []gopacket.SerializableLayer {
 	mac := make([]byte, 6)
 	ethernet := &layers.Ethernet{SrcMAC: mac, DstMAC: mac}
-	stack, etherType := []gopacket.SerializableLayer{ethernet}, &ethernet.EthernetType
+	stack := []gopacket.SerializableLayer{ethernet}
+	etherType := &ethernet.EthernetType
 	for range rapid.IntRange(0, 2).Draw(t, "tags") {
 		tag := new(layers.Dot1Q)
-		*etherType = rapid.SampledFrom([]layers.EthernetType{layers.EthernetTypeDot1Q, layers.EthernetTypeQinQ}).Draw(t, "tag")
-		stack, etherType = append(stack, tag), &tag.Type
+		*etherType = rapid.SampledFrom(
+			[]layers.EthernetType{layers.EthernetTypeDot1Q, layers.EthernetTypeQinQ},
+		).Draw(
+			t,
+			"tag",
+		)
+		stack = append(stack, tag)
+		etherType = &tag.Type
 	}
 	ip := func(size int) []byte {
 		return append([]byte{10}, rapid.SliceOfN(rapid.Byte(), size-1, size-1).Draw(t, "address")...)
@@ -138,12 +149,17 @@ func drawFrame(t *rapid.T, depth int) []gopacket.SerializableLayer {
 	var protocol *layers.IPProtocol
 	if rapid.Bool().Draw(t, "IPv6") {
 		header := &layers.IPv6{Version: 6, SrcIP: ip(16), DstIP: ip(16)}
-		stack, *etherType, protocol = append(stack, header), layers.EthernetTypeIPv6, &header.NextHeader
+		stack = append(stack, header)
+		*etherType = layers.EthernetTypeIPv6
+		protocol = &header.NextHeader
 	} else {
 		header := &layers.IPv4{Version: 4, SrcIP: ip(4), DstIP: ip(4)}
-		stack, *etherType, protocol = append(stack, header), layers.EthernetTypeIPv4, &header.Protocol
+		stack = append(stack, header)
+		*etherType = layers.EthernetTypeIPv4
+		protocol = &header.Protocol
 	}
-	id, sequence := rapid.Uint16().Draw(t, "id"), rapid.Uint16().Draw(t, "sequence")
+	id := rapid.Uint16().Draw(t, "id")
+	sequence := rapid.Uint16().Draw(t, "sequence")
 	switch kind := rapid.IntRange(0, 2+2*min(depth, 1)).Draw(t, "kind"); {
 	case kind == 0:
 		*protocol = layers.IPProtocolUDP
@@ -153,16 +169,34 @@ func drawFrame(t *rapid.T, depth int) []gopacket.SerializableLayer {
 		return append(stack, &layers.TCP{SrcPort: 50000, DstPort: 9})
 	case kind == 2 && *etherType == layers.EthernetTypeIPv4:
 		*protocol = layers.IPProtocolICMPv4
-		return append(stack, &layers.ICMPv4{TypeCode: layers.CreateICMPv4TypeCode(uint8(id%2*8), 0), Id: id, Seq: sequence})
+		return append(
+			stack,
+			&layers.ICMPv4{TypeCode: layers.CreateICMPv4TypeCode(uint8(id%2*8), 0), Id: id, Seq: sequence},
+		)
 	case kind == 2:
 		*protocol = layers.IPProtocolICMPv6
-		return append(stack, &layers.ICMPv6{TypeCode: layers.CreateICMPv6TypeCode(uint8(128+id%2), 0)}, &layers.ICMPv6Echo{Identifier: id, SeqNumber: sequence})
+		return append(
+			stack,
+			&layers.ICMPv6{TypeCode: layers.CreateICMPv6TypeCode(uint8(128+id%2), 0)},
+			&layers.ICMPv6Echo{Identifier: id, SeqNumber: sequence},
+		)
 	case kind == 3:
 		*protocol = layers.IPProtocolUDP
-		stack = append(stack, &layers.UDP{SrcPort: 50000, DstPort: 4789}, &layers.VXLAN{ValidIDFlag: true, VNI: uint32(id)})
+		stack = append(
+			stack,
+			&layers.UDP{SrcPort: 50000, DstPort: 4789},
+			&layers.VXLAN{ValidIDFlag: true, VNI: uint32(id)},
+		)
 	default:
 		*protocol = layers.IPProtocolGRE
-		stack = append(stack, &layers.GRE{KeyPresent: id%2 == 0, SeqPresent: sequence%2 == 0, Protocol: layers.EthernetTypeTransparentEthernetBridging})
+		stack = append(
+			stack,
+			&layers.GRE{
+				KeyPresent: id%2 == 0,
+				SeqPresent: sequence%2 == 0,
+				Protocol:   layers.EthernetTypeTransparentEthernetBridging,
+			},
+		)
 	}
 	return append(stack, drawFrame(t, depth-1)...)
 }
@@ -176,9 +210,16 @@ func TestWhatGopacketWrites(t *testing.T) {
 		var want []capture.Packet
 		for range rapid.IntRange(1, 10).Draw(rt, "frames") {
 			buffer := gopacket.NewSerializeBuffer()
-			err = errors.Join(err, gopacket.SerializeLayers(buffer, gopacket.SerializeOptions{FixLengths: true}, drawFrame(rt, 2)...))
+			err = errors.Join(
+				err,
+				gopacket.SerializeLayers(buffer, gopacket.SerializeOptions{FixLengths: true}, drawFrame(rt, 2)...),
+			)
 			frame := buffer.Bytes()
-			info := gopacket.CaptureInfo{Timestamp: time.Unix(0, rapid.Int64Range(1, 2e18).Draw(rt, "time")), CaptureLength: len(frame), Length: len(frame)}
+			info := gopacket.CaptureInfo{
+				Timestamp:     time.Unix(0, rapid.Int64Range(1, 2e18).Draw(rt, "time")),
+				CaptureLength: len(frame),
+				Length:        len(frame),
+			}
 			err = errors.Join(err, oldWriter.WritePacket(info, frame), nextWriter.WritePacket(info, frame))
 			p, _ := byGopacket(frame, layers.LinkTypeEthernet, info.Timestamp)
 			want = append(want, p)

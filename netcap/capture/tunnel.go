@@ -52,7 +52,8 @@ func gre(b []byte) (etherType int, inner []byte) {
 	if len(b) < 4 {
 		return etherAnyIP, nil
 	}
-	etherType, inner = int(be.Uint16(b[2:])), after(b, 4+4*bits.OnesCount8(b[0]&(checksum|key|sequence)))
+	etherType = int(be.Uint16(b[2:]))
+	inner = after(b, 4+4*bits.OnesCount8(b[0]&(checksum|key|sequence)))
 	switch {
 	case etherType == etherERSPAN && b[0]&sequence == 0: // type I has no header
 		return etherBridged, inner

@@ -36,7 +36,9 @@ func BenchmarkThousandNodes(b *testing.B) {
 		check(b, table.Read(open(b, file)))
 		stop()
 		waits = append(waits, <-asked...)
-		if available, _ := table.snapshot(func(n *Node) bool { return n.State == netcap.Available }); len(available) != nodes/2 {
+		if available, _ := table.snapshot(func(n *Node) bool { return n.State == netcap.Available }); len(
+			available,
+		) != nodes/2 {
 			b.Fatalf("%d nodes are available", len(available))
 		}
 	}

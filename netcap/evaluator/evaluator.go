@@ -81,7 +81,8 @@ func New(o Options) (*Table, error) {
 	if len(o.Calibrations) == 0 {
 		return nil, errors.New("a calibration is needed")
 	}
-	if o.Registry = cmp.Or(o.Registry, new(Registry)); o.Notice == nil {
+	o.Registry = cmp.Or(o.Registry, new(Registry))
+	if o.Notice == nil {
 		o.Notice = func(string) {}
 	}
 	t := &Table{options: o, stale: int64(cmp.Or(o.Stale, defaultStale)), source: source{status: starting}}
@@ -93,14 +94,24 @@ func New(o Options) (*Table, error) {
 		case t.byKind[c.Traffic.Kind()] != nil:
 			return nil, fmt.Errorf("there are two calibrations for %s; give one for each kind of traffic", c.Traffic)
 		case c.BusyAt != o.Calibrations[0].BusyAt:
-			return nil, fmt.Errorf("one calibration calls a node busy from %g%%, and another from %g%%; they must agree", o.Calibrations[0].BusyAt, c.BusyAt)
+			return nil, fmt.Errorf(
+				"one calibration calls a node busy from %g%%, and another from %g%%; they must agree",
+				o.Calibrations[0].BusyAt,
+				c.BusyAt,
+			)
 		case o.Stale == 0:
 			t.stale = max(t.stale, int64(min(6*length, 1e9)*1e9))
 		case o.Stale.Seconds() < 2*length:
-			return nil, fmt.Errorf("a state would be stale after %v, and a %s window takes %.2g s; allow at least twice that", o.Stale, c.Traffic, length)
+			return nil, fmt.Errorf(
+				"a state would be stale after %v, and a %s window takes %.2g s; allow at least twice that",
+				o.Stale,
+				c.Traffic,
+				length,
+			)
 		}
 		j := &judge{Calibration: c, cutter: windows.Cutter{Size: c.Window, Slack: slack}}
-		t.judges, t.byKind[c.Traffic.Kind()] = append(t.judges, j), j
+		t.judges = append(t.judges, j)
+		t.byKind[c.Traffic.Kind()] = j
 	}
 	slices.SortStableFunc(t.judges, func(a, b *judge) int {
 		return cmp.Compare(heldOutAccuracy(b.Calibration), heldOutAccuracy(a.Calibration))

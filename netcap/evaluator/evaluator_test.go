@@ -38,13 +38,20 @@ func calibrate(tb testing.TB, traffic netcap.Traffic, window, mislabelled int, c
 	tb.Helper()
 	n := capgen.NewNode("192.0.2.100", 1)
 	var packets []capture.Packet
-	o := netcap.CalibrateOptions{WindowOptions: netcap.WindowOptions{Traffic: traffic, Size: window}, Method: netcap.Profile}
+	o := netcap.CalibrateOptions{
+		WindowOptions: netcap.WindowOptions{Traffic: traffic, Size: window},
+		Method:        netcap.Profile,
+	}
 	for i, load := range slices.Repeat([]float64{10, 100}, 15) {
 		start := n.Now
-		if packets = append(packets, n.Send(traffic.Kind(), window, load)...); i < mislabelled {
+		packets = append(packets, n.Send(traffic.Kind(), window, load)...)
+		if i < mislabelled {
 			load = 110 - load
 		}
-		o.Labels = append(o.Labels, netcap.Label{Node: n.Address, Start: start, End: n.Now - 1, CPU: load, Class: class})
+		o.Labels = append(
+			o.Labels,
+			netcap.Label{Node: n.Address, Start: start, End: n.Now - 1, CPU: load, Class: class},
+		)
 	}
 	c, _, err := netcap.Calibrate(tb.Context(), open(tb, bytes.NewReader(capgen.File(packets))), o)
 	check(tb, err)
@@ -89,23 +96,44 @@ func nodeAt(last int) *capgen.Node { return capgen.NewNode(fmt.Sprint("10.0.0.",
 
 func TestStatesOnTheCapturesClock(t *testing.T) {
 	table := newTable(t, Options{}, Facts{Address: address("10.0.0.6")})
-	free, busy, slow, quiet, early := nodeAt(1), nodeAt(2), nodeAt(3), nodeAt(4), nodeAt(5)
+	free := nodeAt(1)
+	busy := nodeAt(2)
+	slow := nodeAt(3)
+	quiet := nodeAt(4)
+	early := nodeAt(5)
 	slow.Interval += slow.Interval / 10
 	early.Now -= 20e9
 	other := nodeAt(7).Send(capture.TCP, size, 10)
-	feed(t, table, free.Send(capture.UDP, 4*size, 10), busy.Send(capture.UDP, 4*size, 100), slow.Send(capture.UDP, 4*size, 10),
-		quiet.Send(capture.UDP, 9, 10), early.Send(capture.UDP, 4*size, 10), other)
-	wantNodes(t, table, "1 available; 2 unavailable; 3 unknown unlike the calibration; 4 unknown too few packets for a window; 5 unknown stale; 6 unknown no packets; 7 unknown no window yet")
+	feed(
+		t,
+		table,
+		free.Send(capture.UDP, 4*size, 10),
+		busy.Send(capture.UDP, 4*size, 100),
+		slow.Send(capture.UDP, 4*size, 10),
+		quiet.Send(capture.UDP, 9, 10),
+		early.Send(capture.UDP, 4*size, 10),
+		other,
+	)
+	wantNodes(
+		t,
+		table,
+		"1 available; 2 unavailable; 3 unknown unlike the calibration; 4 unknown too few packets for a window; 5 unknown stale; 6 unknown no packets; 7 unknown no window yet",
+	)
 
 	n := table.Nodes()[0]
-	if age := float64(busy.Now-free.Now) / 1e9; *n.Confidence < 0.9 || *n.Age < age-0.01 || *n.Age > age+0.01 || n.Windows != 4 || n.Packets != 4*size ||
-		n.Forecast.State != netcap.Available || n.Forecast.Horizon < 0.83 || n.Forecast.Horizon > 0.87 {
+	if age := float64(
+		busy.Now-free.Now,
+	) / 1e9; *n.Confidence < 0.9 || *n.Age < age-0.01 || *n.Age > age+0.01 || n.Windows != 4 || n.Packets != 4*size ||
+		n.Forecast.State != netcap.Available || n.Forecast.Horizon < 0.83 ||
+		n.Forecast.Horizon > 0.87 {
 		t.Errorf("got %+v at age %g, with %+v", n, *n.Age, n.Forecast)
 	}
 }
 
 func TestAStateFollowsButDoesNotFlap(t *testing.T) {
-	table, n, got := newTable(t, Options{}), nodeAt(1), ""
+	table := newTable(t, Options{})
+	n := nodeAt(1)
+	got := ""
 	for _, load := range []float64{10, 100, 10, 100, 10, 10, 100, 100, 100, 10, 100, 100, 10, 10} {
 		feed(t, table, n.Send(capture.UDP, size, load))
 		got += string(table.Nodes()[0].State[0])
@@ -113,7 +141,8 @@ func TestAStateFollowsButDoesNotFlap(t *testing.T) {
 	// After a stale time, nothing that was known holds the new state back.
 	n.Now += 20e9
 	feed(t, table, n.Send(capture.UDP, size, 100))
-	if got += string(table.Nodes()[0].State[0]); got != "aaaaaaauuuuuuau" {
+	got += string(table.Nodes()[0].State[0])
+	if got != "aaaaaaauuuuuuau" {
 		t.Errorf("got %s", got)
 	}
 }
@@ -134,10 +163,27 @@ func TestTheTableAgreesWithClassify(t *testing.T) {
 
 func TestTheBestTrafficThatFlowsDecides(t *testing.T) {
 	table := newTable(t, Options{Stale: 3 * time.Second, Calibrations: []*netcap.Calibration{
-		calibrate(t, netcap.ICMP, size, 2, ""), calibrate(t, netcap.UDP, size, 0, ""), calibrate(t, netcap.TCP, size, 4, "")}})
-	udp, icmp, tcp := nodeAt(1), nodeAt(1), nodeAt(1)
+		calibrate(
+			t,
+			netcap.ICMP,
+			size,
+			2,
+			"",
+		),
+		calibrate(t, netcap.UDP, size, 0, ""),
+		calibrate(t, netcap.TCP, size, 4, ""),
+	}})
+	udp := nodeAt(1)
+	icmp := nodeAt(1)
+	tcp := nodeAt(1)
 	tcp.Interval /= 2 // unlike its calibration, which must not count against the others
-	feed(t, table, udp.Send(capture.UDP, 8*size, 10), icmp.Send(capture.EchoReply, 9*size, 100), tcp.Send(capture.TCP, 15*size, 10))
+	feed(
+		t,
+		table,
+		udp.Send(capture.UDP, 8*size, 10),
+		icmp.Send(capture.EchoReply, 9*size, 100),
+		tcp.Send(capture.TCP, 15*size, 10),
+	)
 	if n := table.Nodes()[0]; n.State != netcap.Available || n.Traffic != netcap.UDP {
 		t.Errorf("got %+v", n)
 	}
@@ -148,9 +194,19 @@ func TestTheBestTrafficThatFlowsDecides(t *testing.T) {
 }
 
 func TestRegistrationSetsClassAndMembership(t *testing.T) {
-	table := newTable(t, Options{RegisteredOnly: true, Calibrations: []*netcap.Calibration{calibrate(t, netcap.UDP, size, 0, "xeon")}},
-		Facts{Address: address("10.0.0.1"), Class: "xeon"}, Facts{Address: address("::ffff:10.0.0.2"), Class: "arm"})
-	feed(t, table, nodeAt(1).Send(capture.UDP, size, 10), nodeAt(2).Send(capture.UDP, size, 10), nodeAt(3).Send(capture.UDP, size, 10))
+	table := newTable(
+		t,
+		Options{RegisteredOnly: true, Calibrations: []*netcap.Calibration{calibrate(t, netcap.UDP, size, 0, "xeon")}},
+		Facts{Address: address("10.0.0.1"), Class: "xeon"},
+		Facts{Address: address("::ffff:10.0.0.2"), Class: "arm"},
+	)
+	feed(
+		t,
+		table,
+		nodeAt(1).Send(capture.UDP, size, 10),
+		nodeAt(2).Send(capture.UDP, size, 10),
+		nodeAt(3).Send(capture.UDP, size, 10),
+	)
 	wantNodes(t, table, `1 available; 2 unknown the calibration has no model for class "arm"`)
 	check(t, table.options.Registry.Remove(t.Context(), address("10.0.0.2")))
 	check(t, table.options.Registry.Register(t.Context(), Facts{Address: address("10.0.0.1"), Class: "arm"}))
@@ -158,9 +214,12 @@ func TestRegistrationSetsClassAndMembership(t *testing.T) {
 }
 
 func TestAWrongTimeDoesNotStopTheClock(t *testing.T) {
-	table, n := newTable(t, Options{}), nodeAt(1)
+	table := newTable(t, Options{})
+	n := nodeAt(1)
 	wrong := capture.Packet{Time: 2 * capgen.Epoch, Source: n.Address}
-	file := capgen.Unsorted(slices.Concat(n.Send(capture.UDP, size, 10), []capture.Packet{wrong}, n.Send(capture.UDP, 2*size, 10)))
+	file := capgen.Unsorted(
+		slices.Concat(n.Send(capture.UDP, size, 10), []capture.Packet{wrong}, n.Send(capture.UDP, 2*size, 10)),
+	)
 	check(t, table.Read(open(t, bytes.NewReader(file))))
 	wantNodes(t, table, "1 available")
 }
@@ -177,7 +236,8 @@ func eventually(t *testing.T, what string, met func() bool) {
 func TestAStalledPipeHoldsNoWindowBack(t *testing.T) {
 	table := newTable(t, Options{})
 	stall, release := io.Pipe()
-	r, done := open(t, io.MultiReader(bytes.NewReader(capgen.File(nodeAt(1).Send(capture.UDP, size, 10))), stall)), make(chan error)
+	r := open(t, io.MultiReader(bytes.NewReader(capgen.File(nodeAt(1).Send(capture.UDP, size, 10))), stall))
+	done := make(chan error)
 	go func() { done <- table.Read(r) }()
 	eventually(t, "the window", func() bool { return summary(table.Nodes()) == "1 available" })
 	check(t, release.Close())
@@ -185,13 +245,22 @@ func TestAStalledPipeHoldsNoWindowBack(t *testing.T) {
 }
 
 func TestAFloodLeavesTheTableBounded(t *testing.T) {
-	table, n := newTable(t, Options{}, Facts{Address: address("10.0.0.2")}), nodeAt(1)
+	table := newTable(t, Options{}, Facts{Address: address("10.0.0.2")})
+	n := nodeAt(1)
 	var flood []capture.Packet
 	for i := range int64(100_000) {
-		flood = append(flood, capture.Packet{Time: capgen.Epoch + 5000*i, Kind: capture.UDP, Source: netip.AddrFrom4([4]byte{11, byte(i >> 16), byte(i >> 8), byte(i)})})
+		flood = append(
+			flood,
+			capture.Packet{
+				Time:   capgen.Epoch + 5000*i,
+				Kind:   capture.UDP,
+				Source: netip.AddrFrom4([4]byte{11, byte(i >> 16), byte(i >> 8), byte(i)}),
+			},
+		)
 	}
 	feed(t, table, flood, n.Send(capture.UDP, 2*size, 10))
-	if nodes := table.Nodes(); len(nodes) > maxNodes || len(nodes)+table.forgotten != len(flood)+2 || summary(nodes[:2]) != "1 available; 2 unknown no packets" {
+	if nodes := table.Nodes(); len(nodes) > maxNodes || len(nodes)+table.forgotten != len(flood)+2 ||
+		summary(nodes[:2]) != "1 available; 2 unknown no packets" {
 		t.Errorf("%d nodes, %d forgotten, the first %s", len(nodes), table.forgotten, summary(nodes[:2]))
 	}
 }
@@ -209,7 +278,8 @@ func TestWaitingPacketsAreBounded(t *testing.T) {
 }
 
 func TestOptionsThatAreRefused(t *testing.T) {
-	udp, tcp := calibrate(t, netcap.UDP, size, 0, ""), calibrate(t, netcap.TCP, size, 0, "")
+	udp := calibrate(t, netcap.UDP, size, 0, "")
+	tcp := calibrate(t, netcap.TCP, size, 0, "")
 	tcp.BusyAt = 50
 	for want, o := range map[string]Options{
 		"a calibration is needed":  {},

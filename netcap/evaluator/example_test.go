@@ -18,11 +18,14 @@ func must[T any](v T, err error) T {
 }
 
 func Example() {
-	stored, packets := must(os.Open("../../testdata/netcap/udp-v1.json")), must(os.Open("../../testdata/netcap/trials.pcap.xz"))
+	stored := must(os.Open("../../testdata/netcap/udp-v1.json"))
+	packets := must(os.Open("../../testdata/netcap/trials.pcap.xz"))
 	defer stored.Close()
 	defer packets.Close()
 
-	table := must(evaluator.New(evaluator.Options{Calibrations: []*netcap.Calibration{must(netcap.ReadCalibration(stored))}}))
+	table := must(
+		evaluator.New(evaluator.Options{Calibrations: []*netcap.Calibration{must(netcap.ReadCalibration(stored))}}),
+	)
 	if err := table.Read(must(capture.NewReader(context.Background(), packets))); err != nil {
 		panic(err)
 	}

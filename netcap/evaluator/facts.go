@@ -50,7 +50,12 @@ func (f *Facts) check() error {
 	}
 	for _, text := range []string{f.Name, f.System, f.Class} {
 		if len(text) > maxText || !utf8.ValidString(text) || strings.ContainsFunc(text, unicode.IsControl) {
-			return fmt.Errorf("%s: %s is not one line of UTF-8 text, of up to %d bytes", f.Address, lines.Quote(text), maxText)
+			return fmt.Errorf(
+				"%s: %s is not one line of UTF-8 text, of up to %d bytes",
+				f.Address,
+				lines.Quote(text),
+				maxText,
+			)
 		}
 	}
 	for _, v := range []float64{float64(f.CPUs), f.MHz, f.MemoryGB, f.DiskGB} {
@@ -83,7 +88,11 @@ func (f *strictFacts) UnmarshalJSON(text []byte) error {
 // ReadFacts reads a CSV file with the column address, and any of name, cpus, mhz, memory_gb,
 // disk_gb, system and class. It also returns the titles of the other columns, which it ignores.
 func ReadFacts(r io.Reader) (nodes []Facts, ignored []string, err error) {
-	columns := sheet.Columns{Required: []string{"address"}, Optional: factNames, Ignored: func(title string) { ignored = append(ignored, title) }}
+	columns := sheet.Columns{
+		Required: []string{"address"},
+		Optional: factNames,
+		Ignored:  func(title string) { ignored = append(ignored, title) },
+	}
 	seen := map[netip.Addr]bool{}
 	err = sheet.Read(r, columns, func(row sheet.Row) error {
 		f, err := parseFacts(row)
@@ -95,7 +104,8 @@ func ReadFacts(r io.Reader) (nodes []Facts, ignored []string, err error) {
 		case len(nodes) == maxRegistered:
 			return errRegistryFull
 		}
-		nodes, seen[f.Address] = append(nodes, f), true
+		nodes = append(nodes, f)
+		seen[f.Address] = true
 		return nil
 	})
 	if err != nil {
@@ -109,7 +119,8 @@ func parseFacts(row sheet.Row) (f Facts, err error) {
 	f.Address, err = row.Address("address")
 	number := func(column string) (v float64) {
 		if text := row.Decimal(column); text != "" && err == nil {
-			if v, err = lines.ParseNumber(text); err != nil {
+			v, err = lines.ParseNumber(text)
+			if err != nil {
 				err = row.Fault(column, err.Error())
 			}
 		}

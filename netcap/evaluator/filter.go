@@ -28,13 +28,23 @@ func parseFilter(query string) (filter, error) {
 	if err != nil {
 		return f, err
 	}
-	numbers := map[string]*float64{"min_cpus": &f.cpus, "min_mhz": &f.mhz, "min_memory_gb": &f.memory, "min_disk_gb": &f.disk, "count": &count}
+	numbers := map[string]*float64{
+		"min_cpus":      &f.cpus,
+		"min_mhz":       &f.mhz,
+		"min_memory_gb": &f.memory,
+		"min_disk_gb":   &f.disk,
+		"count":         &count,
+	}
 	texts := map[string]*string{"system": &f.system, "class": &f.class, "state": (*string)(&f.state)}
 	for _, key := range slices.Sorted(maps.Keys(values)) {
-		name, value := strings.ReplaceAll(key, "-", "_"), values.Get(key)
+		name := strings.ReplaceAll(key, "-", "_")
+		value := values.Get(key)
 		switch {
 		case numbers[name] == nil && texts[name] == nil:
-			return f, fmt.Errorf("unknown parameter %s; there are min_cpus, min_mhz, min_memory_gb, min_disk_gb, system, class, state and count", lines.Quote(key))
+			return f, fmt.Errorf(
+				"unknown parameter %s; there are min_cpus, min_mhz, min_memory_gb, min_disk_gb, system, class, state and count",
+				lines.Quote(key),
+			)
 		case len(values[key]) > 1:
 			return f, fmt.Errorf("%s is given more than once", name)
 		case texts[name] != nil:

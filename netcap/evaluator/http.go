@@ -59,7 +59,8 @@ func (t *Table) serveHealth(w http.ResponseWriter, _ *http.Request) {
 		Status string `json:"status"`
 		status
 	}{Status: "ok"}
-	if t.locked(func() { health.status = t.status() }); health.Source == down {
+	t.locked(func() { health.status = t.status() })
+	if health.Source == down {
 		health.Status = "degraded"
 	}
 	answer(w, http.StatusOK, health)
@@ -78,7 +79,7 @@ func (t *Table) serveNodes(w http.ResponseWriter, r *http.Request, available boo
 	answer(w, http.StatusOK, struct {
 		Nodes []Node `json:"nodes"`
 		status
-	}{nodes[:min(len(nodes), cmp.Or(f.count, len(nodes)))], s})
+	}{Nodes: nodes[:min(len(nodes), cmp.Or(f.count, len(nodes)))], status: s})
 }
 
 func (t *Table) serveNode(w http.ResponseWriter, _ *http.Request, address netip.Addr) {
@@ -93,11 +94,16 @@ func (t *Table) serveNode(w http.ResponseWriter, _ *http.Request, address netip.
 func readNodes(w http.ResponseWriter, r *http.Request) ([]Facts, bool) {
 	body, err := io.ReadAll(lines.Decode(http.MaxBytesReader(w, r.Body, maxBody)))
 	if errors.As(err, new(*http.MaxBytesError)) {
-		refuse(w, http.StatusRequestEntityTooLarge, fmt.Errorf("the body has over %d MiB; register fewer nodes at once", maxBody>>20))
+		refuse(
+			w,
+			http.StatusRequestEntityTooLarge,
+			fmt.Errorf("the body has over %d MiB; register fewer nodes at once", maxBody>>20),
+		)
 		return nil, false
 	}
 	nodes := make([]strictFacts, 1)
-	switch body = bytes.TrimSpace(body); {
+	body = bytes.TrimSpace(body)
+	switch {
 	case err != nil:
 	case !json.Valid(body):
 		err = errors.New(`the body is not JSON; send {"address": "192.0.2.1", "cpus": 8}, or a list of such`)

@@ -22,9 +22,16 @@ import (
 var loopback = &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)}
 
 func call(h http.Handler, method, target, body string, headers ...string) (int, string) {
-	r, w := httptest.NewRequestWithContext(context.Background(), method, "http://localhost:7470"+target, strings.NewReader(body)), httptest.NewRecorder()
+	r := httptest.NewRequestWithContext(
+		context.Background(),
+		method,
+		"http://localhost:7470"+target,
+		strings.NewReader(body),
+	)
+	w := httptest.NewRecorder()
 	for i := 0; i < len(headers); i += 2 {
-		if r.Header.Set(headers[i], headers[i+1]); headers[i] == "Host" {
+		r.Header.Set(headers[i], headers[i+1])
+		if headers[i] == "Host" {
 			r.Host = headers[i+1]
 		}
 	}
@@ -37,12 +44,40 @@ const markup = `<img src=x onerror="document.title='ran'"><script>document.title
 // cluster has three available nodes, the first less surely so and the third not registered, and a busy one.
 func cluster(t *testing.T) *Table {
 	t.Helper()
-	table := newTable(t, Options{},
-		Facts{address("10.0.0.1"), markup, 8, 3000, 64, 500, "Linux", "xeon"},
-		Facts{address("10.0.0.2"), "n02", 32, 2000, 256, 100, "FreeBSD", "epyc"},
-		Facts{Address: address("10.0.0.4"), CPUs: 64})
-	feed(t, table, nodeAt(1).Send(capture.UDP, size, 25), nodeAt(2).Send(capture.UDP, size, 10), nodeAt(3).Send(capture.UDP, size, 20),
-		nodeAt(4).Send(capture.UDP, size, 100), nodeAt(5).Send(capture.UDP, 1, 10))
+	table := newTable(
+		t,
+		Options{},
+		Facts{
+			Address:  address("10.0.0.1"),
+			Name:     markup,
+			CPUs:     8,
+			MHz:      3000,
+			MemoryGB: 64,
+			DiskGB:   500,
+			System:   "Linux",
+			Class:    "xeon",
+		},
+		Facts{
+			Address:  address("10.0.0.2"),
+			Name:     "n02",
+			CPUs:     32,
+			MHz:      2000,
+			MemoryGB: 256,
+			DiskGB:   100,
+			System:   "FreeBSD",
+			Class:    "epyc",
+		},
+		Facts{Address: address("10.0.0.4"), CPUs: 64},
+	)
+	feed(
+		t,
+		table,
+		nodeAt(1).Send(capture.UDP, size, 25),
+		nodeAt(2).Send(capture.UDP, size, 10),
+		nodeAt(3).Send(capture.UDP, size, 20),
+		nodeAt(4).Send(capture.UDP, size, 100),
+		nodeAt(5).Send(capture.UDP, 1, 10),
+	)
 	return table
 }
 
@@ -62,7 +97,8 @@ func TestFilters(t *testing.T) {
 	} {
 		var got struct{ Nodes []Node }
 		code, body := call(h, http.MethodGet, target, "")
-		if err := json.Unmarshal([]byte(body), &got); err != nil || code != http.StatusOK || got.Nodes == nil || summary(got.Nodes) != want {
+		if err := json.Unmarshal([]byte(body), &got); err != nil || code != http.StatusOK || got.Nodes == nil ||
+			summary(got.Nodes) != want {
 			t.Errorf("%s: got %d %s", target, code, body)
 		}
 	}
@@ -125,7 +161,8 @@ func TestRequests(t *testing.T) {
 
 // The addresses here are only told to the handler. Nothing listens.
 func TestWhoMayWrite(t *testing.T) {
-	everywhere, bearer := &net.TCPAddr{IP: net.IPv6zero}, []string{"Authorization", "Bearer sesame"}
+	everywhere := &net.TCPAddr{IP: net.IPv6zero}
+	bearer := []string{"Authorization", "Bearer sesame"}
 	for name, c := range map[string]struct {
 		listening net.Addr
 		token     string
@@ -148,7 +185,13 @@ func TestWhoMayWrite(t *testing.T) {
 		table := newTable(t, Options{})
 		h := table.handler(c.listening, c.token)
 		code, body := call(h, http.MethodPut, "/v1/nodes/10.0.0.1", "{}", c.headers...)
-		if read, _ := call(h, http.MethodGet, "/v1/nodes", "", c.headers...); code != c.want || (len(table.Nodes()) == 1) != (code == 200) || read != 200 {
+		if read, _ := call(
+			h,
+			http.MethodGet,
+			"/v1/nodes",
+			"",
+			c.headers...); code != c.want || (len(table.Nodes()) == 1) != (code == 200) ||
+			read != 200 {
 			t.Errorf("%s: got %d %s, and %d for a read", name, code, body, read)
 		}
 	}
@@ -208,28 +251,43 @@ func TestQueriesWhileReading(t *testing.T) {
 	stop()
 	busy.Wait()
 	check(t, err)
-	if got := summary(table.Nodes()); strings.Count(got, " available") != 25 || strings.Count(got, " unavailable") != 25 {
+	if got := summary(table.Nodes()); strings.Count(got, " available") != 25 ||
+		strings.Count(got, " unavailable") != 25 {
 		t.Errorf("got %s", got)
 	}
 }
 
 func TestThePageInABrowser(t *testing.T) {
 	t.Parallel()
-	args := []string{"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-		"--disable-component-update", "--disable-sync", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--dump-dom"}
+	args := []string{
+		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
+		"--disable-background-networking",
+		"--disable-component-update",
+		"--disable-sync",
+		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+		"--dump-dom",
+	}
 	if os.Geteuid() == 0 {
 		args = append(args, "--no-sandbox")
 	}
 	browser := testenv.Program(t, "chromium")
-	profile, err := os.MkdirTemp("", "chromium") //nolint:usetesting // the browser may still write there when the test ends
+	profile, err := os.MkdirTemp(
+		"",
+		"chromium",
+	) //nolint:usetesting // the browser may still write there when the test ends
 	check(t, err)
 	defer os.RemoveAll(profile)
-	output, err := exec.CommandContext(t.Context(), browser, append(args, "--user-data-dir="+profile, "http://"+listen(t, cluster(t)))...).Output()
+	output, err := exec.CommandContext(
+		t.Context(),
+		browser,
+		append(args, "--user-data-dir="+profile, "http://"+listen(t, cluster(t)))...).Output()
 	check(t, err)
 	dom := string(output)
 	asText := `<td class="text">` + strings.NewReplacer("<", "&lt;", ">", "&gt;").Replace(markup) + "</td>"
-	if !strings.Contains(dom, "<h1>3 of 5 nodes available</h1>") || !strings.Contains(dom, asText) || !strings.Contains(dom, "<title>Available nodes") ||
-		strings.Contains(dom, "<img") || strings.Contains(dom, "<script") {
+	if !strings.Contains(dom, "<h1>3 of 5 nodes available</h1>") || !strings.Contains(dom, asText) ||
+		!strings.Contains(dom, "<title>Available nodes") ||
+		strings.Contains(dom, "<img") ||
+		strings.Contains(dom, "<script") {
 		t.Errorf("got %s", dom)
 	}
 }

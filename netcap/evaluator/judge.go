@@ -40,7 +40,8 @@ func heldOutAccuracy(c *netcap.Calibration) (mean float64) {
 
 func (t *Table) add(p *capture.Packet) {
 	t.followRegistry()
-	if echo := t.byKind[capture.EchoReply]; echo != nil && p.Kind == capture.EchoRequest && p.HasEcho && p.Destination.IsValid() {
+	if echo := t.byKind[capture.EchoReply]; echo != nil && p.Kind == capture.EchoRequest && p.HasEcho &&
+		p.Destination.IsValid() {
 		if n := t.find(p.Destination); n != nil {
 			n.kinds[echo.rank].stream.Request(p.Time, p.Echo)
 		}
@@ -55,7 +56,8 @@ func (t *Table) add(p *capture.Packet) {
 		stream := &n.kinds[j.rank].stream
 		before := stream.Memory()
 		j.cutter.Add(stream, p, func(w windows.Window) { t.observe(n, j, w) })
-		if t.waiting += stream.Memory() - before; t.waiting > maxWaiting {
+		t.waiting += stream.Memory() - before
+		if t.waiting > maxWaiting {
 			t.sweep(math.MaxInt64)
 		}
 	}
@@ -79,7 +81,8 @@ func (t *Table) sweep(before int64) {
 	for _, n := range t.nodes.All() {
 		idle := !t.within(n.heard, t.stale)
 		for _, j := range t.judges {
-			stream, yield := &n.kinds[j.rank].stream, func(w windows.Window) { t.observe(n, j, w) }
+			stream := &n.kinds[j.rank].stream
+			yield := func(w windows.Window) { t.observe(n, j, w) }
 			if idle || short && (!t.within(n.kinds[j.rank].judged, t.stale) || t.waiting > maxWaiting*3/4) {
 				j.cutter.Flush(stream, yield)
 			} else {
@@ -92,7 +95,8 @@ func (t *Table) sweep(before int64) {
 
 // observe judges a window. Of several kinds of traffic, the most accurate that is flowing decides.
 func (t *Table) observe(n *node, j *judge, w windows.Window) {
-	start, end := w.Times[0], w.Times[len(w.Times)-1]
+	start := w.Times[0]
+	end := w.Times[len(w.Times)-1]
 	if n.opinion == nil {
 		n.opinion = new(opinion)
 	}
@@ -106,7 +110,8 @@ func (t *Table) observe(n *node, j *judge, w windows.Window) {
 	switch v.State {
 	case netcap.Unknown:
 		j.verdicts.Unknown++
-		if n.troubled, n.trouble = end, v.Reason; !slices.ContainsFunc(t.judges, flowing) {
+		n.troubled, n.trouble = end, v.Reason
+		if !slices.ContainsFunc(t.judges, flowing) {
 			n.state.Misfit()
 		}
 		return
@@ -115,7 +120,8 @@ func (t *Table) observe(n *node, j *judge, w windows.Window) {
 	default:
 		j.verdicts.Unavailable++
 	}
-	if n.kinds[j.rank].judged = end; j.Traffic != netcap.ICMP || !near(n.pinged, end, end-start+int64(time.Second)) {
+	n.kinds[j.rank].judged = end
+	if j.Traffic != netcap.ICMP || !near(n.pinged, end, end-start+int64(time.Second)) {
 		n.unasked = end
 	}
 	if slices.ContainsFunc(t.judges[:j.rank], flowing) {
@@ -126,6 +132,8 @@ func (t *Table) observe(n *node, j *judge, w windows.Window) {
 	}
 	n.state.Observe(v.State == netcap.Unavailable, v.Busy)
 	n.forecast.Observe(v.State == netcap.Unavailable, v.Busy)
-	n.judged, n.length, n.traffic = end, end-start, j.Traffic
+	n.judged = end
+	n.length = end - start
+	n.traffic = j.Traffic
 	n.windows++
 }

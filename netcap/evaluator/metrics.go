@@ -46,15 +46,32 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 			judges = append(judges, *j)
 		}
 	})
-	family(prometheus.GaugeValue, "capture_up", "Whether packets can arrive.")(bit[from.status == capturing || from.status == reading])
+	family(prometheus.GaugeValue, "capture_up", "Whether packets can arrive.")(
+		bit[from.status == capturing || from.status == reading],
+	)
 	counter("packets_total", "Frames captured.", from.counts.Records)
 	counter("packets_dropped_total", "Frames that the kernel dropped.", from.counts.Dropped)
-	counter("packets_undecodable_total", "Frames that could not be decoded.", from.counts.Undecodable+from.counts.UnsupportedLink+from.counts.Untimed)
+	counter(
+		"packets_undecodable_total",
+		"Frames that could not be decoded.",
+		from.counts.Undecodable+from.counts.UnsupportedLink+from.counts.Untimed,
+	)
 	counter("nodes_forgotten_total", "Addresses dropped from a full table.", forgotten)
 	counter("pings_total", "Echo requests sent.", int(t.pings.Load()))
 	counter("ping_errors_total", "Failures to send an echo request.", int(t.failedPings.Load()))
-	windows := family(prometheus.CounterValue, "windows_total", "Windows, by their verdict; spoiled ones lost packets.", "traffic", "verdict")
-	unused := family(prometheus.CounterValue, "packets_unused_total", "Packets in no window: left over, or too far out of order.", "traffic")
+	windows := family(
+		prometheus.CounterValue,
+		"windows_total",
+		"Windows, by their verdict; spoiled ones lost packets.",
+		"traffic",
+		"verdict",
+	)
+	unused := family(
+		prometheus.CounterValue,
+		"packets_unused_total",
+		"Packets in no window: left over, or too far out of order.",
+		"traffic",
+	)
 	for _, j := range judges {
 		windows(float64(j.verdicts.Available), string(j.Traffic), string(netcap.Available))
 		windows(float64(j.verdicts.Unavailable), string(j.Traffic), string(netcap.Unavailable))
@@ -64,7 +81,13 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 	}
 
 	// Only nodes with a state get a series, so a flood of addresses makes none.
-	available := family(prometheus.GaugeValue, "node_available", "1 if a node is available and 0 if not; absent while it is unknown.", "address", "name")
+	available := family(
+		prometheus.GaugeValue,
+		"node_available",
+		"1 if a node is available and 0 if not; absent while it is unknown.",
+		"address",
+		"name",
+	)
 	states := map[netcap.State]float64{netcap.Available: 0, netcap.Unavailable: 0, netcap.Unknown: 0}
 	known, _ := t.snapshot(func(n *Node) bool {
 		states[n.State]++

@@ -73,7 +73,8 @@ type opinion struct {
 // register changes a node's facts. What another class's model said of it no longer holds.
 func (n *node) register(facts *Facts) {
 	before := n.class()
-	if n.facts = facts; n.class() != before {
+	n.facts = facts
+	if n.class() != before {
 		n.opinion = nil
 	}
 }
@@ -104,7 +105,8 @@ func (t *Table) snapshot(wanted func(*Node) bool) ([]Node, status) {
 		if n.facts == nil && n.packets == 0 {
 			continue // it was only pinged
 		}
-		if row = t.describe(n); wanted(&row) {
+		row = t.describe(n)
+		if wanted(&row) {
 			nodes = append(nodes, row)
 		}
 	}
@@ -115,12 +117,20 @@ func (t *Table) snapshot(wanted func(*Node) bool) ([]Node, status) {
 }
 
 func (t *Table) describe(n *node) Node {
-	row := Node{Facts: Facts{Address: n.address}, State: netcap.Unknown, Packets: n.packets, Registered: n.facts != nil, Pinged: t.within(n.pinged, t.stale)}
+	row := Node{
+		Facts:      Facts{Address: n.address},
+		State:      netcap.Unknown,
+		Packets:    n.packets,
+		Registered: n.facts != nil,
+		Pinged:     t.within(n.pinged, t.stale),
+	}
 	if n.facts != nil {
 		row.Facts = *n.facts
 	}
 	if n.opinion != nil && n.windows > 0 {
-		row.Windows, row.Traffic, row.Age = n.windows, n.traffic, new(time.Duration(max(0, t.now-n.judged)).Round(time.Millisecond).Seconds())
+		row.Windows = n.windows
+		row.Traffic = n.traffic
+		row.Age = new(time.Duration(max(0, t.now-n.judged)).Round(time.Millisecond).Seconds())
 	}
 	switch {
 	case row.Pinged && !t.within(n.heard, t.stale):
@@ -133,7 +143,11 @@ func (t *Table) describe(n *node) Node {
 			row.Confidence = new(thousandths(confidence))
 		}
 		busy := n.forecast.Busy()
-		row.Forecast = &Forecast{stateOf(busy >= 0.5), thousandths(busy), thousandths(steady.Horizon * float64(n.length) / 1e9)}
+		row.Forecast = &Forecast{
+			State:   stateOf(busy >= 0.5),
+			Busy:    thousandths(busy),
+			Horizon: thousandths(steady.Horizon * float64(n.length) / 1e9),
+		}
 	case n.opinion != nil && t.within(n.troubled, t.stale):
 		row.Reason = n.trouble
 	case row.Age != nil:

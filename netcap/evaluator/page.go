@@ -46,7 +46,13 @@ func (t *Table) servePage(w http.ResponseWriter, _ *http.Request) {
 		Nodes    []Node
 		Unlisted int
 	}{
-		netcap.Verdicts{Available: states[netcap.Available], Unavailable: states[netcap.Unavailable], Unknown: states[netcap.Unknown]},
-		s, nodes[:min(len(nodes), mostOnPage)], max(0, len(nodes)-mostOnPage),
+		States: netcap.Verdicts{
+			Available:   states[netcap.Available],
+			Unavailable: states[netcap.Unavailable],
+			Unknown:     states[netcap.Unknown],
+		},
+		Status:   s,
+		Nodes:    nodes[:min(len(nodes), mostOnPage)],
+		Unlisted: max(0, len(nodes)-mostOnPage),
 	})
 }

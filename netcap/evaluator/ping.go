@@ -40,22 +40,32 @@ func (t *Table) Ping(ctx context.Context, o PingOptions) error {
 	rate := cmp.Or(o.Rate, 5000)
 	atOnce := int(min(float64(rate)*echo.PingInterval.Seconds(), mostPinged))
 	if atOnce < 1 {
-		return fmt.Errorf("the calibration pings a node every %v, which a rate of %d a second does not allow", echo.PingInterval, rate)
+		return fmt.Errorf(
+			"the calibration pings a node every %v, which a rate of %d a second does not allow",
+			echo.PingInterval,
+			rate,
+		)
 	}
 	if o.dial == nil {
 		o.dial = ping.Dial
 	}
-	pinger, reported := &ping.Pinger{Interval: echo.PingInterval}, map[netip.Addr]bool{}
+	pinger := &ping.Pinger{Interval: echo.PingInterval}
+	reported := map[netip.Addr]bool{}
 	for ctx.Err() == nil {
 		var targets []ping.Target
 		var sockets []io.Closer
 		for _, address := range t.takeQuiet(atOnce) {
 			socket, err := o.dial(address, o.Interface)
 			if err == nil {
-				sockets, targets = append(sockets, socket), append(targets, ping.Target{Address: address, Socket: guarded{t, address, socket}})
+				sockets = append(sockets, socket)
+				targets = append(
+					targets,
+					ping.Target{Address: address, Socket: guarded{table: t, address: address, socket: socket}},
+				)
 				continue
 			}
-			if t.notPinged(address); !reported[address] && len(reported) < maxRegistered {
+			t.notPinged(address)
+			if !reported[address] && len(reported) < maxRegistered {
 				reported[address] = true
 				t.options.Notice(err.Error())
 			}

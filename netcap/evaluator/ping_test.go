@@ -17,7 +17,8 @@ import (
 
 // watching makes a table that was fed from a file look as if it had long been live.
 func watching(t *Table) *Table {
-	t.source.status, t.began = capturing, t.now-int64(time.Minute)
+	t.source.status = capturing
+	t.began = t.now - int64(time.Minute)
 	return t
 }
 
@@ -27,7 +28,15 @@ func pingable(t *testing.T, registered ...int) *Table {
 	for _, last := range registered {
 		facts = append(facts, Facts{Address: nodeAt(last).Address})
 	}
-	return newTable(t, Options{Calibrations: []*netcap.Calibration{calibrate(t, netcap.UDP, size, 0, ""), calibrate(t, netcap.ICMP, 32, 0, "")}}, facts...)
+	return newTable(
+		t,
+		Options{
+			Calibrations: []*netcap.Calibration{
+				calibrate(t, netcap.UDP, size, 0, ""),
+				calibrate(t, netcap.ICMP, 32, 0, ""),
+			},
+		},
+		facts...)
 }
 
 func TestOnlyQuietRegisteredNodesTakeTurns(t *testing.T) {
@@ -40,7 +49,10 @@ func TestOnlyQuietRegisteredNodesTakeTurns(t *testing.T) {
 	}
 	watching(table)
 	for _, want := range [][2]int{{3, 4}, {3, 5}, {4, 5}} {
-		if got := table.takeQuiet(2); !slices.Equal(got, []netip.Addr{nodeAt(want[0]).Address, nodeAt(want[1]).Address}) {
+		if got := table.takeQuiet(2); !slices.Equal(
+			got,
+			[]netip.Addr{nodeAt(want[0]).Address, nodeAt(want[1]).Address},
+		) {
 			t.Errorf("got %v, want %v", got, want)
 		}
 	}
@@ -71,25 +83,38 @@ func TestPingsKeepTheirRateAndStopOnRemoval(t *testing.T) {
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
 	const rate, enough = 2500, 300
-	sent, total, start := map[netip.Addr]int{}, 0, time.Now()
-	check(t, watching(table).Ping(ctx, PingOptions{Rate: rate, dial: func(to netip.Addr, _ string) (io.WriteCloser, error) {
-		return mockSocket(func() {
-			if sent[to]++; to == address("10.0.0.1") && sent[to] == 5 {
-				check(t, table.options.Registry.Remove(ctx, to))
-			}
-			if total++; total == enough {
-				stop()
-			}
-		}), nil
-	}}))
+	sent := map[netip.Addr]int{}
+	total := 0
+	start := time.Now()
+	check(
+		t,
+		watching(table).Ping(ctx, PingOptions{Rate: rate, dial: func(to netip.Addr, _ string) (io.WriteCloser, error) {
+			return mockSocket(func() {
+				sent[to]++
+				if to == address("10.0.0.1") && sent[to] == 5 {
+					check(t, table.options.Registry.Remove(ctx, to))
+				}
+				total++
+				if total == enough {
+					stop()
+				}
+			}), nil
+		}}),
+	)
 	// A slow machine can only lower the rate.
-	if least := time.Second * (enough - 2) / rate; time.Since(start) < least || len(sent) != 3 || sent[address("10.0.0.1")] != 5 || table.pings.Load() != enough {
+	if least := time.Second * (enough - 2) / rate; time.Since(start) < least || len(sent) != 3 ||
+		sent[address("10.0.0.1")] != 5 ||
+		table.pings.Load() != enough {
 		t.Errorf("sent %v in %v", sent, time.Since(start))
 	}
 }
 
 func TestPingNeedsACalibration(t *testing.T) {
-	if err := newTable(t, Options{}).Ping(t.Context(), PingOptions{}); err == nil || !strings.Contains(err.Error(), "for icmp") {
+	if err := newTable(t, Options{}).Ping(
+		t.Context(),
+		PingOptions{},
+	); err == nil ||
+		!strings.Contains(err.Error(), "for icmp") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -91,7 +91,8 @@ func (r roll) add(nodes []Facts) error {
 		if seen[f.Address] {
 			return fmt.Errorf("%s is listed twice", f.Address)
 		}
-		if r[f.Address], seen[f.Address] = &f, true; len(r) > maxRegistered {
+		r[f.Address], seen[f.Address] = &f, true
+		if len(r) > maxRegistered {
 			return errRegistryFull
 		}
 	}
@@ -148,7 +149,8 @@ func (r *Registry) refresh() error {
 	if err != nil {
 		return err
 	}
-	if old := r.stored; info.Size() == 0 || old != nil && os.SameFile(old, info) && old.Size() == info.Size() && old.ModTime().Equal(info.ModTime()) {
+	if old := r.stored; info.Size() == 0 ||
+		old != nil && os.SameFile(old, info) && old.Size() == info.Size() && old.ModTime().Equal(info.ModTime()) {
 		return nil
 	}
 	content, err := versioned.Read[registryFile](file, registryFormat)
@@ -176,7 +178,7 @@ func (r *Registry) store(ctx context.Context, nodes roll) error {
 	if r.path == "" {
 		return nil
 	}
-	content := registryFile{registryFormat.Header(), []strictFacts{}}
+	content := registryFile{Header: registryFormat.Header(), Nodes: []strictFacts{}}
 	for _, f := range nodes.list() {
 		content.Nodes = append(content.Nodes, strictFacts(f))
 	}

@@ -44,7 +44,8 @@ func TestVersion1Opens(t *testing.T) {
 }
 
 func TestChangesAreStoredWholeOrNotAtAll(t *testing.T) {
-	ctx, path := t.Context(), filepath.Join(t.TempDir(), "new.json")
+	ctx := t.Context()
+	path := filepath.Join(t.TempDir(), "new.json")
 	r, err := OpenRegistry(ctx, path)
 	check(t, err)
 	check(t, r.Register(ctx, storedFacts[0]))

@@ -38,9 +38,13 @@ func (t *Table) Serve(ctx context.Context, listener net.Listener, token string) 
 		return errNotMade
 	}
 	server := &http.Server{
-		Handler: t.handler(listener.Addr(), token), MaxHeaderBytes: maxHeader - 4096, // which net/http adds
-		ReadHeaderTimeout: headerTimeout, ReadTimeout: readTimeout, WriteTimeout: writeTimeout, IdleTimeout: idleTimeout,
-		ErrorLog: log.New(noticeWriter(t.options.Notice), "", 0),
+		Handler:           t.handler(listener.Addr(), token),
+		MaxHeaderBytes:    maxHeader - 4096, // which net/http adds
+		ReadHeaderTimeout: headerTimeout,
+		ReadTimeout:       readTimeout,
+		WriteTimeout:      writeTimeout,
+		IdleTimeout:       idleTimeout,
+		ErrorLog:          log.New(noticeWriter(t.options.Notice), "", 0),
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(netutil.LimitListener(listener, maxConnections)) }()
@@ -66,13 +70,18 @@ func (notice noticeWriter) Write(b []byte) (int, error) {
 
 // handler puts the guards before the routes, for a server that listens at an address.
 func (t *Table) handler(listening net.Addr, token string) http.Handler {
-	routes, origins, atWork := t.routes(), http.NewCrossOriginProtection(), make(chan struct{}, maxAtWork)
+	routes := t.routes()
+	origins := http.NewCrossOriginProtection()
+	atWork := make(chan struct{}, maxAtWork)
 	tcp, _ := listening.(*net.TCPAddr)
 	private := tcp != nil && tcp.IP.IsLoopback()
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("Cache-Control", "no-store")
-		w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'")
+		w.Header().Set(
+			"Content-Security-Policy",
+			"default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'",
+		)
 		switch {
 		case r.Method == http.MethodGet || r.Method == http.MethodHead:
 		case origins.Check(r) != nil:
@@ -80,14 +89,26 @@ func (t *Table) handler(listening net.Addr, token string) http.Handler {
 			return
 		case token != "" && !bears(r, token):
 			w.Header().Set("WWW-Authenticate", "Bearer")
-			refuse(w, http.StatusUnauthorized, errors.New("writes need the server's token, as the header Authorization: Bearer TOKEN"))
+			refuse(
+				w,
+				http.StatusUnauthorized,
+				errors.New("writes need the server's token, as the header Authorization: Bearer TOKEN"),
+			)
 			return
 		case token == "" && !private:
-			refuse(w, http.StatusForbidden, errors.New("this server listens beyond loopback and has no token, so it takes no writes"))
+			refuse(
+				w,
+				http.StatusForbidden,
+				errors.New("this server listens beyond loopback and has no token, so it takes no writes"),
+			)
 			return
 		case token == "" && !namesLoopback(r.Host):
 			// A page can point its own name at 127.0.0.1, and is then of the same origin.
-			refuse(w, http.StatusForbidden, errors.New("without a token, writes must be addressed to localhost or a loopback address"))
+			refuse(
+				w,
+				http.StatusForbidden,
+				errors.New("without a token, writes must be addressed to localhost or a loopback address"),
+			)
 			return
 		}
 		if r.URL.Path != "/healthz" {
@@ -105,7 +126,8 @@ func (t *Table) handler(listening net.Addr, token string) http.Handler {
 
 func bears(r *http.Request, token string) bool {
 	scheme, given, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	a, b := sha256.Sum256([]byte(given)), sha256.Sum256([]byte(token)) // of one length
+	a := sha256.Sum256([]byte(given))
+	b := sha256.Sum256([]byte(token)) // of one length
 	return strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare(a[:], b[:]) == 1
 }
 

@@ -104,7 +104,8 @@ func (t *Table) Watch(ctx context.Context, live *capture.Live) error {
 		return errNotMade
 	}
 	t.locked(func() {
-		t.source, t.now = source{status: capturing, lost: live.Lost}, time.Now().UnixNano()
+		t.source = source{status: capturing, lost: live.Lost}
+		t.now = time.Now().UnixNano()
 		t.began = t.now
 	})
 	swept, state := time.Now(), capturing
@@ -133,7 +134,9 @@ func (t *Table) Watch(ctx context.Context, live *capture.Live) error {
 		if changed || time.Since(swept) >= tick {
 			swept = time.Now()
 			t.locked(func() {
-				t.source.status, t.source.counts, t.now = state, live.Counts(), swept.UnixNano()
+				t.source.status = state
+				t.source.counts = live.Counts()
+				t.now = swept.UnixNano()
 				t.sweep(t.now - int64(tick))
 			})
 		}

@@ -57,12 +57,17 @@ func write(ctx context.Context, path string, fill func(io.Writer) error) error {
 			return errors.Join(buffered(file, fill), file.Close())
 		}
 		file.Close()
-		if path, err = filepath.EvalSymlinks(path); err != nil {
+		path, err = filepath.EvalSymlinks(path)
+		if err != nil {
 			return err
 		}
 	}
 
-	file, err := os.OpenFile(filepath.Join(filepath.Dir(path), ".tracekit-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	file, err := os.OpenFile(
+		filepath.Join(filepath.Dir(path), ".tracekit-"+rand.Text()),
+		os.O_WRONLY|os.O_CREATE|os.O_EXCL,
+		0o666,
+	)
 	if err != nil {
 		return err
 	}

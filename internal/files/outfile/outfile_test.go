@@ -40,7 +40,8 @@ func TestWholeOrNotAtAll(t *testing.T) {
 		}
 	}
 	err := outfile.Write(t.Context(), filepath.Join(dir, "no", "out"), nil)
-	if err == nil || !strings.Contains(err.Error(), filepath.Join("no", "out")) || strings.Contains(err.Error(), ".tracekit") {
+	if err == nil || !strings.Contains(err.Error(), filepath.Join("no", "out")) ||
+		strings.Contains(err.Error(), ".tracekit") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -49,7 +50,8 @@ func TestCheckAgreesWithWrite(t *testing.T) {
 	folder := t.TempDir()
 	for _, name := range []string{"new", "new", "missing/new", "new/new", "."} {
 		path := filepath.Join(folder, name)
-		checked, written := outfile.Check(path), outfile.Write(t.Context(), path, func(io.Writer) error { return nil })
+		checked := outfile.Check(path)
+		written := outfile.Write(t.Context(), path, func(io.Writer) error { return nil })
 		if (checked == nil) != (written == nil) {
 			t.Errorf("%s: Check gives %v, and Write %v", name, checked, written)
 		}

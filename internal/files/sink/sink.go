@@ -23,7 +23,8 @@ func Extensions(path string) (format, compression string) {
 		path = strings.TrimSuffix(path, extension)
 		return strings.ToLower(strings.TrimPrefix(extension, "."))
 	}
-	if format = last(); slices.Contains([]string{"gz", "bz2", "xz", "zst", "lz4"}, format) {
+	format = last()
+	if slices.Contains([]string{"gz", "bz2", "xz", "zst", "lz4"}, format) {
 		compression, format = format, last()
 	}
 	switch format {

@@ -44,22 +44,29 @@ func (w *watcher) Read(p []byte) (int, error) {
 		return n, err
 	}
 	if w.seen == nil {
-		w.seed, w.seen = maphash.MakeSeed(), map[uint64]bool{}
+		w.seed = maphash.MakeSeed()
+		w.seen = map[uint64]bool{}
 	}
 	for rest := p[:n]; len(rest) > 0; {
 		take := min(len(rest), blockSize-len(w.block))
-		if w.block, rest = append(w.block, rest[:take]...), rest[take:]; len(w.block) == blockSize {
+		w.block = append(w.block, rest[:take]...)
+		rest = rest[take:]
+		if len(w.block) == blockSize {
 			// Starting at a line, stretches of a repeating text are soon the same.
 			start := bytes.IndexByte(w.block[:blockSize/2], '\n') + 1
 			hash := maphash.Bytes(w.seed, w.block[start:start+blockSize/2])
-			if w.blocks++; w.seen[hash] {
+			w.blocks++
+			if w.seen[hash] {
 				w.repeats++
 			}
 			w.seen[hash], w.block = true, w.block[:0]
 		}
 	}
 	if w.repeats > mostRepeats && w.repeats > w.blocks/10*9 {
-		w.failure = fmt.Errorf("the file unpacks to over %d MiB of the same content again and again, as a decompression bomb does; check that this is the right file", w.bytes>>20)
+		w.failure = fmt.Errorf(
+			"the file unpacks to over %d MiB of the same content again and again, as a decompression bomb does; check that this is the right file",
+			w.bytes>>20,
+		)
 		return 0, w.failure
 	}
 	return n, err

@@ -27,7 +27,7 @@ type Header struct {
 }
 
 // Header returns the header to write.
-func (f Format) Header() Header { return Header{f.Name, f.Version} }
+func (f Format) Header() Header { return Header{Format: f.Name, Version: f.Version} }
 
 // Write encodes content, which begins with the format's header. It refuses what Read would.
 func Write[T any](w io.Writer, f Format, content T) error {
@@ -63,7 +63,12 @@ func Read[T any](r io.Reader, f Format) (T, error) {
 	case h.Format != f.Name:
 		return content, fmt.Errorf("this is not a %s: it lacks \"format\": %q", f.Noun, f.Name)
 	case h.Version > f.Version:
-		return content, fmt.Errorf("the %s has version %d, and this release reads up to %d; use a newer tracekit", f.Noun, h.Version, f.Version)
+		return content, fmt.Errorf(
+			"the %s has version %d, and this release reads up to %d; use a newer tracekit",
+			f.Noun,
+			h.Version,
+			f.Version,
+		)
 	case h.Version < 1:
 		return content, fmt.Errorf("the %s is damaged: its version is not a whole number from 1 up", f.Noun)
 	}

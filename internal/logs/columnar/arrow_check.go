@@ -123,7 +123,9 @@ func (c *checker) message(r *io.SectionReader, at int64) (int64, error) {
 		return 0, err
 	}
 	message := root(b)
-	header, body, plausible := message.child(messageHeader), message.GetInt64Slot(slot(messageBody), 0), false
+	header := message.child(messageHeader)
+	body := message.GetInt64Slot(slot(messageBody), 0)
+	plausible := false
 	switch message.GetByteSlot(slot(messageType), 0) {
 	case schemaMessage:
 		plausible = c.plausibleSchema(header)
@@ -133,7 +135,8 @@ func (c *checker) message(r *io.SectionReader, at int64) (int64, error) {
 		plausible = plausibleBatch(header, c.views)
 		c.rows += min(max(header.GetInt64Slot(slot(batchRowCount), 0), 0), math.MaxInt32)
 	}
-	if at += 8 + length; !plausible || body < 0 || body > r.Size()-at {
+	at += 8 + length
+	if !plausible || body < 0 || body > r.Size()-at {
 		return 0, errCounts
 	}
 	return at + body, nil
@@ -143,12 +146,14 @@ func (c *checker) plausibleSchema(schema flat) bool {
 	room := len(schema.Bytes) / 4 // each entry of a list takes four bytes
 	var walk func(t flat, fields, metadata, depth int) bool
 	walk = func(t flat, fields, metadata, depth int) bool {
-		if room -= t.length(fields) + t.length(metadata); room < 0 || depth > 64 {
+		room -= t.length(fields) + t.length(metadata)
+		if room < 0 || depth > 64 {
 			return false
 		}
 		for i := range t.length(fields) {
 			field := t.follow(t.entry(fields, i, 4))
-			if kind := field.GetByteSlot(slot(fieldType), 0); (kind == binaryView || kind == textView) && field.offset(fieldDictionary) == 0 {
+			if kind := field.GetByteSlot(slot(fieldType), 0); (kind == binaryView || kind == textView) &&
+				field.offset(fieldDictionary) == 0 {
 				c.views++
 			}
 			if !walk(field, fieldChildren, fieldMetadata, depth+1) {

@@ -32,11 +32,16 @@ func (f *File) openArrow(r *io.SectionReader) error {
 	var c checker
 	switch string(head[:4]) {
 	case "FEA1":
-		return refusal{errors.New("this is a Feather file of version 1, which is not Arrow; save it again with a current pyarrow or R")}
+		return refusal{
+			errors.New(
+				"this is a Feather file of version 1, which is not Arrow; save it again with a current pyarrow or R",
+			),
+		}
 	case streamMagic:
 		in, err = f.openStream(r, &c)
 	default:
-		if err = c.file(r); err == nil {
+		err = c.file(r)
+		if err == nil {
 			in, err = ipc.NewFileReader(r, ipc.WithAllocator(f.allocator()))
 		}
 	}
@@ -47,7 +52,8 @@ func (f *File) openArrow(r *io.SectionReader) error {
 	for _, field := range schema.Fields() {
 		f.Names = append(f.Names, field.Name)
 	}
-	f.Rows, f.Metadata = c.rows, schema.Metadata().ToMap()
+	f.Rows = c.rows
+	f.Metadata = schema.Metadata().ToMap()
 	f.noteZone(schema)
 	f.batches = func(wanted []int, yield func(int, []vector) error) error {
 		for {
@@ -59,7 +65,8 @@ func (f *File) openArrow(r *io.SectionReader) error {
 			}
 			columns := make([]vector, len(wanted))
 			for k, i := range wanted {
-				if columns[k] = arrowVector(record.Column(i)); columns[k] == nil {
+				columns[k] = arrowVector(record.Column(i))
+				if columns[k] == nil {
 					return refuse(badType, f.Names[i], record.Column(i).DataType())
 				}
 			}
@@ -145,7 +152,8 @@ func arrowValues(a arrow.Array) vector {
 		scale := a.DataType().(*arrow.Decimal128Type).Scale
 		return func(i int) Value { return Number(a.Value(i).ToFloat64(scale)) }
 	case *array.Timestamp:
-		t, kind := a.DataType().(*arrow.TimestampType), Timestamp
+		t := a.DataType().(*arrow.TimestampType)
+		kind := Timestamp
 		if t.TimeZone == "" {
 			kind = LocalTime
 		}

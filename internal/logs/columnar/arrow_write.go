@@ -19,14 +19,19 @@ type arrowEncoder struct {
 }
 
 func newArrow(w io.WriteSeeker, columns []Column, pairs []Pair) (encoder, error) {
-	types := map[Kind]arrow.DataType{Text: arrow.BinaryTypes.String, Integer: arrow.PrimitiveTypes.Int64, Float: arrow.PrimitiveTypes.Float64}
+	types := map[Kind]arrow.DataType{
+		Text:    arrow.BinaryTypes.String,
+		Integer: arrow.PrimitiveTypes.Int64,
+		Float:   arrow.PrimitiveTypes.Float64,
+	}
 	var fields []arrow.Field
 	for _, c := range columns {
 		fields = append(fields, arrow.Field{Name: c.Name, Type: types[c.Kind], Nullable: true})
 	}
 	var keys, values []string
 	for _, pair := range pairs {
-		keys, values = append(keys, pair.Key), append(values, pair.Value)
+		keys = append(keys, pair.Key)
+		values = append(values, pair.Value)
 	}
 	meta := arrow.NewMetadata(keys, values)
 	schema := arrow.NewSchema(fields, &meta)
@@ -50,7 +55,8 @@ func (e *arrowEncoder) row(values []Value) error {
 			column.Append(v.Float)
 		}
 	}
-	if e.rows++; e.rows < batchRows {
+	e.rows++
+	if e.rows < batchRows {
 		return nil
 	}
 	defer e.batch.Reserve(batchRows)

@@ -31,13 +31,15 @@ func (c *checkedPages) Next() bool {
 }
 
 func (c *checkedPages) whole(page file.Page) bool {
-	data, count := page.Data(), int(page.NumValues())
+	data := page.Data()
+	count := int(page.NumValues())
 	var levels []byte
 	switch page := page.(type) {
 	case *file.DictionaryPage:
 		return count <= len(data)
 	case *file.DataPageV2:
-		levels, data = data[:page.DefinitionLevelByteLen()], data[page.DefinitionLevelByteLen():]
+		levels = data[:page.DefinitionLevelByteLen()]
+		data = data[page.DefinitionLevelByteLen():]
 	case *file.DataPageV1:
 		if c.optional > 0 {
 			if page.DefinitionLevelEncoding() != parquet.Encodings.RLE {
@@ -49,7 +51,8 @@ func (c *checkedPages) whole(page file.Page) bool {
 	if c.optional > 0 {
 		return runsHold(levels, bits.Len16(uint16(c.optional)), count)
 	}
-	if e := parquet.Encoding(page.Encoding()); count > 0 && (e == parquet.Encodings.RLEDict || e == parquet.Encodings.PlainDict) {
+	if e := parquet.Encoding(page.Encoding()); count > 0 &&
+		(e == parquet.Encodings.RLEDict || e == parquet.Encodings.PlainDict) {
 		return runsHold(data[1:], int(data[0]), count)
 	}
 	return true

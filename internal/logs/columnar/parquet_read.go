@@ -39,7 +39,7 @@ func (f *File) openParquet(r *io.SectionReader) error {
 	if err != nil {
 		return err
 	}
-	p := parquetFile{f, in, map[string]arrow.TimeUnit{}}
+	p := parquetFile{File: f, in: in, durations: map[string]arrow.TimeUnit{}}
 	meta := in.MetaData()
 	for i := range meta.Schema.NumColumns() {
 		f.Names = append(f.Names, meta.Schema.Column(i).Path())
@@ -75,7 +75,8 @@ func (p parquetFile) readArrowSchema(encoded string) error {
 }
 
 func (p parquetFile) batches(wanted []int, yield func(int, []vector) error) error {
-	stretches, columns := make([][]Value, len(wanted)), make([]vector, len(wanted))
+	stretches := make([][]Value, len(wanted))
+	columns := make([]vector, len(wanted))
 	for k := range wanted {
 		stretches[k] = make([]Value, stretchRows)
 		columns[k] = func(i int) Value { return stretches[k][i] }
@@ -83,13 +84,15 @@ func (p parquetFile) batches(wanted []int, yield func(int, []vector) error) erro
 	var total int64
 	for g := range p.in.NumRowGroups() {
 		group := p.in.RowGroup(g)
-		if total += group.NumRows(); group.NumRows() == 0 {
+		total += group.NumRows()
+		if group.NumRows() == 0 {
 			continue
 		}
 		decoders := make([]decoder, len(wanted))
 		for k, i := range wanted {
 			var err error
-			if decoders[k], err = p.decoder(group, i); err != nil {
+			decoders[k], err = p.decoder(group, i)
+			if err != nil {
 				return err
 			}
 		}
@@ -127,11 +130,19 @@ func (p parquetFile) decoder(group *file.RowGroupReader, i int) (decoder, error)
 		return nil, err
 	}
 	if codec := chunk.Compression(); codec == lz4Raw || codec == compress.Codecs.Lz4 || codec == compress.Codecs.Lzo {
-		return nil, refuse("column %q is compressed with %s, which cannot be read; save the file with snappy, zstd or gzip", p.Names[i], codec)
+		return nil, refuse(
+			"column %q is compressed with %s, which cannot be read; save the file with snappy, zstd or gzip",
+			p.Names[i],
+			codec,
+		)
 	}
 	for _, encoding := range chunk.Encodings() {
 		if encoding == byteStreamSplit {
-			return nil, refuse("column %q has the encoding %s, which cannot be read; save the file without it", p.Names[i], encoding)
+			return nil, refuse(
+				"column %q has the encoding %s, which cannot be read; save the file without it",
+				p.Names[i],
+				encoding,
+			)
 		}
 	}
 	if column.MaxRepetitionLevel() > 0 {
@@ -149,7 +160,11 @@ func (p parquetFile) decoder(group *file.RowGroupReader, i int) (decoder, error)
 	case *file.Int64ColumnChunkReader:
 		return decode(in, in.ReadBatch, p.integerValues(column)), nil
 	case *file.Int96ColumnChunkReader: // the timestamps of Spark, which are in UTC
-		return decode(in, in.ReadBatch, func(t parquet.Int96) Value { return ticks(Timestamp, t.ToTime().UnixMicro(), 1e6) }), nil
+		return decode(
+			in,
+			in.ReadBatch,
+			func(t parquet.Int96) Value { return ticks(Timestamp, t.ToTime().UnixMicro(), 1e6) },
+		), nil
 	case *file.Float32ColumnChunkReader:
 		return decode(in, in.ReadBatch, func(v float32) Value { return Number(float64(v)) }), nil
 	case *file.Float64ColumnChunkReader:
@@ -161,14 +176,23 @@ func (p parquetFile) decoder(group *file.RowGroupReader, i int) (decoder, error)
 		return decode(in, in.ReadBatch, func(b parquet.ByteArray) Value { return String(string(b)) }), nil
 	case *file.FixedLenByteArrayColumnChunkReader:
 		if t, ok := column.LogicalType().(*schema.DecimalLogicalType); ok {
-			return decode(in, in.ReadBatch, func(b parquet.FixedLenByteArray) Value { return decimal(b, t.Scale()) }), nil
+			return decode(
+				in,
+				in.ReadBatch,
+				func(b parquet.FixedLenByteArray) Value { return decimal(b, t.Scale()) },
+			), nil
 		}
 	}
 	return nil, refuse(badType, p.Names[i], column.PhysicalType())
 }
 
-func decode[T any](in file.ColumnChunkReader, read func(int64, []T, []int16, []int16) (int64, int, error), value func(T) Value) decoder {
-	stored, levels := make([]T, stretchRows), make([]int16, stretchRows)
+func decode[T any](
+	in file.ColumnChunkReader,
+	read func(int64, []T, []int16, []int16) (int64, int, error),
+	value func(T) Value,
+) decoder {
+	stored := make([]T, stretchRows)
+	levels := make([]int16, stretchRows)
 	defined := in.Descriptor().MaxDefinitionLevel()
 	return func(values []Value) error {
 		rows, _, err := read(int64(len(values)), stored, levels, nil)
@@ -180,7 +204,8 @@ func decode[T any](in file.ColumnChunkReader, read func(int64, []T, []int16, []i
 		}
 		next := stored
 		for i := range values {
-			if values[i] = (Value{}); levels[i] == defined {
+			values[i] = (Value{})
+			if levels[i] == defined {
 				values[i], next = value(next[0]), next[1:]
 			}
 		}
@@ -190,7 +215,11 @@ func decode[T any](in file.ColumnChunkReader, read func(int64, []T, []int16, []i
 
 // integerValues returns what the integers of a column stand for.
 func (p parquetFile) integerValues(column *schema.Column) func(int64) Value {
-	perSecond := map[schema.TimeUnitType]int64{schema.TimeUnitMillis: 1e3, schema.TimeUnitMicros: 1e6, schema.TimeUnitNanos: 1e9}
+	perSecond := map[schema.TimeUnitType]int64{
+		schema.TimeUnitMillis: 1e3,
+		schema.TimeUnitMicros: 1e6,
+		schema.TimeUnitNanos:  1e9,
+	}
 	counting := func(kind Kind, perSecond int64) func(int64) Value {
 		return func(n int64) Value { return ticks(kind, n, perSecond) }
 	}

@@ -35,7 +35,8 @@ func newParquet(w io.Writer, columns []Column, pairs []Pair) (encoder, error) {
 		physical := parquet.Types.Double
 		switch c.Kind {
 		case Text:
-			logical, physical = schema.StringLogicalType{}, parquet.Types.ByteArray
+			logical = schema.StringLogicalType{}
+			physical = parquet.Types.ByteArray
 		case Integer:
 			physical = parquet.Types.Int64
 		}
@@ -61,12 +62,14 @@ func newParquet(w io.Writer, columns []Column, pairs []Pair) (encoder, error) {
 		// In pages of version 1, it takes time with the square of the runs of nulls.
 		parquet.WithDataPageVersion(parquet.DataPageV2))
 	out := file.NewParquetWriter(w, root, file.WithWriterProps(properties), file.WithWriteMetadata(meta))
-	return &parquetEncoder{out, make([]parquetBuffer, len(columns))}, nil
+	return &parquetEncoder{out: out, columns: make([]parquetBuffer, len(columns))}, nil
 }
 
 func (e *parquetEncoder) row(values []Value) error {
 	for i := range values {
-		c, v, defined := &e.columns[i], &values[i], int16(1)
+		c := &e.columns[i]
+		v := &values[i]
+		defined := int16(1)
 		switch v.Kind {
 		case Null:
 			defined = 0
@@ -101,10 +104,17 @@ func (e *parquetEncoder) flush() error {
 		case *file.Float64ColumnChunkWriter:
 			_, err = chunk.WriteBatch(c.floats, c.defined, nil)
 		}
-		if err = errors.Join(err, chunk.Close()); err != nil {
+		err = errors.Join(err, chunk.Close())
+		if err != nil {
 			return err
 		}
-		e.columns[i] = parquetBuffer{c.defined[:0], c.integers[:0], c.floats[:0], c.texts[:0], c.bytes[:0]}
+		e.columns[i] = parquetBuffer{
+			defined:  c.defined[:0],
+			integers: c.integers[:0],
+			floats:   c.floats[:0],
+			texts:    c.texts[:0],
+			bytes:    c.bytes[:0],
+		}
 	}
 	return group.Close()
 }

@@ -75,7 +75,13 @@ func (f *File) explain(err *error) {
 // checkDensity refuses more rows than a file of this size could tell apart.
 func (f *File) checkDensity(rows int64) error {
 	if rows > 2_000_000 && rows > 100*f.size {
-		return refusal{fmt.Errorf("the file claims %d rows in %d bytes, so it is damaged or a decompression bomb; check that this is the right file", rows, f.size)}
+		return refusal{
+			fmt.Errorf(
+				"the file claims %d rows in %d bytes, so it is damaged or a decompression bomb; check that this is the right file",
+				rows,
+				f.size,
+			),
+		}
 	}
 	return nil
 }
@@ -84,7 +90,8 @@ func (f *File) checkDensity(rows int64) error {
 // indexes. The row and its texts are valid only during the call.
 func (f *File) Scan(ctx context.Context, wanted []int, visit func(row []Value) error) (err error) {
 	defer f.explain(&err)
-	row, total := make([]Value, len(f.Names)), int64(0)
+	row := make([]Value, len(f.Names))
+	total := int64(0)
 	return f.batches(wanted, func(rows int, columns []vector) error {
 		total += int64(rows)
 		if err := f.checkDensity(max(total, f.Rows)); err != nil {
@@ -121,12 +128,14 @@ type allocator struct {
 }
 
 func (f *File) allocator() allocator {
-	return allocator{memory.NewGoAllocator(), int(min(64<<20+1000*f.size, 2<<30+f.size))}
+	return allocator{GoAllocator: memory.NewGoAllocator(), limit: int(min(64<<20+1000*f.size, 2<<30+f.size))}
 }
 
 func (a allocator) check(size int) {
 	if size > a.limit {
-		panic(fmt.Sprintf("it asks for a buffer of %d bytes", size)) //nolint:forbidigo // an Allocator has no other way to fail; File.explain recovers
+		panic(
+			fmt.Sprintf("it asks for a buffer of %d bytes", size),
+		) //nolint:forbidigo // an Allocator has no other way to fail; File.explain recovers
 	}
 }
 

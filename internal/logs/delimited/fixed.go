@@ -44,7 +44,10 @@ func (r ruler) cut(line string, cells []string) ([]string, bool) {
 	if !fits(r, []byte(line)) && utf8.RuneCountInString(line) != len(line) && len(line) < 8*r.width() {
 		if letters := []rune(line); fits(r, letters) {
 			for _, c := range r {
-				cells = append(cells, strings.TrimSpace(string(letters[min(c[0], len(letters)):min(c[1], len(letters))])))
+				cells = append(
+					cells,
+					strings.TrimSpace(string(letters[min(c[0], len(letters)):min(c[1], len(letters))])),
+				)
 			}
 			return cells, true
 		}
@@ -77,21 +80,24 @@ func (r *reader) splitFixed(line string, text *intake.Text) error {
 	// A line break in a name takes one place of its column.
 	for len(line) < r.ruler.width() {
 		next, more := text.Peek()
-		if !more || len(line)+1+len(strings.TrimRight(next, " ")) > r.ruler.width() || !r.layout.Free(r.ruler.at(len(line))) {
+		if !more || len(line)+1+len(strings.TrimRight(next, " ")) > r.ruler.width() ||
+			!r.layout.Free(r.ruler.at(len(line))) {
 			break
 		}
 		line += "\n" + strings.TrimLeft(text.Take(), "\r\n")
 	}
 	line = strings.TrimRight(unwrap(strings.TrimRight(line, " ")), " ")
 	var fits bool
-	if r.cells, fits = r.ruler.cut(line, r.cells[:0]); !fits {
+	r.cells, fits = r.ruler.cut(line, r.cells[:0])
+	if !fits {
 		return errors.New("it does not keep to the columns of the dashed line")
 	}
 	// A value ends where its column does, unless the column's name does not.
 	i := r.ruler.at(len(line) - 1)
 	end := r.ruler[i][1]
 	ragged := len(line) < end && end <= len(r.header) && r.header[end-1] != ' '
-	if ragged || i < len(r.ruler)-1 && (text.Unended() || !r.layout.Plausible(i+1, "") || r.layout.Cut("")) && !r.isStep() {
+	if ragged ||
+		i < len(r.ruler)-1 && (text.Unended() || !r.layout.Plausible(i+1, "") || r.layout.Cut("")) && !r.isStep() {
 		return fmt.Errorf("%w, in column %s", intake.ErrShort, lines.Quote(r.layout.Header[i]))
 	}
 	return nil

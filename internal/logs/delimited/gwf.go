@@ -31,14 +31,16 @@ func ReadGWF(rows *jobtable.Reader, in io.Reader) error {
 		if isComment(line) || isEmptyRow(line) {
 			return nil
 		}
-		if cells = splitPlain(line, '\t', cells[:0]); len(cells) < GWFFields {
+		cells = splitPlain(line, '\t', cells[:0])
+		if len(cells) < GWFFields {
 			cells = splitPlain(line, ' ', cells[:0])
 		}
 		if !started && (len(cells) < 2 || !strings.ContainsAny(cells[1], "0123456789")) {
 			log.Count(job.Title, text.Line)
 			return nil
 		}
-		if started = true; len(cells) < GWFFields {
+		started = true
+		if len(cells) < GWFFields {
 			return fmt.Errorf("%w, with %d of GWF's %d fields", intake.ErrShort, len(cells), GWFFields)
 		}
 		for i := range values {

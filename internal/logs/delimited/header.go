@@ -34,11 +34,13 @@ func FindHeader(lines []string, chosen map[string]string) (best Header, found bo
 			next = lines[i+1]
 		}
 		h := parseHeader(line, next, chosen)
-		if h.Index = i; h.beats(best) {
+		h.Index = i
+		if h.beats(best) {
 			best = h
 		}
 		if !isComment(line) && !isEmptyRow(line) {
-			if titles++; titles > maxTitleLines || best.Submit && best.Known > 2 {
+			titles++
+			if titles > maxTitleLines || best.Submit && best.Known > 2 {
 				break
 			}
 		}
@@ -63,7 +65,8 @@ func parseHeader(line, next string, chosen map[string]string) (best Header) {
 			names[i] = strings.Trim(names[i], " \t\"\u00a0")
 		}
 		h := Header{Names: names, Dialect: d}
-		if h.Known, h.Submit = jobtable.Score(names, chosen); h.beats(best) {
+		h.Known, h.Submit = jobtable.Score(names, chosen)
+		if h.beats(best) {
 			best = h
 		}
 	}
@@ -72,7 +75,8 @@ func parseHeader(line, next string, chosen map[string]string) (best Header) {
 	}
 	if columns := parseRuler(next); len(columns) > 1 {
 		names, _ := columns.cut(line, nil)
-		if try(names, jobtable.Dialect{Sacct: true, Fixed: true}); best.Known > 0 {
+		try(names, jobtable.Dialect{Sacct: true, Fixed: true})
+		if best.Known > 0 {
 			return best
 		}
 	}
@@ -85,7 +89,8 @@ func parseHeader(line, next string, chosen map[string]string) (best Header) {
 		try(strings.Split(bare, "|"), jobtable.Dialect{Delimiter: '|'})
 	}
 	// Words make a header only if the line below has as many.
-	if words := strings.Fields(strings.TrimPrefix(line, "#")); best.Known == 0 && len(words) == len(strings.Fields(next)) {
+	if words := strings.Fields(strings.TrimPrefix(line, "#")); best.Known == 0 &&
+		len(words) == len(strings.Fields(next)) {
 		if known, _ := jobtable.Score(words, chosen); known > 0 {
 			try(words, jobtable.Dialect{Delimiter: ' '})
 		}

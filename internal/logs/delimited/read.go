@@ -56,22 +56,35 @@ func Read(rows *jobtable.Reader, in io.Reader, h Header) (format string, err err
 
 func (r *reader) start(h Header, line string, text *intake.Text) (err error) {
 	if len(line) > maxHeader {
-		return r.log.FatalAt(text.Line, fmt.Errorf("the header is longer than the limit of %d MiB; check that this is the right file", maxHeader>>20))
+		return r.log.FatalAt(
+			text.Line,
+			fmt.Errorf(
+				"the header is longer than the limit of %d MiB; check that this is the right file",
+				maxHeader>>20,
+			),
+		)
 	}
-	if r.ruler = nil; h.Fixed {
+	r.ruler = nil
+	if h.Fixed {
 		next, _ := text.Peek()
-		if r.ruler = parseRuler(next); len(r.ruler) < len(h.Names) {
-			return r.log.FatalAt(text.Line, errors.New("the dashed line below the header is damaged; export the log again"))
+		r.ruler = parseRuler(next)
+		if len(r.ruler) < len(h.Names) {
+			return r.log.FatalAt(
+				text.Line,
+				errors.New("the dashed line below the header is damaged; export the log again"),
+			)
 		}
 		r.ruler = r.ruler[:len(h.Names)]
 		text.Take()
 	}
 	if !h.Fixed && len(line) > 1<<10 { // recognition may have seen only its start
-		if whole := parseHeader(line, "", r.log.Columns); len(whole.Names) > len(h.Names) && whole.Delimiter == h.Delimiter {
+		if whole := parseHeader(line, "", r.log.Columns); len(whole.Names) > len(h.Names) &&
+			whole.Delimiter == h.Delimiter {
 			h.Names = whole.Names
 		}
 	}
-	r.header, r.quoted = line, strings.Contains(unwrap(line), `"`)
+	r.header = line
+	r.quoted = strings.Contains(unwrap(line), `"`)
 	r.layout, err = r.rows.Layout(h.Names, h.Dialect)
 	return err
 }
@@ -127,7 +140,8 @@ func (r *reader) row(line string, text *intake.Text) error {
 	for _, cell := range r.cells[:len(r.layout.Header)] {
 		r.values = append(r.values, columnar.String(cell))
 	}
-	if err = r.rows.Add(r.layout, text.Line, r.values); err == nil {
+	err = r.rows.Add(r.layout, text.Line, r.values)
+	if err == nil {
 		text.Record()
 	}
 	return err
@@ -162,10 +176,12 @@ func (r *reader) count() error {
 const maxRecordLines = 1000
 
 func (r *reader) splitCSV(line string, text *intake.Text) error {
-	delimiter, want := r.layout.Delimiter, len(r.layout.Header)
+	delimiter := r.layout.Delimiter
+	want := len(r.layout.Header)
 	// A lone quote in a row that is otherwise whole opens nothing, if the next is whole too.
 	whole := func(line string) bool { return strings.Count(line, string(delimiter)) == want-1 }
-	if next, more := text.Peek(); strings.Contains(line, `"`) && endsInQuotes(line, delimiter, false) && (!whole(line) || more && !whole(next)) {
+	if next, more := text.Peek(); strings.Contains(line, `"`) && endsInQuotes(line, delimiter, false) &&
+		(!whole(line) || more && !whole(next)) {
 		var record strings.Builder
 		record.WriteString(line)
 		for n, open := 0, true; open; n++ {
@@ -179,8 +195,12 @@ func (r *reader) splitCSV(line string, text *intake.Text) error {
 			open = endsInQuotes(rest, delimiter, true)
 		}
 		line = record.String()
-		if r.cells = r.splitter.split(line, delimiter, want, r.cells[:0]); len(r.cells) != want || r.swallowsRows() {
-			return r.log.FatalAt(text.Line, errors.New("a quote is opened and not closed within the row; close or remove it"))
+		r.cells = r.splitter.split(line, delimiter, want, r.cells[:0])
+		if len(r.cells) != want || r.swallowsRows() {
+			return r.log.FatalAt(
+				text.Line,
+				errors.New("a quote is opened and not closed within the row; close or remove it"),
+			)
 		}
 		return nil
 	}
@@ -194,7 +214,8 @@ func (r *reader) swallowsRows() bool {
 	for _, cell := range r.cells {
 		if strings.ContainsAny(cell, "\r\n") && len(r.cells) > 3 {
 			first, _, _ := strings.Cut(cell, "\n")
-			if n := strings.Count(cell, string(r.layout.Delimiter)); n > 0 && n%(len(r.cells)-1) == 0 && strings.ContainsAny(first, "0123456789") {
+			if n := strings.Count(cell, string(r.layout.Delimiter)); n > 0 && n%(len(r.cells)-1) == 0 &&
+				strings.ContainsAny(first, "0123456789") {
 				return true
 			}
 		}

@@ -19,9 +19,15 @@ func (r *reader) splitSacct(line string, text *intake.Text) error {
 		line += text.Take()
 		r.cells = splitPlain(line, r.layout.Delimiter, r.cells[:0])
 		if len(r.cells) >= 2*len(r.layout.Header)-1 {
-			return r.log.FatalAt(text.Line, errors.New("this row and the next cannot be told apart; export the log without JobName and other free texts"))
+			return r.log.FatalAt(
+				text.Line,
+				errors.New(
+					"this row and the next cannot be told apart; export the log without JobName and other free texts",
+				),
+			)
 		}
-		if err = r.count(); err == nil && regroup(r.layout, r.cells) == nil {
+		err = r.count()
+		if err == nil && regroup(r.layout, r.cells) == nil {
 			err = errors.New("it does not fit the header's columns")
 		}
 	}
@@ -38,7 +44,8 @@ func (r *reader) pieces(line string, cells []string) []string {
 // continues reports whether next is the rest of a free text in the row so far, whose
 // count of cells gave err. Taking a row for that would lose a job, so in doubt it is not.
 func (r *reader) continues(err error, next string) bool {
-	columns, free := len(r.layout.Header), false
+	columns := len(r.layout.Header)
+	free := false
 	for i := range min(len(r.cells), columns) {
 		free = free || r.layout.Free(i)
 	}
@@ -78,7 +85,8 @@ func (r *reader) startsRow(line string, pieces []string) bool {
 }
 
 func (r *reader) cellsFit(pieces []string) bool {
-	return regroup(r.layout, pieces) != nil || pieces[len(pieces)-1] == "" && regroup(r.layout, pieces[:len(pieces)-1]) != nil
+	return regroup(r.layout, pieces) != nil ||
+		pieces[len(pieces)-1] == "" && regroup(r.layout, pieces[:len(pieces)-1]) != nil
 }
 
 // maxExtra is the most delimiters that may stand inside the cells of a row of sacct.
@@ -108,7 +116,8 @@ func regroup(l *jobtable.Layout, pieces []string) []string {
 		}
 		for ; take >= 0; take-- {
 			if mine := pieces[i+used : i+used+take+1]; l.Plausible(i, mine[0]) && fit(i+1, used+take) {
-				if cells[i] = strings.Join(mine, string(l.Delimiter)); take == 0 || l.MayJoin(i, cells[i]) {
+				cells[i] = strings.Join(mine, string(l.Delimiter))
+				if take == 0 || l.MayJoin(i, cells[i]) {
 					return true
 				}
 			}

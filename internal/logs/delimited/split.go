@@ -30,7 +30,9 @@ func (s *splitter) split(record string, delimiter rune, want int, cells []string
 		s.text.Reset(record)
 		s.buffer.Reset(&s.text)
 		r := csv.NewReader(s.buffer)
-		r.Comma, r.LazyQuotes, r.TrimLeadingSpace = delimiter, lazy, delimiter != '\t'
+		r.Comma = delimiter
+		r.LazyQuotes = lazy
+		r.TrimLeadingSpace = delimiter != '\t'
 		if quoted, err := r.Read(); err == nil && (!lazy || len(quoted) == want) {
 			return append(cells, quoted...)
 		}
@@ -44,7 +46,8 @@ const maxCells = jobtable.MaxColumns + maxExtra + 1
 func splitPlain(record string, delimiter rune, cells []string) []string {
 	if delimiter == ' ' {
 		for word := range strings.FieldsSeq(record) {
-			if cells = append(cells, word); len(cells) == maxCells {
+			cells = append(cells, word)
+			if len(cells) == maxCells {
 				break
 			}
 		}
@@ -53,7 +56,8 @@ func splitPlain(record string, delimiter rune, cells []string) []string {
 	start := 0
 	for i := 0; i < len(record) && len(cells) < maxCells; i++ {
 		if record[i] == byte(delimiter) {
-			cells, start = append(cells, record[start:i]), i+1
+			cells = append(cells, record[start:i])
+			start = i + 1
 		}
 	}
 	return append(cells, record[start:])

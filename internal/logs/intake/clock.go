@@ -28,7 +28,7 @@ func Unix(seconds int64) Instant {
 	if seconds <= 0 {
 		return Instant{}
 	}
-	return Instant{job.Time(min(seconds, int64(job.MaxTime/job.Second)+1)) * job.Second, UnixClock}
+	return Instant{At: job.Time(min(seconds, int64(job.MaxTime/job.Second)+1)) * job.Second, Clock: UnixClock}
 }
 
 // The instants of a record, in the order in which they happen.
@@ -57,7 +57,8 @@ func (l *Log) resolve(r *Record) [instants]job.Time {
 			r.Fault(job.NoZone)
 		default:
 			var exists bool
-			if early[i], late[i], exists = l.zone.readings(instant.At); !exists {
+			early[i], late[i], exists = l.zone.readings(instant.At)
+			if !exists {
 				r.Fault(job.ClockChange)
 			}
 		}
@@ -74,11 +75,14 @@ func (l *Log) resolve(r *Record) [instants]job.Time {
 			}
 			switch n := r.contradictions(at); {
 			case least < 0 || n < least:
-				best, least, doubt = at, n, false
+				best = at
+				least = n
+				doubt = false
 			case n == least && at != best:
 				doubt = true
 				// A little disorder is usual; a step back by most of an hour is the clock's.
-				if at[submitted] > best[submitted] && l.lastSubmit > best[submitted]+job.Minute && l.lastSubmit <= at[submitted]+job.Minute {
+				if at[submitted] > best[submitted] && l.lastSubmit > best[submitted]+job.Minute &&
+					l.lastSubmit <= at[submitted]+job.Minute {
 					best = at
 				}
 			}
@@ -104,7 +108,8 @@ func (r *Record) contradictions(at [instants]job.Time) int {
 		last = t
 	}
 	disagrees := func(duration, from, to job.Time) bool {
-		return duration != job.Unknown && from != job.Unknown && to != job.Unknown && max(to-from-duration, duration-to+from) > 10*job.Minute
+		return duration != job.Unknown && from != job.Unknown && to != job.Unknown &&
+			max(to-from-duration, duration-to+from) > 10*job.Minute
 	}
 	if disagrees(r.Run, at[started], at[ended]) {
 		n++
@@ -131,10 +136,13 @@ func (z *zoneCache) readings(wall job.Time) (early, late job.Time, exists bool) 
 		_, seconds := time.UnixMilli(int64(at)).In(z.location).Zone()
 		return job.Time(seconds) * job.Second
 	}
-	before, after := offset(wall-job.Day), offset(wall+2*job.Day)
+	before := offset(wall - job.Day)
+	after := offset(wall + 2*job.Day)
 	early, late = wall-before, wall-after
 	if before == after {
-		z.from, z.to, z.offset = wall, wall+job.Day, before
+		z.from = wall
+		z.to = wall + job.Day
+		z.offset = before
 	}
 	switch holdsBefore, holdsAfter := offset(early) == before, offset(late) == after; {
 	case holdsBefore && holdsAfter:

@@ -51,7 +51,9 @@ func New(options Options) *Log {
 
 // StartFile makes the following lines those of one of several files.
 func (l *Log) StartFile(name string) {
-	l.Joined, l.before, l.origin = true, l.lines, 0
+	l.Joined = true
+	l.before = l.lines
+	l.origin = 0
 	l.Table.Files = append(l.Table.Files, job.File{Name: name, LinesBefore: l.before})
 }
 
@@ -112,7 +114,7 @@ func Fatal(err error) error { return fatal{err} }
 func (l *Log) FatalAt(line int, err error) error {
 	name, line := l.Table.Locate(line)
 	if name != "" {
-		return fatal{&FileError{name, fmt.Errorf("line %d: %w", line, err)}}
+		return fatal{&FileError{Name: name, Err: fmt.Errorf("line %d: %w", line, err)}}
 	}
 	return fatal{fmt.Errorf("line %d: %w", line, err)}
 }
@@ -139,8 +141,9 @@ func (l *Log) Bad(line int, err error) error {
 		return nil
 	}
 	name, line := l.Table.Locate(line)
-	if err = (&job.LineError{Line: line, Err: err}); name != "" {
-		err = &FileError{name, err}
+	err = (&job.LineError{Line: line, Err: err})
+	if name != "" {
+		err = &FileError{Name: name, Err: err}
 	}
 	return fatal{err}
 }
@@ -155,7 +158,8 @@ func (l *Log) Finish() (*job.Table, error) {
 				reasons = append(reasons, fmt.Sprintf("%d × %s", p.Count, p.Kind.Describe()))
 			}
 		}
-		if reasons = append(reasons, t.Notes...); len(reasons) == 0 {
+		reasons = append(reasons, t.Notes...)
+		if len(reasons) == 0 {
 			return nil, fmt.Errorf("%w are recorded here; check the period and the users of the export", job.ErrNoJobs)
 		}
 		return nil, fmt.Errorf("%w are left (%s)", job.ErrNoJobs, strings.Join(reasons, "; "))

@@ -59,13 +59,18 @@ func (r *Record) between(a, b job.Time) job.Time {
 // Add adds the job that r describes.
 func (l *Log) Add(r Record) error {
 	if r.Stage != Ended {
-		r.Run, r.CPUTime, r.End = job.Unknown, job.Unknown, Instant{}
+		r.Run = job.Unknown
+		r.CPUTime = job.Unknown
+		r.End = Instant{}
 	}
 	if r.Stage == NeverStarted {
 		if r.RequestedProcs <= 0 && r.Procs > 0 {
 			r.RequestedProcs = r.Procs
 		}
-		r.Wait, r.Procs, r.Memory, r.Start = job.Unknown, job.Unknown, job.Unknown, Instant{}
+		r.Wait = job.Unknown
+		r.Procs = job.Unknown
+		r.Memory = job.Unknown
+		r.Start = Instant{}
 	}
 	if !l.Eligible {
 		r.Eligible = Instant{}

@@ -26,13 +26,20 @@ func withoutRepeats(t *job.Table) *job.Table {
 			n++
 		}
 		same := keys[:n]
-		if keys = keys[n:]; n == 1 {
+		keys = keys[n:]
+		if n == 1 {
 			continue
 		}
 		slices.SortFunc(same, func(x, y uint64) int {
 			a, b := of(x), of(y)
-			return cmp.Or(cmp.Compare(a.Submit, b.Submit), cmp.Compare(a.User, b.User),
-				cmp.Compare(b.Wait, a.Wait), cmp.Compare(b.Run, a.Run), cmp.Compare(b.Status, a.Status), cmp.Compare(x, y))
+			return cmp.Or(
+				cmp.Compare(a.Submit, b.Submit),
+				cmp.Compare(a.User, b.User),
+				cmp.Compare(b.Wait, a.Wait),
+				cmp.Compare(b.Run, a.Run),
+				cmp.Compare(b.Status, a.Status),
+				cmp.Compare(x, y),
+			)
 		})
 		for k := 1; k < n; k++ {
 			a, b := of(same[k-1]), of(same[k])

@@ -97,7 +97,8 @@ func (f field) String() string {
 func (f field) isInstant() bool { return f == fSubmit || f == fStart || f == fEnd || f == fEligible }
 
 func (f field) isDuration() bool {
-	return f == fWait || f == fRun || f == fCPUTime || f == fRequestedTime || f >= fThinkTime && f <= fMinDelay || f == fTotalCPU
+	return f == fWait || f == fRun || f == fCPUTime || f == fRequestedTime || f >= fThinkTime && f <= fMinDelay ||
+		f == fTotalCPU
 }
 
 func (f field) isName() bool { return f == fID || f >= fUser && f <= fPreceding }
@@ -120,7 +121,7 @@ var aliases = sync.OnceValue(func() map[string][]alias {
 	byName := map[string][]alias{}
 	for f, list := range names {
 		for rank, name := range strings.Fields(list) {
-			byName[Fold(name)] = append(byName[Fold(name)], alias{field(f), rank})
+			byName[Fold(name)] = append(byName[Fold(name)], alias{field: field(f), rank: rank})
 		}
 	}
 	return byName
@@ -141,8 +142,16 @@ var timeUnits = []struct {
 	words   string
 	seconds float64
 }{
-	{"ms milliseconds millis msec", 1e-3}, {"us µs microseconds", 1e-6}, {"ns nanoseconds", 1e-9},
-	{"s sec secs seconds epoch unix ts utc hhmmss", 1}, {"min m mins minutes", 60}, {"h hr hrs hours", 3600}, {"d days", 86400},
+	{"ms milliseconds millis msec", 1e-3},
+	{"us µs microseconds", 1e-6},
+	{"ns nanoseconds", 1e-9},
+	{
+		"s sec secs seconds epoch unix ts utc hhmmss",
+		1,
+	},
+	{"min m mins minutes", 60},
+	{"h hr hrs hours", 3600},
+	{"d days", 86400},
 }
 
 func timeUnit(word string) (seconds float64, ok bool) {

@@ -27,22 +27,28 @@ type crosscheck struct{ wait, run, limit tally }
 func (c *crosscheck) add(p *row) {
 	r := &p.record
 	count := func(t *tally, f field, stated, implied job.Time, odd bool) {
-		if stated == job.Unknown || implied == job.Unknown || max(stated, implied) < job.Minute || p.columns[f].unit != 0 {
+		if stated == job.Unknown || implied == job.Unknown || max(stated, implied) < job.Minute ||
+			p.columns[f].unit != 0 {
 			return
 		}
 		if v := p.raw(f); v.Kind == columnar.Duration || strings.Contains(v.Text, ":") {
 			return
 		}
-		if t.rows++; odd {
-			t.odd, t.column, t.factor = t.odd+1, p.Header[p.columns[f].index], float64(implied)/float64(max(stated, 1))
+		t.rows++
+		if odd {
+			t.odd = t.odd + 1
+			t.column = p.Header[p.columns[f].index]
+			t.factor = float64(implied) / float64(max(stated, 1))
 		}
 	}
 	// Suspensions and clock changes make for smaller factors than any two units do.
 	apart := func(a, b job.Time) bool { return max(a, b) > 20*min(a, b) }
-	wait, run := between(r.Submitted, r.Start), between(r.Start, r.End)
+	wait := between(r.Submitted, r.Start)
+	run := between(r.Start, r.End)
 	count(&c.wait, fWait, r.Wait, wait, apart(r.Wait, wait))
 	count(&c.run, fRun, r.Run, run, apart(r.Run, run))
-	if run = max(run, r.Run); r.RequestedTime > 0 {
+	run = max(run, r.Run)
+	if r.RequestedTime > 0 {
 		count(&c.limit, fRequestedTime, r.RequestedTime, run, run > 2*r.RequestedTime+job.Minute)
 	}
 }
@@ -60,14 +66,37 @@ func (c *crosscheck) finish(log *intake.Log) error {
 	const contradiction = "read as seconds, the column %s contradicts %s in %d of %d rows; " +
 		"give its unit, as in --column %s=NAME:%s, or :s to insist"
 	if t := c.run; 2*t.odd > t.rows {
-		return fmt.Errorf(contradiction, lines.Quote(t.column), "start and end", t.odd, t.rows, fRun, nearestUnit(t.factor))
+		return fmt.Errorf(
+			contradiction,
+			lines.Quote(t.column),
+			"start and end",
+			t.odd,
+			t.rows,
+			fRun,
+			nearestUnit(t.factor),
+		)
 	}
 	if t := c.wait; 2*t.odd > t.rows {
-		return fmt.Errorf(contradiction, lines.Quote(t.column), "submit and start", t.odd, t.rows, fWait, nearestUnit(t.factor))
+		return fmt.Errorf(
+			contradiction,
+			lines.Quote(t.column),
+			"submit and start",
+			t.odd,
+			t.rows,
+			fWait,
+			nearestUnit(t.factor),
+		)
 	}
 	if t := c.limit; 10*t.odd > t.rows {
-		log.Note(fmt.Sprintf("%d of %d jobs ran for over twice their %s; if that is in minutes, say so with --column %s=NAME:min",
-			t.odd, t.rows, lines.Quote(t.column), fRequestedTime))
+		log.Note(
+			fmt.Sprintf(
+				"%d of %d jobs ran for over twice their %s; if that is in minutes, say so with --column %s=NAME:min",
+				t.odd,
+				t.rows,
+				lines.Quote(t.column),
+				fRequestedTime,
+			),
+		)
 	}
 	return nil
 }

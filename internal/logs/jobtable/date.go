@@ -18,7 +18,9 @@ var errDate = errors.New("is not a date and time such as 2024-03-13T09:30:00, or
 // timeOfDay captures hours, minutes, seconds, AM or PM, a zone's name, an offset,
 // and the year as C's ctime has it.
 var timeOfDay = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))?[\s\x{202f}]*(?:([ap])\.?m\.?)?\s*([a-z]{1,5})?\s*([-+]\d\d(?::?\d\d)?)?(?:\s+(\d{4}))?$`)
+	return regexp.MustCompile(
+		`(?i)^(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))?[\s\x{202f}]*(?:([ap])\.?m\.?)?\s*([a-z]{1,5})?\s*([-+]\d\d(?::?\d\d)?)?(?:\s+(\d{4}))?$`,
+	)
 })
 
 // splitClock returns what [timeOfDay] captures. It takes the short way with the forms of
@@ -27,7 +29,8 @@ func splitClock(clock string) (m [8]string, ok bool) {
 	digits, half, _ := strings.Cut(clock, " ")
 	hour, rest, _ := strings.Cut(digits, ":")
 	minute, second, exact := strings.Cut(rest, ":")
-	if len(hour) <= 2 && isDigits(hour) && len(minute) == 2 && isDigits(minute) && (!exact || len(second) == 2 && isDigits(second)) &&
+	if len(hour) <= 2 && isDigits(hour) && len(minute) == 2 && isDigits(minute) &&
+		(!exact || len(second) == 2 && isDigits(second)) &&
 		(half == "" || half == "AM" || half == "PM") {
 		return [8]string{clock, hour, minute, second, strings.TrimSuffix(half, "M")}, true
 	}
@@ -45,7 +48,9 @@ func (p *row) parseInstant(text string) (columnar.Value, error) {
 		date, clock = strings.TrimSuffix(date, "T"), text[len(date):]
 	} else if v, err := p.parseNumber(text, false); err == nil || isUndecided(err) {
 		if mantissa, _, short := strings.Cut(text, "E+"); short && v > 1e8 && len(mantissa) < 9 {
-			err = errors.New("has lost its last digits in a spreadsheet; format the cells as plain numbers, and save again")
+			err = errors.New(
+				"has lost its last digits in a spreadsheet; format the cells as plain numbers, and save again",
+			)
 		}
 		return columnar.Number(v), err
 	}
@@ -59,7 +64,8 @@ func (p *row) parseInstant(text string) (columnar.Value, error) {
 		return columnar.Value{}, errDate
 	}
 	if m[4] != "" {
-		if hour %= 12; strings.EqualFold(m[4], "p") {
+		hour %= 12
+		if strings.EqualFold(m[4], "p") {
 			hour += 12
 		}
 	}
@@ -95,10 +101,15 @@ func parseISO(s string) (columnar.Value, bool) {
 	}
 	if len(s) > 19 {
 		t, err := time.Parse(time.RFC3339, s[:10]+"T"+s[11:])
-		return columnar.Value{Kind: columnar.Timestamp, Float: float64(t.Unix()) + float64(t.Nanosecond())/1e9}, err == nil
+		return columnar.Value{
+			Kind:  columnar.Timestamp,
+			Float: float64(t.Unix()) + float64(t.Nanosecond())/1e9,
+		}, err == nil
 	}
 	day, ok := midnight(atoi(s[:4]), atoi(s[5:7]), atoi(s[8:10]))
-	hour, minute, second := atoi(s[11:13]), atoi(s[14:16]), atoi(s[17:])
+	hour := atoi(s[11:13])
+	minute := atoi(s[14:16])
+	second := atoi(s[17:])
 	ok = ok && min(hour, minute, second) >= 0 && hour < 24 && max(minute, second) < 60
 	return columnar.Value{Kind: columnar.LocalTime, Float: float64(day + int64(3600*hour+60*minute+second))}, ok
 }
@@ -138,13 +149,17 @@ func (p *row) parseDay(text string) (int64, error) {
 	var year, day int
 	switch {
 	case month > 0 && len(numbers) == 2 && len(numbers[0]) == 4:
-		year, day = atoi(numbers[0]), atoi(numbers[1])
+		year = atoi(numbers[0])
+		day = atoi(numbers[1])
 	case month > 0 && len(numbers) == 2:
-		day, year = atoi(numbers[0]), fullYear(numbers[1])
+		day = atoi(numbers[0])
+		year = fullYear(numbers[1])
 	case month > 0 || len(numbers) != 3:
 		return 0, errDate
 	case len(numbers[0]) == 4:
-		year, month, day = atoi(numbers[0]), atoi(numbers[1]), atoi(numbers[2])
+		year = atoi(numbers[0])
+		month = atoi(numbers[1])
+		day = atoi(numbers[2])
 	default:
 		return p.eitherWay(atoi(numbers[0]), atoi(numbers[1]), fullYear(numbers[2]))
 	}
@@ -165,7 +180,11 @@ func (p *row) eitherWay(a, b, year int) (int64, error) {
 	case a == b:
 		return dayFirst, nil
 	case *first == 0 && mayBeDayFirst && mayBeMonthFirst:
-		return 0, undecided{errors.New("is ambiguous: it could be day-first or month-first, and no other row tells; pass --date-order dmy or mdy")}
+		return 0, undecided{
+			errors.New(
+				"is ambiguous: it could be day-first or month-first, and no other row tells; pass --date-order dmy or mdy",
+			),
+		}
 	case mayBeDayFirst && *first != 'm':
 		*first = 'd'
 		return dayFirst, nil

@@ -78,13 +78,20 @@ func (l *Layout) usedColumns() []int {
 func isSlurm(header []string, d Dialect) bool {
 	l := Layout{Header: header}
 	id := l.find("jobid", "jobidraw") >= 0
-	own := l.find("elapsed", "elapsedraw", "ncpus", "alloccpus", "reqcpus", "alloctres", "timelimitraw", "nnodes", "exitcode") >= 0
-	spelled := slices.ContainsFunc(header, func(name string) bool { return strings.EqualFold(name, "JobID") || strings.EqualFold(name, "JobIDRaw") })
+	own := l.find(
+		"elapsed", "elapsedraw", "ncpus", "alloccpus", "reqcpus", "alloctres", "timelimitraw", "nnodes",
+		"exitcode",
+	) >= 0
+	spelled := slices.ContainsFunc(
+		header,
+		func(name string) bool { return strings.EqualFold(name, "JobID") || strings.EqualFold(name, "JobIDRaw") },
+	)
 	switch submit := l.find("submit") >= 0; {
 	case d.Sacct:
 		return true
 	case d.Delimiter == '|':
-		return (spelled || own) && (submit || l.find("state", "alloccpus") >= 0) || slices.Contains(header, "Submit") && slices.Contains(header, "Start")
+		return (spelled || own) && (submit || l.find("state", "alloccpus") >= 0) ||
+			slices.Contains(header, "Submit") && slices.Contains(header, "Start")
 	case submit:
 		return id && own || spelled && l.find("state") >= 0
 	}
@@ -140,15 +147,25 @@ func (l *Layout) applyChoices(chosen map[string]string) error {
 		case chosen[name] == "":
 			c.index = -1
 		case !ok && hasUnit && l.find(Fold(column)) >= 0:
-			return fmt.Errorf("%s is no unit for %s; the units are ns, us, ms, s, min, h and d", lines.Quote(unit), name)
+			return fmt.Errorf(
+				"%s is no unit for %s; the units are ns, us, ms, s, min, h and d",
+				lines.Quote(unit),
+				name,
+			)
 		case !ok:
-			return fmt.Errorf("there is no column %s for %s; the columns are %s", lines.Quote(chosen[name]), name, list(l.Header))
+			return fmt.Errorf(
+				"there is no column %s for %s; the columns are %s",
+				lines.Quote(chosen[name]),
+				name,
+				list(l.Header),
+			)
 		case hasUnit && !strings.Contains(l.Header[c.index], ":") && !field(f).isInstant() && !field(f).isDuration():
 			return fmt.Errorf("%s is no time, so it takes no unit", name)
 		}
 		for other := range fRawID {
 			// What was allocated may well stand for the request too.
-			if !taken[other] && l.columns[other].index == c.index && (field(f) != fRequestedProcs || other != fProcs || !l.slurm) {
+			if !taken[other] && l.columns[other].index == c.index &&
+				(field(f) != fRequestedProcs || other != fProcs || !l.slurm) {
 				l.columns[other].index = -1
 			}
 		}
@@ -184,9 +201,17 @@ func (l *Layout) lacking(eligible bool) (notes []string, err error) {
 		switch {
 		case l.has(f) || f == fEligible && !eligible:
 		case l.slurm:
-			return nil, fmt.Errorf("this sacct output has no %s column; export the log with: %s", map[field]string{fSubmit: "Submit", fEligible: "Eligible"}[f], SacctCommand)
+			return nil, fmt.Errorf(
+				"this sacct output has no %s column; export the log with: %s",
+				map[field]string{fSubmit: "Submit", fEligible: "Eligible"}[f],
+				SacctCommand,
+			)
 		default:
-			return nil, fmt.Errorf("no column holds the %s time; name it with --column %[1]s=NAME. The columns are %s", f, list(l.Header))
+			return nil, fmt.Errorf(
+				"no column holds the %s time; name it with --column %[1]s=NAME. The columns are %s",
+				f,
+				list(l.Header),
+			)
 		}
 	}
 	var unused []string
@@ -212,10 +237,20 @@ func (l *Layout) lacking(eligible bool) (notes []string, err error) {
 	check(fProcs, "AllocCPUS", l.has(fProcs) || l.has(fRequestedProcs) || l.has(fAllocTRES) || l.has(fReqTRES))
 	switch {
 	case missing != nil && l.slurm:
-		notes = append(notes, fmt.Sprintf("this sacct output lacks %s; a full log comes from: %s", strings.Join(missing, " and "), SacctCommand))
+		notes = append(
+			notes,
+			fmt.Sprintf(
+				"this sacct output lacks %s; a full log comes from: %s",
+				strings.Join(missing, " and "),
+				SacctCommand,
+			),
+		)
 	case missing != nil && unused != nil:
-		notes = append(notes, fmt.Sprintf("no column was taken for %s; if it is among %s, name it with --column %s=NAME",
-			strings.Join(missing, " or "), list(unused), missing[0]))
+		notes = append(
+			notes,
+			fmt.Sprintf("no column was taken for %s; if it is among %s, name it with --column %s=NAME",
+				strings.Join(missing, " or "), list(unused), missing[0]),
+		)
 	}
 	return notes, nil
 }

@@ -18,7 +18,9 @@ import (
 // first mark and any decimal mark.
 var grouped = sync.OnceValue(func() *regexp.Regexp {
 	const mark = `[.,' \x{a0}\x{202f}’]`
-	return regexp.MustCompile(`^[-−+]?[1-9][0-9]{0,2}(` + mark + `)[0-9]{3}(?:` + mark + `[0-9]{3})*?(?:([.,])[0-9]+)?$`)
+	return regexp.MustCompile(
+		`^[-−+]?[1-9][0-9]{0,2}(` + mark + `)[0-9]{3}(?:` + mark + `[0-9]{3})*?(?:([.,])[0-9]+)?$`,
+	)
 })
 
 // parseNumber reads a number as programs or spreadsheets write it, in any country.
@@ -29,7 +31,8 @@ func (p *row) parseNumber(text string, whole bool) (float64, error) {
 		return float64(n), err
 	}
 	// Only where commas may mark decimals is a lone point in doubt.
-	if v, err := lines.ParseNumber(text); err == nil && p.Delimiter != ';' && p.style.decimal != ',' && (!whole || v == float64(int64(v))) {
+	if v, err := lines.ParseNumber(text); err == nil && p.Delimiter != ';' && p.style.decimal != ',' &&
+		(!whole || v == float64(int64(v))) {
 		if i := strings.IndexByte(text, '.'); i >= 0 && (i > 3 || len(text)-i != 4 || text[0] == '0') {
 			p.style.decimal = '.'
 		}
@@ -40,7 +43,8 @@ func (p *row) parseNumber(text string, whole bool) (float64, error) {
 		decimal = ","
 	}
 	if m := grouped().FindStringSubmatch(text); m != nil {
-		mark, other := m[1], map[string]string{".": ",", ",": "."}[m[1]]
+		mark := m[1]
+		other := map[string]string{".": ",", ",": "."}[m[1]]
 		switch {
 		case other == "":
 			thousands = mark
@@ -49,7 +53,11 @@ func (p *row) parseNumber(text string, whole bool) (float64, error) {
 		case whole && p.style.decimal == 0 && !strings.HasSuffix(text, "000") && (mark == "," || p.Delimiter == ';'):
 			thousands, decimal = mark, other // a count has no decimals
 		case p.style.decimal == 0 && (mark == "," || p.Delimiter == ';'):
-			return 0, undecided{errors.New("has a mark that could stand for decimals or for thousands, and no other row tells; write numbers as 1234.5")}
+			return 0, undecided{
+				errors.New(
+					"has a mark that could stand for decimals or for thousands, and no other row tells; write numbers as 1234.5",
+				),
+			}
 		case p.style.decimal == other[0]:
 			thousands, decimal = mark, other
 		}
@@ -57,7 +65,10 @@ func (p *row) parseNumber(text string, whole bool) (float64, error) {
 	plain := text
 	if thousands != "" {
 		plain = strings.ReplaceAll(plain, thousands, "")
-		if digits, _, _ := strings.Cut(text, decimal); strings.Count(digits, thousands) != (len(strings.TrimLeft(strings.ReplaceAll(digits, thousands, ""), "-−+"))-1)/3 {
+		if digits, _, _ := strings.Cut(text, decimal); strings.Count(
+			digits,
+			thousands,
+		) != (len(strings.TrimLeft(strings.ReplaceAll(digits, thousands, ""), "-−+"))-1)/3 {
 			return 0, errors.New("is not a number")
 		}
 	}

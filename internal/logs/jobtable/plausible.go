@@ -14,12 +14,14 @@ func (l *Layout) Plausible(i int, text string) bool {
 	case "jobid", "jobidraw":
 		return digit && !strings.ContainsAny(text, ": \n") || digit && strings.Contains(text, "[")
 	case "submit", "start", "end", "eligible":
-		return len(text) >= 8 && strings.ContainsAny(text, "0123456789") && (len(text) > 10 == strings.Contains(text, ":")) ||
+		return len(text) >= 8 && strings.ContainsAny(text, "0123456789") &&
+			(len(text) > 10 == strings.Contains(text, ":")) ||
 			text != "" && isNothing(text)
 	case "elapsed", "timelimit", "totalcpu", "cputime":
 		return digit && strings.Contains(text, ":") || isNothing(text) || isNoLimit(text)
 	case "elapsedraw", "timelimitraw", "ncpus", "alloccpus", "reqcpus", "nnodes":
-		return isDigits(strings.TrimRight(text, "KM")) || digit && strings.HasSuffix(text, "K") || isNothing(text) || isNoLimit(text)
+		return isDigits(strings.TrimRight(text, "KM")) || digit && strings.HasSuffix(text, "K") || isNothing(text) ||
+			isNoLimit(text)
 	case "state":
 		_, ok := parseState(text)
 		return ok
@@ -31,7 +33,17 @@ func (l *Layout) Plausible(i int, text string) bool {
 // the delimiter or a line break, which sacct does not escape.
 func (l *Layout) Free(i int) bool {
 	switch l.kinds[i] {
-	case "jobname", "comment", "admincomment", "systemcomment", "constraints", "workdir", "submitline", "extra", "stdin", "stdout", "stderr":
+	case "jobname",
+		"comment",
+		"admincomment",
+		"systemcomment",
+		"constraints",
+		"workdir",
+		"submitline",
+		"extra",
+		"stdin",
+		"stdout",
+		"stderr":
 		return true
 	}
 	return false
@@ -40,7 +52,8 @@ func (l *Layout) Free(i int) bool {
 // List reports whether column i of a Slurm table may be a list whose commas pass
 // for the delimiter.
 func (l *Layout) List(i int) bool {
-	return l.Delimiter == ',' && slices.Contains([]string{"jobid", "alloctres", "reqtres", "nodelist", "partition", "flags"}, l.kinds[i])
+	return l.Delimiter == ',' &&
+		slices.Contains([]string{"jobid", "alloctres", "reqtres", "nodelist", "partition", "flags"}, l.kinds[i])
 }
 
 // Slurm reports whether the columns are those of sacct.

@@ -92,15 +92,17 @@ func (r *Reader) Add(l *Layout, line int, cells []columnar.Value) error {
 	before := r.style
 	p := r.start(l, line, cells)
 	p.peeking = true
-	if p.parse(); p.err != nil && !isUndecided(p.err) && (!l.slurm || !p.looksLikeStep()) {
+	p.parse()
+	if p.err != nil && !isUndecided(p.err) && (!l.slurm || !p.looksLikeStep()) {
 		return p.err
 	}
-	held := heldRow{l, line, make([]columnar.Value, len(l.used))}
+	held := heldRow{layout: l, line: line, cells: make([]columnar.Value, len(l.used))}
 	for k, i := range l.used {
 		held.cells[k] = cells[i]
 		held.cells[k].Text = strings.Clone(cells[i].Text)
 	}
-	if r.held = append(r.held, held); r.style != before {
+	r.held = append(r.held, held)
+	if r.style != before {
 		return r.release()
 	}
 	if len(r.held) > maxHeld {
@@ -146,7 +148,8 @@ func (r *Reader) add(l *Layout, line int, cells []columnar.Value) error {
 	if l.slurm {
 		return p.addSlurm()
 	}
-	if p.parse(); p.err != nil {
+	p.parse()
+	if p.err != nil {
 		return p.err
 	}
 	return p.add()
@@ -157,9 +160,13 @@ func (r *Reader) Finish() error {
 	if r.held != nil {
 		return r.log.FatalAt(r.held[0].line, r.doubt)
 	}
-	if first, last := r.log.Table.Span(); 2*r.serials > r.rows && isSerial(first.Seconds()) && isSerial(last.Seconds()) {
-		return fmt.Errorf("the submit times, such as %.3f, look like a spreadsheet's day numbers; format the cells as dates with seconds, "+
-			"and save again. If they are seconds, say so with --column submit=NAME:s", first.Seconds())
+	if first, last := r.log.Table.Span(); 2*r.serials > r.rows && isSerial(first.Seconds()) &&
+		isSerial(last.Seconds()) {
+		return fmt.Errorf(
+			"the submit times, such as %.3f, look like a spreadsheet's day numbers; format the cells as dates with seconds, "+
+				"and save again. If they are seconds, say so with --column submit=NAME:s",
+			first.Seconds(),
+		)
 	}
 	return r.checks.finish(r.log)
 }

@@ -29,7 +29,9 @@ const decade = 3650 * job.Day
 
 func (p *row) parse() {
 	r := &p.record
-	r.Submitted, r.Start, r.End = p.instant(fSubmit), p.instant(fStart), p.instant(fEnd)
+	r.Submitted = p.instant(fSubmit)
+	r.Start = p.instant(fStart)
+	r.End = p.instant(fEnd)
 	if p.log.Eligible {
 		r.Eligible = p.instant(fEligible)
 	}
@@ -42,19 +44,30 @@ func (p *row) parse() {
 	if r.Submitted.Clock != intake.NoClock && r.Submitted.At < decade && r.Start.At > r.Submitted.At+decade && !p.ours {
 		p.fail(fStart, errors.New("is over ten years after the submit time, so the two are not on one clock"))
 	}
-	r.Wait, r.Run, r.RequestedTime = p.duration(fWait), p.duration(fRun), p.duration(fRequestedTime)
-	r.ThinkTime, r.MaxWait, r.MinDelay = p.duration(fThinkTime), p.duration(fMaxWait), p.duration(fMinDelay)
-	r.Procs, r.RequestedProcs = p.count(fProcs), p.count(fRequestedProcs)
+	r.Wait = p.duration(fWait)
+	r.Run = p.duration(fRun)
+	r.RequestedTime = p.duration(fRequestedTime)
+	r.ThinkTime = p.duration(fThinkTime)
+	r.MaxWait = p.duration(fMaxWait)
+	r.MinDelay = p.duration(fMinDelay)
+	r.Procs = p.count(fProcs)
+	r.RequestedProcs = p.count(fRequestedProcs)
 	if !p.slurm {
 		r.ID = p.name(fID)
 	}
-	r.User, r.Group, r.Executable = p.name(fUser), p.name(fGroup), p.name(fExecutable)
-	r.Queue, r.Partition, r.Preceding = p.name(fQueue), p.name(fPartition), p.name(fPreceding)
+	r.User = p.name(fUser)
+	r.Group = p.name(fGroup)
+	r.Executable = p.name(fExecutable)
+	r.Queue = p.name(fQueue)
+	r.Partition = p.name(fPartition)
+	r.Preceding = p.name(fPreceding)
 	p.status()
 
 	// Other programs put many things under these names, and few analyses need them.
 	err := p.err
-	r.CPUTime, r.Memory, r.RequestedMemory = p.duration(fCPUTime), p.number(fMemory), p.number(fRequestedMemory)
+	r.CPUTime = p.duration(fCPUTime)
+	r.Memory = p.number(fMemory)
+	r.RequestedMemory = p.number(fRequestedMemory)
 	if err == nil && p.err != nil && !p.ours {
 		r.Fault(job.OddValue)
 		p.err = nil
@@ -63,7 +76,8 @@ func (p *row) parse() {
 
 // add adds the record as a job.
 func (p *row) add() error {
-	if p.rows++; p.serial {
+	p.rows++
+	if p.serial {
 		p.serials++
 	}
 	if !p.ours && !p.Sacct {
@@ -98,7 +112,13 @@ func (p *row) cell(f field) columnar.Value {
 	case isNothing(v.Text), isNoLimit(v.Text) && (f == fRequestedTime || f == fMaxWait || f == fRequestedMemory):
 		return columnar.Value{}
 	case p.shortened(v.Text) && f == fSubmit:
-		p.err = intake.Fatal(fmt.Errorf("sacct has shortened the submit times, as in %s; export the log with: %s", lines.Quote(v.Text), SacctCommand))
+		p.err = intake.Fatal(
+			fmt.Errorf(
+				"sacct has shortened the submit times, as in %s; export the log with: %s",
+				lines.Quote(v.Text),
+				SacctCommand,
+			),
+		)
 		return columnar.Value{}
 	case p.shortened(v.Text):
 		p.record.Fault(job.Shortened)

@@ -34,9 +34,16 @@ func (p *row) addSlurm() error {
 		return nil
 	}
 	if p.shortened(id) && !strings.Contains(id, "[") && !p.marksSteps() {
-		return intake.Fatal(fmt.Errorf("sacct has shortened job IDs, as in %s, so steps cannot be told from jobs; export the log with: %s", lines.Quote(id), SacctCommand))
+		return intake.Fatal(
+			fmt.Errorf(
+				"sacct has shortened job IDs, as in %s, so steps cannot be told from jobs; export the log with: %s",
+				lines.Quote(id),
+				SacctCommand,
+			),
+		)
 	}
-	if p.parse(); p.err == nil {
+	p.parse()
+	if p.err == nil {
 		p.readSlurm()
 	}
 	if p.Sacct && p.has(fID) && (id == "" || !isDigits(id[:1])) {
@@ -49,7 +56,8 @@ func (p *row) addSlurm() error {
 	array, ranges, isRange := strings.Cut(id, "_[")
 	if !isRange {
 		if p.shortened(id) {
-			if id = p.text(fRawID); id == "" || p.shortened(id) {
+			id = p.text(fRawID)
+			if id == "" || p.shortened(id) {
 				id = ""
 				r.Fault(job.Shortened)
 			}
@@ -60,7 +68,8 @@ func (p *row) addSlurm() error {
 		return p.addAs(p.plain(fID, id))
 	}
 	ranges, whole := strings.CutSuffix(ranges, "]")
-	if ranges, _, _ = strings.Cut(ranges, "%"); !whole && !strings.Contains(id, "%") || strings.HasSuffix(ranges, "...") {
+	ranges, _, _ = strings.Cut(ranges, "%")
+	if !whole && !strings.Contains(id, "%") || strings.HasSuffix(ranges, "...") {
 		p.log.Count(job.Shortened, int(r.Line))
 		last := strings.LastIndexByte(ranges, ',') // what follows it may be cut
 		if last < 0 {
@@ -73,8 +82,15 @@ func (p *row) addSlurm() error {
 		p.fail(fID, errors.New("is not a range of array tasks"))
 		return p.err
 	}
-	if p.tasks += count; p.tasks > maxTasks {
-		return p.log.FatalAt(int(r.Line), fmt.Errorf("ranges of array tasks stand for over %d million jobs, the most that are read; export the log without pending jobs", maxTasks/1_000_000))
+	p.tasks += count
+	if p.tasks > maxTasks {
+		return p.log.FatalAt(
+			int(r.Line),
+			fmt.Errorf(
+				"ranges of array tasks stand for over %d million jobs, the most that are read; export the log without pending jobs",
+				maxTasks/1_000_000,
+			),
+		)
 	}
 	for task := range tasks {
 		if err := p.addAs(array + "_" + strconv.Itoa(task)); err != nil {
@@ -85,7 +101,8 @@ func (p *row) addSlurm() error {
 }
 
 func (p *row) addAs(id string) (err error) {
-	if p.record.ID, err = p.log.Name(id); err != nil {
+	p.record.ID, err = p.log.Name(id)
+	if err != nil {
 		p.fail(fID, err)
 		return p.err
 	}
@@ -101,7 +118,9 @@ func (p *row) marksSteps() bool {
 func (p *row) looksLikeStep() bool {
 	// sacct leaves these blank for a step.
 	blank := (p.has(fUser) || p.has(fPartition) || p.has(fRequestedTime)) &&
-		p.text(fUser) == "" && p.text(fPartition) == "" && p.text(fRequestedTime) == "" && p.raw(fRequestedTime).Kind <= columnar.Text
+		p.text(
+			fUser,
+		) == "" && p.text(fPartition) == "" && p.text(fRequestedTime) == "" && p.raw(fRequestedTime).Kind <= columnar.Text
 	id := p.text(fID)
 	if raw := p.text(fRawID); p.shortened(id) && raw != "" && (!p.shortened(raw) || strings.Contains(raw, ".")) {
 		id = raw

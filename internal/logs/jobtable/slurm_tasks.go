@@ -23,14 +23,14 @@ func parseTasks(text string) (tasks iter.Seq[int], count int, ok bool) {
 		}
 		for i := range mask.BitLen() {
 			if mask.Bit(i) == 1 {
-				stretches = append(stretches, stretch{i, i, 1})
+				stretches = append(stretches, stretch{from: i, to: i, step: 1})
 			}
 		}
 	} else {
 		for entry := range strings.SplitSeq(text, ",") {
 			span, step, _ := strings.Cut(entry, ":")
 			from, to, _ := strings.Cut(span, "-")
-			s := stretch{atoi(from), atoi(cmp.Or(to, from)), atoi(cmp.Or(step, "1"))}
+			s := stretch{from: atoi(from), to: atoi(cmp.Or(to, from)), step: atoi(cmp.Or(step, "1"))}
 			if from == "" || s.from < 0 || s.to < s.from || s.step < 1 {
 				return nil, 0, false
 			}

@@ -16,22 +16,39 @@ type state struct {
 // parseState reads a job's state as Slurm, Batsim, LSF or people word it.
 func parseState(text string) (state, bool) {
 	word, _, _ := strings.Cut(text, " ") // CANCELLED by 1001
-	switch word = strings.ToUpper(strings.TrimSuffix(word, "+")); word {
+	word = strings.ToUpper(strings.TrimSuffix(word, "+"))
+	switch word {
 	case "COMPLETED", "CD", "COMPLETE", "COMPLETED_SUCCESSFULLY", "DONE", "SUCCESS", "SUCCEEDED", "FINISHED", "OK":
-		return state{job.Completed, intake.Ended}, true
-	case "FAILED", "TIMEOUT", "NODE_FAIL", "OUT_OF_MEMORY", "OUT_OF_ME", "BOOT_FAIL", "DEADLINE", "PREEMPTED", "REQUEUED",
-		"TO", "NF", "OOM", "COMPLETED_FAILED", "COMPLETED_WALLTIME_REACHED", "COMPLETED_KILLED", "KILLED", "EXIT", "ERROR":
-		return state{job.Failed, intake.Ended}, true
+		return state{status: job.Completed, stage: intake.Ended}, true
+	case "FAILED",
+		"TIMEOUT",
+		"NODE_FAIL",
+		"OUT_OF_MEMORY",
+		"OUT_OF_ME",
+		"BOOT_FAIL",
+		"DEADLINE",
+		"PREEMPTED",
+		"REQUEUED",
+		"TO",
+		"NF",
+		"OOM",
+		"COMPLETED_FAILED",
+		"COMPLETED_WALLTIME_REACHED",
+		"COMPLETED_KILLED",
+		"KILLED",
+		"EXIT",
+		"ERROR":
+		return state{status: job.Failed, stage: intake.Ended}, true
 	case "CANCELLED", "CANCELED", "CA", "REVOKED":
-		return state{job.Cancelled, intake.Ended}, true
+		return state{status: job.Cancelled, stage: intake.Ended}, true
 	case "REJECTED":
-		return state{job.Cancelled, intake.NeverStarted}, true
+		return state{status: job.Cancelled, stage: intake.NeverStarted}, true
 	case "RUNNING", "SUSPENDED":
-		return state{job.Unknown, intake.Running}, true
+		return state{status: job.Unknown, stage: intake.Running}, true
 	case "PENDING", "PD", "QUEUED":
-		return state{job.Unknown, intake.NeverStarted}, true
+		return state{status: job.Unknown, stage: intake.NeverStarted}, true
 	}
-	return state{job.Unknown, intake.Ended}, word == "RESIZING" || isNothing(word)
+	return state{status: job.Unknown, stage: intake.Ended}, word == "RESIZING" || isNothing(word)
 }
 
 func (p *row) status() {
@@ -41,7 +58,8 @@ func (p *row) status() {
 	}
 	if v.Kind == columnar.Text && !strings.ContainsAny(v.Text[:min(1, len(v.Text))], "-0123456789") {
 		s, ok := parseState(v.Text)
-		if r.Status, r.Stage = s.status, s.stage; !ok {
+		r.Status, r.Stage = s.status, s.stage
+		if !ok {
 			r.Fault(job.OddValue)
 		}
 		return

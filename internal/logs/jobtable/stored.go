@@ -30,12 +30,20 @@ func Metadata(kind string, header job.Header) []columnar.Pair {
 		facts[i] = [2]string{fact.Key, fact.Value}
 	}
 	encoded, _ := json.Marshal(facts) // strings always can be
-	return []columnar.Pair{{Key: tableKey, Value: kind}, {Key: versionKey, Value: strconv.Itoa(Version)}, {Key: headerKey, Value: string(encoded)}}
+	return []columnar.Pair{
+		{Key: tableKey, Value: kind},
+		{Key: versionKey, Value: strconv.Itoa(Version)},
+		{Key: headerKey, Value: string(encoded)},
+	}
 }
 
 func storedHeader(f *columnar.File) (job.Header, error) {
 	if version, ok := f.Metadata[versionKey]; ok && (atoi(version) < 1 || atoi(version) > Version) {
-		return nil, fmt.Errorf("the table has format version %q, and this tracekit knows versions up to %d; use a later release", version, Version)
+		return nil, fmt.Errorf(
+			"the table has format version %q, and this tracekit knows versions up to %d; use a later release",
+			version,
+			Version,
+		)
 	}
 	var header job.Header
 	if encoded, ok := f.Metadata[headerKey]; ok {
@@ -64,7 +72,10 @@ func (r *Reader) ReadStored(ctx context.Context, in *io.SectionReader, format st
 		return err
 	}
 	if f.Rows > job.MaxJobs {
-		return fmt.Errorf("the table has more than %d million rows, the most that can be held; split it by date", job.MaxJobs/1_000_000)
+		return fmt.Errorf(
+			"the table has more than %d million rows, the most that can be held; split it by date",
+			job.MaxJobs/1_000_000,
+		)
 	}
 	layout, err := r.Layout(f.Names, Dialect{})
 	if err != nil {

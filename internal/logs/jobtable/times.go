@@ -19,7 +19,14 @@ func (p *row) time(f field, seconds float64) job.Time {
 	}
 	t, ok := job.FromSeconds(seconds)
 	if !ok {
-		p.fail(f, fmt.Errorf("is out of range for seconds; if it has another unit, give that as in --column %s=%s:ms", f, p.Header[p.columns[f].index]))
+		p.fail(
+			f,
+			fmt.Errorf(
+				"is out of range for seconds; if it has another unit, give that as in --column %s=%s:ms",
+				f,
+				p.Header[p.columns[f].index],
+			),
+		)
 	} else if math.Abs(t.Seconds()-seconds) > 1e-6+seconds*1e-15 {
 		p.record.Fault(job.Rounded)
 	}
@@ -78,7 +85,10 @@ func (p *row) parseDuration(f field, text string) (float64, error) {
 	case unit == 3600:
 		return 60 * seconds, nil
 	}
-	return 0, fmt.Errorf("could be hours and minutes, or minutes and seconds; write it as 1:30:00, or give the unit of its first part as in --column %s=NAME:h", f)
+	return 0, fmt.Errorf(
+		"could be hours and minutes, or minutes and seconds; write it as 1:30:00, or give the unit of its first part as in --column %s=NAME:h",
+		f,
+	)
 }
 
 func (p *row) instant(f field) intake.Instant {
@@ -99,10 +109,12 @@ func (p *row) instant(f field) intake.Instant {
 	case columnar.Null:
 		return intake.Instant{}
 	case columnar.Float:
-		if f == fSubmit && p.columns[f].unit == 0 && isSerial(v.Float) && math.Abs(v.Float*1000-math.Round(v.Float*1000)) > 1e-4 {
+		if f == fSubmit && p.columns[f].unit == 0 && isSerial(v.Float) &&
+			math.Abs(v.Float*1000-math.Round(v.Float*1000)) > 1e-4 {
 			p.serial = true
 		}
-		if v.Float = p.scaled(f, v.Float); !p.Sacct {
+		v.Float = p.scaled(f, v.Float)
+		if !p.Sacct {
 			clock = intake.OwnClock
 		} else if v.Float == 0 {
 			return intake.Instant{}

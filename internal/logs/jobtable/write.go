@@ -50,7 +50,7 @@ func NewWriter(w io.Writer, format string, header job.Header, names *job.Names, 
 		columns = append(columns, columnar.Column{Name: f.String(), Kind: kind})
 	}
 	out, err := columnar.NewWriter(w, format, columns, Metadata("jobs", header))
-	return &Writer{out, names, columns, make([]columnar.Value, fStart)}, err
+	return &Writer{Writer: out, names: names, columns: columns, row: make([]columnar.Value, fStart)}, err
 }
 
 // Seconds returns the cell of a time.
@@ -87,10 +87,16 @@ func (w *Writer) WriteJob(j *job.Job) error {
 	}
 	name := func(f field, name job.Name) { w.row[f] = Name(name, w.names, w.columns[f].Kind) }
 	row := w.row
-	row[fSubmit], row[fWait], row[fRun], row[fCPUTime] = Seconds(j.Submit), Seconds(j.Wait), Seconds(j.Run), Seconds(j.CPUTime)
+	row[fSubmit], row[fWait], row[fRun], row[fCPUTime] = Seconds(j.Submit), Seconds(
+		j.Wait,
+	), Seconds(j.Run), Seconds(
+		j.CPUTime,
+	)
 	row[fRequestedTime], row[fThinkTime] = Seconds(j.RequestedTime), Seconds(j.ThinkTime)
 	row[fMaxWait], row[fMinDelay] = Seconds(j.MaxWait), Seconds(j.MinDelay)
-	row[fProcs], row[fRequestedProcs], row[fStatus] = Count(int(j.Procs)), Count(int(j.RequestedProcs)), Count(int(j.Status))
+	row[fProcs], row[fRequestedProcs], row[fStatus] = Count(int(j.Procs)), Count(
+		int(j.RequestedProcs),
+	), Count(int(j.Status))
 	row[fMemory], row[fRequestedMemory] = amount(j.Memory), amount(j.RequestedMemory)
 	name(fID, j.ID)
 	name(fUser, j.User)

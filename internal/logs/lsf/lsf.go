@@ -70,7 +70,8 @@ func Read(log *intake.Log, in io.Reader) error {
 	var fields []string
 	started := false
 	return log.Scan(in, func(line string, text *intake.Text) error {
-		switch line = strings.TrimSpace(line); {
+		line = strings.TrimSpace(line)
+		switch {
 		case line == "" || line[0] == '#':
 			return nil
 		case !Recognize(line) && !started && line[0] != '"':
@@ -86,7 +87,8 @@ func Read(log *intake.Log, in io.Reader) error {
 		}
 		fields = split(line, fields[:0])
 		p := parser{log: log, fields: fields, record: intake.NewRecord(text.Line)}
-		if p.parse(text.Unended()); p.err != nil {
+		p.parse(text.Unended())
+		if p.err != nil {
 			return p.err
 		}
 		return log.Add(p.record)
@@ -147,7 +149,9 @@ func (p *parser) parse(unended bool) {
 		return
 	}
 	r := &p.record
-	r.Submitted, r.Start, r.End = intake.Unix(p.integer(fieldSubmit)), intake.Unix(p.integer(fieldStart)), intake.Unix(p.integer(fieldEnd))
+	r.Submitted = intake.Unix(p.integer(fieldSubmit))
+	r.Start = intake.Unix(p.integer(fieldStart))
+	r.End = intake.Unix(p.integer(fieldEnd))
 	if r.Start.Clock == intake.NoClock {
 		r.Stage = intake.NeverStarted
 	}
@@ -155,8 +159,11 @@ func (p *parser) parse(unended bool) {
 	if index := p.integer(after + afterIndex); index > 0 {
 		id += "[" + strconv.FormatInt(index, 10) + "]"
 	}
-	r.ID, r.User, r.Queue = p.name(fieldID, id), p.text(fieldUser), p.text(fieldQueue)
-	r.Executable, r.Group = p.text(after+afterName), p.text(after+afterProject)
+	r.ID = p.name(fieldID, id)
+	r.User = p.text(fieldUser)
+	r.Queue = p.text(fieldQueue)
+	r.Executable = p.text(after + afterName)
+	r.Group = p.text(after + afterProject)
 
 	switch status, reason := p.integer(after+afterStatus), p.integer(after+afterReason); {
 	case status&statusDone != 0:
@@ -179,7 +186,8 @@ func (p *parser) parse(unended bool) {
 	case requested < 0:
 		r.Fault(job.Negative)
 	case procs > 0:
-		r.Procs, r.RequestedProcs = int32(procs), int32(requested)
+		r.Procs = int32(procs)
+		r.RequestedProcs = int32(requested)
 		if user, system := p.number(after+afterUserTime), p.number(after+afterSysTime); min(user, system) >= 0 {
 			r.CPUTime, _ = job.FromSeconds((user + system) / float64(procs))
 		}
@@ -188,7 +196,8 @@ func (p *parser) parse(unended bool) {
 		}
 	}
 
-	limit, lists := len(p.fields), after+afterLists
+	limit := len(p.fields)
+	lists := after + afterLists
 	if at := after + afterReservation; at < len(p.fields) && !strings.HasPrefix(p.fields[at], `"`) {
 		lists = after + afterEarlyLists
 	}

@@ -31,11 +31,16 @@ func parseAttributes(message string) (a attributes) {
 		if value != "" && (value[0] == '"' || value[0] == '\'') {
 			quoted := message[len(key)+2:]
 			// A quote that a name merely starts with must not take in the times after it.
-			if end := strings.IndexByte(quoted, value[0]); end >= 0 && (end == len(quoted)-1 || quoted[end+1] == ' ') && !strings.Contains(quoted[:end], " ctime=") {
+			if end := strings.IndexByte(
+				quoted,
+				value[0],
+			); end >= 0 && (end == len(quoted)-1 || quoted[end+1] == ' ') &&
+				!strings.Contains(quoted[:end], " ctime=") {
 				value, rest = quoted[:end], quoted[end+1:]
 			}
 		}
-		if message = rest; key == "exec_vnode" || key == "Resource_List.select" {
+		message = rest
+		if key == "exec_vnode" || key == "Resource_List.select" {
 			a.pro = true
 		} else if field := a.field(key); field != nil {
 			*field = value
@@ -96,12 +101,19 @@ type values struct {
 func (a *attributes) record(log *intake.Log, id string, line int) (intake.Record, error) {
 	v := values{log: log, record: intake.NewRecord(line)}
 	r := &v.record
-	r.ID, r.User, r.Group, r.Executable, r.Queue = v.name(id), v.name(a.user), v.name(a.group), v.name(a.name), v.name(a.queue)
-	r.Submitted, r.Eligible = intake.Unix(v.number("ctime", cmp.Or(a.ctime, a.qtime))), intake.Unix(v.number("etime", a.etime))
-	r.Start, r.End = intake.Unix(v.number("start", a.start)), intake.Unix(v.number("end", a.end))
+	r.ID = v.name(id)
+	r.User = v.name(a.user)
+	r.Group = v.name(a.group)
+	r.Executable = v.name(a.name)
+	r.Queue = v.name(a.queue)
+	r.Submitted = intake.Unix(v.number("ctime", cmp.Or(a.ctime, a.qtime)))
+	r.Eligible = intake.Unix(v.number("etime", a.etime))
+	r.Start = intake.Unix(v.number("start", a.start))
+	r.End = intake.Unix(v.number("end", a.end))
 	r.RequestedTime = v.duration("Resource_List.walltime", a.walltime)
 	if a.exitStatus != "" {
-		if r.Status = job.Failed; a.exitStatus == "0" {
+		r.Status = job.Failed
+		if a.exitStatus == "0" {
 			r.Status = job.Completed
 		}
 	}
@@ -111,19 +123,22 @@ func (a *attributes) record(log *intake.Log, id string, line int) (intake.Record
 	allocated := requested
 	if !a.pro || requested == 0 {
 		requested = max(requested, nodeSlots(a.nodes))
-		if allocated = max(allocated, hostSlots(a.execHost)); a.execHost == "" {
+		allocated = max(allocated, hostSlots(a.execHost))
+		if a.execHost == "" {
 			allocated = requested
 		}
 	}
 	if max(requested, allocated) > math.MaxInt32 {
 		return *r, fmt.Errorf("it has more than %d processors", math.MaxInt32)
 	}
-	r.RequestedProcs, r.Procs = int32(cmp.Or(requested, job.Unknown)), int32(cmp.Or(allocated, job.Unknown))
+	r.RequestedProcs = int32(cmp.Or(requested, job.Unknown))
+	r.Procs = int32(cmp.Or(allocated, job.Unknown))
 	if allocated > 0 {
 		if used := v.duration("resources_used.cput", a.usedCPU); used != job.Unknown {
 			r.CPUTime = (used + job.Time(allocated/2)) / job.Time(allocated)
 		}
-		r.Memory, r.RequestedMemory = kilobytes(a.usedMemory, allocated), kilobytes(a.memory, cmp.Or(requested, allocated))
+		r.Memory = kilobytes(a.usedMemory, allocated)
+		r.RequestedMemory = kilobytes(a.memory, cmp.Or(requested, allocated))
 	}
 	return *r, v.err
 }

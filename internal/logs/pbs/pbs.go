@@ -27,7 +27,9 @@ func split(line string) (stamp string, kind byte, id, message string, err error)
 	stamp, rest, _ := strings.Cut(strings.TrimSpace(line), ";")
 	letter, rest, _ := strings.Cut(rest, ";")
 	id, message, whole := strings.Cut(rest, ";")
-	if !whole || len(letter) != 1 || letter[0] < 'A' || len(stamp) < len(stampLayout) || stamp[2] != '/' || stamp[5] != '/' || stamp[13] != ':' {
+	if !whole || len(letter) != 1 || letter[0] < 'A' || len(stamp) < len(stampLayout) || stamp[2] != '/' ||
+		stamp[5] != '/' ||
+		stamp[13] != ':' {
 		return "", 0, "", "", errors.New("it is not a PBS record, which starts like 03/13/2024 04:00:00;E;900.server;")
 	}
 	return stamp[:len(stampLayout)], letter[0], id, message, nil
@@ -125,18 +127,23 @@ func (r *Reader) event(stamp string, kind byte, id, message string, text *intake
 		return nil
 	}
 
-	if record.Stage = intake.Running; kind == 'S' {
+	record.Stage = intake.Running
+	if kind == 'S' {
 		r.learnOffset(stamp, record.Start)
 	} else if record.Stage = intake.NeverStarted; record.Submitted.Clock == intake.NoClock {
-		if record.Submitted, err = local(stamp); err != nil {
+		record.Submitted, err = local(stamp)
+		if err != nil {
 			return err
 		}
 		record.Submitted = r.unix(record.Submitted)
 	}
 	if len(r.open) == maxOpen {
-		return r.log.FatalAt(text.Line, fmt.Errorf("over %d million jobs have no E record; check that no files are missing", maxOpen/1_000_000))
+		return r.log.FatalAt(
+			text.Line,
+			fmt.Errorf("over %d million jobs have no E record; check that no files are missing", maxOpen/1_000_000),
+		)
 	}
-	r.open[strings.Clone(id)] = &unfinished{record, text.Line}
+	r.open[strings.Clone(id)] = &unfinished{record: record, order: text.Line}
 	return nil
 }
 

@@ -54,9 +54,25 @@ func (j *record) row() []columnar.Value {
 		nodes = cmp.Or(nodes, "allocated")
 	}
 	return []columnar.Value{
-		text(j.id()), text(j.Name), text(j.User), text(cmp.Or(j.Account, j.Group)), text(j.Group), text(j.Partition), text(j.QOS), text(nodes),
-		t.Submission.cell(), t.Eligible.cell(), t.Start.cell(), t.End.cell(), t.Elapsed.cell(), t.Limit.positive(), cpu,
-		requested.cell(), j.TRES.Allocated.count("cpu").cell(), memory, text(string(j.State.Current)),
+		text(j.id()),
+		text(j.Name),
+		text(j.User),
+		text(cmp.Or(j.Account, j.Group)),
+		text(j.Group),
+		text(j.Partition),
+		text(j.QOS),
+		text(nodes),
+		t.Submission.cell(),
+		t.Eligible.cell(),
+		t.Start.cell(),
+		t.End.cell(),
+		t.Elapsed.cell(),
+		t.Limit.positive(),
+		cpu,
+		requested.cell(),
+		j.TRES.Allocated.count("cpu").cell(),
+		memory,
+		text(string(j.State.Current)),
 	}
 }
 

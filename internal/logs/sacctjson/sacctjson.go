@@ -35,7 +35,12 @@ func Read(rows *jobtable.Reader, in io.Reader) error {
 	if err != nil {
 		return err
 	}
-	r := reader{rows: rows, log: rows.Log(), layout: layout, text: &lineCounter{r: &stepless{r: lines.Decode(in)}, line: 1}}
+	r := reader{
+		rows:   rows,
+		log:    rows.Log(),
+		layout: layout,
+		text:   &lineCounter{r: &stepless{r: lines.Decode(in)}, line: 1},
+	}
 	r.decoder = json.NewDecoder(r.text)
 	for err == nil {
 		err = r.document()
@@ -48,7 +53,10 @@ func Read(rows *jobtable.Reader, in io.Reader) error {
 	case errors.Is(err, io.ErrUnexpectedEOF) && r.jobs > 0:
 		r.log.Count(job.CutOff, line)
 	case errors.Is(err, io.ErrUnexpectedEOF) || errors.As(err, &syntax):
-		return r.log.FatalAt(line, fmt.Errorf("the JSON that starts here is damaged (%w); export it again with sacct --json", err))
+		return r.log.FatalAt(
+			line,
+			fmt.Errorf("the JSON that starts here is damaged (%w); export it again with sacct --json", err),
+		)
 	case !errors.Is(err, io.EOF):
 		return err
 	case !r.found:
@@ -95,7 +103,10 @@ func (r *reader) member() error {
 	}
 	if key == "jobs" {
 		if token, err := r.decoder.Token(); err != nil || token != json.Delim('[') {
-			return cmp.Or(err, r.log.FatalAt(r.line(), errors.New(`"jobs" is not a list; export the log again with sacct --json`)))
+			return cmp.Or(
+				err,
+				r.log.FatalAt(r.line(), errors.New(`"jobs" is not a list; export the log again with sacct --json`)),
+			)
 		}
 		return r.list()
 	}
@@ -106,7 +117,11 @@ func (r *reader) member() error {
 	r.line()
 	var failures []struct{ Description, Error string }
 	if key == "errors" && json.Unmarshal(value, &failures) == nil && len(failures) > 0 {
-		r.log.Note("sacct reported an error, so jobs may be missing: " + lines.Quote(cmp.Or(failures[0].Description, failures[0].Error)))
+		r.log.Note(
+			"sacct reported an error, so jobs may be missing: " + lines.Quote(
+				cmp.Or(failures[0].Description, failures[0].Error),
+			),
+		)
 	}
 	return nil
 }
@@ -127,7 +142,10 @@ func (r *reader) list() error {
 		case err != nil:
 			err = fmt.Errorf("the job's %q is of an unfamiliar type (%s)", mismatch.Field, mismatch.Value)
 		case !j.Time.Submission.present && r.jobs == 0:
-			return r.log.FatalAt(line, errors.New("this job has no time.submission, so this is not the output of sacct --json"))
+			return r.log.FatalAt(
+				line,
+				errors.New("this job has no time.submission, so this is not the output of sacct --json"),
+			)
 		default:
 			err = r.rows.Add(r.layout, line, j.row())
 		}
@@ -155,7 +173,11 @@ func (c *lineCounter) Read(p []byte) (n int, err error) {
 		return 0, c.failure
 	}
 	if c.ahead.Len() > maxValue {
-		err = fmt.Errorf("line %d: a JSON value is longer than the limit of %d MiB; export the log with sacct -P", c.line, maxValue>>20)
+		err = fmt.Errorf(
+			"line %d: a JSON value is longer than the limit of %d MiB; export the log with sacct -P",
+			c.line,
+			maxValue>>20,
+		)
 	} else {
 		// The decoder looks through all blanks again after each read, so reads must be full.
 		p = p[:min(len(p), maxValue+1-c.ahead.Len())]

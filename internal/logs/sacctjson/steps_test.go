@@ -13,7 +13,9 @@ import (
 
 // value draws a JSON value, and returns it also with its lists of steps emptied.
 func value(t *rapid.T, depth int) (whole, emptied any) {
-	word := rapid.SampledFrom([]string{"steps", "steps", "", "step", "steps ", `"steps":[`, `\`, `\"`, "]", "\n  ", `x"steps`})
+	word := rapid.SampledFrom(
+		[]string{"steps", "steps", "", "step", "steps ", `"steps":[`, `\`, `\"`, "]", "\n  ", `x"steps`},
+	)
 	switch kind := rapid.IntRange(0, min(depth, 2)).Draw(t, "kind"); kind {
 	case 0:
 		text := word.Draw(t, "text")
@@ -47,7 +49,8 @@ func TestOnlyStepsAreLost(t *testing.T) {
 			if err == nil {
 				err = json.Unmarshal(rest, &got)
 			}
-			if err != nil || !reflect.DeepEqual(got, want) || bytes.Count(rest, []byte("\n")) != bytes.Count(text, []byte("\n")) {
+			if err != nil || !reflect.DeepEqual(got, want) ||
+				bytes.Count(rest, []byte("\n")) != bytes.Count(text, []byte("\n")) {
 				t.Fatalf("%s became %s (%v)", text, rest, err)
 			}
 		}

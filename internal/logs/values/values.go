@@ -43,7 +43,8 @@ func Read(r io.Reader, skipBad bool) ([]float64, job.Problems, error) {
 		if before, _, comment := strings.Cut(line, "#"); comment && !spreadsheetError.MatchString(line) {
 			line = before
 		}
-		if line = strings.TrimFunc(line, isPadding); line == "" || line[0] == ';' {
+		line = strings.TrimFunc(line, isPadding)
+		if line == "" || line[0] == ';' {
 			continue
 		}
 		more, err := appendLine(numbers, line)
@@ -63,7 +64,10 @@ func Read(r io.Reader, skipBad bool) ([]float64, job.Problems, error) {
 			return nil, nil, &job.LineError{Line: scanner.Number(), Err: err}
 		}
 		if len(numbers) > job.MaxJobs {
-			return nil, nil, fmt.Errorf("the file has more than %d million numbers, the most that can be held", job.MaxJobs/1_000_000)
+			return nil, nil, fmt.Errorf(
+				"the file has more than %d million numbers, the most that can be held",
+				job.MaxJobs/1_000_000,
+			)
 		}
 	}
 	if err := errors.Join(scanner.Err(), layout.check()); err != nil {
@@ -77,7 +81,8 @@ func Read(r io.Reader, skipBad bool) ([]float64, job.Problems, error) {
 
 // isTitle tells words from a value that is missing.
 func isTitle(line string) bool {
-	return unicode.IsLetter([]rune(line)[0]) && !slices.Contains([]string{"na", "n/a", "nan", "inf", "null", "none"}, strings.ToLower(line))
+	return unicode.IsLetter([]rune(line)[0]) &&
+		!slices.Contains([]string{"na", "n/a", "nan", "inf", "null", "none"}, strings.ToLower(line))
 }
 
 func isPadding(r rune) bool {
@@ -87,7 +92,8 @@ func isPadding(r rune) bool {
 // appendLine appends the numbers of a line, or fails and appends none.
 func appendLine(numbers []float64, line string) ([]float64, error) {
 	for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return isPadding(r) || r == ';' }) {
-		if word = strings.TrimRight(word, ","); word == "" {
+		word = strings.TrimRight(word, ",")
+		if word == "" {
 			continue
 		}
 		for _, text := range splitList(word) {
@@ -129,7 +135,8 @@ func (l *layout) add(number int, line string, count int) {
 	if count == 0 {
 		return
 	}
-	if l.rows++; l.rows == 1 {
+	l.rows++
+	if l.rows == 1 {
 		l.columns = count
 	} else if count != l.columns {
 		l.columns = 0
@@ -143,9 +150,15 @@ func (l *layout) add(number int, line string, count int) {
 func (l *layout) check() error {
 	switch {
 	case l.rows > 2 && l.columns > 1:
-		return fmt.Errorf("the file is a table of %d columns; keep only the one to fit, with one number on a line", l.columns)
+		return fmt.Errorf(
+			"the file is a table of %d columns; keep only the one to fit, with one number on a line",
+			l.columns,
+		)
 	case l.singles && l.groupedLine > 0:
-		return fmt.Errorf("line %d could be one number with blanks between its thousands, or several; write one number on a line, as 1234.5", l.groupedLine)
+		return fmt.Errorf(
+			"line %d could be one number with blanks between its thousands, or several; write one number on a line, as 1234.5",
+			l.groupedLine,
+		)
 	}
 	return nil
 }

@@ -89,7 +89,8 @@ func (p *Plan) trial(ctx context.Context, cpus []int) (Trial, error) {
 		err = ctx.Err()
 	}
 	for i := 0; err == nil && p.Send != nil && i < p.Packets; i++ {
-		if err = p.Send(); err == nil {
+		err = p.Send()
+		if err == nil {
 			err = pace.Until(ctx, time.Now().Add(p.Interval))
 		}
 	}
@@ -120,7 +121,8 @@ func burn(ctx context.Context, cpu int, share *atomic.Uint64, random *rand.Rand)
 		}
 		for done := threadTime() + around(float64(meanJob)); threadTime() < done; { //nolint:revive // spinning is the work
 		}
-		if due = due.Add(around(workers * float64(meanJob) / load)); time.Since(due) > backlog {
+		due = due.Add(around(workers * float64(meanJob) / load))
+		if time.Since(due) > backlog {
 			due = time.Now().Add(-backlog)
 		}
 	}

@@ -25,7 +25,8 @@ func TestEachRoundHasEveryLevel(t *testing.T) {
 		t.Fatalf("got %v", steps)
 	}
 	for round := range slices.Chunk(steps, 5) {
-		if slices.Sort(round); !slices.Equal(round, p.Levels) {
+		slices.Sort(round)
+		if !slices.Equal(round, p.Levels) {
 			t.Errorf("a round has %v", round)
 		}
 	}

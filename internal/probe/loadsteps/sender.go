@@ -25,7 +25,10 @@ func Dial(ctx context.Context, network, to string) (*Sender, error) {
 	conn, err := (&net.Dialer{Timeout: patience}).DialContext(ctx, network, to)
 	if err != nil {
 		if network == "tcp" {
-			err = fmt.Errorf("%w; something must listen there and discard what comes, such as: nc -lk PORT >/dev/null", err)
+			err = fmt.Errorf(
+				"%w; something must listen there and discard what comes, such as: nc -lk PORT >/dev/null",
+				err,
+			)
 		}
 		return nil, err
 	}
@@ -35,7 +38,8 @@ func Dial(ctx context.Context, network, to string) (*Sender, error) {
 		// A connected socket loses a packet each time that the peer says its port is closed.
 		s.to, _ = netip.ParseAddrPort(conn.RemoteAddr().String())
 		s.Close()
-		if s.udp, err = net.ListenUDP("udp", net.UDPAddrFromAddrPort(netip.AddrPortFrom(from.Addr(), 0))); err != nil {
+		s.udp, err = net.ListenUDP("udp", net.UDPAddrFromAddrPort(netip.AddrPortFrom(from.Addr(), 0)))
+		if err != nil {
 			return nil, err
 		}
 		s.conn = s.udp

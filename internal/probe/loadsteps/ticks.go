@@ -13,7 +13,8 @@ type ticks struct{ busy, idle float64 }
 
 // since returns the load between two counts, in percent.
 func (t ticks) since(before ticks) float64 {
-	busy, idle := max(0, t.busy-before.busy), max(0, t.idle-before.idle)
+	busy := max(0, t.busy-before.busy)
+	idle := max(0, t.idle-before.idle)
 	return 100 * busy / max(busy+idle, 1)
 }
 

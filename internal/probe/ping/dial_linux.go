@@ -19,10 +19,13 @@ func Dial(to netip.Addr, device string) (io.WriteCloser, error) {
 	if err := CheckAddress(to); err != nil {
 		return nil, fmt.Errorf("cannot ping %s: %w", to, err)
 	}
-	family, protocol := syscall.AF_INET6, syscall.IPPROTO_ICMPV6
+	family := syscall.AF_INET6
+	protocol := syscall.IPPROTO_ICMPV6
 	var address syscall.Sockaddr
 	if to.Is4() {
-		family, protocol, address = syscall.AF_INET, syscall.IPPROTO_ICMP, &syscall.SockaddrInet4{Addr: to.As4()}
+		family = syscall.AF_INET
+		protocol = syscall.IPPROTO_ICMP
+		address = &syscall.SockaddrInet4{Addr: to.As4()}
 	} else {
 		v6 := &syscall.SockaddrInet6{Addr: to.As16()}
 		if link, err := net.InterfaceByName(device); err == nil && to.IsLinkLocalUnicast() {
@@ -32,10 +35,13 @@ func Dial(to netip.Addr, device string) (io.WriteCloser, error) {
 	}
 	fd, err := syscall.Socket(family, syscall.SOCK_RAW|syscall.SOCK_NONBLOCK|syscall.SOCK_CLOEXEC, protocol)
 	if errors.Is(err, os.ErrPermission) {
-		return nil, errors.New("no permission to ping; run as root, or grant it with: sudo setcap cap_net_raw+ep \"$(command -v tracekit)\"")
+		return nil, errors.New(
+			"no permission to ping; run as root, or grant it with: sudo setcap cap_net_raw+ep \"$(command -v tracekit)\"",
+		)
 	}
 	if err == nil {
-		if err = syscall.Connect(fd, address); err != nil {
+		err = syscall.Connect(fd, address)
+		if err != nil {
 			_ = syscall.Close(fd) // nothing was sent
 		}
 	}

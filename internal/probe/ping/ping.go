@@ -62,7 +62,8 @@ func (p *Pinger) Round(ctx context.Context, targets []Target, count int, sent fu
 func request(to netip.Addr, id, sequence uint16) []byte {
 	b := make([]byte, 64)
 	binary.BigEndian.PutUint32(b[4:], uint32(id)<<16|uint32(sequence))
-	if b[0] = 128; to.Is4() {
+	b[0] = 128
+	if to.Is4() {
 		b[0] = 8
 		sum := 8<<8 + uint32(id) + uint32(sequence)
 		binary.BigEndian.PutUint16(b[2:], ^uint16((sum-1)%0xffff+1))

@@ -10,8 +10,24 @@ import (
 	"tracekit/internal/testkit/testenv"
 )
 
-var words = []string{"plain.swf", "", "a b", "it's", `"$HOME" $(id) \n`, "`id`", "procs<=4:jd", "*", "~", "=ls", "a;b&c|d", "#", "!!", "{a,b}",
-	"día", "two\nlines\t'\\", "\xff1", "\u202egnp.exe", "no\u00a0break"}
+var words = []string{
+	"plain.swf", "", "a b", "it's",
+	`"$HOME" $(id) \n`,
+	"`id`",
+	"procs<=4:jd",
+	"*",
+	"~",
+	"=ls",
+	"a;b&c|d",
+	"#",
+	"!!",
+	"{a,b}",
+	"día",
+	"two\nlines\t'\\",
+	"\xff1",
+	"\u202egnp.exe",
+	"no\u00a0break",
+}
 
 func readBack(t *testing.T, program, line string) {
 	t.Helper()

@@ -15,7 +15,8 @@ func (t *Table) WriteCSV(w io.Writer) error {
 	for _, row := range t.rows {
 		record := make([]string, len(row))
 		for i, c := range row {
-			if record[i] = c.text; !c.number {
+			record[i] = c.text
+			if !c.number {
 				record[i] = GuardCSV(c.text)
 			}
 		}

@@ -64,7 +64,14 @@ func (t *Table) html() htmlPart {
 	for i, cells := range t.rows {
 		row := htmlRow{Heading: Printable(t.headings[i])}
 		for k, c := range cells {
-			row.Cells = append(row.Cells, htmlCell{Printable(c.text), t.Columns[k].Right, c.number || !strings.Contains(c.text, " ")})
+			row.Cells = append(
+				row.Cells,
+				htmlCell{
+					Text:  Printable(c.text),
+					Right: t.Columns[k].Right,
+					Whole: c.number || !strings.Contains(c.text, " "),
+				},
+			)
 		}
 		part.Rows = append(part.Rows, row)
 	}

@@ -24,7 +24,8 @@ func (t *Table) latex() string {
 	var floats []string
 	for from := 0; from == 0 || from < len(t.rows); {
 		to := t.pageEnd(from)
-		floats, from = append(floats, t.float(from, to, size)), max(to, 1)
+		floats = append(floats, t.float(from, to, size))
+		from = max(to, 1)
 	}
 	return strings.Join(floats, "\n\n")
 }
@@ -37,7 +38,8 @@ func (t *Table) pageEnd(from int) int {
 		if _, ok := t.headings[i]; ok {
 			lines, group = lines+1, i
 		}
-		if lines++; lines > mostLines {
+		lines++
+		if lines > mostLines {
 			if group > from {
 				return group
 			}
@@ -76,7 +78,10 @@ func (t *Table) float(from, to int, size string) string {
 			if i > from {
 				lines = append(lines, `\noalign{\smallskip}`)
 			}
-			lines = append(lines, fmt.Sprintf(`\multicolumn{%d}{@{}l@{}}{\itshape %s} \\`, len(t.Columns), EscapeLaTeX(heading)))
+			lines = append(
+				lines,
+				fmt.Sprintf(`\multicolumn{%d}{@{}l@{}}{\itshape %s} \\`, len(t.Columns), EscapeLaTeX(heading)),
+			)
 		}
 		lines = append(lines, latexRow(t.rows[i]))
 	}

@@ -54,7 +54,7 @@ type Column struct {
 func Columns(left int, titles ...string) []Column {
 	columns := make([]Column, len(titles))
 	for i, title := range titles {
-		columns[i] = Column{title, i >= left}
+		columns[i] = Column{Title: title, Right: i >= left}
 	}
 	return columns
 }

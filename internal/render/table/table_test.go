@@ -53,8 +53,21 @@ func TestTextFitsTheScreen(t *testing.T) {
 	d := new(table.Doc)
 	d.Paragraph(strings.Repeat("z", 96) + " (p < 0.001)")
 	d.Table(grid)
-	want := strings.Join([]string{strings.Repeat("z", 96), "(p < 0.001)", "", "name" + strings.Repeat(" ", 91) + "value",
-		strings.Repeat("x", 93) + "  12345", strings.Repeat("x", 57), "", "more", "y" + strings.Repeat(" ", 98) + "6", ""}, "\n")
+	want := strings.Join(
+		[]string{
+			strings.Repeat("z", 96),
+			"(p < 0.001)",
+			"",
+			"name" + strings.Repeat(" ", 91) + "value",
+			strings.Repeat("x", 93) + "  12345",
+			strings.Repeat("x", 57),
+			"",
+			"more",
+			"y" + strings.Repeat(" ", 98) + "6",
+			"",
+		},
+		"\n",
+	)
 	if got := d.Text(); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
@@ -73,7 +86,11 @@ func TestWideNumbersGoBelow(t *testing.T) {
 
 func TestLaTeXCompilesWithNoPackage(t *testing.T) {
 	d, _ := hostileDoc()
-	long := &table.Table{Caption: strings.Repeat("A long caption. ", 15), Label: "tab:long", Columns: table.Columns(0, "n")}
+	long := &table.Table{
+		Caption: strings.Repeat("A long caption. ", 15),
+		Label:   "tab:long",
+		Columns: table.Columns(0, "n"),
+	}
 	for i := range 300 {
 		if i > 100 && i%4 == 0 {
 			long.Heading("group")
@@ -81,7 +98,8 @@ func TestLaTeXCompilesWithNoPackage(t *testing.T) {
 		long.Row(table.Int(i))
 	}
 	d.Table(long)
-	if tex := d.LaTeX(); strings.Count(tex, `\label{tab:long}`) != 1 || len(regexp.MustCompile(`(?m)^\d+ \\\\$`).FindAllString(tex, -1)) != 300 {
+	if tex := d.LaTeX(); strings.Count(tex, `\label{tab:long}`) != 1 ||
+		len(regexp.MustCompile(`(?m)^\d+ \\\\$`).FindAllString(tex, -1)) != 300 {
 		t.Errorf("want one label and 300 rows:\n%s", tex)
 	}
 	dir := t.TempDir()
@@ -89,7 +107,13 @@ func TestLaTeXCompilesWithNoPackage(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(dir, "t.tex"), []byte(source), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	latex := exec.CommandContext(t.Context(), testenv.Program(t, "pdflatex"), "-halt-on-error", "-interaction=nonstopmode", "t.tex")
+	latex := exec.CommandContext(
+		t.Context(),
+		testenv.Program(t, "pdflatex"),
+		"-halt-on-error",
+		"-interaction=nonstopmode",
+		"t.tex",
+	)
 	latex.Dir = dir
 	if out, err := latex.CombinedOutput(); err != nil || strings.Contains(string(out), "Float too large") {
 		t.Errorf("%v:\n%s", err, out)

@@ -30,13 +30,19 @@ const narrowest = 16
 // text wraps a table's widest column of text if it would pass [Width]. If that cannot
 // be enough, the last columns go below the others, with the first one again.
 func (t *Table) text() string {
-	total, fitting, widest, room := -2, 0, 0, 0
+	total := -2
+	fitting := 0
+	widest := 0
+	room := 0
 	for i, column := range t.Columns {
-		width, words := text.StringWidth(column.Title), false
+		width := text.StringWidth(column.Title)
+		words := false
 		for _, row := range t.rows {
-			width, words = max(width, text.StringWidth(Printable(row[i].text))), words || !row[i].number && row[i].text != ""
+			width = max(width, text.StringWidth(Printable(row[i].text)))
+			words = words || !row[i].number && row[i].text != ""
 		}
-		if total += width + 2; words && width > room {
+		total += width + 2
+		if words && width > room {
 			widest, room = i, width
 		}
 		if total-max(room-narrowest, 0) <= Width {
@@ -81,7 +87,8 @@ func (t *Table) wrapped(column, width int) *Table {
 func (t *Table) aligned() string {
 	w := t.writer(func(c Cell) string { return Printable(c.text) })
 	style := pretty.StyleDefault
-	style.Options, style.Format.Header = pretty.OptionsNoBordersAndSeparators, text.FormatDefault
+	style.Options = pretty.OptionsNoBordersAndSeparators
+	style.Format.Header = text.FormatDefault
 	style.Box.PaddingLeft, style.Box.PaddingRight = "", "  "
 	w.SetStyle(style)
 
@@ -91,7 +98,8 @@ func (t *Table) aligned() string {
 		if heading, ok := t.headings[i-(len(rendered)-len(t.rows))]; ok {
 			lines = append(lines, "", wrap(heading))
 		}
-		if line = strings.TrimRight(line, " "); line != "" {
+		line = strings.TrimRight(line, " ")
+		if line != "" {
 			lines = append(lines, line)
 		}
 	}

@@ -14,7 +14,9 @@ var errClock = errors.New("is not a duration such as 1-02:03:04, 26:03:04 or 937
 func ParseClock(text string) (float64, error) {
 	days, clock, hasDays := strings.Cut(text, "-")
 	if before, after, ok := strings.Cut(text, " day"); ok {
-		days, clock, hasDays = before, strings.TrimLeft(after, "s, +"), true
+		days = before
+		clock = strings.TrimLeft(after, "s, +")
+		hasDays = true
 		if clock == "" {
 			clock = "0:00:00"
 		}
@@ -44,7 +46,8 @@ func ParseClock(text string) (float64, error) {
 		if err != nil || !first && (n > 59 || len(part) != 2) {
 			return 0, errClock
 		}
-		if seconds, clock = seconds*60+n, rest; !more {
+		seconds, clock = seconds*60+n, rest
+		if !more {
 			return float64(d)*86400 + float64(seconds) + fraction, nil
 		}
 	}

@@ -18,10 +18,12 @@ var suffixes = []struct {
 
 // ParseSeconds reads a number from 0 up, which a unit of time may follow.
 func ParseSeconds(text string) (float64, error) {
-	number, unit := strings.ToLower(strings.TrimSpace(text)), 1.0
+	number := strings.ToLower(strings.TrimSpace(text))
+	unit := 1.0
 	for _, suffix := range suffixes {
 		if rest, ok := strings.CutSuffix(number, suffix.text); ok {
-			number, unit = strings.TrimSpace(rest), suffix.seconds
+			number = strings.TrimSpace(rest)
+			unit = suffix.seconds
 			break
 		}
 	}

@@ -67,7 +67,8 @@ func (s *Source) Draw(ctx context.Context, kind Kind, seed uint64, repeat int) (
 	case Poisson:
 		times, err = s.independent(ctx, synth.Gaps{Model: fit.Exponential, Params: map[string]float64{"mean": 1}}, seed)
 	}
-	t, place := s.jobs.Empty(), func(i int) int { return i }
+	t := s.jobs.Empty()
+	place := func(i int) int { return i }
 	if s.ShuffleJobs {
 		order := rand.New(rand.NewPCG(seed, 1)).Perm(len(times))
 		place = func(i int) int { return order[i] }
@@ -113,7 +114,8 @@ func (s *Source) independent(ctx context.Context, law synth.Gaps, seed uint64) (
 	if err != nil {
 		return nil, err
 	}
-	last, steps := len(times)-1, float64(s.Span()/s.Resolution)
+	last := len(times) - 1
+	steps := float64(s.Span() / s.Resolution)
 	total := float64(max(times[last], 1))
 	for i, t := range times {
 		times[i] = s.Times[0] + job.Time(math.Floor(float64(t)/total*steps))*s.Resolution

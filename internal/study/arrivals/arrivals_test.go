@@ -16,11 +16,16 @@ import (
 
 // source has gaps that are short and long by turns, 500 at a time.
 func source(t *testing.T, jobs int, resolution job.Time) *Source {
-	log, r, at := new(job.Table), rand.New(rand.NewPCG(1, 0)), 5e3
+	log := new(job.Table)
+	r := rand.New(rand.NewPCG(1, 0))
+	at := 5e3
 	for i := range jobs {
 		j := job.New()
-		j.ID, j.Submit, j.Run = job.Name(i), job.Time(at)/resolution*resolution, job.Time(i)
-		if at += r.ExpFloat64() * float64(job.Minute) * float64(1+i/500%2*30); log.Add(&j) != nil {
+		j.ID = job.Name(i)
+		j.Submit = job.Time(at) / resolution * resolution
+		j.Run = job.Time(i)
+		at += r.ExpFloat64() * float64(job.Minute) * float64(1+i/500%2*30)
+		if log.Add(&j) != nil {
 			t.Fatal("cannot add a job")
 		}
 	}
@@ -45,19 +50,22 @@ func TestOnlyTheGapsChange(t *testing.T) {
 		s := source(t, 2000, resolution)
 		for _, kind := range Kinds() {
 			log, a := draw(t, s, kind, 1, 0)
-			if log.Len() != s.jobs.Len() || a.Times[0] != s.Times[0] || a.Span() != s.Span() || a.Resolution != resolution {
+			if log.Len() != s.jobs.Len() || a.Times[0] != s.Times[0] || a.Span() != s.Span() ||
+				a.Resolution != resolution {
 				t.Fatalf("%s: %d jobs over %d ms, at a step of %d ms", kind, log.Len(), a.Span(), a.Resolution)
 			}
 			for i, j := range log.All() {
 				want := *s.jobs.At(i)
-				if want.Submit = a.Times[i]; *j != want {
+				want.Submit = a.Times[i]
+				if *j != want {
 					t.Fatalf("%s: job %d is %+v, want %+v", kind, i, j, want)
 				}
 			}
 			_, again := draw(t, s, kind, 1, 0)
 			_, next := draw(t, s, kind, 1, 1)
 			_, other := draw(t, s, kind, 2, 0)
-			if !slices.Equal(again.Times, a.Times) || slices.Equal(next.Times, a.Times) != (kind == Log) || slices.Equal(other.Times, next.Times) != (kind == Log) {
+			if !slices.Equal(again.Times, a.Times) || slices.Equal(next.Times, a.Times) != (kind == Log) ||
+				slices.Equal(other.Times, next.Times) != (kind == Log) {
 				t.Errorf("%s does not follow its seed and repeat", kind)
 			}
 		}
@@ -77,7 +85,11 @@ func TestEachKindHasItsGaps(t *testing.T) {
 			}
 			continue
 		}
-		r, err := fit.Fit(t.Context(), fit.Sample{Values: a.Gaps()}, fit.Options{Resolution: 1, Models: []string{fit.StretchedExponential}})
+		r, err := fit.Fit(
+			t.Context(),
+			fit.Sample{Values: a.Gaps()},
+			fit.Options{Resolution: 1, Models: []string{fit.StretchedExponential}},
+		)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -96,7 +108,8 @@ func TestShuffledJobsAreTheSameJobs(t *testing.T) {
 		return list
 	}
 	shuffled := ids(Shuffled)
-	if slices.IsSorted(shuffled) || !slices.Equal(shuffled, ids(Poisson)) || !slices.Equal(slices.Sorted(slices.Values(shuffled)), ids(Log)) {
+	if slices.IsSorted(shuffled) || !slices.Equal(shuffled, ids(Poisson)) ||
+		!slices.Equal(slices.Sorted(slices.Values(shuffled)), ids(Log)) {
 		t.Errorf("the jobs are %v", shuffled)
 	}
 }

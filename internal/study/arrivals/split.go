@@ -18,7 +18,10 @@ func Split(logged, shuffled, poisson []sweep.Value) (tail, order sweep.Estimate)
 	if len(shuffled) > 0 && len(logged) > 0 {
 		// If order did not matter, the log would be one more shuffle, with a shuffle's own luck.
 		e := sweep.EstimateOf(shuffled)
-		order = sweep.Estimate{Mean: float64(logged[0]) - e.Mean, Margin: e.Margin * math.Sqrt(float64(len(shuffled)+1))}
+		order = sweep.Estimate{
+			Mean:   float64(logged[0]) - e.Mean,
+			Margin: e.Margin * math.Sqrt(float64(len(shuffled)+1)),
+		}
 	}
 	return tail, order
 }

@@ -36,7 +36,11 @@ func By(w *replay.Workload, field string) Groups {
 	}
 	t := w.Table()
 	of, spell := quantity.NameField(t, field)
-	return split(w.Len(), func(i int) int { return int(of(t.At(i))) }, func(key int) string { return cmp.Or(spell(job.Name(key)), "unknown") })
+	return split(
+		w.Len(),
+		func(i int) int { return int(of(t.At(i))) },
+		func(key int) string { return cmp.Or(spell(job.Name(key)), "unknown") },
+	)
 }
 
 // ByStream groups the jobs of w by the streams of p, which have the given names. It
@@ -62,7 +66,8 @@ func split(n int, keyOf func(i int) int, nameOf func(key int) string) Groups {
 	}
 	var g Groups
 	for _, key := range slices.Sorted(maps.Keys(members)) {
-		g.Names, g.Members = append(g.Names, nameOf(key)), append(g.Members, members[key])
+		g.Names = append(g.Names, nameOf(key))
+		g.Members = append(g.Members, members[key])
 	}
 	return g
 }

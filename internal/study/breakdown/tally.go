@@ -56,7 +56,8 @@ func Compare(before, after []Tally) Change {
 		case rise < 0:
 			c.Shorter++
 		case rise > 0:
-			c.Longer, c.LongerJobs = c.Longer+1, c.LongerJobs+float64(t.Jobs+t.Denied)
+			c.Longer = c.Longer + 1
+			c.LongerJobs = c.LongerJobs + float64(t.Jobs+t.Denied)
 			if rise > c.WorstRise {
 				c.Worst, c.WorstRise = g, rise
 			}

@@ -27,11 +27,18 @@ func (s Settings) Policy(name string, t *job.Table) (replay.Policy, error) {
 	if err != nil {
 		return p, err
 	}
-	p.Order, p.Preempt, p.RestartCost = s.withShares(p.Order), s.Preempt, s.RestartCost
-	p.MaxWait, p.MinDelay, p.Seed = s.MaxWait, s.MinDelay, s.Seed
+	p.Order = s.withShares(p.Order)
+	p.Preempt = s.Preempt
+	p.RestartCost = s.RestartCost
+	p.MaxWait = s.MaxWait
+	p.MinDelay = s.MinDelay
+	p.Seed = s.Seed
 	for _, stream := range s.Streams {
 		p.Streams = append(p.Streams, replay.Stream{
-			Match: stream.matcher(t), Order: s.withShares(stream.order), MaxWait: stream.maxWait, MinDelay: stream.minDelay,
+			Match:    stream.matcher(t),
+			Order:    s.withShares(stream.order),
+			MaxWait:  stream.maxWait,
+			MinDelay: stream.minDelay,
 		})
 	}
 	return p, nil

@@ -12,7 +12,14 @@ import (
 
 func TestSelectors(t *testing.T) {
 	table := &job.Table{Header: job.Header{{Key: "Queue", Value: "2 Express"}}}
-	r := replay.Request{Procs: 4, Requested: job.Hour, User: table.Names().Intern("ada"), Queue: 2, Group: 1, Partition: job.Unknown}
+	r := replay.Request{
+		Procs:     4,
+		Requested: job.Hour,
+		User:      table.Names().Intern("ada"),
+		Queue:     2,
+		Group:     1,
+		Partition: job.Unknown,
+	}
 	for text, want := range map[string]bool{
 		"queue=2": true, "Queue = express:JD": true, "queue=1,3": false, "user=bo, ada": true, "group==1": true, "partition=1": false,
 		"procs<=4": true, "procs<4": false, "width>=4": true, "size=4": true, "length>1h": false, "length>59m": true,

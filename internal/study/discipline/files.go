@@ -111,8 +111,12 @@ func ReadShares(r io.Reader) (replay.FairShare, error) {
 		return shares, err
 	}
 	if file.HalfLife != "" {
-		if shares.HalfLife, err = units.ParseDuration(string(file.HalfLife)); err != nil || shares.HalfLife == 0 {
-			return shares, fmt.Errorf(`half_life %s must be a duration above 0, such as "7d"`, lines.Quote(string(file.HalfLife)))
+		shares.HalfLife, err = units.ParseDuration(string(file.HalfLife))
+		if err != nil || shares.HalfLife == 0 {
+			return shares, fmt.Errorf(
+				`half_life %s must be a duration above 0, such as "7d"`,
+				lines.Quote(string(file.HalfLife)),
+			)
 		}
 	} else if len(file.Groups)+len(file.Users) == 0 {
 		return shares, errors.New("the file sets nothing; " + help)
@@ -130,7 +134,8 @@ func convertGroups(groups map[string]sharesGroup, seen map[string]bool) ([]repla
 		if seen[kind+name] {
 			return fmt.Errorf("the %s is listed twice; give it one place in the tree", who)
 		}
-		if seen[kind+name] = true; !(shares > 0) || math.IsInf(shares, 1) {
+		seen[kind+name] = true
+		if !(shares > 0) || math.IsInf(shares, 1) {
 			return fmt.Errorf("the %s has %g shares; give it a number above 0", who, shares)
 		}
 		return nil
@@ -163,7 +168,8 @@ func Strangers(groups []replay.ShareGroup, t *job.Table) []string {
 	if len(groups) == 0 {
 		return nil
 	}
-	users, logGroups := map[job.Name]bool{}, map[job.Name]bool{}
+	users := map[job.Name]bool{}
+	logGroups := map[job.Name]bool{}
 	for _, j := range t.All() {
 		users[j.User], logGroups[j.Group] = true, true
 	}

@@ -43,7 +43,8 @@ func ParseStream(text string) (Stream, error) {
 		if !found {
 			key, value = "order", setting
 		}
-		if key = strings.ReplaceAll(strings.ToLower(strings.TrimSpace(key)), "_", "-"); given[key] {
+		key = strings.ReplaceAll(strings.ToLower(strings.TrimSpace(key)), "_", "-")
+		if given[key] {
 			return s, fmt.Errorf("the %s is given twice", key)
 		}
 		given[key] = true
@@ -75,7 +76,8 @@ func parseOrder(name string) (replay.Order, error) {
 	orders, _, _ := replay.Vocabulary()
 	var names []string
 	for _, order := range orders {
-		if names = append(names, order.Name); strings.EqualFold(name, order.Name) {
+		names = append(names, order.Name)
+		if strings.EqualFold(name, order.Name) {
 			p, err := replay.ParsePolicy(name)
 			return p.Order, err
 		}
@@ -91,7 +93,10 @@ func (s *Stream) setSelector(selector string) error {
 	for text := range strings.SplitSeq(strings.NewReplacer("&&", "&", "≤", "<=", "≥", ">=").Replace(selector), "&") {
 		m := conditionPattern.FindStringSubmatch(text)
 		if m == nil {
-			return fmt.Errorf("%s is no selector; write one as queue=1, user=ada,bo, procs<=4 or length>2h, and join several with &", lines.Quote(text))
+			return fmt.Errorf(
+				"%s is no selector; write one as queue=1, user=ada,bo, procs<=4 or length>2h, and join several with &",
+				lines.Quote(text),
+			)
 		}
 		c := condition{field: strings.ToLower(m[1]), signs: m[2]}
 		if err := c.setValue(m[3]); err != nil {
@@ -109,13 +114,15 @@ func (c *condition) setValue(value string) error {
 			return fmt.Errorf("a %s can only be compared with =", c.field)
 		}
 		for name := range strings.SplitSeq(value, ",") {
-			if c.names = append(c.names, strings.TrimSpace(name)); strings.TrimSpace(name) == "" || strings.ContainsAny(name, "<>=") {
+			c.names = append(c.names, strings.TrimSpace(name))
+			if strings.TrimSpace(name) == "" || strings.ContainsAny(name, "<>=") {
 				return errors.New("a name is empty or holds a comparison; join conditions with &")
 			}
 		}
 	case "procs", "size", "width":
 		n, err := strconv.ParseUint(value, 10, 31)
-		if c.field, c.bound = "procs", int64(n); err != nil {
+		c.field, c.bound = "procs", int64(n)
+		if err != nil {
 			return errors.New("processors must be one whole number; join conditions with &")
 		}
 	case "length", "time":
@@ -144,7 +151,9 @@ func (s Stream) matcher(t *job.Table) func(replay.Request) bool {
 }
 
 func (c condition) matcher(t *job.Table) func(replay.Request) bool {
-	below, equal, above := strings.Contains(c.signs, "<"), strings.Contains(c.signs, "="), strings.Contains(c.signs, ">")
+	below := strings.Contains(c.signs, "<")
+	equal := strings.Contains(c.signs, "=")
+	above := strings.Contains(c.signs, ">")
 	passes := func(v int64) bool { return below && v < c.bound || equal && v == c.bound || above && v > c.bound }
 	set := map[job.Name]bool{}
 	for _, text := range c.names {

@@ -44,7 +44,8 @@ var ErrNoSweep = errors.New("holds no sweep")
 
 // Open opens the sweep in dir.
 func Open(dir string) (*Folder, error) {
-	f, path := &Folder{dir: dir}, filepath.Join(dir, manifestName)
+	f := &Folder{dir: dir}
+	path := filepath.Join(dir, manifestName)
 	text, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s %w", dir, ErrNoSweep)
@@ -52,10 +53,16 @@ func Open(dir string) (*Folder, error) {
 		return nil, err
 	}
 	err = json.Unmarshal(text, &f.Manifest)
-	cells, repeats := len(f.Plan.Cells), f.Plan.Repeats
+	cells := len(f.Plan.Cells)
+	repeats := f.Plan.Repeats
 	switch {
 	case f.FormatVersion > formatVersion:
-		return nil, fmt.Errorf("%s has format version %d, but this tracekit reads up to %d; upgrade it", path, f.FormatVersion, formatVersion)
+		return nil, fmt.Errorf(
+			"%s has format version %d, but this tracekit reads up to %d; upgrade it",
+			path,
+			f.FormatVersion,
+			formatVersion,
+		)
 	case err != nil || f.FormatVersion < 1 || cells < 1 || repeats < 1 || repeats > MaxReplays/cells:
 		return nil, fmt.Errorf("%s is damaged, or not from tracekit sweep; choose another folder", path)
 	}
@@ -68,7 +75,8 @@ func Create(ctx context.Context, dir string, m Manifest) (*Folder, error) {
 	f, err := Open(dir)
 	if errors.Is(err, ErrNoSweep) {
 		plan, _ := json.Marshal(m.Plan) // a fault shows again when it is written
-		m.FormatVersion, m.ID = formatVersion, fmt.Sprintf("%x", sha256.Sum256(plan))
+		m.FormatVersion = formatVersion
+		m.ID = fmt.Sprintf("%x", sha256.Sum256(plan))
 		if err := os.MkdirAll(dir, 0o777); err != nil {
 			return nil, err
 		}
@@ -86,7 +94,11 @@ func Create(ctx context.Context, dir string, m Manifest) (*Folder, error) {
 		return nil, err
 	}
 	if difference := f.Plan.difference(&m.Plan); difference != "" {
-		return nil, fmt.Errorf("%s holds a sweep with other settings (%s); choose another folder, or repeat the first command", dir, difference)
+		return nil, fmt.Errorf(
+			"%s holds a sweep with other settings (%s); choose another folder, or repeat the first command",
+			dir,
+			difference,
+		)
 	}
 	return f, nil
 }
@@ -108,7 +120,8 @@ func (p *Plan) difference(wanted *Plan) string {
 	}
 	for i, c := range p.Cells {
 		// A fitted law may differ in its last digits between processors.
-		if other := wanted.Cells[i]; fmt.Sprintf("%.9g", c.numbers()) != fmt.Sprintf("%.9g", other.numbers()) || c.Policy != other.Policy {
+		if other := wanted.Cells[i]; fmt.Sprintf("%.9g", c.numbers()) != fmt.Sprintf("%.9g", other.numbers()) ||
+			c.Policy != other.Policy {
 			return fmt.Sprintf("cell %d was %s", i+1, c)
 		}
 	}
@@ -135,7 +148,9 @@ func (f *Folder) path(p Piece) string {
 // Save stores a piece, whole or not at all.
 func (f *Folder) Save(ctx context.Context, p Piece, o Outcome) error {
 	return outfile.Write(ctx, f.path(p), func(w io.Writer) error {
-		return json.NewEncoder(w).Encode(storedPiece{formatVersion, f.ID, p.Cell + 1, p.First + 1, o})
+		return json.NewEncoder(w).Encode(
+			storedPiece{FormatVersion: formatVersion, Sweep: f.ID, Cell: p.Cell + 1, First: p.First + 1, Outcome: o},
+		)
 	})
 }
 
@@ -148,12 +163,16 @@ func (f *Folder) Load(p Piece) (Outcome, bool, error) {
 		return Outcome{}, false, err
 	}
 	var s storedPiece
-	whole := json.Unmarshal(text, &s) == nil && s.Sweep == f.ID && s.Cell == p.Cell+1 && s.First == p.First+1 && len(s.Measures) > 0
+	whole := json.Unmarshal(text, &s) == nil && s.Sweep == f.ID && s.Cell == p.Cell+1 && s.First == p.First+1 &&
+		len(s.Measures) > 0
 	for _, values := range s.Measures {
 		whole = whole && len(values) == p.End-p.First
 	}
 	if !whole {
-		return Outcome{}, false, fmt.Errorf("%s is damaged, or from another sweep; delete it, and run the sweep again to redo it", f.path(p))
+		return Outcome{}, false, fmt.Errorf(
+			"%s is damaged, or from another sweep; delete it, and run the sweep again to redo it",
+			f.path(p),
+		)
 	}
 	return s.Outcome, true, nil
 }

@@ -97,7 +97,8 @@ func (h Histogram) CDF() (edges, shares []float64) {
 	}
 	for bin, count := range h {
 		below += count
-		edges, shares = append(edges, math.Pow(10, float64(bin)/binsPerDecade)), append(shares, float64(below)/float64(total))
+		edges = append(edges, math.Pow(10, float64(bin)/binsPerDecade))
+		shares = append(shares, float64(below)/float64(total))
 	}
 	return edges, shares
 }

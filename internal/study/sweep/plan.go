@@ -67,7 +67,7 @@ func (p *Plan) Pieces() []Piece {
 	var pieces []Piece
 	for cell := range p.Cells {
 		for first := 0; first < p.Repeats; first += repeatsPerPiece {
-			pieces = append(pieces, Piece{cell, first, min(first+repeatsPerPiece, p.Repeats)})
+			pieces = append(pieces, Piece{Cell: cell, First: first, End: min(first+repeatsPerPiece, p.Repeats)})
 		}
 	}
 	return pieces

@@ -20,7 +20,8 @@ func Run(ctx context.Context, pieces []Piece, repeat func(ctx context.Context, c
 		var done atomic.Int32
 		for i := 0; i < len(parts) && inner.Err() == nil; i++ {
 			group.Go(func() (err error) {
-				if parts[i], err = repeat(inner, piece.Cell, piece.First+i); err != nil || int(done.Add(1)) < len(parts) {
+				parts[i], err = repeat(inner, piece.Cell, piece.First+i)
+				if err != nil || int(done.Add(1)) < len(parts) {
 					return err
 				}
 				var whole Outcome

@@ -29,11 +29,14 @@ func EstimateOf(values []Value) Estimate {
 		plain[i] = float64(v)
 	}
 	if len(plain) < 2 {
-		return Estimate{stat.Mean(plain, nil), math.NaN()}
+		return Estimate{Mean: stat.Mean(plain, nil), Margin: math.NaN()}
 	}
 	n := float64(len(plain))
 	mean, deviation := stat.MeanStdDev(plain, nil)
-	return Estimate{mean, distuv.StudentsT{Sigma: 1, Nu: n - 1}.Quantile(0.975) * deviation / math.Sqrt(n)}
+	return Estimate{
+		Mean:   mean,
+		Margin: distuv.StudentsT{Sigma: 1, Nu: n - 1}.Quantile(0.975) * deviation / math.Sqrt(n),
+	}
 }
 
 // Difference estimates the mean of to − from, repeat by repeat.
@@ -57,9 +60,13 @@ type Pair struct {
 // It goes by their places, as the cells are a grid of machine × load × β × policy. Their
 // loads cannot tell, since they change with the machine.
 func (p *Plan) Pairs() []Pair {
-	machines, betas, policies := map[int]bool{}, map[float64]bool{}, map[string]bool{}
+	machines := map[int]bool{}
+	betas := map[float64]bool{}
+	policies := map[string]bool{}
 	for _, c := range p.Cells {
-		machines[c.Procs], betas[c.Beta], policies[c.Policy] = true, true, true
+		machines[c.Procs] = true
+		betas[c.Beta] = true
+		policies[c.Policy] = true
 	}
 	perLoad := len(betas) * len(policies)
 	if len(p.Cells) == 0 || len(p.Cells)%(len(machines)*perLoad) != 0 {
@@ -77,7 +84,7 @@ func (p *Plan) Pairs() []Pair {
 				place = min(place, 1)
 			}
 			if place > 0 {
-				pairs = append(pairs, Pair{axis.setting, i - place*axis.step, i})
+				pairs = append(pairs, Pair{Setting: axis.setting, From: i - place*axis.step, To: i})
 			}
 		}
 	}

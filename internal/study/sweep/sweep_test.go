@@ -22,7 +22,11 @@ func TestPairsDifferInOneSetting(t *testing.T) {
 	var p sweep.Plan
 	for _, load := range []float64{0.5, 0.9} {
 		for _, beta := range []float64{0.5, 0.7} {
-			p.Cells = append(p.Cells, sweep.Cell{Load: load, Beta: beta, Policy: "a"}, sweep.Cell{Load: load, Beta: beta, Policy: "b"})
+			p.Cells = append(
+				p.Cells,
+				sweep.Cell{Load: load, Beta: beta, Policy: "a"},
+				sweep.Cell{Load: load, Beta: beta, Policy: "b"},
+			)
 		}
 	}
 	const want = "[{beta 0 2} {beta 1 3} {beta 4 6} {beta 5 7} {policy 0 1} {policy 2 3} {policy 4 5} {policy 6 7} " +
@@ -38,7 +42,11 @@ func TestPairsDifferInOneSetting(t *testing.T) {
 
 func TestANewerFolderIsRefused(t *testing.T) {
 	dir := t.TempDir()
-	if err := os.WriteFile(filepath.Join(dir, "sweep.json"), []byte(`{"format_version":2,"plan":7}`), 0o600); err != nil {
+	if err := os.WriteFile(
+		filepath.Join(dir, "sweep.json"),
+		[]byte(`{"format_version":2,"plan":7}`),
+		0o600,
+	); err != nil {
 		t.Fatal(err)
 	}
 	if _, err := sweep.Open(dir); err == nil || !strings.Contains(err.Error(), "upgrade") {

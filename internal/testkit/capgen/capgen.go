@@ -62,20 +62,25 @@ func AppendIP(b []byte, p capture.Packet) []byte {
 	case capture.UDP:
 		protocol, transport = 17, [20]byte{0xc0, 0, 0, 9, 0, 8}
 	case capture.TCP:
-		protocol, size, transport = 6, 20, [20]byte{0xc0, 0, 0, 9, 12: 5 << 4, 13: 0x10}
+		protocol = 6
+		size = 20
+		transport = [20]byte{0xc0, 0, 0, 9, 12: 5 << 4, 13: 0x10}
 	case capture.EchoRequest:
-		if protocol, transport[0] = 1, 8; p.Source.Is6() {
+		protocol, transport[0] = 1, 8
+		if p.Source.Is6() {
 			protocol, transport[0] = 58, 128
 		}
 	case capture.EchoReply:
-		if protocol = 1; p.Source.Is6() {
+		protocol = 1
+		if p.Source.Is6() {
 			protocol, transport[0] = 58, 129
 		}
 	}
 	if p.HasEcho {
 		binary.BigEndian.PutUint32(transport[4:], p.Echo)
 	}
-	from, to := p.Source.As16(), p.Destination.As16()
+	from := p.Source.As16()
+	to := p.Destination.As16()
 	if p.Source.Is4() {
 		b = append(append(append(b, 0x45, 0, 0, 20+size, 0, 0, 0, 0, 64, protocol, 0, 0), from[12:]...), to[12:]...)
 	} else {

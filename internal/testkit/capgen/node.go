@@ -23,7 +23,12 @@ type Node struct {
 
 // NewNode returns a node that sends from [Epoch] on, every millisecond.
 func NewNode(address string, seed uint64) *Node {
-	return &Node{Address: netip.MustParseAddr(address), Now: Epoch, Interval: 1e6, random: rand.New(rand.NewPCG(seed, 0))}
+	return &Node{
+		Address:  netip.MustParseAddr(address),
+		Now:      Epoch,
+		Interval: 1e6,
+		random:   rand.New(rand.NewPCG(seed, 0)),
+	}
 }
 
 // Send returns n packets of a kind, sent at a load in percent. Echo replies come with their requests.
@@ -36,11 +41,21 @@ func (n *Node) Send(kind capture.Kind, count int, load float64) []capture.Packet
 			continue
 		}
 		n.sequence++
-		request := capture.Packet{Time: n.Now, Source: Monitor, Destination: n.Address, Kind: capture.EchoRequest, Echo: 7<<16 | uint32(n.sequence), HasEcho: true}
+		request := capture.Packet{
+			Time:        n.Now,
+			Source:      Monitor,
+			Destination: n.Address,
+			Kind:        capture.EchoRequest,
+			Echo:        7<<16 | uint32(n.sequence),
+			HasEcho:     true,
+		}
 		reply := request
-		reply.Source, reply.Destination, reply.Kind = n.Address, Monitor, kind
+		reply.Source = n.Address
+		reply.Destination = Monitor
+		reply.Kind = kind
 		reply.Time += 1000 * (20 + n.random.Int64N(int64(40-load/4)))
-		packets, n.Now = append(packets, request, reply), n.Now+n.Interval
+		packets = append(packets, request, reply)
+		n.Now = n.Now + n.Interval
 	}
 	return packets
 }
@@ -73,7 +88,8 @@ func Unsorted(packets []capture.Packet) []byte {
 // Cluster writes a capture of so many UDP packets, in constant memory. Its nodes, from 10.0.0.1
 // up, each send about 900 a second. Every second one is busy.
 func Cluster(w io.Writer, nodes, packets int) error {
-	out, senders := NewWriter(w), make([]*Node, nodes)
+	out := NewWriter(w)
+	senders := make([]*Node, nodes)
 	for i := range senders {
 		id := i + 1
 		senders[i] = NewNode(netip.AddrFrom4([4]byte{10, byte(id >> 16), byte(id >> 8), byte(id)}).String(), uint64(id))
@@ -84,7 +100,10 @@ func Cluster(w io.Writer, nodes, packets int) error {
 		due = due[:0]
 		for i, n := range senders {
 			if n.Now < until {
-				due = append(due, capture.Packet{Time: n.Now, Source: n.Address, Destination: Monitor, Kind: capture.UDP})
+				due = append(
+					due,
+					capture.Packet{Time: n.Now, Source: n.Address, Destination: Monitor, Kind: capture.UDP},
+				)
 				n.pause(float64(10 + 90*(i%2)))
 			}
 		}

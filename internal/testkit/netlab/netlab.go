@@ -36,7 +36,7 @@ const (
 // New builds a lab, which must be closed.
 func New(ctx context.Context) (*Lab, error) {
 	id := "tracekit-" + strings.ToLower(rand.Text()[:8])
-	l := &Lab{Host(id + "-monitor"), Host(id + "-node")}
+	l := &Lab{Monitor: Host(id + "-monitor"), Node: Host(id + "-node")}
 	for _, line := range []string{
 		"netns add MONITOR", "netns add NODE",
 		"-n MONITOR link add eth0 type veth peer name eth0 netns NODE",
@@ -88,7 +88,8 @@ func Within[T any](h Host, open func() (T, error)) (v T, err error) {
 	go func() {
 		defer close(done)
 		runtime.LockOSThread() // for good, so that the thread ends with the goroutine
-		if err = unix.Setns(int(namespace.Fd()), unix.CLONE_NEWNET); err == nil {
+		err = unix.Setns(int(namespace.Fd()), unix.CLONE_NEWNET)
+		if err == nil {
 			v, err = open()
 		}
 	}()
@@ -98,9 +99,11 @@ func Within[T any](h Host, open func() (T, error)) (v T, err error) {
 
 // Client returns an HTTP client on the host, for URLs with an IP address.
 func (h Host) Client() *http.Client {
-	return &http.Client{Transport: &http.Transport{DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
-		return Within(h, func() (net.Conn, error) { return new(net.Dialer).DialContext(ctx, network, address) })
-	}}}
+	return &http.Client{
+		Transport: &http.Transport{DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
+			return Within(h, func() (net.Conn, error) { return new(net.Dialer).DialContext(ctx, network, address) })
+		}},
+	}
 }
 
 // Get decodes the JSON at a URL.

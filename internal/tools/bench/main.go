@@ -26,7 +26,8 @@ import (
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := run(ctx, strings.Join(os.Args[1:], "|"))
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
@@ -41,12 +42,15 @@ func run(ctx context.Context, pattern string) error {
 	if w.data == "" {
 		return errors.New("set TRACEKIT_DATA to the folder of the shared data")
 	}
-	if w.scratch, err = os.MkdirTemp("", "tracekit-bench"); err != nil {
+	w.scratch, err = os.MkdirTemp("", "tracekit-bench")
+	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(w.scratch)
 
-	t := &table.Table{Columns: table.Columns(2, "work", "against", "s", "their s", "ratio", "inverse", "MB", "their MB")}
+	t := &table.Table{
+		Columns: table.Columns(2, "work", "against", "s", "their s", "ratio", "inverse", "MB", "their MB"),
+	}
 	for _, p := range w.pairs() {
 		if !wanted.MatchString(p.work) {
 			continue
@@ -63,7 +67,8 @@ func run(ctx context.Context, pattern string) error {
 		for _, v := range []float64{ours.time, theirs.time, ours.time / theirs.time, theirs.time / ours.time} {
 			row = append(row, table.Number(units.Significant(v, 3)))
 		}
-		t.Row(append(row, table.Number(units.Fixed(ours.peak/1e6, 0)), table.Number(units.Fixed(theirs.peak/1e6, 0)))...)
+		t.Row(
+			append(row, table.Number(units.Fixed(ours.peak/1e6, 0)), table.Number(units.Fixed(theirs.peak/1e6, 0)))...)
 	}
 	var d table.Doc
 	d.Table(t)

@@ -30,11 +30,12 @@ func (c command) measure(ctx context.Context, wall bool) (cost, error) {
 	if err := process.Run(); err != nil {
 		return cost{}, fmt.Errorf("%v: %w\n%s", c, err, &stderr)
 	}
-	state, used := process.ProcessState, time.Since(start)
+	state := process.ProcessState
+	used := time.Since(start)
 	if !wall {
 		used = state.UserTime() + state.SystemTime()
 	}
-	return cost{used.Seconds(), 1024 * float64(state.SysUsage().(*syscall.Rusage).Maxrss)}, nil
+	return cost{time: used.Seconds(), peak: 1024 * float64(state.SysUsage().(*syscall.Rusage).Maxrss)}, nil
 }
 
 // race runs both sides of a pair in turn, so that they meet the same noise: up to 15
@@ -42,7 +43,8 @@ func (c command) measure(ctx context.Context, wall bool) (cost, error) {
 func race(ctx context.Context, p pair) (ours, theirs cost, err error) {
 	var commands [2]command
 	for i, prepare := range []recipe{p.ours, p.theirs} {
-		if commands[i], err = prepare(); err != nil {
+		commands[i], err = prepare()
+		if err != nil {
 			return ours, theirs, err
 		}
 	}
@@ -59,7 +61,7 @@ func race(ctx context.Context, p pair) (ours, theirs cost, err error) {
 				return ours, theirs, err
 			}
 			times[i] = append(times[i], used.time)
-			costs[i] = cost{stats.Summarize(times[i]).Median, max(costs[i].peak, used.peak)}
+			costs[i] = cost{time: stats.Summarize(times[i]).Median, peak: max(costs[i].peak, used.peak)}
 		}
 	}
 	return costs[0], costs[1], nil

@@ -22,9 +22,24 @@ type recipe func() (command, error)
 func (w *workshop) pairs() []pair {
 	blue := w.log("SDSC-BLUE")
 	pairs := []pair{
-		{work: "fit SDSC-BLUE.swf.gz", against: "gzip -dc", ours: w.tracekit("fit", blue), theirs: w.program("gzip", "-dc", blue)},
-		{work: "fit SDSC-BLUE.swf.gz", against: "pandas, scipy", ours: w.tracekit("fit", blue), theirs: w.script("python", "fit.py", blue)},
-		{work: "fit SDSC-BLUE.swf.gz", against: "fitdistrplus", ours: w.tracekit("fit", blue), theirs: w.script("Rscript", "fit.R", blue)},
+		{
+			work:    "fit SDSC-BLUE.swf.gz",
+			against: "gzip -dc",
+			ours:    w.tracekit("fit", blue),
+			theirs:  w.program("gzip", "-dc", blue),
+		},
+		{
+			work:    "fit SDSC-BLUE.swf.gz",
+			against: "pandas, scipy",
+			ours:    w.tracekit("fit", blue),
+			theirs:  w.script("python", "fit.py", blue),
+		},
+		{
+			work:    "fit SDSC-BLUE.swf.gz",
+			against: "fitdistrplus",
+			ours:    w.tracekit("fit", blue),
+			theirs:  w.script("Rscript", "fit.R", blue),
+		},
 		{work: "fit --bootstrap 1000", against: "gzip -dc", theirs: w.program("gzip", "-dc", blue),
 			ours: w.tracekit("fit", blue, "--models=stretched-exponential", "--bootstrap=1000")},
 		w.replayPair("CEA-Curie", "easy"),
@@ -48,9 +63,19 @@ func (w *workshop) pairs() []pair {
 		overloaded(0.4, "--preempt", "--preempt"),
 		{work: "replay RICC mfifo", against: "naive.c × 0.7", theirs: squeezed,
 			ours: w.tracekit("replay", w.log("RICC"), "--procs=8192", "--policy=mfifo")},
-		{work: "netcap sources, 5M packets", against: "capinfos -c", ours: w.tracekitOn(w.capture(5e6), "netcap", "sources"),
-			theirs: w.on(w.capture(5e6), w.program("capinfos", "-c"))},
-		{work: "sweep, 2 cores (wall)", against: "1 core", wall: true, ours: w.pinned("0,1", w.tracekit(sweep...)), theirs: w.pinned("0", w.tracekit(sweep...))},
+		{
+			work:    "netcap sources, 5M packets",
+			against: "capinfos -c",
+			ours:    w.tracekitOn(w.capture(5e6), "netcap", "sources"),
+			theirs:  w.on(w.capture(5e6), w.program("capinfos", "-c")),
+		},
+		{
+			work:    "sweep, 2 cores (wall)",
+			against: "1 core",
+			wall:    true,
+			ours:    w.pinned("0,1", w.tracekit(sweep...)),
+			theirs:  w.pinned("0", w.tracekit(sweep...)),
+		},
 	}, w.featurePairs(), w.scalePairs())
 }
 
@@ -85,12 +110,23 @@ func (w *workshop) scalePairs() []pair {
 			}
 			return r
 		}
-		pairs = append(pairs, pair{work: "scale " + args[0] + ", 10M jobs", against: "1M jobs", ours: at("1e7"), theirs: at("1e6")})
+		pairs = append(
+			pairs,
+			pair{work: "scale " + args[0] + ", 10M jobs", against: "1M jobs", ours: at("1e7"), theirs: at("1e6")},
+		)
 	}
 	for _, policy := range []string{"fcfs", "easy", "mfifo", "mrs", "jd"} {
-		pairs = append(pairs, pair{work: "scale array of 100,000, " + policy, against: "25,000",
-			ours: w.tracekitOn(w.array(100_000), "replay", "--policy="+policy), theirs: w.tracekitOn(w.array(25_000), "replay", "--policy="+policy)})
+		pairs = append(pairs, pair{
+			work:    "scale array of 100,000, " + policy,
+			against: "25,000",
+			ours:    w.tracekitOn(w.array(100_000), "replay", "--policy="+policy),
+			theirs:  w.tracekitOn(w.array(25_000), "replay", "--policy="+policy),
+		})
 	}
-	return append(pairs, pair{work: "scale netcap sources, 5M packets", against: "0.5M packets",
-		ours: w.tracekitOn(w.capture(5e6), "netcap", "sources"), theirs: w.tracekitOn(w.capture(5e5), "netcap", "sources")})
+	return append(pairs, pair{
+		work:    "scale netcap sources, 5M packets",
+		against: "0.5M packets",
+		ours:    w.tracekitOn(w.capture(5e6), "netcap", "sources"),
+		theirs:  w.tracekitOn(w.capture(5e5), "netcap", "sources"),
+	})
 }

@@ -112,7 +112,18 @@ func (w *workshop) script(interpreter, name, argument string) recipe {
 func (w *workshop) cleaned(log string, factor float64) input {
 	const pipeline = `set -o pipefail; python3 "$1" "$2" | awk -v f="$3" '!/^;/ { $2 = sprintf("%d", $2 * f) } 1' >"$4"`
 	return w.file(fmt.Sprint(log, factor, ".swf"), func(path string) error {
-		return w.make(w.program("bash", "-c", pipeline, "bash", filepath.Join(w.data, "baseline", "clean.py"), w.log(log), fmt.Sprint(factor), path))
+		return w.make(
+			w.program(
+				"bash",
+				"-c",
+				pipeline,
+				"bash",
+				filepath.Join(w.data, "baseline", "clean.py"),
+				w.log(log),
+				fmt.Sprint(factor),
+				path,
+			),
+		)
 	})
 }
 
@@ -139,5 +150,8 @@ func (w *workshop) array(tasks int) input {
 }
 
 func (w *workshop) capture(packets int) input {
-	return w.written(fmt.Sprint("cluster", packets, ".pcap"), func(out io.Writer) error { return capgen.Cluster(out, 1000, packets) })
+	return w.written(
+		fmt.Sprint("cluster", packets, ".pcap"),
+		func(out io.Writer) error { return capgen.Cluster(out, 1000, packets) },
+	)
 }

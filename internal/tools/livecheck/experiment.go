@@ -56,7 +56,13 @@ func (e *experiment) background(ctx context.Context, args ...string) (stop func(
 }
 
 // record steps the node through its loads, while tcpdump and a further command run on the monitor.
-func (e *experiment) record(ctx context.Context, name string, rounds, trials, seed int, beside []string, settle time.Duration) error {
+func (e *experiment) record(
+	ctx context.Context,
+	name string,
+	rounds, trials, seed int,
+	beside []string,
+	settle time.Duration,
+) error {
 	fmt.Fprintln(os.Stderr, e.kind, name)
 	for _, args := range [][]string{{"tcpdump", "-i", "eth0", "-s", "64", "-Z", "root", "-w", e.file(name + ".pcap")}, beside} {
 		if args != nil {
@@ -72,14 +78,28 @@ func (e *experiment) record(ctx context.Context, name string, rounds, trials, se
 	if e.kind == "icmp" {
 		target = []string{"--node", netlab.NodeAddress}
 	}
-	load := e.tracekit(append([]string{"load", "--traffic", e.kind, "-o", e.file(name + ".csv"),
-		"--rounds", strconv.Itoa(rounds), "--trials", strconv.Itoa(trials), "--seed", strconv.Itoa(seed)}, target...)...)
+	load := e.tracekit(append([]string{
+		"load",
+		"--traffic",
+		e.kind,
+		"-o",
+		e.file(name + ".csv"),
+		"--rounds",
+		strconv.Itoa(rounds),
+		"--trials",
+		strconv.Itoa(trials),
+		"--seed",
+		strconv.Itoa(seed),
+	}, target...)...)
 	defer time.Sleep(1100 * time.Millisecond) // tcpdump holds packets back for a second
 	return e.lab.Node.Run(ctx, append([]string{"taskset", "-c", "1"}, load...)...)
 }
 
 func (e *experiment) run(ctx context.Context) ([]table.Cell, error) {
-	listener, err := netlab.Within(e.lab.Monitor, func() (net.Listener, error) { return new(net.ListenConfig).Listen(ctx, "tcp", sink) })
+	listener, err := netlab.Within(
+		e.lab.Monitor,
+		func() (net.Listener, error) { return new(net.ListenConfig).Listen(ctx, "tcp", sink) },
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -87,20 +107,24 @@ func (e *experiment) run(ctx context.Context) ([]table.Cell, error) {
 	go discard(listener)
 
 	var pinger []string
-	serve, settle := e.tracekit("serve", "--interface", "eth0", "--calibration", e.file("profile.json")), time.Second
+	serve := e.tracekit("serve", "--interface", "eth0", "--calibration", e.file("profile.json"))
+	settle := time.Second
 	if e.kind == "icmp" {
 		if err := os.WriteFile(e.file("nodes.csv"), []byte("address\n"+netlab.NodeAddress+"\n"), 0o644); err != nil {
 			return nil, err
 		}
 		pinger = e.tracekit("ping", netlab.NodeAddress, "--duration", "1h")
-		serve, settle = append(serve, "--ping", "--register", e.file("nodes.csv")), 6*time.Second // until the node counts as quiet
+		serve = append(serve, "--ping", "--register", e.file("nodes.csv"))
+		settle = 6 * time.Second // until the node counts as quiet
 	}
 	if err := e.record(ctx, "calibration", e.rounds, calibrationTrials, 1, pinger, time.Second); err != nil {
 		return nil, err
 	}
 	for _, method := range []string{"energy", "profile"} {
-		err := e.lab.Monitor.Run(ctx, e.tracekit("calibrate", e.file("calibration.pcap"), "--labels", e.file("calibration.csv"),
-			"--traffic", e.kind, "--method", method, "-o", e.file(method+".json"))...)
+		err := e.lab.Monitor.Run(
+			ctx,
+			e.tracekit("calibrate", e.file("calibration.pcap"), "--labels", e.file("calibration.csv"),
+				"--traffic", e.kind, "--method", method, "-o", e.file(method+".json"))...)
 		if err != nil {
 			return nil, err
 		}
@@ -133,8 +157,12 @@ func (e *experiment) poll(ctx context.Context) (readings []reading) {
 	client := e.lab.Monitor.Client()
 	defer client.CloseIdleConnections()
 	for ; ctx.Err() == nil; time.Sleep(100 * time.Millisecond) {
-		if n, err := netlab.Get[evaluator.Node](ctx, client, "http://127.0.0.1:7470/v1/nodes/"+netlab.NodeAddress); err == nil {
-			readings = append(readings, reading{time.Now().UnixNano(), n})
+		if n, err := netlab.Get[evaluator.Node](
+			ctx,
+			client,
+			"http://127.0.0.1:7470/v1/nodes/"+netlab.NodeAddress,
+		); err == nil {
+			readings = append(readings, reading{time: time.Now().UnixNano(), Node: n})
 		}
 	}
 	return readings
@@ -155,7 +183,15 @@ func (e *experiment) report(ctx context.Context, readings []reading) ([]table.Ce
 	}
 	var scores [2]struct{ Accuracy, Baseline float64 }
 	for i, method := range []string{"energy", "profile"} {
-		args := e.tracekit("evaluate", e.file("check.pcap"), "--labels", e.file("check.csv"), "--calibration", e.file(method+".json"), "--json")
+		args := e.tracekit(
+			"evaluate",
+			e.file("check.pcap"),
+			"--labels",
+			e.file("check.csv"),
+			"--calibration",
+			e.file(method+".json"),
+			"--json",
+		)
 		command := exec.CommandContext(ctx, args[0], args[1:]...)
 		command.Stderr = os.Stderr
 		output, err := command.Output()
@@ -167,6 +203,16 @@ func (e *experiment) report(ctx context.Context, readings []reading) ([]table.Ce
 	share := func(v float64) table.Cell { return table.Number(units.Percent(v)) }
 	followed, changes, slowest := following(labels, readings)
 	forecast, repeating := forecasts(labels, readings)
-	return []table.Cell{table.Text(e.kind), share(idleLoad(labels)), share(scores[0].Baseline), share(scores[0].Accuracy), share(scores[1].Accuracy),
-		share(agreement(labels, readings)), table.Number(fmt.Sprint(followed, " of ", changes)), table.Int(slowest), share(forecast), share(repeating)}, nil
+	return []table.Cell{
+		table.Text(e.kind),
+		share(idleLoad(labels)),
+		share(scores[0].Baseline),
+		share(scores[0].Accuracy),
+		share(scores[1].Accuracy),
+		share(agreement(labels, readings)),
+		table.Number(fmt.Sprint(followed, " of ", changes)),
+		table.Int(slowest),
+		share(forecast),
+		share(repeating),
+	}, nil
 }

@@ -31,7 +31,8 @@ func main() {
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := run(ctx, *keep, *rounds, flag.Args())
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "livecheck:", err)
 		os.Exit(1)
 	}
@@ -42,15 +43,26 @@ func run(ctx context.Context, folder string, rounds int, kinds []string) (err er
 		kinds = []string{"udp", "tcp", "icmp"}
 	}
 	if folder == "" {
-		if folder, err = os.MkdirTemp("", "tracekit-livecheck"); err != nil {
+		folder, err = os.MkdirTemp("", "tracekit-livecheck")
+		if err != nil {
 			return err
 		}
 		defer os.RemoveAll(folder)
 	}
-	if folder, err = filepath.Abs(folder); err != nil {
+	folder, err = filepath.Abs(folder)
+	if err != nil {
 		return err
 	}
-	if output, err := exec.CommandContext(ctx, "env", "CGO_ENABLED=0", "go", "build", "-o", filepath.Join(folder, "tracekit"), ".").CombinedOutput(); err != nil {
+	if output, err := exec.CommandContext(
+		ctx,
+		"env",
+		"CGO_ENABLED=0",
+		"go",
+		"build",
+		"-o",
+		filepath.Join(folder, "tracekit"),
+		".",
+	).CombinedOutput(); err != nil {
 		return fmt.Errorf("go build: %w: %s", err, output)
 	}
 	lab, err := netlab.New(ctx)
@@ -67,7 +79,21 @@ func run(ctx context.Context, folder string, rounds int, kinds []string) (err er
 		return err
 	}
 
-	t := &table.Table{Columns: table.Columns(1, "traffic", "idle load", "guessing", "energy", "profile", "table", "followed", "slowest", "forecast", "repeating")}
+	t := &table.Table{
+		Columns: table.Columns(
+			1,
+			"traffic",
+			"idle load",
+			"guessing",
+			"energy",
+			"profile",
+			"table",
+			"followed",
+			"slowest",
+			"forecast",
+			"repeating",
+		),
+	}
 	for _, kind := range kinds {
 		row, err := (&experiment{lab: lab, folder: folder, kind: kind, rounds: rounds}).run(ctx)
 		if err != nil {
@@ -77,9 +103,11 @@ func run(ctx context.Context, folder string, rounds int, kinds []string) (err er
 	}
 	var d table.Doc
 	d.Table(t)
-	d.Paragraph("Idle load is the mean at the lowest level, and shows other work. Energy and profile judge single windows " +
-		"of the second run. The table uses profile, and is read at the end of each trial. Followed counts the changes of state that it made " +
-		"within five windows, and slowest is the most windows that one took. The last two predict the state three windows ahead.")
+	d.Paragraph(
+		"Idle load is the mean at the lowest level, and shows other work. Energy and profile judge single windows " +
+			"of the second run. The table uses profile, and is read at the end of each trial. Followed counts the changes of state that it made " +
+			"within five windows, and slowest is the most windows that one took. The last two predict the state three windows ahead.",
+	)
 	fmt.Print(d.Text())
 	return nil
 }

@@ -63,12 +63,18 @@ func following(labels []netcap.Label, readings []reading) (followed, changes, sl
 		if want == truth(meanLoad(steps[i])) {
 			continue
 		}
-		start, end := at(readings, step[0].Start), at(readings, step[len(step)-1].End)
+		start := at(readings, step[0].Start)
+		end := at(readings, step[len(step)-1].End)
 		windows := max(end.Windows-start.Windows, 5) + 1
-		if j := slices.IndexFunc(readings, func(r reading) bool { return r.time > start.time && r.time <= end.time && r.State == want }); j >= 0 {
+		if j := slices.IndexFunc(
+			readings,
+			func(r reading) bool { return r.time > start.time && r.time <= end.time && r.State == want },
+		); j >= 0 {
 			windows = readings[j].Windows - start.Windows
 		}
-		if changes, slowest = changes+1, max(slowest, windows); windows <= 5 {
+		changes = changes + 1
+		slowest = max(slowest, windows)
+		if windows <= 5 {
 			followed++
 		}
 	}
@@ -88,7 +94,8 @@ func forecasts(labels []netcap.Label, readings []reading) (forecast, repeating f
 		if j < 0 {
 			continue
 		}
-		if n++; r.Forecast.State == truth(labels[j].CPU) {
+		n++
+		if r.Forecast.State == truth(labels[j].CPU) {
 			forecast++
 		}
 		if r.State == truth(labels[j].CPU) {
@@ -103,7 +110,8 @@ func timeline(labels []netcap.Label, readings []reading) string {
 	marks := map[netcap.State]string{netcap.Available: "_", netcap.Unavailable: "#", netcap.Unknown: "?", "": "?"}
 	load, table := "load  ", "table "
 	for _, l := range labels {
-		load, table = load+marks[truth(l.CPU)], table+marks[at(readings, l.End).State]
+		load = load + marks[truth(l.CPU)]
+		table = table + marks[at(readings, l.End).State]
 	}
 	return load + "\n" + table
 }

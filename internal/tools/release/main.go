@@ -25,7 +25,9 @@ import (
 	"tracekit/internal/files/outfile"
 )
 
-var allTargets = []string{"linux/amd64", "linux/arm64", "darwin/amd64", "darwin/arm64", "windows/amd64", "windows/arm64"}
+var allTargets = []string{
+	"linux/amd64", "linux/arm64", "darwin/amd64", "darwin/arm64", "windows/amd64", "windows/arm64",
+}
 
 func main() {
 	dir := flag.String("o", "dist", "the folder for the archives")
@@ -57,8 +59,13 @@ func release(ctx context.Context, dir string, targets []string) error {
 		if system == "windows" {
 			pack, extension = packZip, ".zip"
 		}
-		path, digest := filepath.Join(dir, name+extension), sha256.New()
-		if err := outfile.Write(ctx, path, func(w io.Writer) error { return pack(io.MultiWriter(w, digest), files) }); err != nil {
+		path := filepath.Join(dir, name+extension)
+		digest := sha256.New()
+		if err := outfile.Write(
+			ctx,
+			path,
+			func(w io.Writer) error { return pack(io.MultiWriter(w, digest), files) },
+		); err != nil {
 			return err
 		}
 		fmt.Fprintf(&sums, "%x  %s\n", digest.Sum(nil), name+extension)
@@ -119,8 +126,19 @@ func build(ctx context.Context, system, arch string) ([]byte, error) {
 	}
 	defer os.RemoveAll(scratch)
 	path := filepath.Join(scratch, "tracekit")
-	command := exec.CommandContext(ctx, "go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", path, ".")
-	command.Env, command.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+arch), os.Stderr
+	command := exec.CommandContext(
+		ctx,
+		"go",
+		"build",
+		"-trimpath",
+		"-buildvcs=false",
+		"-ldflags=-s -w",
+		"-o",
+		path,
+		".",
+	)
+	command.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+arch)
+	command.Stderr = os.Stderr
 	if err := command.Run(); err != nil {
 		return nil, fmt.Errorf("building for %s/%s: %w", system, arch, err)
 	}

@@ -61,7 +61,10 @@ func (s *Section) Draw(f plots.Figure, caption, command string) error {
 	if err := drawing.Write(&svg); err != nil {
 		return err
 	}
-	s.Figures = append(s.Figures, Figure{caption, command, template.HTML(svg.String())}) // plots has escaped its text
+	s.Figures = append(
+		s.Figures,
+		Figure{Caption: caption, Command: command, SVG: template.HTML(svg.String())},
+	) // plots has escaped its text
 	return nil
 }
 
@@ -70,7 +73,9 @@ var page string
 
 // Write writes the page.
 func (p *Page) Write(w io.Writer) error {
-	t, err := template.New("page").Funcs(template.FuncMap{"printable": table.Printable, "split": strings.Split}).Parse(page)
+	t, err := template.New("page").Funcs(
+		template.FuncMap{"printable": table.Printable, "split": strings.Split},
+	).Parse(page)
 	if err != nil {
 		return err
 	}

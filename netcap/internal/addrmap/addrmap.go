@@ -49,7 +49,7 @@ func lastBits(address []byte) int {
 func (m *Map[T]) Find(a netip.Addr) *T {
 	slot := &m.recent[lastBits(a.AsSlice())]
 	if slot.address != a {
-		*slot = entry[T]{a, m.values[a]}
+		*slot = entry[T]{address: a, value: m.values[a]}
 	}
 	return slot.value
 }
@@ -60,8 +60,9 @@ func (m *Map[T]) Add(a netip.Addr) *T {
 		m.halve()
 	}
 	value := new(T)
-	m.values[a], m.recent[lastBits(a.AsSlice())] = value, entry[T]{a, value}
-	m.entries = append(m.entries, entry[T]{a, value})
+	m.values[a] = value
+	m.recent[lastBits(a.AsSlice())] = entry[T]{address: a, value: value}
+	m.entries = append(m.entries, entry[T]{address: a, value: value})
 	return value
 }
 

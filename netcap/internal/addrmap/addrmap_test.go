@@ -28,14 +28,16 @@ func TestAgainstAPlainMap(t *testing.T) {
 		})
 		for _, a := range rapid.SliceOfN(addresses, 50, 200).Draw(t, "addresses") {
 			n := m.Find(a)
-			if heaviestForgotten = 0; n == nil {
+			heaviestForgotten = 0
+			if n == nil {
 				n = m.Add(a)
 			}
 			*n++
 			want[a]++
 			seen := 0
 			for other, n := range m.All() {
-				if seen++; *n != want[other] || other != a && *n < heaviestForgotten {
+				seen++
+				if *n != want[other] || other != a && *n < heaviestForgotten {
 					t.Fatalf("%s has %d, want %d; one with %d was forgotten", other, *n, want[other], heaviestForgotten)
 				}
 			}

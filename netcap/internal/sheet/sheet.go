@@ -44,8 +44,10 @@ func Read(r io.Reader, columns Columns, visit func(Row) error) error {
 		case strings.Trim(line, " \t,;|\"\x1a") == "":
 			continue
 		case h == nil:
-			if h, err = findHeader(line, columns); h == nil {
-				titles, nearly = titles+1, cmp.Or(nearly, lacking(line, scanner.Number(), columns.Required))
+			h, err = findHeader(line, columns)
+			if h == nil {
+				titles = titles + 1
+				nearly = cmp.Or(nearly, lacking(line, scanner.Number(), columns.Required))
 			}
 		case !strings.HasPrefix(line, "#"):
 			scanner.Record()
@@ -58,8 +60,14 @@ func Read(r io.Reader, columns Columns, visit func(Row) error) error {
 	if err := scanner.Err(); err != nil || h != nil {
 		return err
 	}
-	return fmt.Errorf("%w; start the file with the line %s",
-		cmp.Or(nearly, errors.New("there is no header with all the columns that are needed")), strings.Join(columns.Required, ","))
+	return fmt.Errorf(
+		"%w; start the file with the line %s",
+		cmp.Or(
+			nearly,
+			errors.New("there is no header with all the columns that are needed"),
+		),
+		strings.Join(columns.Required, ","),
+	)
 }
 
 // lacking names the required columns that a line lacks, if it has others.
@@ -85,7 +93,8 @@ func split(line string, separator rune) ([]string, error) {
 		return strings.Split(line, string(separator)), nil
 	}
 	reader := csv.NewReader(strings.NewReader(line))
-	reader.Comma, reader.TrimLeadingSpace = separator, separator != '\t'
+	reader.Comma = separator
+	reader.TrimLeadingSpace = separator != '\t'
 	fields, err := reader.Read()
 	if fault := new(csv.ParseError); errors.As(err, &fault) {
 		return nil, fault.Err
@@ -110,18 +119,23 @@ func findHeader(line string, columns Columns) (*header, error) {
 		for _, field := range fields {
 			h.titles = append(h.titles, key(field))
 		}
-		if slices.ContainsFunc(columns.Required, func(name string) bool { return !slices.Contains(h.titles, key(name)) }) {
+		if slices.ContainsFunc(
+			columns.Required,
+			func(name string) bool { return !slices.Contains(h.titles, key(name)) },
+		) {
 			continue
 		}
 		names := slices.Concat(columns.Required, columns.Optional)
 		for i, title := range h.titles {
-			if columns.Ignored != nil && title != "" && !slices.ContainsFunc(names, func(name string) bool { return key(name) == title }) {
+			if columns.Ignored != nil && title != "" &&
+				!slices.ContainsFunc(names, func(name string) bool { return key(name) == title }) {
 				columns.Ignored(fields[i])
 			}
 		}
 		for _, name := range names {
 			if i := slices.Index(h.titles, key(name)); i >= 0 {
-				if h.index[name] = i; slices.Contains(h.titles[i+1:], key(name)) {
+				h.index[name] = i
+				if slices.Contains(h.titles[i+1:], key(name)) {
 					return nil, fmt.Errorf("two columns are named %s; remove one", name)
 				}
 			}
@@ -139,9 +153,14 @@ func (h *header) read(line string, visit func(Row) error) error {
 	case slices.EqualFunc(fields, h.titles, func(field, title string) bool { return key(field) == title }):
 		return nil
 	case len(fields) > len(h.titles) && strings.TrimSpace(strings.Join(fields[len(h.titles):], "")) != "":
-		return fmt.Errorf("there are %d fields, and the header has %d; put a field with a %q in quotes", len(fields), len(h.titles), h.separator)
+		return fmt.Errorf(
+			"there are %d fields, and the header has %d; put a field with a %q in quotes",
+			len(fields),
+			len(h.titles),
+			h.separator,
+		)
 	}
-	return visit(Row{h, fields})
+	return visit(Row{header: h, fields: fields})
 }
 
 // Row is a line below the header.
@@ -163,7 +182,8 @@ func (r Row) Text(column string) string {
 func (r Row) Decimal(column string) string {
 	text := r.Text(column)
 	whole, fraction, found := strings.Cut(text, ",")
-	if !found || strings.ContainsAny(whole+fraction, ",.") || len(strings.TrimRight(fraction, " %")) == 3 && len(whole) <= 3 && whole != "0" {
+	if !found || strings.ContainsAny(whole+fraction, ",.") ||
+		len(strings.TrimRight(fraction, " %")) == 3 && len(whole) <= 3 && whole != "0" {
 		return text
 	}
 	return whole + "." + fraction

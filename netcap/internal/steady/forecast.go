@@ -26,7 +26,8 @@ type Forecast struct {
 func (f *Forecast) Observe(busy bool, chance float64) {
 	const memory = 0.02
 	if math.IsNaN(chance) {
-		if chance = 0; busy {
+		chance = 0
+		if busy {
 			chance = 1
 		}
 	}

@@ -12,7 +12,8 @@ func TestForecastRepeatsALoadThatLasts(t *testing.T) {
 	var f steady.Forecast
 	for i := range 200 {
 		busy := i/25%2 == 1
-		if f.Observe(busy, math.NaN()); (f.Busy() > 0.5) != busy {
+		f.Observe(busy, math.NaN())
+		if (f.Busy() > 0.5) != busy {
 			t.Fatalf("window %d: got %g", i, f.Busy())
 		}
 	}
@@ -23,7 +24,8 @@ func TestForecastRepeatsALoadThatLasts(t *testing.T) {
 func TestForecastAveragesALoadThatComesAndGoes(t *testing.T) {
 	const p, n = 0.3, 20000
 	var f steady.Forecast
-	random, squares := rand.New(rand.NewPCG(1, 2)), 0.0
+	random := rand.New(rand.NewPCG(1, 2))
+	squares := 0.0
 	for range n {
 		f.Observe(random.Float64() < p, math.NaN())
 		squares += (p*math.Pow(1-f.Busy(), 2) + (1-p)*math.Pow(f.Busy(), 2)) / n

@@ -23,8 +23,16 @@ func TestForecastOnRecordedLoad(t *testing.T) {
 	file := func(name string) *bytes.Reader {
 		return bytes.NewReader(must(os.ReadFile(testenv.Data(t, "nodes", name))))
 	}
-	c, e, err := netcap.Calibrate(t.Context(), must(capture.NewReader(t.Context(), file("compile.pcap.xz"))), netcap.CalibrateOptions{
-		WindowOptions: netcap.WindowOptions{Labels: must(netcap.ReadLabels(file("compile.csv")))}, Method: netcap.Profile})
+	c, e, err := netcap.Calibrate(
+		t.Context(),
+		must(capture.NewReader(t.Context(), file("compile.pcap.xz"))),
+		netcap.CalibrateOptions{
+			WindowOptions: netcap.WindowOptions{
+				Labels: must(netcap.ReadLabels(file("compile.csv"))),
+			},
+			Method: netcap.Profile,
+		},
+	)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -31,7 +31,8 @@ func (s *State) Observe(busy bool, chance float64) {
 		return
 	}
 	s.chance, s.unjudged = (s.chance+chance)/2, 0
-	if s.against++; busy == s.busy {
+	s.against++
+	if busy == s.busy {
 		s.against = 0
 	}
 	other := chance
@@ -41,14 +42,16 @@ func (s *State) Observe(busy bool, chance float64) {
 	case s.busy:
 		other = 1 - chance
 	}
-	if s.pressure = max(0, s.pressure+other-doubt); s.pressure >= enough || s.against >= patience {
+	s.pressure = max(0, s.pressure+other-doubt)
+	if s.pressure >= enough || s.against >= patience {
 		*s = State{known: true, busy: !s.busy, chance: s.chance}
 	}
 }
 
 // Misfit takes a window that could not be judged.
 func (s *State) Misfit() {
-	if s.unjudged++; s.unjudged >= misfits {
+	s.unjudged++
+	if s.unjudged >= misfits {
 		*s = State{}
 	}
 }

@@ -48,7 +48,8 @@ func TestConfidenceFallsBeforeAChange(t *testing.T) {
 		t.Errorf("an unknown state has confidence %g", s.Confidence())
 	}
 	for _, step := range [][2]float64{{0, 1}, {1, 0.5}, {1, 0.75}, {1, 0.875}} {
-		if s.Observe(step[0] > 0.5, step[0]); s.Confidence() != step[1] {
+		s.Observe(step[0] > 0.5, step[0])
+		if s.Confidence() != step[1] {
 			t.Errorf("got %g, want %g", s.Confidence(), step[1])
 		}
 	}

@@ -19,10 +19,10 @@ func TestGuides(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, name := range []string{"guide-paper.md", "guide-operator.md", "guide-nodes.md", "papers.md"} {
+	for _, name := range []string{"paper.md", "operator.md", "nodes.md", "reproduce.md"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			page, err := os.ReadFile(filepath.Join("docs", name))
+			page, err := os.ReadFile(filepath.Join("docs", "guides", name))
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -55,7 +55,7 @@ func TestGuides(t *testing.T) {
 
 func TestLinksInTheManual(t *testing.T) {
 	link := regexp.MustCompile(`\]\(([^):#]+)[)#]`)
-	pages, _ := filepath.Glob(filepath.Join("docs", "*.md"))
+	pages, _ := filepath.Glob(filepath.Join("docs", "*", "*.md"))
 	readme, err := os.ReadFile("README.md")
 	if err != nil {
 		t.Fatal(err)

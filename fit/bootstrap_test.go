@@ -17,7 +17,7 @@ import (
 	"tracekit/internal/testkit/testenv"
 )
 
-var full = flag.Bool("full", false, "run the simulations at the size that docs/trust.md reports")
+var full = flag.Bool("full", false, "run the simulations at the size that docs/methods/fit.md reports")
 
 func size(quick, whole int) int {
 	if *full {

@@ -5,7 +5,7 @@
 // [max(0, k − r/2), k + r/2). So zeros and ties are ordinary data. Intervals and
 // tests allow for dependence between values that lie close in time.
 //
-// The methods are set out in docs/fit.md.
+// The methods are set out in docs/methods/fit.md.
 package fit
 
 import (

@@ -6,7 +6,7 @@ import (
 )
 
 // ProblemKind names a kind of fault in a log's data. Its text is the one in JSON and in
-// docs/logs.md. [Table.Audit] finds kinds beyond those below, and later releases may add more.
+// docs/reference/logs.md. [Table.Audit] finds kinds beyond those below, and later releases may add more.
 type ProblemKind string
 
 // Problems for which a reader skips or alters something.

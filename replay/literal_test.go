@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// This file is docs/replay.md written out literally. It steps through whole seconds
+// This file is docs/methods/replay.md written out literally. It steps through whole seconds
 // and keeps a plain array of free processors. It shares no code with the package.
 
 const none = -1

@@ -3,7 +3,7 @@
 //
 // [NewWorkload] takes the jobs from a log, [Workload.Run] schedules them under a
 // [Policy], and [Schedule.Measure] sums the outcome up. The rules, down to each
-// tie, are set out in docs/replay.md.
+// tie, are set out in docs/methods/replay.md.
 package replay
 
 import (

@@ -1,6 +1,6 @@
 // Package burst measures how unevenly jobs arrive: by the clock and the calendar,
 // from one gap to the next, over windows of time, and in one user's flurries.
-// docs/burstiness.md defines each measure.
+// docs/methods/burstiness.md defines each measure.
 package burst
 
 import (

@@ -19,11 +19,11 @@ import (
 
 var redraw = flag.Bool("redraw", false, "rewrite docs/figures")
 
-// TestGallery runs each command of docs/plots.md that draws into docs/figures.
+// TestGallery runs each command of the manual that draws into docs/figures.
 func TestGallery(t *testing.T) {
 	t.Chdir(filepath.Join("..", ".."))
 	var page []byte
-	paths, _ := filepath.Glob(filepath.Join("docs", "*.md"))
+	paths, _ := filepath.Glob(filepath.Join("docs", "*", "*.md"))
 	for _, path := range paths {
 		text, err := os.ReadFile(path)
 		if err != nil {

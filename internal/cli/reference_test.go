@@ -14,7 +14,7 @@ import (
 	"tracekit/internal/render/table"
 )
 
-// TestReference holds docs/commands.md to the help of every command.
+// TestReference holds docs/reference/commands.md to the help of every command.
 func TestReference(t *testing.T) {
 	var page bytes.Buffer
 	page.WriteString(
@@ -45,13 +45,13 @@ func TestReference(t *testing.T) {
 	}
 	describe(nil, commands(new(console)))
 
-	path := filepath.Join("..", "..", "docs", "commands.md")
+	path := filepath.Join("..", "..", "docs", "reference", "commands.md")
 	if *redraw {
 		if err := os.WriteFile(path, page.Bytes(), 0o644); err != nil {
 			t.Fatal(err)
 		}
 	}
 	if stored, _ := os.ReadFile(path); !bytes.Equal(stored, page.Bytes()) {
-		t.Error("docs/commands.md is out of date; run go test ./internal/cli -run Reference -redraw")
+		t.Error("docs/reference/commands.md is out of date; run go test ./internal/cli -run Reference -redraw")
 	}
 }

@@ -103,7 +103,11 @@ func gather(ctx context.Context, name, system, arch string) (fs.FS, error) {
 	for shell, file := range map[string]string{"bash": "tracekit.bash", "zsh": "_tracekit", "fish": "tracekit.fish"} {
 		add("completions/"+file, ask(ctx, "completion", shell), 0o644)
 	}
-	for _, pattern := range []string{"README.md", "LICENSE", "CITATION.cff", "docs/*.md", "docs/figures/*", "testdata/*.swf", "testdata/*.gz", "testdata/netcap/*"} {
+	patterns := []string{
+		"README.md", "LICENSE", "CITATION.cff", "docs/*.md", "docs/*/*",
+		"testdata/*.swf", "testdata/*.gz", "testdata/netcap/*",
+	}
+	for _, pattern := range patterns {
 		paths, _ := filepath.Glob(pattern)
 		if len(paths) == 0 {
 			return nil, fmt.Errorf("there is no %s; run this from the project's root", pattern)

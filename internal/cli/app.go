@@ -9,6 +9,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"tracekit/internal/cli/command"
+	"tracekit/internal/cli/convertcmd"
 	"tracekit/internal/render/table"
 )
 
@@ -26,17 +28,28 @@ const (
 
 // commands returns the commands, in the order of the help.
 func commands(c *console) []*cli.Command {
+	shared := &command.Console{Stdin: c.stdin, Stdout: c.stdout, Stderr: c.stderr}
 	return []*cli.Command{
 		infoCommand(c),
+
 		fitCommand(c),
+
 		replayCommand(c),
+
 		plotCommand(c),
+
 		reportCommand(c),
-		convertCommand(c),
+
+		convertcmd.New(shared),
+
 		generateCommand(c),
+
 		sweepCommand(c),
+
 		hierarchyCommand(c),
+
 		netcapCommand(c),
+
 		completionCommand(c),
 	}
 }
@@ -68,7 +81,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		return Interrupted
 	}
 	c.notice(err.Error())
-	if errors.As(err, new(usageError)) {
+	if errors.As(err, new(usageError)) || errors.As(err, new(command.UsageError)) {
 		return wrongUsage
 	}
 	return failed

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/urfave/cli/v2"
+
+	shared "tracekit/internal/cli/command"
 )
 
 // completeFlag ends a command line for which a shell wants the next word. The
@@ -73,6 +75,8 @@ func (c *console) complete(root *cli.Command, args []string) error {
 		switch flag := findFlag(command, strings.TrimLeft(args[len(args)-1], "-")).(type) {
 		case nil:
 			offers = flagNames(command)
+		case shared.ChoiceFlag:
+			offers = flag.Choices
 		case choiceFlag:
 			offers = flag.choices
 		}

@@ -216,7 +216,7 @@ func (f watchedFile) Seek(offset int64, whence int) (int64, error) {
 
 func withRemedy(err error) error {
 	if errors.As(err, new(*job.LineError)) {
-		return fmt.Errorf("%w; mend the line, or pass --skip-bad to skip and count such lines", err)
+		return fmt.Errorf("%w; fix the line, or pass --skip-bad to skip and count such lines", err)
 	}
 	return err
 }

@@ -51,7 +51,7 @@ func selectionFlags() []cli.Flag {
 		&cli.BoolFlag{
 			Category: category,
 			Name:     "no-flurries",
-			Usage:    "leave out each user's floods of jobs, which info lists",
+			Usage:    "leave out the flurries that info lists",
 		},
 	}
 }
@@ -148,7 +148,7 @@ func (s selection) withoutFlurries(t *job.Table, notice func(string)) *job.Table
 	}
 	flurries := burst.FindFlurries(t)
 	if flurries.Unknown != nil {
-		notice("no flurries are left out: they cannot be told, as " + flurries.Unknown.Error())
+		notice("no flurries are left out: they cannot be found, as " + flurries.Unknown.Error())
 		return t
 	}
 	list, jobs := flurries.Among(t)

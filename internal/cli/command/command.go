@@ -1,0 +1,72 @@
+// Package command has what all commands share: the console, the reading of flags, and the
+// flags for input, output and figures.
+//
+// A command is two functions, which Action joins. One reads the flags into a plain struct
+// of options. The other loads the input, calls one function of a library or a study, and
+// hands the result to a view.
+package command
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+
+	"github.com/urfave/cli/v2"
+
+	"tracekit/internal/render/table"
+	"tracekit/internal/view"
+)
+
+// Version is the tool's version.
+const Version = "0.1.0"
+
+// Console is the outside world of one run.
+type Console struct {
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+}
+
+// Notice tells the user something that is not part of the result.
+func (c *Console) Notice(text string) {
+	fmt.Fprintln(c.Stderr, "tracekit: "+table.Printable(text))
+}
+
+// NoticeAbout is Notice for something about a file.
+func (c *Console) NoticeAbout(path, text string) {
+	c.Notice(view.DisplayName(path) + ": " + text)
+}
+
+// Action joins the two halves of a command. It calls run only if read refused no flag.
+func Action[Options any](
+	c *Console,
+	read func(*Flags) Options,
+	run func(context.Context, *Console, Options) error,
+) cli.ActionFunc {
+	return func(ctx *cli.Context) error {
+		flags := &Flags{Context: ctx, console: c}
+		options := read(flags)
+		if flags.fault != nil {
+			return UsageError{Err: flags.fault}
+		}
+		return run(ctx.Context, c, options)
+	}
+}
+
+// UsageError is a fault in the command line, rather than in the input.
+type UsageError struct{ Err error }
+
+func (e UsageError) Error() string { return e.Err.Error() }
+func (e UsageError) Unwrap() error { return e.Err }
+
+// About makes an error name its file, once. A nil error stays nil.
+func About(path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if system, ok := errors.AsType[*fs.PathError](err); ok && system.Path == path {
+		err = system.Err
+	}
+	return fmt.Errorf("%s: %w", view.DisplayName(path), err)
+}

@@ -1,0 +1,89 @@
+package command
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"tracekit/internal/logs/jobtable"
+	"tracekit/internal/render/units"
+	"tracekit/internal/render/words"
+	"tracekit/internal/study/selection"
+	"tracekit/job"
+)
+
+// SelectionFlags are those of LogFlags that pick jobs.
+func SelectionFlags() []cli.Flag {
+	const category = "Job selection"
+	list := func(name, usage string) cli.Flag {
+		return &cli.StringSliceFlag{Category: category, Name: name, Usage: usage}
+	}
+	single := func(name, usage string) cli.Flag {
+		return &cli.StringFlag{Category: category, Name: name, Usage: usage}
+	}
+	return []cli.Flag{
+		list("user", "A,B: only the jobs of these users"),
+		list("group", "A,B: only the jobs of these groups"),
+		list("queue", "A,B: only these queues, by number or name"),
+		list("partition", "A,B: only these partitions, by number or name"),
+		list("status", "A,B: only jobs completed, failed, cancelled or unknown"),
+		single("min-procs", "N: only jobs of at least N processors"),
+		single("max-procs", "N: only jobs of at most N processors"),
+		single("largest", "15%: only this share of the jobs, the largest by procs × run"),
+		single("from", "WHEN: only jobs submitted from this date, or this long after the first"),
+		single("to", "WHEN: only jobs submitted before this date or duration"),
+		&cli.BoolFlag{Category: category, Name: "no-flurries", Usage: "leave out the flurries that info lists"},
+	}
+}
+
+func (f *Flags) selection() selection.Request {
+	r := selection.Request{
+		Since:      Parsed(f, "from", selection.ParseMoment),
+		Until:      Parsed(f, "to", selection.ParseMoment),
+		NoFlurries: f.Bool("no-flurries"),
+		Text:       f.selectionText(),
+		Selection: job.Selection{
+			Users:      f.List("user"),
+			Groups:     f.List("group"),
+			Queues:     f.List("queue"),
+			Partitions: f.List("partition"),
+			Statuses:   ParsedList(f, "status", parseStatus),
+			MinProcs:   Parsed(f, "min-procs", ParseCount),
+			MaxProcs:   Parsed(f, "max-procs", ParseCount),
+			Largest:    Parsed(f, "largest", Above0(units.ParseShare)),
+		},
+	}
+	if r.MaxProcs > 0 && r.MinProcs > r.MaxProcs {
+		f.Refuse(errors.New("--min-procs is above --max-procs"))
+	}
+	return r
+}
+
+// selectionText returns the selection flags that were given, with their values.
+func (f *Flags) selectionText() string {
+	var typed []string
+	for _, flag := range SelectionFlags() {
+		name := flag.Names()[0]
+		switch {
+		case TakesValue(flag) && f.IsSet(name):
+			value := cmp.Or(strings.Join(f.StringSlice(name), ","), f.String(name))
+			typed = append(typed, Dashed(name), value)
+		case !TakesValue(flag) && f.Bool(name):
+			typed = append(typed, Dashed(name))
+		}
+	}
+	return strings.Join(typed, " ")
+}
+
+func parseStatus(text string) (job.Status, error) {
+	if status, ok := job.ParseStatus(text); ok {
+		return status, nil
+	}
+	if same, known := jobtable.StatusOf(text); known {
+		return 0, fmt.Errorf("such jobs count as %s, and cannot be told from the others that do", same)
+	}
+	return 0, errors.New(words.Suggest(text, []string{"completed", "failed", "cancelled", "unknown"}))
+}

@@ -1,0 +1,97 @@
+// Package selection picks the jobs of a log that a user asks for, and warns of requests
+// that probably do not mean what they say.
+package selection
+
+import (
+	"tracekit/internal/burst"
+	"tracekit/job"
+)
+
+// Request is a job.Selection whose period still has to be put on a log's clock.
+type Request struct {
+	job.Selection
+	Since, Until Moment
+	NoFlurries   bool
+	// Text is the request as the user wrote it. If it is empty, all jobs are selected.
+	Text string
+}
+
+// Log is the selected jobs of a log.
+type Log struct {
+	*job.Table
+	Whole    *job.Table // the log before the selection
+	Request  Request
+	Warnings []Warning
+}
+
+// NoMatchError reports a request that selects no job.
+type NoMatchError struct {
+	Request  Request
+	Log      *job.Table
+	Warnings []Warning // those that may explain it
+}
+
+func (e *NoMatchError) Error() string { return "no jobs match " + e.Request.Text }
+
+// Apply selects the jobs of t. If there are none, it returns a *NoMatchError.
+// Even then, the Log has the warnings that are not part of that error.
+func (r Request) Apply(t *job.Table) (Log, error) {
+	log := Log{Table: t, Whole: t, Request: r}
+	if r.Since == "" {
+		log.Warnings = startWarnings(t)
+	}
+	if r.Text == "" {
+		return log, nil
+	}
+
+	var err error
+	r.From, err = r.Since.On(t, 0)
+	if err != nil {
+		return log, err
+	}
+	r.To, err = r.Until.On(t, job.MaxTime+1)
+	if err != nil {
+		return log, err
+	}
+	log.Request = r
+	if r.To <= max(r.From, 0) {
+		log.Table = t.Empty()
+	} else {
+		if r.NoFlurries {
+			log.dropFlurries()
+		}
+		log.Table = log.Select(r.Selection)
+	}
+
+	doubts := r.doubts(t)
+	if log.Len() == 0 {
+		return log, &NoMatchError{Request: r, Log: t, Warnings: doubts}
+	}
+	log.Warnings = append(log.Warnings, doubts...)
+	return log, nil
+}
+
+// dropFlurries looks for flurries in the whole log, so that they are the same under any selection.
+func (l *Log) dropFlurries() {
+	flurries := burst.FindFlurries(l.Whole)
+	dropped := FlurriesDropped{Unknown: flurries.Unknown, Threshold: flurries.Threshold, LogJobs: l.Whole.Len()}
+	if flurries.Unknown == nil {
+		list, jobs := flurries.Among(l.Whole)
+		dropped.Flurries = len(list)
+		dropped.Jobs = jobs
+	}
+	if dropped.Jobs > 0 {
+		l.Table = flurries.Without(l.Whole)
+	}
+	l.Warnings = append(l.Warnings, dropped)
+}
+
+func (r Request) doubts(t *job.Table) []Warning {
+	warnings := r.unusedNames(t)
+	for _, m := range []Moment{r.Since, r.Until} {
+		if date, ok := m.likelyDate(t); ok {
+			warnings = append(warnings, NumberLikeDate{Number: m, Date: date})
+		}
+	}
+	return warnings
+}

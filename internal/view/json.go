@@ -1,0 +1,100 @@
+package view
+
+import (
+	"encoding/json"
+	"math"
+	"slices"
+	"time"
+
+	"tracekit/internal/render/table"
+)
+
+// Number is a float that JSON shows as null unless it is finite.
+type Number float64
+
+// MarshalJSON writes the number, or null.
+func (n Number) MarshalJSON() ([]byte, error) {
+	if math.IsNaN(float64(n)) || math.IsInf(float64(n), 0) {
+		return []byte("null"), nil
+	}
+	return json.Marshal(float64(n))
+}
+
+// Optional is a string that JSON shows as null when it is empty.
+type Optional string
+
+// MarshalJSON writes the string, or null.
+func (s Optional) MarshalJSON() ([]byte, error) {
+	if s == "" {
+		return []byte("null"), nil
+	}
+	return json.Marshal(string(s))
+}
+
+// Timestamp writes a moment for programs. The zero time gives "".
+func Timestamp(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return t.Format(time.RFC3339Nano)
+}
+
+// Field is a named value of a JSON object or a CSV row.
+type Field struct {
+	Name  string
+	Value float64
+}
+
+// FieldNames returns the titles of CSV columns.
+func FieldNames(fields []Field) []string {
+	names := make([]string, len(fields))
+	for i, f := range fields {
+		names[i] = f.Name
+	}
+	return names
+}
+
+// FieldCells returns the cells of a CSV row.
+func FieldCells(fields []Field) []table.Cell {
+	cells := make([]table.Cell, len(fields))
+	for i, f := range fields {
+		cells[i] = table.Float(f.Value)
+	}
+	return cells
+}
+
+// Object is a JSON object that keeps its keys in the order in which they are added.
+type Object struct {
+	members []byte // each as ,"key":value
+	err     error
+}
+
+// Member lists what can be added to an Object.
+type Member interface {
+	string | Number | Object | []Object | map[string][2]Number
+}
+
+// Add adds a key to o.
+func Add[T Member](o *Object, key string, value T) {
+	encoded, err := json.Marshal(map[string]T{key: value})
+	if err != nil {
+		o.err = err
+		return
+	}
+	withoutBraces := encoded[1 : len(encoded)-1]
+	o.members = append(o.members, ',')
+	o.members = append(o.members, withoutBraces...)
+}
+
+// AddFields adds a key for each field.
+func (o *Object) AddFields(fields []Field) {
+	for _, f := range fields {
+		Add(o, f.Name, Number(f.Value))
+	}
+}
+
+// MarshalJSON writes the object.
+func (o Object) MarshalJSON() ([]byte, error) {
+	withoutFirstComma := o.members[min(1, len(o.members)):]
+	return slices.Concat([]byte("{"), withoutFirstComma, []byte("}")), o.err
+}

@@ -5,12 +5,14 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
 	"syscall"
 	"time"
 	_ "time/tzdata" // logs name their time zone, and not every system has the database
 
 	"tracekit/internal/cli"
-	"tracekit/internal/pacer"
 )
 
 // grace is how long a command gets to clean up after a signal. It cannot notice
@@ -19,7 +21,7 @@ const grace = 700 * time.Millisecond
 
 func main() {
 	if os.Getenv("GOGC") == "" {
-		pacer.Start()
+		limitGarbage()
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, func() {
@@ -28,4 +30,19 @@ func main() {
 		os.Exit(cli.Interrupted)
 	})
 	os.Exit(cli.Run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
+
+// limitGarbage lets garbage grow to 12 MiB or 5% of the live heap, whichever is more, and runs
+// again after each collection. No fixed percentage suits all commands: Go's default takes 340
+// bytes a job to convert a large log, and one low enough for that slows the work on a small one.
+// Collecting a large log often costs little, since jobs hold no pointers.
+func limitGarbage() {
+	const garbage = 12 << 20
+	const minHeap = 4 << 20 // Go takes a smaller heap to be of this size
+
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	percent := 100 * garbage / max(live[0].Value.Uint64(), minHeap)
+	debug.SetGCPercent(max(int(percent), 5))
+	runtime.AddCleanup(new([64]byte), func(struct{}) { limitGarbage() }, struct{}{})
 }

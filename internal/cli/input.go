@@ -13,7 +13,6 @@ import (
 
 	"tracekit/internal/files/source"
 	"tracekit/internal/logs/values"
-	"tracekit/internal/pacer"
 	"tracekit/internal/render/units"
 	"tracekit/job"
 	"tracekit/trace"
@@ -129,7 +128,6 @@ func (c *console) loadSelected(ctx context.Context, path string, in input) (sele
 }
 
 func (c *console) readLog(ctx context.Context, path string, options trace.Options) (t *job.Table, err error) {
-	pacer.ExpectLog()
 	if info, err := os.Stat(path); path != "-" && err == nil && info.IsDir() {
 		defer c.progress("reading "+shortName(path), 0).finish()
 		t, err = trace.Open(ctx, path, options)

@@ -21,33 +21,35 @@ type pieces struct {
 	open map[job.Name]int // by ID, the sums that still await their last piece
 }
 
-func (p *pieces) add(piece *job.Job) {
+// add counts a piece in. It fails if that makes more jobs than a table holds.
+func (p *pieces) add(piece *job.Job) error {
 	i, continues := p.open[piece.ID]
-	if !continues {
+	switch {
+	case continues:
+		p.sums[i].Run = addTimes(p.sums[i].Run, piece.Run)
+		p.sums[i].CPUTime = addTimes(p.sums[i].CPUTime, piece.CPUTime)
+	case len(p.sums) == job.MaxJobs:
+		return fmt.Errorf("the log has more than %d million interrupted jobs, the most that can be held; "+
+			"split it by date", job.MaxJobs/1_000_000)
+	default:
 		// The first piece has the submit time, and the wait until the first start.
 		i = len(p.sums)
 		p.sums = append(p.sums, *piece)
 	}
-	sum := &p.sums[i]
-	if continues {
-		sum.Run = addTimes(sum.Run, piece.Run)
-		sum.CPUTime = addTimes(sum.CPUTime, piece.CPUTime)
-	}
+
 	delete(p.open, piece.ID)
 	switch piece.Status {
 	case pieceCompleted:
-		sum.Status = job.Completed
+		p.sums[i].Status = job.Completed
 	case pieceFailed:
-		sum.Status = job.Failed
+		p.sums[i].Status = job.Failed
 	default:
-		sum.Status = job.Unknown
-		if p.open == nil {
-			p.open = map[job.Name]int{}
-		}
+		p.sums[i].Status = job.Unknown // unless a last piece follows
 		if piece.ID != job.Unknown {
 			p.open[piece.ID] = i
 		}
 	}
+	return nil
 }
 
 // addTimes returns a + b, held just past job.MaxTime, where a table refuses it.

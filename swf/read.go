@@ -20,16 +20,20 @@ var ErrOtherFormat = errors.New("this is not an SWF log")
 func Read(ctx context.Context, r io.Reader, options Options) (*job.Table, error) {
 	reader := NewReader(r, options)
 	t := reader.about
-	var interrupted pieces
+	interrupted := pieces{open: map[job.Name]int{}}
 	for n := 0; reader.Scan(); n++ {
 		if n%4096 == 0 && ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
 		j := reader.Job()
+		var err error
 		if isPiece(j.Status) {
 			t.Problems.Add(job.Pieces, int(j.Line))
-			interrupted.add(j)
-		} else if err := t.Add(j); err != nil {
+			err = interrupted.add(j)
+		} else {
+			err = t.Add(j)
+		}
+		if err != nil {
 			return nil, fmt.Errorf("line %d: %w", j.Line, err)
 		}
 	}

@@ -14,70 +14,86 @@ import (
 	"tracekit/job"
 )
 
+// errNotALog marks a file in a folder that is of no known format.
+var errNotALog = errors.New("not a job log")
+
+// maxEmptyCompressed is the most bytes of a compressed file with no content. A larger file
+// that yields nothing is damaged.
+const maxEmptyCompressed = 100
+
+// readFolder reads the files in and below a folder as one log.
 func readFolder(ctx context.Context, folder string, options Options) (*job.Table, error) {
 	if err := options.check(); err != nil {
 		return nil, err
 	}
+
 	log := newReader(options)
-	var strangers []string
-	err := fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
-		hidden := name != "." && strings.ContainsAny(filepath.Base(name)[:1], "._")
-		switch {
-		case err == nil && hidden && entry.IsDir():
-			return fs.SkipDir
-		case err == nil && (hidden || entry.IsDir()):
-			return nil
-		case err == nil:
-			log.StartFile(name)
-			err = log.member(ctx, filepath.Join(folder, name))
+	var skipped []string
+	visit := func(name string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return &intake.FileError{Name: name, Err: err}
 		}
+		hidden := name != "." && strings.ContainsAny(filepath.Base(name)[:1], "._")
+		if hidden && entry.IsDir() {
+			return fs.SkipDir
+		}
+		if hidden || entry.IsDir() {
+			return nil
+		}
+
+		log.StartFile(name)
+		err = log.readPath(ctx, filepath.Join(folder, name))
 		switch {
-		case errors.Is(err, errStranger):
-			strangers = append(strangers, name)
-		case err != nil && !errors.Is(err, source.ErrEmpty):
-			if !errors.As(err, new(*intake.FileError)) {
-				err = &intake.FileError{Name: name, Err: err}
-			}
+		case err == nil, errors.Is(err, source.ErrEmpty):
+			return nil
+		case errors.Is(err, errNotALog):
+			skipped = append(skipped, name)
+			return nil
+		case errors.As(err, new(*intake.FileError)): // it may name an earlier file
 			return err
 		}
-		return nil
-	})
-	if err != nil {
+		return &intake.FileError{Name: name, Err: err}
+	}
+	if err := fs.WalkDir(os.DirFS(folder), ".", visit); err != nil {
 		return nil, err
 	}
-	if n := len(strangers); n > 3 {
-		log.Note(
-			fmt.Sprintf("passed over %d files that are no job logs, such as %s", n, strings.Join(strangers[:3], ", ")),
-		)
-	} else if n > 0 {
-		log.Note("passed over what is no job log: " + strings.Join(strangers, ", "))
-	}
+
+	log.noteSkipped(skipped)
 	if log.Table.Format == "" {
 		return nil, fmt.Errorf("%w: the folder holds no job log", job.ErrNoJobs)
 	}
 	return log.finish()
 }
 
-// member reads a file of a folder.
-func (r *reader) member(ctx context.Context, path string) error {
+// readPath reads one file of a folder.
+func (r *reader) readPath(ctx context.Context, path string) error {
 	info, err := os.Stat(path)
 	if err != nil {
 		return err
-	} else if !info.Mode().IsRegular() {
-		return errStranger
 	}
+	if !info.Mode().IsRegular() {
+		return errNotALog
+	}
+
 	file, err := os.Open(path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	const wrapping = 100 // bytes that compressing nothing can take
-	err = r.file(ctx, file)
-	if errors.Is(err, source.ErrNothingInside) && info.Size() <= wrapping {
-		return errStranger
+	err = r.readFile(ctx, file)
+	if errors.Is(err, source.ErrNothingInside) && info.Size() <= maxEmptyCompressed {
+		return errNotALog
 	}
 	return err
 }
 
-// errStranger marks a file in a folder that is of no known format.
-var errStranger = errors.New("not a job log")
+func (r *reader) noteSkipped(names []string) {
+	const shown = 3
+	examples := strings.Join(names[:min(len(names), shown)], ", ")
+	switch {
+	case len(names) > shown:
+		r.Note(fmt.Sprintf("skipped %d files that are not job logs, such as %s", len(names), examples))
+	case len(names) > 0:
+		r.Note("skipped what is not a job log: " + examples)
+	}
+}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,7 +17,6 @@ import (
 	"github.com/apache/arrow/go/v15/arrow/array"
 	"github.com/apache/arrow/go/v15/arrow/ipc"
 	"github.com/google/go-cmp/cmp"
-	"github.com/klauspost/compress/zstd"
 	"pgregory.net/rapid"
 
 	"tracekit/internal/testkit/testenv"
@@ -693,33 +691,11 @@ func TestJSONAgreesWithText(t *testing.T) {
 	equal(t, 67+60+60+42, agree(t, paths))
 }
 
-func TestBombs(t *testing.T) {
+func TestALogThatCompressesVeryWellIsRead(t *testing.T) {
 	t.Parallel()
-	bomb := func(start string, more func(i int) string, blocks int) io.Reader {
-		var b bytes.Buffer
-		w, _ := zstd.NewWriter(&b, zstd.WithEncoderLevel(zstd.SpeedFastest))
-		_, err := io.WriteString(w, start)
-		for i := 0; i < blocks && err == nil; i++ {
-			_, err = io.WriteString(w, more(i))
-		}
-		must(t, errors.Join(err, w.Close()))
-		return &b
-	}
-	for start, repeated := range map[string]string{"": line, `{"jobs": [`: " ", "PAR1": "\x00"} {
-		block := strings.Repeat(repeated, 1<<20/len(repeated))
-		_, err := trace.Read(t.Context(), bomb(start, func(int) string { return block }, 64), trace.Options{})
-		fails(t, err, "decompression bomb")
-	}
-	// This shrinks over a thousandfold, and is a log all the same.
-	padding := strings.Repeat("\n    ", 4000)
-	log := bomb(
-		"[",
-		func(i int) string { return strings.Replace(jsonOne, "1,", fmt.Sprint(i, ",", padding), 1) + "," },
-		2500,
-	)
-	table, err := trace.Read(t.Context(), log, trace.Options{})
-	must(t, err)
-	equal(t, 2500, table.Len())
+	const jobs = 1_000_000
+	table := read(t, string(compress(t, "zstd", strings.Repeat(line, jobs))), trace.Options{})
+	equal(t, jobs, table.Len())
 }
 
 func TestAJobsStepsMayPassTheLimitOfAValue(t *testing.T) {

@@ -44,11 +44,6 @@ type Options struct {
 	Eligible bool
 }
 
-// Formats returns the names of the formats that can be read.
-func Formats() []string {
-	return []string{"swf", "sacct", "sacct-json", "pbs", "lsf", "gwf", "batsim", "csv", "tsv", "parquet", "arrow"}
-}
-
 // Fields returns the keys of [Options.Columns].
 func Fields() []string { return jobtable.Fields() }
 
@@ -65,7 +60,7 @@ func (o Options) check() error {
 // Open reads the log in the named file. Its errors name the file.
 //
 // A folder is read as one log, from all the files in and below it, in the order of
-// their names. Those whose names start with a dot or an underscore are passed over.
+// their names. Those whose names start with a dot or an underscore are skipped.
 func Open(ctx context.Context, path string, options Options) (*job.Table, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -78,9 +73,10 @@ func Open(ctx context.Context, path string, options Options) (*job.Table, error)
 	} else {
 		t, err = Read(ctx, file, options)
 	}
-	if inner := new(intake.FileError); errors.As(err, &inner) {
+	if inner, ok := errors.AsType[*intake.FileError](err); ok {
 		return nil, fmt.Errorf("%s: %w", filepath.Join(path, inner.Name), inner.Err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return t, nil
@@ -95,7 +91,7 @@ func Read(ctx context.Context, r io.Reader, options Options) (*job.Table, error)
 		return nil, err
 	}
 	log := newReader(options)
-	if err := log.file(ctx, r); err != nil {
+	if err := log.readFile(ctx, r); err != nil {
 		return nil, err
 	}
 	return log.finish()

@@ -178,24 +178,41 @@ func TestCutCompressedFilesAreErrors(t *testing.T) {
 	}
 }
 
-// endless repeats its text for ever.
-type endless string
+// repeater reads a text again and again.
+type repeater struct {
+	text   string
+	offset int
+}
 
-func (e endless) Read(p []byte) (int, error) {
-	return copy(p, strings.Repeat(string(e), max(1, len(p)/len(e)))), nil
+func endless(text string) io.Reader { return &repeater{text: strings.Repeat(text, 1000)} }
+
+func (r *repeater) Read(p []byte) (int, error) {
+	n := copy(p, r.text[r.offset:])
+	r.offset = (r.offset + n) % len(r.text)
+	return n, nil
 }
 
 func TestEndlessInputIsRefused(t *testing.T) {
-	for text, want := range map[endless]string{
-		"1":       "line 1 is longer than",
-		"\n":      "lines in a row hold no data",
-		"; a\n":   "lines in a row hold no data",
-		"words\n": "not an SWF log",
-		"\x00\n":  "binary file",
+	t.Parallel()
+	const pbsRecord = "03/13/2024 04:00:00;L;license;floating license hour:0\n"
+	for _, c := range []struct{ start, repeated, want string }{
+		{repeated: "1", want: "line 1 is longer than"},
+		{repeated: "\n", want: "lines in a row hold no data"},
+		{repeated: "; a\n", want: "lines in a row hold no data"},
+		{repeated: "words\n", want: "not an SWF log"},
+		{repeated: "\x00\n", want: "binary file"},
+		{start: "submit,run\n1,2\n", repeated: ",\n", want: "lines in a row hold no data"},
+		{start: "submit,run\n1,\"", repeated: "a\n", want: "never closed"},
+		{repeated: pbsRecord, want: "lines in a row hold no data"},
+		{start: `"JOB_FINISH" "10.1" "`, repeated: strings.Repeat("a", 99) + "\n", want: "longer than the limit"},
+		{start: `{"jobs": [`, repeated: " ", want: "longer than the limit"},
+		{repeated: `{}`, want: "values in a row hold no job"},
+		{start: `{`, repeated: `"a":1,`, want: "values in a row hold no job"},
 	} {
-		if _, err := trace.Read(t.Context(), text, trace.Options{}); err == nil ||
-			!strings.Contains(err.Error(), want) {
-			t.Errorf("%q for ever: %v, want %q", text, err, want)
+		in := io.MultiReader(strings.NewReader(c.start), endless(c.repeated))
+		_, err := trace.Read(t.Context(), in, trace.Options{})
+		if err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%q, then %q for ever: %v, want %q", c.start, c.repeated, err, c.want)
 		}
 	}
 }

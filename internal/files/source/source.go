@@ -19,27 +19,21 @@ var ErrNothingInside = errors.New("the compressed file is empty or damaged; fetc
 
 // Open returns the content of r, which may be compressed with gzip, bzip2, xz,
 // zstd or lz4. Reading stops when ctx is done. Closing the result leaves r open.
+//
+// The content has no limit on its size. Each parser states its own limits.
 func Open(ctx context.Context, r io.Reader) (io.ReadCloser, error) {
-	content, err := open(ctx, r)
-	if err != nil {
-		return nil, err
-	}
-	return content, nil
-}
-
-func open(ctx context.Context, r io.Reader) (*reader, error) {
 	raw := &rawReader{r: r}
 	content, err := xopen.Buf(raw)
-	if errors.Is(err, xopen.ErrNoContent) && raw.failure == nil {
-		if raw.bytes.Load() <= int64(len("\ufeff")) {
-			return nil, ErrEmpty
-		}
-		return nil, ErrNothingInside
-	}
-	if err != nil {
+	switch {
+	case err == nil:
+		return &reader{ctx: ctx, content: content, raw: raw}, nil
+	case raw.failure != nil || !errors.Is(err, xopen.ErrNoContent):
 		return nil, raw.explain(err)
+	case raw.bytes.Load() <= int64(len("\ufeff")):
+		return nil, ErrEmpty
 	}
-	return &reader{ctx: ctx, content: content, raw: raw}, nil
+	// The library also says "no content" when the first compressed block is damaged.
+	return nil, ErrNothingInside
 }
 
 // rawReader remembers what happened below the decompressor, to tell a damaged
@@ -59,6 +53,7 @@ func (r *rawReader) Read(p []byte) (int, error) {
 	return n, err
 }
 
+// explain returns the error to show for an error of the decompressor.
 func (r *rawReader) explain(err error) error {
 	if r.failure != nil {
 		return r.failure
@@ -66,6 +61,8 @@ func (r *rawReader) explain(err error) error {
 	return fmt.Errorf("the compressed data is damaged or cut off (%w); fetch or compress the file again", err)
 }
 
+// reader reads the content. After an error, every Read returns that error, so that a
+// caller who only peeks does not lose it.
 type reader struct {
 	ctx     context.Context
 	content *xopen.Reader
@@ -80,6 +77,7 @@ func (r *reader) Read(p []byte) (int, error) {
 	if r.failure != nil {
 		return 0, r.failure
 	}
+
 	n, err := r.content.Read(p)
 	if err != nil && err != io.EOF { //nolint:errorlint // io.Reader returns EOF bare
 		r.failure = r.raw.explain(err)

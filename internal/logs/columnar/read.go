@@ -6,21 +6,20 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/apache/arrow/go/v15/arrow"
 	"github.com/apache/arrow/go/v15/arrow/memory"
 )
 
-// Recognize returns "parquet" or "arrow" for the start of such a file, or else "".
-func Recognize(head []byte) string {
-	has := func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) }
-	switch {
-	case has("PAR1"), has("PARE"):
-		return "parquet"
-	case has(arrowMagic), has(streamMagic), has("FEA1"):
-		return "arrow"
-	}
-	return ""
+// IsParquet reports whether a file that starts with head is Parquet, encrypted or not.
+func IsParquet(head []byte) bool { return startsWith(head, "PAR1", "PARE") }
+
+// IsArrow reports whether a file that starts with head is an Arrow file or stream, or Feather.
+func IsArrow(head []byte) bool { return startsWith(head, arrowMagic, streamMagic, "FEA1") }
+
+func startsWith(head []byte, magics ...string) bool {
+	return slices.ContainsFunc(magics, func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) })
 }
 
 // File is a Parquet or Arrow table that is open for reading.

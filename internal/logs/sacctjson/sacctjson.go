@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"tracekit/internal/files/lines"
 	"tracekit/internal/logs/intake"
@@ -27,6 +28,15 @@ type reader struct {
 	decoder *json.Decoder
 	found   bool // whether there was a list of jobs
 	jobs    int
+	idle    int // the values at the top two levels since the last job
+}
+
+// Recognize reports whether line, with only blank lines above it, starts a JSON object or a
+// list of objects. The line is trimmed, and not empty.
+func Recognize(line string, above []string) bool {
+	packed := strings.Join(strings.Fields(line), "")
+	starts := line[0] == '{' || packed == "[" || strings.HasPrefix(packed, "[{")
+	return starts && strings.TrimSpace(strings.Join(above, "")) == ""
 }
 
 // Read adds the jobs in r: one export or several, or just the list of jobs.
@@ -39,7 +49,7 @@ func Read(rows *jobtable.Reader, in io.Reader) error {
 		rows:   rows,
 		log:    rows.Log(),
 		layout: layout,
-		text:   &lineCounter{r: &stepless{r: lines.Decode(in)}, line: 1},
+		text:   &lineCounter{r: newStepFilter(lines.Decode(in)), line: 1},
 	}
 	r.decoder = json.NewDecoder(r.text)
 	for err == nil {
@@ -78,6 +88,9 @@ func inside(err error) error {
 
 // document reads one value of the top level. At the end it returns io.EOF.
 func (r *reader) document() error {
+	if err := r.countIdle(); err != nil {
+		return err
+	}
 	token, err := r.decoder.Token()
 	switch {
 	case err != nil:
@@ -96,7 +109,21 @@ func (r *reader) document() error {
 	return inside(err)
 }
 
+// countIdle counts a value that is not a job, and fails on endless input.
+func (r *reader) countIdle() error {
+	r.idle++
+	if r.idle <= lines.MaxIdle {
+		return nil
+	}
+	err := fmt.Errorf("over %d JSON values in a row hold no job; check that this is the right file", lines.MaxIdle)
+	return r.log.FatalAt(r.line(), err)
+}
+
+// member reads one key of the top-level object, and its value.
 func (r *reader) member() error {
+	if err := r.countIdle(); err != nil {
+		return err
+	}
 	key, err := r.decoder.Token()
 	if err != nil {
 		return err
@@ -153,6 +180,7 @@ func (r *reader) list() error {
 			return err
 		}
 		r.jobs++
+		r.idle = 0
 	}
 	_, err := r.decoder.Token()
 	return err

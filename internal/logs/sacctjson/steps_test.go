@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"io"
 	"reflect"
+	"strings"
 	"testing"
 	"testing/iotest"
 
@@ -44,7 +45,7 @@ func TestOnlyStepsAreLost(t *testing.T) {
 		for range 20 {
 			whole, want := value(t, 5)
 			text, _ := json.MarshalIndent(whole, "", "  ")
-			rest, err := io.ReadAll(&stepless{r: iotest.HalfReader(bytes.NewReader(text))})
+			rest, err := io.ReadAll(newStepFilter(iotest.HalfReader(bytes.NewReader(text))))
 			var got any
 			if err == nil {
 				err = json.Unmarshal(rest, &got)
@@ -55,4 +56,13 @@ func TestOnlyStepsAreLost(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestStepsStopAtTheirLimit(t *testing.T) {
+	const limit = 10_000
+	text := `{"steps":[` + strings.Repeat("{},\n", limit) + `{}]}`
+	_, err := io.ReadAll(&stepFilter{r: iotest.OneByteReader(strings.NewReader(text)), limit: limit})
+	if err == nil || !strings.Contains(err.Error(), "longer than the limit") {
+		t.Errorf("got the error %v", err)
+	}
 }

@@ -8,7 +8,10 @@ linters:
     - depguard
     - errorlint
     - forbidigo
+    - funlen
+    - gocognit
     - gocritic
+    - lll
     - misspell
     - nilerr
     - noctx
@@ -35,6 +38,21 @@ linters:
       forbid:
         - pattern: ^(fmt\.Print.*|print|println|panic|os\.Exit|log\.(Fatal|Print|Panic).*)$
           msg: library code returns errors; it never prints, exits or panics
+    # Only a function that is really hard to follow passes these two bounds.
+    funlen:
+      lines: -1
+      statements: 60
+    gocognit:
+      min-complexity: 35
+    gocritic:
+      enabled-checks: [ruleguard]
+      settings:
+        ruleguard:
+          rules: ${base-path}/internal/tools/lint/rules.go
+          failOn: all
+    lll:
+      line-length: 120
+      tab-width: 4
     nolintlint:
       require-explanation: true
       require-specific: true

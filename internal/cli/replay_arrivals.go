@@ -12,9 +12,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"tracekit/fit"
-	"tracekit/internal/quantity"
 	"tracekit/internal/render/units"
 	"tracekit/internal/study/arrivals"
+	"tracekit/internal/study/gapmodel"
 	"tracekit/replay"
 	"tracekit/synth"
 )
@@ -137,19 +137,9 @@ func (c *console) newRedrawing(ctx context.Context, e *experiment, r arrivalsReq
 	if !slices.Contains(r.kinds, arrivals.Fitted) {
 		return d, nil
 	}
-	options := fit.Options{
-		Resolution: source.Resolution.Seconds(),
-		Models:     []string{fit.StretchedExponential, fit.Lognormal, fit.Exponential},
-	}
-	if r.model != "" {
-		options.Models = []string{r.model}
-	}
 	defer c.progress("fitting "+shortName(e.path), 0).finish()
-	gaps, _ := quantity.Gap.Sample(e.workload.Table())
-	result, err := fit.Fit(ctx, gaps, options)
-	if err == nil {
-		d.fitted, err = synth.Fitted(result, closestLaw(result).Name)
-	}
+	model, err := gapmodel.Fit(ctx, e.workload.Table(), r.model)
+	d.fitted = model.Gaps
 	if err == nil {
 		d.Law, err = d.fitted.WithMean(d.meanGap())
 	}

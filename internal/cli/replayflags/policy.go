@@ -1,0 +1,154 @@
+// Package replayflags has the flags that all commands share which replay jobs.
+package replayflags
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"tracekit/internal/cli/command"
+	"tracekit/internal/render/units"
+	"tracekit/internal/render/words"
+	"tracekit/internal/study/compare"
+	"tracekit/internal/study/discipline"
+	"tracekit/replay"
+)
+
+// PolicyFlags say how jobs are scheduled, and which are measured.
+func PolicyFlags() []cli.Flag {
+	const category = "Policy"
+	single := func(name, usage string) cli.Flag {
+		return &cli.StringFlag{Category: category, Name: name, Usage: usage}
+	}
+	list := func(name, usage string) cli.Flag {
+		return &cli.StringSliceFlag{Category: category, Name: name, Usage: usage}
+	}
+	return []cli.Flag{
+		list("policy", `A,B: the policies, or all; see "tracekit replay --list" (default easy)`),
+		command.Choice([]string{"requested", "exact"}, &cli.StringFlag{
+			Category: category,
+			Name:     "estimates",
+			Value:    "requested",
+			Usage:    "WHICH: requested, or exact: plan with the real run times",
+		}),
+		single("shares", "FILE: the tree of shares for fairshare, in TOML"),
+		single("half-life", "TIME: how fast fairshare forgets usage (default 7d)"),
+		single("max-wait", "2h|3x: promise a start within this time, or deny the job"),
+		single("min-delay", "2h|3x: start no job sooner than this after its submit"),
+		&cli.BoolFlag{Category: category, Name: "preempt", Usage: "let a job interrupt those after it in the order"},
+		single("restart-cost", "TIME: what an interrupted job loses when it resumes"),
+		list("stream", "SELECTOR:ORDER: a stream, such as 'procs<=4:jd'; repeat it, highest first"),
+		single("streams", "FILE: the streams, in TOML"),
+		single("warmup", "5%: leave the first jobs out of the measures"),
+		single("cooldown", "5%: leave the last jobs out of the measures"),
+	}
+}
+
+// Policies is what PolicyFlags say. The Request is complete only after LoadFiles.
+type Policies struct {
+	compare.Request
+	SharesFile, StreamsFile string // empty if not given
+}
+
+// ReadPolicies reads PolicyFlags and the seed.
+func ReadPolicies(f *command.Flags) Policies {
+	p := Policies{SharesFile: f.String("shares"), StreamsFile: f.String("streams")}
+	p.Names = command.ParsedList(f, "policy", ParsePolicyName)
+	p.Exact = f.Choice("estimates") == "exact"
+	p.Trim = replay.Trim{
+		WarmUp:   command.Parsed(f, "warmup", units.ParseShare),
+		CoolDown: command.Parsed(f, "cooldown", units.ParseShare),
+	}
+	p.Settings = discipline.Settings{
+		Shares:      replay.FairShare{HalfLife: command.Parsed(f, "half-life", command.Above0(units.ParseDuration))},
+		Preempt:     f.Bool("preempt"),
+		RestartCost: command.Parsed(f, "restart-cost", units.ParseDuration),
+		MaxWait:     command.Parsed(f, "max-wait", discipline.ParseLimit),
+		MinDelay:    command.Parsed(f, "min-delay", discipline.ParseLimit),
+		Seed:        f.Seed(),
+	}
+	for _, text := range f.StringSlice("stream") {
+		stream, err := discipline.ParseStream(text)
+		f.Check("stream", text, err)
+		p.Settings.Streams = append(p.Settings.Streams, stream)
+	}
+
+	f.Exclude("streams", "give all streams in one place, so that their ranks are clear", "stream")
+	if f.IsSet("restart-cost") && !p.Settings.Preempt {
+		f.Refuse(errors.New("--restart-cost has no effect, as no job is interrupted; add --preempt"))
+	}
+	if p.Trim.WarmUp+p.Trim.CoolDown >= 1 {
+		f.Refuse(errors.New("--warmup and --cooldown leave no job to measure; keep their sum below 100%"))
+	}
+	return p
+}
+
+// LoadFiles reads the files of streams and shares into the settings.
+func (p *Policies) LoadFiles(c *command.Console) error {
+	if p.StreamsFile != "" {
+		streams, err := command.ReadFile(c, p.StreamsFile, discipline.ReadStreams)
+		if err != nil {
+			return err
+		}
+		p.Settings.Streams = streams
+	}
+	if p.SharesFile != "" {
+		shares, err := command.ReadFile(c, p.SharesFile, discipline.ReadShares)
+		if err != nil {
+			return err
+		}
+		if fromFlag := p.Settings.Shares.HalfLife; fromFlag != 0 {
+			shares.HalfLife = fromFlag
+		}
+		p.Settings.Shares = shares
+	}
+
+	setsShares := p.SharesFile != "" || p.Settings.Shares.HalfLife != 0
+	if setsShares && !p.UsesShares() {
+		err := errors.New("--shares and --half-life have no effect without fair share; add --policy fairshare")
+		return command.UsageError{Err: err}
+	}
+	return nil
+}
+
+// ParsePolicyName takes the names of replay.ParsePolicy, compare.Recorded and compare.All.
+func ParsePolicyName(text string) (string, error) {
+	name := strings.ToLower(strings.TrimSpace(text))
+	if _, err := replay.ParsePolicy(name); err == nil || name == compare.Recorded || name == compare.All {
+		return name, nil
+	}
+	return "", fmt.Errorf(`unknown policy; did you mean %q? "tracekit replay --list" explains them all`,
+		nearestPolicy(name))
+}
+
+func nearestPolicy(name string) string {
+	orders, rules, aliases := replay.Vocabulary()
+	if order, rule, both := strings.Cut(name, "+"); both {
+		return words.Nearest(order, termNames(orders)) + "+" + words.Nearest(rule, termNames(rules))
+	}
+	special := []string{compare.Recorded, compare.All}
+	return words.Nearest(name, slices.Concat(termNames(aliases), termNames(orders), special))
+}
+
+func termNames(terms []replay.Term) []string {
+	names := make([]string, len(terms))
+	for i, term := range terms {
+		names[i] = term.Name
+	}
+	return names
+}
+
+// About is command.About for the errors of package compare. A policy that cannot keep a
+// maximum wait is no fault of the file, and is wrong usage if a flag set that wait.
+func About(path string, err error) error {
+	if promise, ok := errors.AsType[*compare.PromiseError](err); ok {
+		if promise.FromSettings {
+			return command.UsageError{Err: err}
+		}
+		return err
+	}
+	return command.About(path, err)
+}

@@ -1,0 +1,54 @@
+package compare
+
+import "tracekit/replay"
+
+// Warning is one of the types in this file.
+type Warning interface{ warning() }
+
+// SkippedJobs cannot be replayed.
+type SkippedJobs struct{ replay.Skipped }
+
+// Overload is an offered load of 1 or more.
+type Overload struct {
+	Load       float64
+	OtherProcs int // the size of the baseline's own machine, if the load is that on it; else 0
+}
+
+// EmptyStream is a stream that gets no job.
+type EmptyStream struct{ Name string }
+
+// ExcessAllocation says that jobs were allocated clearly more processors than they requested.
+type ExcessAllocation struct{ Ratio float64 }
+
+// UnknownRequestedTimes is the share of the jobs that are planned with their real run times.
+type UnknownRequestedTimes struct{ Share float64 }
+
+// OnlySelectedJobs says that a part of the jobs has the whole machine.
+type OnlySelectedJobs struct{ Procs int }
+
+// NoRecordedWaits says that Recorded was asked for, but is left out.
+type NoRecordedWaits struct{}
+
+// RecordedDiffers says that the recorded schedule cannot be compared with simulated ones.
+type RecordedDiffers struct{}
+
+// UnrecordedJobs have no wait in the log, so the recorded schedule lacks them.
+type UnrecordedJobs struct{ Jobs int }
+
+// SameAsArrivalOrder names policies that order jobs by limits, when no job has one.
+type SameAsArrivalOrder struct{ Policies []string }
+
+// BackfillIgnored names policies whose backfill rule has no effect, as jobs are interrupted.
+type BackfillIgnored struct{ Policies []string }
+
+func (SkippedJobs) warning()           {}
+func (Overload) warning()              {}
+func (EmptyStream) warning()           {}
+func (ExcessAllocation) warning()      {}
+func (UnknownRequestedTimes) warning() {}
+func (OnlySelectedJobs) warning()      {}
+func (NoRecordedWaits) warning()       {}
+func (RecordedDiffers) warning()       {}
+func (UnrecordedJobs) warning()        {}
+func (SameAsArrivalOrder) warning()    {}
+func (BackfillIgnored) warning()       {}

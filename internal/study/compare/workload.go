@@ -1,0 +1,72 @@
+package compare
+
+import (
+	"errors"
+	"fmt"
+
+	"tracekit/internal/render/units"
+	"tracekit/job"
+	"tracekit/replay"
+)
+
+// NewWorkload is replay.NewWorkload, with hints for a log that lacks its machine's size.
+func NewWorkload(t *job.Table, o replay.Options) (*replay.Workload, error) {
+	w, err := replay.NewWorkload(t, o)
+	if errors.Is(err, replay.ErrNoMachine) {
+		return nil, MissingMachine(t)
+	}
+	return w, err
+}
+
+// MissingMachine returns replay.ErrNoMachine, with what t tells of the machine's size.
+func MissingMachine(t *job.Table) error {
+	widest := 0
+	for _, j := range t.All() {
+		widest = max(widest, int(j.Procs), int(j.RequestedProcs))
+	}
+	hint := "the widest job has " + units.Count(widest)
+	if peak := t.PeakProcs(); peak != job.Unknown {
+		hint += ", and the recorded peak is " + units.Count(peak)
+	}
+	return fmt.Errorf("%w; give them with --procs (%s)", replay.ErrNoMachine, hint)
+}
+
+// Cautions returns what makes the simulated waits of w too short. The workload was made
+// with the options, from the selected jobs of a log.
+func Cautions(w *replay.Workload, o replay.Options, selected job.Selection) []Warning {
+	const (
+		notableExcess = 1.1  // allocated over requested processor time
+		notableShare  = 0.01 // of jobs without a requested time
+	)
+	var withoutRequest int
+	var requested, allocated float64
+	for i := range w.Len() {
+		j := w.Job(i)
+		if j.Source.RequestedTime <= 0 {
+			withoutRequest++
+		}
+		requested += float64(j.Procs) * float64(j.Run)
+		allocated += float64(j.Source.Width()) * float64(j.Run)
+	}
+
+	var warnings []Warning
+	if allocated > notableExcess*requested {
+		warnings = append(warnings, ExcessAllocation{Ratio: allocated / requested})
+	}
+	if share := float64(withoutRequest) / float64(w.Len()); share >= notableShare && !o.ExactEstimates {
+		warnings = append(warnings, UnknownRequestedTimes{Share: share})
+	}
+	if dropsCompetitors(selected, o) {
+		warnings = append(warnings, OnlySelectedJobs{Procs: w.Procs()})
+	}
+	return warnings
+}
+
+// dropsCompetitors reports whether s leaves out jobs that used the same processors at the
+// same time. A period does not, nor does a partition whose size is given.
+func dropsCompetitors(s job.Selection, o replay.Options) bool {
+	byName := len(s.Users)+len(s.Groups)+len(s.Queues)+len(s.Statuses) > 0
+	bySize := s.MinProcs > 0 || s.MaxProcs > 0 || s.Largest > 0
+	byPartition := len(s.Partitions) > 0 && o.Procs == 0
+	return byName || bySize || byPartition
+}

@@ -1,0 +1,99 @@
+// Package replayview shows comparisons of policies and of arrivals: as sentences, tables,
+// JSON, CSV and figures.
+package replayview
+
+import (
+	"fmt"
+	"strings"
+
+	"tracekit/internal/render/units"
+	"tracekit/internal/render/words"
+	"tracekit/internal/study/compare"
+	"tracekit/replay"
+)
+
+// Warning puts a warning into words. One about the input is a clause, to follow the file's
+// name. A note on the results is whole sentences.
+func Warning(warning compare.Warning) string {
+	switch w := warning.(type) {
+	case compare.SkippedJobs:
+		return Skipped(w.Skipped)
+	case compare.Overload:
+		if w.OtherProcs > 0 {
+			return "on " + units.Plural(w.OtherProcs, "processor") + ", " + Overload(w.Load)
+		}
+		return Overload(w.Load)
+	case compare.EmptyStream:
+		return fmt.Sprintf("the stream %q matches no job that an earlier stream has not taken", w.Name)
+	case compare.ExcessAllocation:
+		return "Jobs were allocated " + units.Significant(w.Ratio, 2) + " times the processors that they requested, " +
+			"as when nodes are not shared. A replay takes the requests, so its load is too low. " +
+			"For sacct, add --column requested_procs=AllocCPUS."
+	case compare.UnknownRequestedTimes:
+		return "The requested time is unknown for " + units.Percent(w.Share) + " of the jobs. " +
+			"They are planned with their real run times, which no scheduler knows."
+	case compare.OnlySelectedJobs:
+		return "Only the selected jobs are replayed, with all " + units.Plural(w.Procs, "processor") +
+			" to themselves. To see how they fare beside the rest, select nothing and use replay --by."
+	case compare.NoRecordedWaits:
+		return "The log records no waits, so there is no row for recorded."
+	case compare.RecordedDiffers:
+		return "recorded is the log's own schedule. A replay knows nothing of outages, per-user limits, " +
+			"dependencies or partitions, so compare policies with a simulated one, never with recorded."
+	case compare.UnrecordedJobs:
+		return "recorded leaves out " + units.Plural(w.Jobs, "job") + " with no recorded wait."
+	case compare.SameAsArrivalOrder:
+		return "No job has a maximum wait or a minimum delay, so the order of " + words.Enumerate(w.Policies) +
+			" equals mfifo."
+	case compare.BackfillIgnored:
+		return "Under --preempt only the order matters, not the backfill rule of " + words.Enumerate(w.Policies) + "."
+	}
+	return ""
+}
+
+// Warnings puts each warning into words. The list is never nil.
+func Warnings(warnings []compare.Warning) []string {
+	texts := make([]string, len(warnings))
+	for i, w := range warnings {
+		texts[i] = Warning(w)
+	}
+	return texts
+}
+
+// Overload says what an offered load of 1 or more means for the waits.
+func Overload(load float64) string {
+	if load > 1e6 {
+		return "the jobs come all at once, so waits grow with their number"
+	}
+	return fmt.Sprintf("the offered load is %s, so waits grow with the length of the log", units.Percent(load))
+}
+
+// Skipped counts the jobs that cannot be replayed, by reason. It is empty if there are none.
+func Skipped(s replay.Skipped) string {
+	jobs := s.NoRun + s.ZeroRun + s.NoProcs
+	if jobs == 0 {
+		return ""
+	}
+	return units.Plural(jobs, "job") + " skipped: " + listReasons([]reason{
+		{jobs: s.NoRun, text: "with no run time"},
+		{jobs: s.ZeroRun, text: "with a run time of 0"},
+		{jobs: s.NoProcs, text: "with no processor count"},
+	})
+}
+
+// reason is why some jobs did not run.
+type reason struct {
+	jobs int
+	text string
+}
+
+// listReasons lists the reasons that apply to any job, each after its count.
+func listReasons(reasons []reason) string {
+	var parts []string
+	for _, r := range reasons {
+		if r.jobs > 0 {
+			parts = append(parts, units.Count(r.jobs)+" "+r.text)
+		}
+	}
+	return strings.Join(parts, ", ")
+}

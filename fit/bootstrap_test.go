@@ -13,8 +13,8 @@ import (
 	"testing"
 
 	"tracekit/fit"
-	"tracekit/internal/quantity"
 	"tracekit/internal/testkit/testenv"
+	"tracekit/logstat"
 )
 
 var full = flag.Bool("full", false, "run the simulations at the size that docs/methods/fit.md reports")
@@ -269,7 +269,7 @@ func TestFailedResamplesKeepTheUsualInterval(t *testing.T) {
 }
 
 func BenchmarkBootstrap(b *testing.B) {
-	gaps, _ := quantity.Gap.Sample(testenv.Log(b, "SDSC-BLUE"))
+	gaps := logstat.SampleOf(testenv.Log(b, "SDSC-BLUE"), logstat.Gap).Sample
 	for b.Loop() {
 		mustFit(b, gaps, only(fit.StretchedExponential, false, 1000))
 	}

@@ -12,8 +12,8 @@ import (
 	"pgregory.net/rapid"
 
 	"tracekit/fit"
-	"tracekit/internal/quantity"
 	"tracekit/internal/testkit/testenv"
+	"tracekit/logstat"
 )
 
 func twoLognormals(random *rand.Rand, p []float64) func(float64) float64 {
@@ -61,7 +61,7 @@ func TestKnownParametersAreRecovered(t *testing.T) {
 
 func TestMixtureWinsOnRealLogs(t *testing.T) {
 	for _, row := range testenv.Rows(t, "reference", "fit-errors.tsv") {
-		gaps, _ := quantity.Gap.Sample(testenv.Log(t, row["log"]))
+		gaps := logstat.SampleOf(testenv.Log(t, row["log"]), logstat.Gap).Sample
 		r := mustFit(
 			t,
 			gaps,
@@ -75,7 +75,7 @@ func TestMixtureWinsOnRealLogs(t *testing.T) {
 }
 
 func TestAMixtureThatRunsOffHasNoFit(t *testing.T) {
-	gaps, _ := quantity.Gap.Sample(testenv.Log(t, "METACENTRUM"))
+	gaps := logstat.SampleOf(testenv.Log(t, "METACENTRUM"), logstat.Gap).Sample
 	r := mustFit(t, gaps, fit.Options{Resolution: 1, DropZeros: true, Models: []string{fit.LognormalMixture}})
 	if r.Models[0].Params != nil || r.Best != "" {
 		t.Errorf("%+v", r.Models[0])

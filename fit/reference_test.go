@@ -7,8 +7,8 @@ import (
 
 	"tracekit/fit"
 	"tracekit/internal/logs/values"
-	"tracekit/internal/quantity"
 	"tracekit/internal/testkit/testenv"
+	"tracekit/logstat"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
@@ -27,7 +27,7 @@ func fitLog(t *testing.T, log, method string) *fit.Result {
 	t.Helper()
 	key := [2]string{log, method}
 	if logFits[key] == nil {
-		gaps, _ := quantity.Gap.Sample(testenv.Log(t, log))
+		gaps := logstat.SampleOf(testenv.Log(t, log), logstat.Gap).Sample
 		logFits[key] = mustFit(t, gaps, methods[method])
 	}
 	return logFits[key]
@@ -93,7 +93,7 @@ func TestReferenceErrors(t *testing.T) {
 			}
 
 			// The reference always tests these two, even where another comes second.
-			gaps, _ := quantity.Gap.Sample(testenv.Log(t, row["log"]))
+			gaps := logstat.SampleOf(testenv.Log(t, row["log"]), logstat.Gap).Sample
 			pair := mustFit(
 				t,
 				gaps,
@@ -161,7 +161,7 @@ func TestPublishedPowerLaws(t *testing.T) {
 func BenchmarkFit(b *testing.B) {
 	log := testenv.Log(b, "SDSC-BLUE")
 	for b.Loop() {
-		gaps, _ := quantity.Gap.Sample(log)
-		mustFit(b, gaps, fit.Options{Resolution: quantity.Gap.Resolution(gaps.Values)})
+		gaps := logstat.SampleOf(log, logstat.Gap).Sample
+		mustFit(b, gaps, fit.Options{Resolution: logstat.Gap.Resolution(gaps.Values)})
 	}
 }

@@ -14,8 +14,8 @@ import (
 	"pgregory.net/rapid"
 
 	"tracekit/fit"
-	"tracekit/internal/quantity"
 	"tracekit/internal/testkit/testenv"
+	"tracekit/logstat"
 )
 
 // inked returns the box around a label's glyphs.
@@ -57,7 +57,7 @@ func checkLayout(t rapid.TB, d *Drawing) {
 
 func TestRealLogsAreLaidOutCleanly(t *testing.T) {
 	for _, name := range []string{"SDSC-BLUE", "RICC"} {
-		gaps, _ := quantity.Gap.Sample(testenv.Log(t, name))
+		gaps := logstat.SampleOf(testenv.Log(t, name), logstat.Gap).Sample
 		s := fitted(t, name, gaps.Values, fit.Options{Resolution: 1})
 		for _, kind := range kinds {
 			f := figureOf(t, kind, s)

@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"tracekit/fit"
-	"tracekit/internal/quantity"
 	"tracekit/internal/testkit/testenv"
 	"tracekit/job"
+	"tracekit/logstat"
 	"tracekit/replay"
 	"tracekit/synth"
 	"tracekit/trace"
@@ -41,9 +41,8 @@ func TestFittingGivesBackTheLaw(t *testing.T) {
 		synth.Stretched(524, 0.57), synth.Stretched(422.91, 0.5), gaps(fit.Lognormal, "mu 4.5 sigma 1.8"),
 		gaps(fit.Exponential, "mean 300"), gaps(fit.PowerLaw, "xmin 1000 alpha 2.5"),
 	} {
-		sample, _ := quantity.Gap.Sample(
-			generate(t, synth.Spec{Jobs: 200000, Gaps: g, Mix: synth.Presets()[0].Mix, Seed: 1}),
-		)
+		log := generate(t, synth.Spec{Jobs: 200000, Gaps: g, Mix: synth.Presets()[0].Mix, Seed: 1})
+		sample := logstat.SampleOf(log, logstat.Gap).Sample
 		r, err := fit.Fit(t.Context(), sample, fit.Options{Resolution: 1, Models: []string{g.Model}})
 		if err != nil {
 			t.Fatal(err)
@@ -168,9 +167,8 @@ func Example() {
 
 func TestFittingGivesBackGammaAndMixture(t *testing.T) {
 	for _, g := range []synth.Gaps{gaps(fit.Gamma, "shape 0.1 scale 3000"), gaps(fit.LognormalMixture, "weight 0.6 mu1 -0.5 sigma1 0.7 mu2 4 sigma2 2")} {
-		sample, _ := quantity.Gap.Sample(
-			generate(t, synth.Spec{Jobs: 50000, Gaps: g, Mix: synth.Presets()[0].Mix, Seed: 1}),
-		)
+		log := generate(t, synth.Spec{Jobs: 50000, Gaps: g, Mix: synth.Presets()[0].Mix, Seed: 1})
+		sample := logstat.SampleOf(log, logstat.Gap).Sample
 		r, err := fit.Fit(t.Context(), sample, fit.Options{Resolution: 1, Floored: true, Models: []string{g.Model}})
 		if err != nil || len(r.Models[0].Params) != len(g.Params) {
 			t.Fatal(r, err)

@@ -9,7 +9,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"tracekit/fit"
-	"tracekit/internal/quantity"
+	"tracekit/internal/study/grouping"
 	"tracekit/plots"
 )
 
@@ -39,7 +39,7 @@ tracekit fit --values numbers.txt`,
 					Name:  "by",
 					Usage: "WHAT: fit each user, group, queue, partition, month or size apart",
 				},
-				choices: quantity.Groupings,
+				choices: grouping.Groupings,
 			},
 		}, plotFlags("the fits, or β for each group"), logFlags(), outputFlags()),
 		Action: c.runFit,

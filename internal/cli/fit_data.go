@@ -7,7 +7,7 @@ import (
 	"strconv"
 
 	"tracekit/fit"
-	"tracekit/internal/quantity"
+	"tracekit/internal/cli/quantity"
 	"tracekit/internal/render/table"
 	"tracekit/synth"
 )

@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 
 	"tracekit/fit"
-	"tracekit/internal/quantity"
+	"tracekit/internal/cli/quantity"
 	"tracekit/internal/render/table"
 	"tracekit/internal/render/units"
 )

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"tracekit/fit"
-	"tracekit/internal/quantity"
 	"tracekit/internal/render/units"
+	"tracekit/internal/study/grouping"
 	"tracekit/job"
 )
 
@@ -34,7 +34,7 @@ type fittedGroup struct {
 // fitGroups fits each group of t as if it alone had been selected, but at the
 // resolution of the whole, s.
 func (c *console) fitGroups(ctx context.Context, t *job.Table, s sample, r fitRequest) ([]fittedGroup, error) {
-	groups := quantity.Split(t, r.by)
+	groups := grouping.Split(t, r.by)
 	switch {
 	case groups[0].Unknown:
 		return nil, about(s.path, fmt.Errorf("these jobs have no recorded %s; choose another --by", r.by))

@@ -9,9 +9,9 @@ import (
 	"github.com/jedib0t/go-pretty/v6/text"
 
 	"tracekit/fit"
-	"tracekit/internal/quantity"
 	"tracekit/internal/render/table"
 	"tracekit/internal/render/units"
+	"tracekit/internal/study/grouping"
 )
 
 // This file writes the fits of groups for people.
@@ -155,7 +155,7 @@ func (l fittedLog) betaRange(by string) string {
 		)
 	}
 	var which string
-	if !quantity.Ordered(by) && len(groups) > mostDrawn {
+	if !grouping.Ordered(by) && len(groups) > mostDrawn {
 		groups = groups[:mostDrawn]
 		which = fmt.Sprintf(", among the %d with the most jobs", mostDrawn)
 	}

@@ -6,17 +6,17 @@ import (
 	"math"
 	"slices"
 
-	"tracekit/internal/quantity"
 	"tracekit/internal/render/units"
+	"tracekit/internal/study/grouping"
 	"tracekit/plots"
 )
 
 // drawnGroups returns the groups that a figure shows, and a note on the others.
 func (l fittedLog) drawnGroups(by string) (groups []fittedGroup, notes []string) {
 	groups = slices.DeleteFunc(slices.Clone(l.groups), func(g fittedGroup) bool {
-		return g.beta() == nil && (g.unknown || !quantity.Ordered(by))
+		return g.beta() == nil && (g.unknown || !grouping.Ordered(by))
 	})
-	if !quantity.Ordered(by) && len(groups) > mostDrawn {
+	if !grouping.Ordered(by) && len(groups) > mostDrawn {
 		return groups[:mostDrawn], []string{
 			fmt.Sprintf("The %d busiest of %s", mostDrawn, units.Plural(len(l.groups), by)),
 		}

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"tracekit/fit"
-	"tracekit/internal/quantity"
+	"tracekit/internal/cli/quantity"
 	"tracekit/internal/render/units"
 )
 

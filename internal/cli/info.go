@@ -8,11 +8,10 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"tracekit/internal/overview"
 	"tracekit/internal/render/table"
 	"tracekit/internal/render/units"
-	"tracekit/internal/stats"
 	"tracekit/job"
+	"tracekit/logstat"
 )
 
 func infoCommand(c *console) *cli.Command {
@@ -55,7 +54,7 @@ type infoResult []logInfo
 type logInfo struct {
 	path, name, format, selection string
 	locate                        func(line int) (file string, lineInFile int)
-	overview.Overview
+	logstat.Overview
 	burstiness burstiness
 }
 
@@ -66,7 +65,7 @@ func newLogInfo(path, name string, l selectedLog, in input) logInfo {
 		format:     l.Format,
 		selection:  in.selection.String(),
 		locate:     l.Empty().Locate,
-		Overview:   overview.Of(l.Table),
+		Overview:   logstat.Summarize(l.Table),
 		burstiness: measureBurstiness(l),
 	}
 }
@@ -150,7 +149,7 @@ func (l logInfo) distributions() *table.Table {
 		Caption: "The jobs of " + l.name + ".",
 		Columns: table.Columns(1, "", "known", "mean", "min", "median", "95th pct", "max"),
 	}
-	add := func(label string, s stats.Summary, write func(float64) string) {
+	add := func(label string, s logstat.Summary, write func(float64) string) {
 		row := []table.Cell{table.Text(label), table.Number(units.Count(s.N))}
 		for _, v := range []float64{s.Mean, s.Min, s.Median, s.P95, s.Max} {
 			row = append(row, table.Number(write(v)))

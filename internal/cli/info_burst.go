@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"tracekit/internal/burst"
 	"tracekit/internal/render/table"
 	"tracekit/internal/render/units"
+	"tracekit/internal/study/burst"
 	"tracekit/job"
 )
 

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"tracekit/internal/burst"
 	"tracekit/internal/render/table"
-	"tracekit/internal/stats"
+	"tracekit/internal/study/burst"
 	"tracekit/job"
+	"tracekit/logstat"
 )
 
 type summaryJSON struct {
@@ -23,7 +23,7 @@ type summaryJSON struct {
 	Max    number `json:"max"`
 }
 
-func summaryToJSON(s stats.Summary) summaryJSON {
+func summaryToJSON(s logstat.Summary) summaryJSON {
 	return summaryJSON{
 		N:      s.N,
 		Mean:   number(s.Mean),
@@ -112,7 +112,7 @@ func (r infoResult) csv() *table.Table {
 		row := []table.Cell{table.Text(l.path), table.Text(l.format), table.Text(l.Computer), table.Float(l.Procs),
 			table.Float(l.PeakProcs), table.Int(l.Jobs), table.Float(l.users()), table.Text(timestamp(l.First)),
 			table.Text(timestamp(l.Last)), table.Float(l.Span), table.Float(l.OfferedLoad), table.Int(l.ZeroGaps)}
-		for _, s := range []stats.Summary{l.Gaps, l.Sizes, l.Runs, l.Waits} {
+		for _, s := range []logstat.Summary{l.Gaps, l.Sizes, l.Runs, l.Waits} {
 			row = append(row, table.Float(s.Mean), table.Float(s.Median), table.Float(s.P95), table.Float(s.Max))
 		}
 		var problems []string

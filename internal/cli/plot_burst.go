@@ -7,7 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"tracekit/internal/burst"
+	"tracekit/internal/study/burst"
 	"tracekit/plots"
 )
 

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"tracekit/internal/burst"
 	"tracekit/internal/render/units"
 	"tracekit/internal/study/arrivals"
+	"tracekit/internal/study/burst"
 	"tracekit/job"
 	"tracekit/plots"
 )

@@ -10,7 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"tracekit/fit"
-	"tracekit/internal/quantity"
+	"tracekit/internal/cli/quantity"
 	"tracekit/plots"
 )
 

@@ -10,9 +10,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"tracekit/internal/burst"
 	"tracekit/internal/render/units"
 	"tracekit/internal/study/arrivals"
+	"tracekit/internal/study/burst"
 	"tracekit/plots"
 	"tracekit/replay"
 )

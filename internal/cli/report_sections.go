@@ -8,12 +8,12 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"tracekit/internal/burst"
-	"tracekit/internal/quantity"
+	"tracekit/internal/cli/quantity"
 	"tracekit/internal/render/table"
 	"tracekit/internal/render/units"
-	"tracekit/internal/stats"
+	"tracekit/internal/study/burst"
 	"tracekit/job"
+	"tracekit/logstat"
 	"tracekit/plots"
 )
 
@@ -64,7 +64,7 @@ func (r *reporter) addSummary(l logInfo) {
 		units.Plural(len(l.Problems), "kind"), units.Plural(worst.Count, "case"), worst.Kind.Describe()))
 }
 
-func recordedWaits(waits stats.Summary) string {
+func recordedWaits(waits logstat.Summary) string {
 	switch {
 	case waits.N == 0:
 		return "The log records no waits."

@@ -9,9 +9,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"tracekit/internal/burst"
 	"tracekit/internal/logs/jobtable"
 	"tracekit/internal/render/units"
+	"tracekit/internal/study/burst"
 	"tracekit/job"
 )
 

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"time"
 
-	"tracekit/internal/overview"
 	"tracekit/internal/render/units"
+	"tracekit/internal/study/leadin"
 	"tracekit/job"
 )
 
@@ -59,14 +59,14 @@ func describeStart(t *job.Table) string {
 		return ""
 	}
 	first, _ := t.Span()
-	if l := overview.Strays(t); l.Jobs > 0 {
+	if l := leadin.Strays(t); l.Jobs > 0 {
 		return fmt.Sprintf(
 			"the log has %s submitted over ten years before the rest, as if for an unknown date; --from %dd leaves that out",
 			units.Plural(l.Jobs, "job"),
 			(l.Until-first)/job.Day,
 		)
 	}
-	l := overview.Stragglers(t)
+	l := leadin.Stragglers(t)
 	if l.Jobs == 0 {
 		return ""
 	}

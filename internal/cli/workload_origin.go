@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"tracekit/fit"
-	"tracekit/internal/quantity"
+	"tracekit/internal/cli/quantity"
 	"tracekit/internal/render/units"
 	"tracekit/job"
 	"tracekit/synth"

@@ -8,7 +8,7 @@ import (
 	"math/rand/v2"
 
 	"tracekit/fit"
-	"tracekit/internal/burst"
+	"tracekit/internal/study/burst"
 	"tracekit/job"
 	"tracekit/synth"
 )

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"tracekit/fit"
-	"tracekit/internal/burst"
+	"tracekit/internal/study/burst"
 	"tracekit/internal/testkit/testenv"
 	"tracekit/job"
 	"tracekit/synth"

@@ -8,8 +8,8 @@ import (
 	"math/bits"
 	"slices"
 
-	"tracekit/internal/quantity"
 	"tracekit/internal/render/units"
+	"tracekit/internal/study/grouping"
 	"tracekit/job"
 	"tracekit/replay"
 )
@@ -35,7 +35,7 @@ func By(w *replay.Workload, field string) Groups {
 		}, lengthName)
 	}
 	t := w.Table()
-	of, spell := quantity.NameField(t, field)
+	of, spell := grouping.NameField(t, field)
 	return split(
 		w.Len(),
 		func(i int) int { return int(of(t.At(i))) },

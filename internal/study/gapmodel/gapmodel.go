@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"tracekit/fit"
-	"tracekit/internal/burst"
-	"tracekit/internal/quantity"
+	"tracekit/internal/study/burst"
+	"tracekit/logstat"
 	"tracekit/job"
 	"tracekit/synth"
 )
@@ -35,7 +35,7 @@ func Fit(ctx context.Context, t *job.Table, model string) (Model, error) {
 	if t.Len() == 0 {
 		return Model{}, job.ErrNoJobs
 	}
-	sample, _ := quantity.Gap.Sample(t)
+	sample := logstat.SampleOf(t, logstat.Gap).Sample
 	arrivals := burst.ArrivalsOf(t)
 	options := fit.Options{Resolution: arrivals.Resolution.Seconds(), Models: []string{model}}
 	if model == "" {
@@ -58,7 +58,7 @@ func Fit(ctx context.Context, t *job.Table, model string) (Model, error) {
 	return Model{
 		Gaps:        gaps,
 		Resolution:  arrivals.Resolution,
-		CoarseClock: options.Resolution > quantity.Gap.Resolution(sample.Values),
+		CoarseClock: options.Resolution > logstat.Gap.Resolution(sample.Values),
 		LogMeanGap:  arrivals.Span().Seconds() / float64(len(sample.Values)),
 	}, nil
 }

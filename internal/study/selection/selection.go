@@ -3,7 +3,7 @@
 package selection
 
 import (
-	"tracekit/internal/burst"
+	"tracekit/internal/study/burst"
 	"tracekit/job"
 )
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"tracekit/internal/overview"
+	"tracekit/internal/study/leadin"
 	"tracekit/job"
 )
 
@@ -58,10 +58,10 @@ func startWarnings(t *job.Table) []Warning {
 		return nil
 	}
 	first, _ := t.Span()
-	if early := overview.Strays(t); early.Jobs > 0 {
+	if early := leadin.Strays(t); early.Jobs > 0 {
 		return []Warning{MisdatedJobs{Jobs: early.Jobs, Length: early.Until - first}}
 	}
-	if early := overview.Stragglers(t); early.Jobs > 0 {
+	if early := leadin.Stragglers(t); early.Jobs > 0 {
 		end, _ := t.Date(early.Until)
 		return []Warning{LeftoverJobs{Jobs: early.Jobs, Length: early.Until - first, End: end}}
 	}

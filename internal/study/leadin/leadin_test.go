@@ -1,9 +1,9 @@
-package overview_test
+package leadin_test
 
 import (
 	"testing"
 
-	"tracekit/internal/overview"
+	"tracekit/internal/study/leadin"
 	"tracekit/internal/testkit/testenv"
 	"tracekit/job"
 )
@@ -25,11 +25,11 @@ func TestStragglers(t *testing.T) {
 	for hour := range job.Time(1000) {
 		add(t, table, start+hour*job.Hour, 0)
 	}
-	if got := overview.Stragglers(table); got.Jobs != 0 {
+	if got := leadin.Stragglers(table); got.Jobs != 0 {
 		t.Errorf("an even log has %+v", got)
 	}
 	add(t, table, 0, start+job.Hour)
-	if got, want := overview.Stragglers(table), (overview.LeadIn{Jobs: 2, Until: start + job.Minute}); got != want {
+	if got, want := leadin.Stragglers(table), (leadin.LeadIn{Jobs: 2, Until: start + job.Minute}); got != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
@@ -39,7 +39,7 @@ func TestALongLogHasNoStrays(t *testing.T) {
 	for year := range job.Time(100) {
 		add(t, table, year*365*job.Day, 0)
 	}
-	if got := overview.Strays(table); got.Jobs != 0 {
+	if got := leadin.Strays(table); got.Jobs != 0 {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -47,7 +47,7 @@ func TestALongLogHasNoStrays(t *testing.T) {
 // An export from the day on which a real log's longest wait ends starts with that job.
 func TestStragglersOfARealLog(t *testing.T) {
 	whole := testenv.Log(t, "KTH-SP2")
-	if got := overview.Stragglers(whole.Select(job.Selection{From: 30 * job.Day})); got.Jobs != 0 {
+	if got := leadin.Stragglers(whole.Select(job.Selection{From: 30 * job.Day})); got.Jobs != 0 {
 		t.Errorf("a log cut by submit times has %+v", got)
 	}
 	longest := whole.At(0)
@@ -58,7 +58,7 @@ func TestStragglersOfARealLog(t *testing.T) {
 	}
 	from := longest.Start()
 	export := whole.Filter(func(j *job.Job) bool { return j.Start()+j.Run >= from && j.Submit < from+30*job.Day })
-	if got := overview.Stragglers(export); got.Jobs == 0 || got.Until < from || got.Until > from+job.Day {
+	if got := leadin.Stragglers(export); got.Jobs == 0 || got.Until < from || got.Until > from+job.Day {
 		t.Errorf("the export starts at %d, but has %+v", from, got)
 	}
 }

@@ -10,8 +10,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"tracekit/internal/quantity"
 	"tracekit/job"
+	"tracekit/logstat"
 )
 
 // MinJobs is the fewest jobs of which anything is measured.
@@ -43,7 +43,7 @@ func ArrivalsOf(t *job.Table) Arrivals {
 // different gaps for that to see it, but its ties tell it from jobs sent by a timer.
 func resolution(gaps []float64) job.Time {
 	const enough = 20 // gaps above 0
-	step, _ := job.FromSeconds(quantity.Gap.Resolution(gaps))
+	step, _ := job.FromSeconds(logstat.Gap.Resolution(gaps))
 	for _, coarse := range []job.Time{job.Day, job.Hour, job.Minute} {
 		if coarse <= step ||
 			slices.ContainsFunc(gaps, func(gap float64) bool { return math.Mod(gap, coarse.Seconds()) != 0 }) {

@@ -1,4 +1,5 @@
-package overview
+// Package leadin finds the first jobs of a log that do not belong to its period.
+package leadin
 
 import (
 	"tracekit/job"

@@ -1,4 +1,5 @@
-package quantity
+// Package grouping divides the jobs of a log by user, month, size and the like.
+package grouping
 
 import (
 	"cmp"

@@ -1,16 +1,17 @@
-package quantity_test
+package grouping_test
 
 import (
 	"fmt"
 	"slices"
 	"testing"
 
-	"tracekit/internal/quantity"
+	"tracekit/internal/study/grouping"
 	"tracekit/job"
+	"tracekit/logstat"
 	"tracekit/trace"
 )
 
-func describe(groups []quantity.Group) string {
+func describe(groups []grouping.Group) string {
 	var text string
 	for _, g := range groups {
 		text += fmt.Sprintf("%s:%d ", g.Name, g.Len())
@@ -43,7 +44,7 @@ func TestSplit(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		if got := describe(quantity.Split(log, c.by)); got != c.want {
+		if got := describe(grouping.Split(log, c.by)); got != c.want {
 			t.Errorf("by %s: got %q, want %q", c.by, got, c.want)
 		}
 	}
@@ -54,13 +55,13 @@ func TestLargestClassIsThatOfTheSelection(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	groups := quantity.Split(log, "size")
+	groups := grouping.Split(log, "size")
 	largest, err := groups[4].Jobs()
 	if err != nil {
 		t.Fatal(err)
 	}
-	got, _ := quantity.Gap.Sample(largest)
-	want, _ := quantity.Gap.Sample(log.Select(job.Selection{Largest: 0.15}))
+	got := logstat.SampleOf(largest, logstat.Gap).Sample
+	want := logstat.SampleOf(log.Select(job.Selection{Largest: 0.15}), logstat.Gap).Sample
 	if !slices.Equal(got.Values, want.Values) {
 		t.Errorf("the classes are %s", describe(groups))
 	}

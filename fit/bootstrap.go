@@ -127,13 +127,13 @@ func (r *Result) bootstrap(
 
 	r.Replicates = o.Bootstrap
 	if o.Bootstrap < fewReplicates {
-		r.Warnings = append(r.Warnings, Warning{Kind: "few-replicates",
+		r.Warnings = append(r.Warnings, Warning{Kind: WarnFewReplicates,
 			Text: fmt.Sprintf("with fewer than %d replicates, the intervals and p-values are rough", fewReplicates)})
 	}
 	for _, s := range subjects {
 		s.test()
 		if failed := s.setIntervals(b); !s.model.Bootstrapped {
-			r.Warnings = append(r.Warnings, Warning{Kind: "failed-replicates", Text: fmt.Sprintf(
+			r.Warnings = append(r.Warnings, Warning{Kind: WarnFailedReplicates, Text: fmt.Sprintf(
 				"the %s has no finite fit in %d of %d resamples, so it keeps its usual intervals, which may be too narrow",
 				strings.ReplaceAll(s.model.Name, "-", " "),
 				failed,

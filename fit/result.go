@@ -132,9 +132,21 @@ type Blocks struct {
 
 // Warning is a reason to doubt a result.
 type Warning struct {
-	// Kind is one of "few-values", "few-blocks", "sorted", "rounded", "coarse", "many-zeros",
-	// "excess-zeros", "narrow-component", "few-replicates" and "failed-replicates".
-	// Later versions may add more.
+	// Kind is one of the constants that start with Warn. Later versions may add more.
 	Kind string
 	Text string
 }
+
+// The kinds of [Warning].
+const (
+	WarnFewValues        = "few-values"        // there are fewer than 50 values
+	WarnFewBlocks        = "few-blocks"        // the intervals rest on runs of values, for lack of days or weeks
+	WarnSorted           = "sorted"            // the values are sorted, which hides any dependence
+	WarnRounded          = "rounded"           // some values are not multiples of the resolution
+	WarnCoarse           = "coarse"            // the values seem recorded at a coarser resolution
+	WarnManyZeros        = "many-zeros"        // over a fifth of the values are 0
+	WarnExcessZeros      = "excess-zeros"      // there are far more zeros than the best model expects
+	WarnNarrowComponent  = "narrow-component"  // a component of the mixture is held at its least width
+	WarnFewReplicates    = "few-replicates"    // the bootstrap has fewer than 200 replicates
+	WarnFailedReplicates = "failed-replicates" // a model has no finite fit in too many resamples
+)

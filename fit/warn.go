@@ -12,25 +12,25 @@ func (r *Result) warn(s Sample, data *binned, estimates []estimate) {
 
 	if data.rounded > 0 {
 		add(
-			"rounded",
+			WarnRounded,
 			fmt.Sprintf("%d values were rounded to a multiple of the resolution, %g", data.rounded, data.resolution),
 		)
 	}
 	if step, share := data.coarserStep(); step > 0 {
 		add(
-			"coarse",
+			WarnCoarse,
 			fmt.Sprintf("%.1f%% of the values above 0 are multiples of %g, but are fitted at a resolution of %g",
 				math.Floor(1000*share)/10, step, data.resolution),
 		)
 	}
 	switch {
 	case r.N < fewValues:
-		add("few-values", fmt.Sprintf("with only %d values, the intervals and tests are rough", r.N))
+		add(WarnFewValues, fmt.Sprintf("with only %d values, the intervals and tests are rough", r.N))
 	case r.Blocks.Kind == "value":
-		add("sorted", "the values are sorted, so the intervals must assume that they are independent")
+		add(WarnSorted, "the values are sorted, so the intervals must assume that they are independent")
 	case r.Blocks.Kind == "run" && s.Times == nil:
 		add(
-			"few-blocks",
+			WarnFewBlocks,
 			fmt.Sprintf(
 				"the values have no times, so the intervals rest on %d runs of consecutive values",
 				r.Blocks.Count,
@@ -38,7 +38,7 @@ func (r *Result) warn(s Sample, data *binned, estimates []estimate) {
 		)
 	case r.Blocks.Kind == "run":
 		add(
-			"few-blocks",
+			WarnFewBlocks,
 			fmt.Sprintf("without %d days or weeks to compare, the intervals rest on %d runs of consecutive values",
 				minBlocks, r.Blocks.Count),
 		)
@@ -47,7 +47,7 @@ func (r *Result) warn(s Sample, data *binned, estimates []estimate) {
 	if m := r.Model(LognormalMixture); m != nil &&
 		slices.ContainsFunc(m.Params, func(p Param) bool { return math.IsNaN(p.SE) }) {
 		add(
-			"narrow-component",
+			WarnNarrowComponent,
 			fmt.Sprintf(
 				"a component of the mixture is a spike, with sigma held at %g; what is held has no interval",
 				leastSigma,
@@ -61,7 +61,7 @@ func (r *Result) warn(s Sample, data *binned, estimates []estimate) {
 	zeros := data.cells[0].count
 	if zeros > 0.2*data.n && !data.floored {
 		add(
-			"many-zeros",
+			WarnManyZeros,
 			fmt.Sprintf("%.1f%% of the values are 0, which biases a fit of times between floored timestamps",
 				100*zeros/data.n),
 		)
@@ -69,7 +69,7 @@ func (r *Result) warn(s Sample, data *binned, estimates []estimate) {
 	if best := slices.IndexFunc(r.Models, func(m Model) bool { return m.Name == r.Best }); best >= 0 {
 		expected := data.n * math.Exp(estimates[best].pointwise[0])
 		if zeros > 1.5*expected && zeros-expected > max(10, 0.02*data.n) {
-			add("excess-zeros", fmt.Sprintf("%.1f%% of the values are 0, where the best fit expects %.1f%%",
+			add(WarnExcessZeros, fmt.Sprintf("%.1f%% of the values are 0, where the best fit expects %.1f%%",
 				100*zeros/data.n, 100*expected/data.n))
 		}
 	}

@@ -7,101 +7,128 @@ import (
 	"tracekit/job"
 )
 
-// lookAhead finds the next arrival. It makes tasks in batches, since the log's rows
-// come from memory several times as fast when they are read one after another.
-func (e *engine) lookAhead() {
-	if len(e.coming) == 0 {
-		e.coming = e.batch[:min(len(e.batch), e.schedule.Workload.Len()-e.made)]
-		for i := range e.coming {
-			e.coming[i] = e.newTask(e.made + i)
+// prefetch sets nextArrival, and reads the next batch of jobs if the last is used up. The
+// log's rows come from memory several times as fast when they are read one after another.
+//
+// It only copies. The caller's Match and Key must not see a job before it arrives.
+func (e *engine) prefetch() {
+	if len(e.upcoming) == 0 {
+		unread := e.schedule.Workload.Len() - e.prefetched
+		e.upcoming = e.batch[:min(len(e.batch), unread)]
+		for i := range e.upcoming {
+			e.upcoming[i] = e.newTask(e.prefetched + i)
 		}
-		e.made += len(e.coming)
+		e.prefetched += len(e.upcoming)
 	}
-	e.arrival = never
-	if len(e.coming) > 0 {
-		e.arrival = e.coming[0].request.Submit
+
+	e.nextArrival = never
+	if len(e.upcoming) > 0 {
+		e.nextArrival = e.upcoming[0].request.Submit
 	}
 }
 
-func (e *engine) arrive() {
-	w, t := e.schedule.Workload, e.coming[0]
-	e.coming = e.coming[1:]
-	e.lookAhead()
-	var denial Denial
-	switch {
-	case t.procs > w.procs:
-		denial = TooWide
-	case t.release > t.deadline:
-		denial = EmptyWindow
-	case e.simple && e.queue.size == 0 && e.startable(t):
-		e.start(t)
-		return
-	case !e.rule.admit(t):
-		denial = TooLate
-	default:
-		if t.release > e.now {
-			e.delayed.add(t.release, t)
-		}
-		return
+// newTask returns the task of job i, with all that the log itself says about it.
+func (e *engine) newTask(i int) *task {
+	var t *task
+	if last := len(e.spare) - 1; last >= 0 {
+		t = e.spare[last]
+		e.spare = e.spare[:last]
+	} else {
+		t = new(task)
 	}
+
+	w := e.schedule.Workload
+	w.readRequest(&t.request, i, e.schedule.Policy.Seed)
+	t.shape = shape{procs: t.request.Procs, length: t.request.Requested}
+	t.restart = 0
+	t.interrupted = false
+
+	source := w.jobs.At(i)
+	t.work = runOf(source)
+	if source.Run > t.work {
+		e.schedule.Results[i].Outcome = Killed
+	}
+	return t
+}
+
+// arrive takes the next job, which is submitted now, and denies, starts or queues it.
+func (e *engine) arrive() {
+	t := e.upcoming[0]
+	e.upcoming = e.upcoming[1:]
+	e.prefetch()
+	e.classify(t)
+
+	switch {
+	case t.promised() && !e.keepsPromises:
+		e.err = ErrCannotPromise
+	case t.procs > e.schedule.Workload.procs:
+		e.deny(t, TooWide)
+	case t.eligible > t.deadline:
+		e.deny(t, EmptyWindow)
+	case !e.keepsPromises && e.queue.size == 0 && e.canStartOnArrival(t):
+		e.start(t) // only the rules that keep promises have to hear of every job
+	case !e.rule.admit(t):
+		e.deny(t, TooLate)
+	case t.eligible > e.now:
+		e.delayed.add(t.eligible, t)
+	}
+}
+
+// classify gives an arrival what the policy decides: its stream, start window and rank.
+func (e *engine) classify(t *task) {
+	r := &t.request
+	index := e.schedule.Policy.applyStreams(r)
+	s := &e.streams[index]
+
+	t.eligible = r.Submit + r.MinDelay
+	t.deadline = never
+	if r.MaxWait != job.Unknown {
+		t.deadline = r.Submit + r.MaxWait
+	}
+
+	t.subqueue = s.subqueue
+	if s.shares != nil {
+		user := s.shares.accountOf(r)
+		if s.byUser[user] == nil {
+			s.byUser[user] = &subqueue{stream: index, account: user}
+		}
+		t.subqueue = s.byUser[user]
+	}
+
+	t.order = s.order
+	e.setRank(t, r)
+}
+
+// setRank asks the task's order for the key of r. The task must not be in the queue.
+func (e *engine) setRank(t *task, r *Request) {
+	key := t.order.Key(*r)
+	if math.IsNaN(key) {
+		e.err = badKeyError(r.Index)
+	}
+
+	t.rank = rank{key: sortableBits(key), index: r.Index}
+	if b, ok := t.order.(*builtinOrder); ok && b.tieBreak != nil {
+		t.rank.tieBreak = sortableBits(b.tieBreak(*r))
+	}
+}
+
+func badKeyError(index int) error {
+	return fmt.Errorf("the order gives job %d a key that is NaN, or it wraps FairShare, which has no key; "+
+		"use FairShare itself as the order, and streams to put some jobs first", index)
+}
+
+// canStartOnArrival reports whether t is the last arrival of its instant, and fits now.
+func (e *engine) canStartOnArrival(t *task) bool {
+	return e.nextArrival > e.now && t.eligible == e.now && t.procs <= e.idle
+}
+
+func (e *engine) deny(t *task, reason Denial) {
 	e.schedule.Results[t.rank.index] = Result{
 		Start:   job.Unknown,
 		End:     job.Unknown,
 		Wait:    job.Unknown,
 		Outcome: Denied,
-		Denial:  denial,
+		Denial:  reason,
 	}
 	e.retire(t)
-}
-
-// startable reports whether an arrival is the last of its instant, and fits now.
-func (e *engine) startable(t *task) bool {
-	return e.arrival > e.now && t.release == e.now && t.procs <= e.idle
-}
-
-func (e *engine) newTask(i int) *task {
-	var t *task
-	if n := len(e.spare) - 1; n >= 0 {
-		t, e.spare = e.spare[n], e.spare[:n]
-	} else {
-		t = new(task)
-	}
-	r, w := &t.request, e.schedule.Workload
-	index := e.schedule.Policy.fill(r, w, i)
-	s := &e.streams[index]
-	source := w.jobs.At(i)
-	t.shape = shape{procs: r.Procs, length: r.Requested}
-	t.work = runOf(source)
-	t.restart = 0
-	t.interrupted = false
-	if source.Run > t.work {
-		e.schedule.Results[i].Outcome = Killed
-	}
-	t.order = s.order
-	t.lane = s.lane
-	t.release = r.Submit + r.MinDelay
-	t.deadline = never
-	if r.MaxWait != job.Unknown {
-		t.deadline = r.Submit + r.MaxWait
-	}
-	if s.ledger != nil {
-		a := s.ledger.accountOf(r)
-		if s.lanes[a] == nil {
-			s.lanes[a] = &lane{stream: index, account: a}
-		}
-		t.lane = s.lanes[a]
-	}
-	e.setRank(t, r)
-	return t
-}
-
-func (e *engine) setRank(t *task, r *Request) {
-	key := t.order.Key(*r)
-	if math.IsNaN(key) {
-		e.err = fmt.Errorf("the order gives job %d a key that is NaN", r.Index)
-	}
-	t.rank = rank{key: ordinal(key), index: r.Index}
-	if b, ok := t.order.(*builtin); ok && b.second != nil {
-		t.rank.second = ordinal(b.second(*r))
-	}
 }

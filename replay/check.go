@@ -19,14 +19,16 @@ func (s *Schedule) Check() error {
 		if err := s.checkJob(i); err != nil {
 			return fmt.Errorf("job %d in arrival order: %w", i, err)
 		}
+		procs := s.Job(i).Procs
 		for start, end := range s.Stretches(i) {
-			changes = append(changes, step{at: start, procs: s.Job(i).Procs}, step{at: end, procs: -s.Job(i).Procs})
+			changes = append(changes, step{at: start, procs: procs}, step{at: end, procs: -procs})
 		}
 	}
-	slices.SortFunc(
-		changes,
-		func(a, b step) int { return cmp.Or(cmp.Compare(a.at, b.at), cmp.Compare(a.procs, b.procs)) },
-	)
+
+	// At one instant, ends come before starts.
+	slices.SortFunc(changes, func(a, b step) int {
+		return cmp.Or(cmp.Compare(a.at, b.at), cmp.Compare(a.procs, b.procs))
+	})
 	busy := 0
 	for _, c := range changes {
 		busy += c.procs
@@ -38,15 +40,11 @@ func (s *Schedule) Check() error {
 }
 
 func (s *Schedule) checkJob(i int) error {
-	j, r := s.Job(i), s.Results[i]
+	j := s.Job(i)
+	r := s.Results[i]
 	request, _ := s.Policy.Request(s.Workload, i)
-	promised := request.MaxWait != job.Unknown
-	if r.Outcome == Denied {
-		caused := r.Denial == TooWide && j.Procs > s.Workload.procs || r.Denial == TooLate && promised ||
-			r.Denial == EmptyWindow && promised && request.MinDelay > request.MaxWait
-		if !caused {
-			return fmt.Errorf("it is denied as %q without cause", r.Denial)
-		}
+	if r.Outcome == Denied && !s.hasCause(r.Denial, j, request) {
+		return fmt.Errorf("it is denied as %q without cause", r.Denial)
 	}
 	if !r.Ran() {
 		return nil
@@ -54,27 +52,43 @@ func (s *Schedule) checkJob(i int) error {
 
 	var running job.Time
 	var stretches int32
-	last := j.Submit + request.MinDelay
+	last := j.Submit + request.MinDelay // before which the next stretch may not start
 	for start, end := range s.Stretches(i) {
 		if start < last || end <= start || stretches == 0 && start != r.Start {
-			return fmt.Errorf(
-				"it runs from %.3f to %.3f s, but may not before %.3f s",
-				start.Seconds(),
-				end.Seconds(),
-				last.Seconds(),
-			)
+			const tooEarly = "it runs from %.3f to %.3f s, but may not before %.3f s"
+			return fmt.Errorf(tooEarly, start.Seconds(), end.Seconds(), last.Seconds())
 		}
-		running = running + end - start
-		stretches = stretches + 1
+		running += end - start
+		stretches++
 		last = end
 	}
-	switch restarts := running - j.Run; {
+
+	// A restart can be cut short by the next interruption, but the last one is paid in full.
+	restarting := running - j.Run
+	leastRestarting := job.Time(min(r.Preemptions, 1)) * s.Policy.RestartCost
+	mostRestarting := job.Time(r.Preemptions) * s.Policy.RestartCost
+
+	switch {
 	case last != r.End || stretches != r.Preemptions+1 || r.Wait != r.End-j.Submit-running:
 		return errors.New("its end, wait and interruptions do not agree")
-	case restarts < job.Time(min(r.Preemptions, 1))*s.Policy.RestartCost || restarts > job.Time(r.Preemptions)*s.Policy.RestartCost:
+	case restarting < leastRestarting || restarting > mostRestarting:
 		return fmt.Errorf("it runs for %.3f s, not %.3f s", running.Seconds(), j.Run.Seconds())
-	case promised && r.Wait > request.MaxWait:
+	case request.MaxWait != job.Unknown && r.Wait > request.MaxWait:
 		return fmt.Errorf("it waits for %.3f s, but was promised %.3f s", r.Wait.Seconds(), request.MaxWait.Seconds())
 	}
 	return nil
+}
+
+// hasCause reports whether a job can be denied for that reason.
+func (s *Schedule) hasCause(reason Denial, j Job, request Request) bool {
+	promised := request.MaxWait != job.Unknown
+	switch reason {
+	case TooWide:
+		return j.Procs > s.Workload.procs
+	case EmptyWindow:
+		return promised && request.MinDelay > request.MaxWait
+	case TooLate:
+		return promised
+	}
+	return false
 }

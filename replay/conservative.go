@@ -1,40 +1,45 @@
 package replay
 
-// conservative is the rule under which a job's slot only ever moves up.
+// conservative is conservative backfilling. An arrival takes its earliest fit around all slots,
+// and its slot never moves later.
+//
+// When a job ends early, each waiting job in order moves to its earliest fit around the others.
+// That costs a search of the profile for each: O(n²) in the queue's length.
 type conservative struct {
-	plan
+	fullPlan
 }
 
 func newConservative(e *engine) *conservative {
-	r := &conservative{plan{engine: e, due: never}}
+	r := &conservative{fullPlan: fullPlan{engine: e, nextSlot: never}}
 	r.profile.reset(0, e.idle, nil)
 	return r
 }
 
 func (r *conservative) ended(t *task) {
-	r.plan.ended(t)
-	if t.started+t.length > r.now {
+	r.fullPlan.ended(t)
+	if t.requestedEnd() > r.now {
 		r.profile.advance(r.now)
-		r.profile.add(r.now, t.started+t.length, t.procs)
+		r.profile.add(r.now, t.requestedEnd(), t.procs)
 	}
 }
 
 func (r *conservative) prepare() {
 	r.profile.advance(r.now)
-	if !r.early {
+	if !r.endedEarly {
 		return
 	}
+
 	for i, t := range r.inOrder() {
 		if i%1024 == 1023 && r.stopped() {
 			return
 		}
-		t.slot = r.profile.moveUp(t.shape, t.release, t.slot)
-		r.due = min(r.due, t.slot)
+		t.slot = r.profile.moveEarlier(t.shape, t.eligible, t.slot)
+		r.nextSlot = min(r.nextSlot, t.slot)
 	}
 }
 
 func (r *conservative) admit(t *task) bool {
-	admitted := r.append(t)
+	admitted := r.reserveEarliest(t)
 	if admitted {
 		r.queue.add(t)
 	}

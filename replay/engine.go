@@ -7,46 +7,62 @@ import (
 	"tracekit/job"
 )
 
+// This file has the event loop. The parts of the engine, in the order in which to read them:
+//
+//	task.go, arrival.go     a job while it is in the system, and how it gets there
+//	queue.go, tree.go       the waiting jobs in order; pareto.go lets a scan skip those that cannot fit
+//	releases.go, profile.go the free processors over time, going by requested times
+//	easy.go                 the rules none, easy and easy-sjbf
+//	full_plan.go            a slot for every job: conservative.go and replan_promises.go
+//	replan.go               replan without promises: partial_plan.go, array.go and array_sweep.go
+//	preempt.go              interruption; preempt_promises.go keeps promises under it
+//
+// Much of this code is only there for speed. literal_test.go has the same rules without it,
+// and the property tests compare the two job by job. Run them after any change.
+
 // Run schedules the workload under p. If progress is not nil, it is called now and
 // then with the number of jobs that have ended or been denied since the last call.
 func (w *Workload) Run(ctx context.Context, p Policy, progress func(jobs int)) (*Schedule, error) {
+	const progressStep = 256 // jobs
+
 	e, err := newEngine(ctx, w, p)
 	if err != nil {
 		return nil, err
 	}
-	for reported := 0; ; {
-		more := e.instant()
+
+	reported := 0
+	for more := true; more; {
+		more = e.advance()
 		if e.err != nil {
 			return nil, e.err
 		}
-		if progress != nil && (e.settled-reported >= 256 || !more) {
-			progress(e.settled - reported)
-			reported = e.settled
-		}
-		if !more {
-			e.schedule.sortStretches()
-			return e.schedule, nil
+		if progress != nil && (e.finished-reported >= progressStep || !more) {
+			progress(e.finished - reported)
+			reported = e.finished
 		}
 	}
+
+	e.schedule.sortStretches()
+	return e.schedule, nil
 }
 
-// rule is the part of a policy that decides. At each instant it hears of all
-// completions, then of each arrival, and is then asked to start jobs.
+// rule is the part of a policy that decides. At each instant the engine calls its
+// methods in the order in which they stand here.
 type rule interface {
-	// ended tells of a task that no longer runs.
+	// ended tells of a task that has completed.
 	ended(t *task)
-	// prepare comes between the completions and the arrivals.
+	// prepare is called once, after the completions.
 	prepare()
-	// admit takes an arrival, unless its promise cannot be kept.
+	// becameEligible tells of an admitted task whose minimum delay ends now.
+	becameEligible(t *task)
+	// admit takes an arrival, or reports false if its promise cannot be kept.
 	admit(t *task) bool
-	// released tells of an admitted task whose minimum delay ends now.
-	released(t *task)
-	// decide starts tasks. It returns the next instant at which it wants to, even if
+	// decide starts tasks. It returns the next instant at which it must be called even if
 	// nothing else happens, or never.
 	decide() job.Time
 }
 
-// engine is the event loop, and the machine.
+// engine is the event loop, and the state of the machine.
 type engine struct {
 	ctx      context.Context
 	schedule *Schedule
@@ -54,124 +70,118 @@ type engine struct {
 	streams  []stream
 	err      error
 
-	now      job.Time
-	coming   []*task  // the next jobs to arrive
-	made     int      // how many jobs have become tasks
-	arrival  job.Time // the submit time of the first of them, or never
-	wake     job.Time // what the rule asked for
-	settled  int
-	queue    queue
-	delayed  timer // admitted tasks, by the end of their minimum delay
-	running  timer // by their real end, which no rule may look at
-	idle     int
-	releases releases
-	simple   bool // whether a lone job that fits may start without the rule hearing of it
-	drifting bool // whether the order of the queue changes with time
+	keepsPromises    bool // whether the rule can admit a job with a maximum wait
+	timeVaryingOrder bool // whether waiting jobs can change places, as under fair share
+
+	now         job.Time
+	nextArrival job.Time // or never
+	nextWake    job.Time // what the rule's last decision asked for, or never
+	finished    int      // jobs that have ended or been denied
+
+	// The jobs that have yet to arrive.
+	upcoming   []*task // the next of them; a part of batch
+	batch      [64]*task
+	prefetched int // jobs that have been read from the log
+
+	// The jobs that wait.
+	queue   queue
+	delayed eventHeap // by the end of their minimum delay
+
+	// The jobs that run.
+	running  eventHeap // by their real end, which no rule may look at
+	releases releases  // by their requested end, which is what rules plan with
+	idle     int       // processors
+
+	// Memory to use again.
 	spare    []*task
-	batch    [64]*task // holds coming
-	barred   front
+	excluded paretoFront
 }
 
-// stream is what the tasks of one stream share.
-type stream struct {
-	order  Order
-	lane   *lane // or else, under fair share:
-	ledger *ledger
-	lanes  map[*account]*lane
-}
+// lastInstant is the latest time that a schedule may reach. It leaves room to add a limit.
+const lastInstant = never / 4
+
+var errOverflow = fmt.Errorf(
+	"the schedule could run past %.0g s, where times overflow; check the log's run and requested times",
+	lastInstant.Seconds(),
+)
 
 func newEngine(ctx context.Context, w *Workload, p Policy) (*engine, error) {
 	if err := p.check(); err != nil {
 		return nil, err
 	}
-	e := &engine{
-		ctx: ctx, schedule: &Schedule{Workload: w, Policy: p, Results: make([]Result, w.Len())},
-		wake: never, idle: w.procs,
-	}
-	if err := e.setStreams(); err != nil {
+	streams, err := newStreams(&p, w.jobs.Names())
+	if err != nil {
 		return nil, err
 	}
-	if w.serial+float64(w.Len())*float64(p.RestartCost) > float64(latest) { // a plan may put them all in a row
+	// At worst, a plan puts all jobs one after another.
+	if w.serial+float64(w.Len())*float64(p.RestartCost) > float64(lastInstant) {
 		return nil, errOverflow
 	}
-	promises, _ := p.Limits(w)
+
+	e := &engine{
+		ctx:      ctx,
+		schedule: &Schedule{Workload: w, Policy: p, Results: make([]Result, w.Len())},
+		streams:  streams,
+		nextWake: never,
+		idle:     w.procs,
+	}
+	for _, s := range streams {
+		e.timeVaryingOrder = e.timeVaryingOrder || s.shares != nil
+	}
+
 	switch {
 	case p.Preempt:
 		e.rule = newPreemption(e)
+		e.keepsPromises = true
 	case p.Backfill == Conservative:
 		e.rule = newConservative(e)
-	case p.Backfill == Replan && promises:
-		e.rule = &promising{plan: plan{engine: e}}
+		e.keepsPromises = true
+	case p.Backfill == Replan && p.mayPromise(w):
+		e.rule = &promisingReplan{fullPlan: fullPlan{engine: e}}
+		e.keepsPromises = true
 	case p.Backfill == Replan:
-		e.rule, e.simple = &replanning{engine: e}, true
-	case promises:
-		return nil, ErrCannotPromise
+		e.rule = &replan{engine: e}
 	default:
 		e.rule = &easy{engine: e, backfill: p.Backfill}
-		e.simple = true
 	}
-	e.lookAhead()
+
+	e.prefetch()
 	return e, nil
 }
 
-func (e *engine) setStreams() error {
-	p := &e.schedule.Policy
-	e.streams = make([]stream, len(p.Streams)+1)
-	for i := range e.streams {
-		s := &e.streams[i]
-		s.order = p.Order
-		if i < len(p.Streams) && p.Streams[i].Order != nil {
-			s.order = p.Streams[i].Order
-		}
-		if shares, ok := s.order.(*FairShare); ok {
-			s.order = *shares
-		}
-		switch order := s.order.(type) {
-		case FairShare:
-			var err error
-			s.ledger, err = newLedger(order, e.schedule.Workload.jobs.Names())
-			if err != nil {
-				return err
-			}
-			s.lanes, e.drifting = map[*account]*lane{}, true
-		case nil:
-			s.order = orders[0]
-		}
-		s.lane = &lane{stream: i}
-	}
-	return nil
-}
-
-// latest is the last instant that a schedule may reach. It leaves room for a limit.
-const latest = never / 4
-
-var errOverflow = fmt.Errorf(
-	"the schedule could run past %.0g s, where times overflow; check the log's run and requested times",
-	latest.Seconds(),
-)
-
-// instant handles the next instant, and reports whether there was one.
-func (e *engine) instant() bool {
-	e.now = min(e.arrival, e.running.next(), e.delayed.next(), e.wake)
+// advance handles the next instant at which anything happens, and reports whether there was one.
+func (e *engine) advance() bool {
+	e.now = min(e.nextArrival, e.running.next(), e.delayed.next(), e.nextWake)
 	if e.now == never || e.stopped() {
 		return false
 	}
-	if e.now > latest {
+	if e.now > lastInstant {
 		e.err = errOverflow
 		return false
 	}
 	e.queue.advance(e.now)
+
+	// 1. Completions.
 	for e.running.next() == e.now {
 		e.complete(e.running[0].task)
 	}
 	e.rule.prepare()
+
+	// 2. Ends of minimum delays.
 	for e.delayed.next() == e.now {
-		e.rule.released(e.delayed.remove(0))
+		e.rule.becameEligible(e.delayed.remove(0))
 	}
-	for n := 1; e.arrival == e.now && (n%16 != 0 || !e.stopped()); n++ {
+
+	// 3. Arrivals. Each may cost a whole plan, so a long run of them can be cancelled.
+	for n := 1; e.nextArrival == e.now; n++ {
+		if n%16 == 0 && e.stopped() {
+			return false
+		}
 		e.arrive()
 	}
-	e.wake = e.rule.decide()
+
+	// 4. One decision for all of these events.
+	e.nextWake = e.rule.decide()
 	return true
 }
 
@@ -183,62 +193,70 @@ func (e *engine) stopped() bool {
 	return e.err != nil
 }
 
-func (e *engine) retire(t *task) {
-	e.spare = append(e.spare, t)
-	e.settled++
-}
-
-// start runs a task. The rule takes it out of the queue.
+// start runs a task. The rule has to take it out of the queue.
 func (e *engine) start(t *task) {
 	if !t.interrupted {
 		e.schedule.Results[t.rank.index].Start = e.now
 	}
-	t.running, t.started = true, e.now
+	t.running = true
+	t.started = e.now
 	e.running.add(e.now+t.work, t)
-	e.hold(t, t.procs)
+	e.allocate(t, t.procs)
 }
 
-// hold gives a task so many more processors.
-func (e *engine) hold(t *task, procs int) {
-	e.idle -= procs
-	e.releases.add(t.started+t.length, procs)
-	if !e.drifting {
-		return
-	}
-	for i := range e.streams { // a user is charged for the jobs of every stream
-		if l := e.streams[i].ledger; l != nil {
-			l.accountOf(&t.request).charge(e.now, procs)
-		}
-	}
-}
-
-// stop takes a task's processors away.
+// stop takes a task's processors away, at its end or at an interruption.
 func (e *engine) stop(t *task) {
-	e.running.remove(t.place)
-	e.hold(t, -t.procs)
+	e.running.remove(t.heapIndex)
+	e.allocate(t, -t.procs)
 	t.running = false
 	t.request.Served += e.now - t.started
+
 	if t.interrupted {
-		e.schedule.stretches = append(e.schedule.stretches, stretch{job: t.rank.index, start: t.started, end: e.now})
+		ran := stretch{job: t.rank.index, start: t.started, end: e.now}
+		e.schedule.stretches = append(e.schedule.stretches, ran)
+	}
+}
+
+// allocate gives processors to a task, or takes them back if procs is negative.
+func (e *engine) allocate(t *task, procs int) {
+	e.idle -= procs
+	e.releases.add(t.requestedEnd(), procs)
+	if !e.timeVaryingOrder {
+		return
+	}
+
+	for i := range e.streams { // a user is charged for the jobs of every stream
+		if shares := e.streams[i].shares; shares != nil {
+			shares.accountOf(&t.request).charge(e.now, procs)
+		}
 	}
 }
 
 func (e *engine) complete(t *task) {
 	e.stop(t)
+
 	r := &e.schedule.Results[t.rank.index]
 	r.End = e.now
 	r.Wait = e.now - t.request.Submit - t.request.Served
+
 	e.rule.ended(t)
 	e.retire(t)
 }
 
-// tooWide returns the shapes that the idle processors could not take. Like delaying, it
-// overwrites what either returned before.
-func (e *engine) tooWide() *front { return e.barred.widerThan(e.idle) }
+// retire counts a job as finished, and keeps its task for a later job.
+func (e *engine) retire(t *task) {
+	e.spare = append(e.spare, t)
+	e.finished++
+}
 
-// delaying returns the shapes that could not start now without delaying the first waiting
-// job, which starts at its shadow time and leaves so many extra processors then.
-func (e *engine) delaying(shadow job.Time, extra int) *front {
-	e.barred = append(*e.tooWide(), shape{procs: extra + 1, length: shadow - e.now + 1})
-	return &e.barred
+// tooWide returns the shapes that need more than the idle processors. The next call
+// of tooWide or delaying overwrites the result.
+func (e *engine) tooWide() *paretoFront { return e.excluded.setWiderThan(e.idle) }
+
+// delaying returns the shapes that EASY backfilling may not start now: those that are too
+// wide, and those that both need more than the extra processors and run past the shadow time.
+// The next call of tooWide or delaying overwrites the result.
+func (e *engine) delaying(shadow job.Time, extra int) *paretoFront {
+	e.excluded = append(*e.tooWide(), shape{procs: extra + 1, length: shadow - e.now + 1})
+	return &e.excluded
 }

@@ -38,11 +38,10 @@ type Weights struct {
 // Loss returns the weighted terms of the loss, which is their sum: mean wait over
 // mean run, 1 − utilization, and the share of jobs denied.
 func (m Measures) Loss(w Weights) (wait, idle, denied float64) {
-	return w.Wait * m.Wait.Mean / m.MeanRun, w.Idle * (1 - m.Utilization), w.Denied * float64(
-		m.Denied,
-	) / float64(
-		m.Jobs+m.Denied,
-	)
+	wait = w.Wait * m.Wait.Mean / m.MeanRun
+	idle = w.Idle * (1 - m.Utilization)
+	denied = w.Denied * float64(m.Denied) / float64(m.Jobs+m.Denied)
+	return wait, idle, denied
 }
 
 // ExpansionFactor returns 1 + wait / run.
@@ -69,7 +68,7 @@ func (t Trim) Range(n int) (first, end int) {
 		if !(share > 0) {
 			return 0
 		}
-		return int(min(share*(1+1e-12), 1) * float64(n))
+		return int(min(share*(1+1e-12), 1) * float64(n)) // 0.29 × 100 must give 29, not 28
 	}
 	first = count(t.WarmUp)
 	return first, max(first, n-count(t.CoolDown))
@@ -77,7 +76,7 @@ func (t Trim) Range(n int) (first, end int) {
 
 // Measure sums up the schedule.
 func (s *Schedule) Measure(trim Trim) Measures {
-	return s.measure(s.window(trim), len(s.Results), nil)
+	return s.measure(s.window(trim), selection{size: len(s.Results)})
 }
 
 // MeasureGroups sums up each group of jobs, given as indexes into the workload. A
@@ -86,7 +85,7 @@ func (s *Schedule) MeasureGroups(trim Trim, groups [][]int) []Measures {
 	w := s.window(trim)
 	list := make([]Measures, len(groups))
 	for g, members := range groups {
-		list[g] = s.measure(w, len(members), members)
+		list[g] = s.measure(w, selection{size: len(members), list: members})
 	}
 	return list
 }
@@ -95,6 +94,22 @@ func (s *Schedule) MeasureGroups(trim Trim, groups [][]int) []Measures {
 type window struct {
 	first, end int
 	from, to   job.Time
+}
+
+func (w window) includes(i int) bool { return i >= w.first && i < w.end }
+
+// selection is some jobs of a workload: those in the list, or without one the first size jobs.
+type selection struct {
+	size int
+	list []int
+}
+
+// at returns the index in the workload of the k-th job.
+func (s selection) at(k int) int {
+	if s.list == nil {
+		return k
+	}
+	return s.list[k]
 }
 
 func (s *Schedule) window(trim Trim) window {
@@ -106,79 +121,85 @@ func (s *Schedule) window(trim Trim) window {
 			w.from = s.Job(i).Submit
 		}
 	}
+
 	if w.end < len(s.Results) {
 		w.to = s.Job(w.end).Submit
 	}
 	return w
 }
 
-// measure sums up so many members, which are the first jobs if there is no list.
-func (s *Schedule) measure(w window, size int, members []int) Measures {
-	member := func(k int) int {
-		if members == nil {
-			return k
-		}
-		return members[k]
-	}
+// measure sums up the selected jobs. Those outside the window count only for utilization.
+func (s *Schedule) measure(w window, jobs selection) Measures {
 	var m Measures
 	var work, runs float64
-	counts := func(i int) bool { return i >= w.first && i < w.end && s.Results[i].Ran() }
-	for k := range size {
-		i := member(k)
+	for k := range jobs.size {
+		i := jobs.at(k)
 		r := &s.Results[i]
-		source := s.Workload.jobs.At(i)
-		procs, run := s.shapeOf(source)
+		procs, run := s.shapeOf(s.Workload.jobs.At(i))
 		if r.Ran() {
 			work += float64(procs) * s.workWithin(i, run, w)
-		} else if r.Outcome == Denied && i >= w.first && i < w.end {
-			m.Denied++
 		}
-		if counts(i) {
+
+		switch {
+		case !w.includes(i):
+		case r.Outcome == Denied:
+			m.Denied++
+		case r.Ran():
+			m.Jobs++
 			m.Preemptions += int(r.Preemptions)
+			runs += float64(run)
 			if r.Outcome == Killed {
 				m.Killed++
 			}
-			m.Jobs, runs = m.Jobs+1, runs+float64(run)
 		}
 	}
+
 	m.MeanRun = runs / float64(m.Jobs) / float64(job.Second)
 	m.Utilization = math.NaN()
 	if w.to > w.from {
 		m.Utilization = work / (float64(s.Workload.procs) * float64(w.to-w.from))
 	}
 
-	spread := func(of func(wait, run job.Time) float64) Spread {
-		summary := stats.SummarizeSeq(m.Jobs, func(yield func(float64) bool) {
-			for k := range size {
-				if i := member(k); counts(i) {
-					r := &s.Results[i]
-					run := r.End - r.Start // spares a look at the table's large rows
-					if r.Preemptions > 0 {
-						run = s.Job(i).Run
-					}
-					if !yield(of(r.Wait, run)) {
-						return
-					}
-				}
-			}
-		})
-		return Spread{Mean: summary.Mean, Median: summary.Median, P95: summary.P95, Max: summary.Max}
-	}
-	m.Wait = spread(func(wait, _ job.Time) float64 { return wait.Seconds() })
-	m.ExpansionFactor, m.BoundedSlowdown = spread(ExpansionFactor), spread(BoundedSlowdown)
+	m.Wait = s.spread(w, jobs, m.Jobs, func(wait, _ job.Time) float64 { return wait.Seconds() })
+	m.ExpansionFactor = s.spread(w, jobs, m.Jobs, ExpansionFactor)
+	m.BoundedSlowdown = s.spread(w, jobs, m.Jobs, BoundedSlowdown)
 	return m
 }
 
-// workWithin returns how much of the run of job i lies in the window's period.
+// spread describes a measure over the n selected jobs that ran and lie in the window.
+func (s *Schedule) spread(w window, jobs selection, n int, measure func(wait, run job.Time) float64) Spread {
+	summary := stats.SummarizeSeq(n, func(yield func(float64) bool) {
+		for k := range jobs.size {
+			i := jobs.at(k)
+			r := &s.Results[i]
+			if !w.includes(i) || !r.Ran() {
+				continue
+			}
+
+			run := r.End - r.Start // spares a look at the table's large rows
+			if r.Preemptions > 0 {
+				run = s.Job(i).Run
+			}
+			if !yield(measure(r.Wait, run)) {
+				return
+			}
+		}
+	})
+	return Spread{Mean: summary.Mean, Median: summary.Median, P95: summary.P95, Max: summary.Max}
+}
+
+// workWithin returns how much of the run of job i lies in the window's period. Restarts are not
+// work, and are taken as spread evenly over the job's stretches.
 func (s *Schedule) workWithin(i int, run job.Time, w window) float64 {
 	r := &s.Results[i]
 	if r.Start >= w.from && r.End <= w.to {
 		return float64(run)
 	}
+
 	var inside, running job.Time
 	for start, end := range s.Stretches(i) {
-		inside = inside + max(0, min(end, w.to)-max(start, w.from))
-		running = running + end - start
+		inside += max(0, min(end, w.to)-max(start, w.from))
+		running += end - start
 	}
 	return float64(inside) * float64(run) / float64(running)
 }

@@ -12,22 +12,22 @@ type Term struct {
 }
 
 var rules = []Term{
-	NoBackfill:   {"none", "start jobs in order, and stop at the first that does not fit"},
-	Easy:         {"easy", "later jobs may start if they do not delay that first one"},
-	EasySJBF:     {"easy-sjbf", "easy, with the later jobs tried shortest requested time first"},
-	Replan:       {"replan", "at each decision, plan every waiting job afresh at its earliest fit"},
-	Conservative: {"conservative", "each job gets a reservation on arrival, which only ever moves up"},
+	NoBackfill:   {Name: "none", About: "start jobs in order, and stop at the first that does not fit"},
+	Easy:         {Name: "easy", About: "later jobs may start if they do not delay that first one"},
+	EasySJBF:     {Name: "easy-sjbf", About: "easy, with the later jobs tried shortest requested time first"},
+	Replan:       {Name: "replan", About: "at each decision, plan every waiting job afresh at its earliest fit"},
+	Conservative: {Name: "conservative", About: "each job gets a reservation on arrival, which only ever moves up"},
 }
 
 const fairShareName = "fairshare"
 
 // aliases are the usual names of policies, each with what it stands for.
 var aliases = []Term{
-	{"fcfs", "mfifo+none"},
-	{"easy", "mfifo+easy"},
-	{"easy-sjbf", "mfifo+easy-sjbf"},
-	{"conservative", "mfifo+conservative"},
-	{fairShareName, "fairshare+easy"},
+	{Name: "fcfs", About: "mfifo+none"},
+	{Name: "easy", About: "mfifo+easy"},
+	{Name: "easy-sjbf", About: "mfifo+easy-sjbf"},
+	{Name: "conservative", About: "mfifo+conservative"},
+	{Name: fairShareName, About: "fairshare+easy"},
 }
 
 // Vocabulary returns the orders, the backfill rules, and the usual names of
@@ -36,10 +36,10 @@ func Vocabulary() (orderTerms, ruleTerms, aliasTerms []Term) {
 	for _, o := range orders {
 		orderTerms = append(orderTerms, Term{Name: o.name, About: o.about})
 	}
-	orderTerms = append(
-		orderTerms,
-		Term{Name: fairShareName, About: "the group, then the user, with the least recent usage for its share first"},
-	)
+	orderTerms = append(orderTerms, Term{
+		Name:  fairShareName,
+		About: "the group, then the user, with the least recent usage for its share first",
+	})
 	return orderTerms, slices.Clone(rules), slices.Clone(aliases)
 }
 
@@ -51,6 +51,7 @@ func ParsePolicy(name string) (Policy, error) {
 	if i := slices.IndexFunc(aliases, func(t Term) bool { return t.Name == name }); i >= 0 {
 		name = aliases[i].About
 	}
+
 	orderName, ruleName, both := strings.Cut(name, "+")
 	p := Policy{Backfill: Replan}
 	if both {
@@ -59,9 +60,10 @@ func ParsePolicy(name string) (Policy, error) {
 			return Policy{}, fmt.Errorf("unknown backfill rule %q", ruleName)
 		}
 	}
+
 	if orderName == fairShareName {
 		p.Order = FairShare{}
-	} else if i := slices.IndexFunc(orders, func(o *builtin) bool { return o.name == orderName }); i >= 0 {
+	} else if i := slices.IndexFunc(orders, func(o *builtinOrder) bool { return o.name == orderName }); i >= 0 {
 		p.Order = orders[i]
 	} else {
 		return Policy{}, fmt.Errorf("unknown order %q", orderName)

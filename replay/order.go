@@ -25,8 +25,11 @@ type Request struct {
 // Order ranks the queue. The job with the smallest key goes first, and of equals
 // the one that arrived first.
 //
-// Key is called when a job joins the queue, and under interruption again for
-// running jobs. It must depend on nothing but the request, and never be NaN.
+// Key is called once for each job, at the instant at which it arrives, in arrival order.
+// Under interruption it is called again for running jobs. So an order may keep state, and
+// never sees a job early; but such an order serves only one run. A waiting job keeps its key.
+//
+// A key must not be NaN, and cannot be computed from that of [FairShare].
 type Order interface {
 	Key(Request) float64
 }
@@ -37,15 +40,15 @@ type OrderFunc func(Request) float64
 // Key calls f.
 func (f OrderFunc) Key(r Request) float64 { return f(r) }
 
-// builtin is an order of ours.
-type builtin struct {
+// builtinOrder is an order that [ParsePolicy] knows by name.
+type builtinOrder struct {
 	name, about string
 	key         OrderFunc
-	second      OrderFunc // if not nil, it breaks ties before the arrival does
-	steady      bool      // whether a job keeps its key while it runs
+	tieBreak    OrderFunc // if not nil, it breaks ties before the arrival does
+	constantKey bool      // whether a job keeps its key while it runs
 }
 
-func (b *builtin) Key(r Request) float64 { return b.key(r) }
+func (b *builtinOrder) Key(r Request) float64 { return b.key(r) }
 
 func area(r Request) float64 { return float64(r.Requested) * float64(r.Procs) }
 
@@ -57,103 +60,107 @@ func latestStart(r Request) float64 {
 	return float64(r.Submit + r.Served + r.MaxWait)
 }
 
-// lottery ranks jobs as if they were drawn one by one, with chances in proportion
-// to their weights.
+// lottery ranks jobs as if they were drawn one by one, with chances in proportion to their
+// weights. The key is exponential with the weight as its rate, and the least of such numbers
+// is each one with a chance in proportion to its rate.
 func lottery(weight OrderFunc) OrderFunc {
 	return func(r Request) float64 { return -math.Log(r.Random) / weight(r) }
 }
 
-var orders = []*builtin{
+// byArrival gives all jobs the same key, which leaves them in arrival order.
+var byArrival = &builtinOrder{
+	name:        "mfifo",
+	about:       "earliest arrival first",
+	key:         func(Request) float64 { return 0 },
+	constantKey: true,
+}
+
+// orders lists the orders that have a key. An entry here gives an order its name and its help.
+var orders = []*builtinOrder{
+	byArrival,
 	{
-		name:   "mfifo",
-		about:  "earliest arrival first",
-		key:    func(Request) float64 { return 0 },
-		second: nil,
-		steady: true,
+		name:        "mlifo",
+		about:       "latest arrival first",
+		key:         func(r Request) float64 { return -float64(r.Index) },
+		constantKey: true,
 	},
 	{
-		name:   "mlifo",
-		about:  "latest arrival first",
-		key:    func(r Request) float64 { return -float64(r.Index) },
-		second: nil,
-		steady: true,
+		name:        "mrs",
+		about:       "a random rank, drawn once per job",
+		key:         func(r Request) float64 { return r.Random },
+		constantKey: true,
 	},
 	{
-		name:   "mrs",
-		about:  "a random rank, drawn once per job",
-		key:    func(r Request) float64 { return r.Random },
-		second: nil,
-		steady: true,
+		name:  "ju",
+		about: "largest requested time × processors first",
+		key:   func(r Request) float64 { return -area(r) },
 	},
 	{
-		name:   "ju",
-		about:  "largest requested time × processors first",
-		key:    func(r Request) float64 { return -area(r) },
-		second: nil,
-		steady: false,
-	},
-	{name: "jd", about: "smallest requested time × processors first", key: area, second: nil, steady: false},
-	{
-		name:   "pu",
-		about:  "most processors first",
-		key:    func(r Request) float64 { return -float64(r.Procs) },
-		second: nil,
-		steady: true,
+		name:  "jd",
+		about: "smallest requested time × processors first",
+		key:   area,
 	},
 	{
-		name:   "pd",
-		about:  "fewest processors first",
-		key:    func(r Request) float64 { return float64(r.Procs) },
-		second: nil,
-		steady: true,
-	},
-	{name: "wtr", about: "least allowed wait left first", key: latestStart, second: nil, steady: false},
-	{name: "itr", about: "the start window that opens first, then the one that closes first",
-		key: func(r Request) float64 { return float64(r.Submit + r.MinDelay) }, second: latestStart, steady: false},
-	{
-		name:   "sjf",
-		about:  "shortest requested time first",
-		key:    func(r Request) float64 { return float64(r.Requested) },
-		second: nil,
-		steady: false,
+		name:        "pu",
+		about:       "most processors first",
+		key:         func(r Request) float64 { return -float64(r.Procs) },
+		constantKey: true,
 	},
 	{
-		name:   "ljf",
-		about:  "longest requested time first",
-		key:    func(r Request) float64 { return -float64(r.Requested) },
-		second: nil,
-		steady: false,
+		name:        "pd",
+		about:       "fewest processors first",
+		key:         func(r Request) float64 { return float64(r.Procs) },
+		constantKey: true,
 	},
 	{
-		name:   "mrs-procs",
-		about:  "mrs, with chances in proportion to processors",
-		key:    lottery(func(r Request) float64 { return float64(r.Procs) }),
-		second: nil,
-		steady: true,
+		name:  "wtr",
+		about: "least allowed wait left first",
+		key:   latestStart,
 	},
 	{
-		name:   "mrs-time",
-		about:  "mrs, with chances in proportion to requested time",
-		key:    lottery(func(r Request) float64 { return float64(r.Requested) }),
-		second: nil,
-		steady: true,
+		name:     "itr",
+		about:    "the start window that opens first, then the one that closes first",
+		key:      func(r Request) float64 { return float64(r.Submit + r.MinDelay) },
+		tieBreak: latestStart,
 	},
 	{
-		name:   "mrs-area",
-		about:  "mrs, with chances in proportion to requested time × processors",
-		key:    lottery(area),
-		second: nil,
-		steady: true,
+		name:  "sjf",
+		about: "shortest requested time first",
+		key:   func(r Request) float64 { return float64(r.Requested) },
+	},
+	{
+		name:  "ljf",
+		about: "longest requested time first",
+		key:   func(r Request) float64 { return -float64(r.Requested) },
+	},
+	{
+		name:        "mrs-procs",
+		about:       "mrs, with chances in proportion to processors",
+		key:         lottery(func(r Request) float64 { return float64(r.Procs) }),
+		constantKey: true,
+	},
+	{
+		name:        "mrs-time",
+		about:       "mrs, with chances in proportion to requested time",
+		key:         lottery(func(r Request) float64 { return float64(r.Requested) }),
+		constantKey: true,
+	},
+	{
+		name:        "mrs-area",
+		about:       "mrs, with chances in proportion to requested time × processors",
+		key:         lottery(area),
+		constantKey: true,
 	},
 }
 
-// draw returns the random number of job i, strictly between 0 and 1. It is the
+// randomOf returns the random number of job i, strictly between 0 and 1. It is the
 // i-th output of SplitMix64, which needs no earlier one.
-func draw(seed uint64, i int) float64 {
+func randomOf(seed uint64, i int) float64 {
 	mix := func(z uint64) uint64 {
 		z = (z ^ z>>30) * 0xbf58476d1ce4e5b9
 		z = (z ^ z>>27) * 0x94d049bb133111eb
 		return z ^ z>>31
 	}
-	return (float64(mix(mix(seed)+uint64(i+1)*0x9e3779b97f4a7c15)>>12) + 0.5) / (1 << 52)
+	bits := mix(mix(seed) + uint64(i+1)*0x9e3779b97f4a7c15)
+	return (float64(bits>>12) + 0.5) / (1 << 52)
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"tracekit/job"
 )
@@ -49,7 +50,9 @@ type Policy struct {
 
 // Stream is a class of jobs with its own place in the queue.
 type Stream struct {
-	// Match sees the request with the limits that the log itself gives.
+	// Match sees the request with the limits that the log itself gives. [Workload.Run] calls
+	// it at most once for a job, when that arrives. [Policy.Request], [Policy.Limits] and
+	// [Schedule.Check] call it again, and so hold only for a Match without state.
 	Match func(Request) bool
 	Order Order // nil means the policy's
 	// MaxWait and MinDelay apply to jobs for which the log does not set them.
@@ -69,8 +72,8 @@ func Fixed(t job.Time) Limit { return Limit{set: true, fixed: t} }
 // TimesRequested returns the limit that is a multiple of each job's requested time.
 func TimesRequested(factor float64) Limit { return Limit{set: true, factor: factor} }
 
-// fill returns own if that is known, and else what l gives for the requested time.
-func (l Limit) fill(own, requested job.Time) job.Time {
+// apply returns own if that is known, and else what l gives for the requested time.
+func (l Limit) apply(own, requested job.Time) job.Time {
 	if own != job.Unknown || !l.set {
 		return own
 	}
@@ -80,12 +83,10 @@ func (l Limit) fill(own, requested job.Time) job.Time {
 const maxFactor = 1e4 // keeps a limit far from overflow
 
 func (l Limit) check() error {
+	const outOfRange = "a limit must lie between 0 and %g s, or %g times the requested time"
+
 	if l.fixed < 0 || l.fixed > job.MaxTime || !(l.factor >= 0 && l.factor <= maxFactor) {
-		return fmt.Errorf(
-			"a limit must lie between 0 and %g s, or %g times the requested time",
-			job.MaxTime.Seconds(),
-			maxFactor,
-		)
+		return fmt.Errorf(outOfRange, job.MaxTime.Seconds(), maxFactor)
 	}
 	return nil
 }
@@ -102,6 +103,7 @@ func (p *Policy) check() error {
 			faults = append(faults, fmt.Errorf("stream %d has no Match", i))
 		}
 	}
+
 	if p.Backfill < NoBackfill || p.Backfill > Conservative {
 		faults = append(faults, fmt.Errorf("unknown backfill rule %d", p.Backfill))
 	}
@@ -111,34 +113,31 @@ func (p *Policy) check() error {
 // Request returns job i of w as p sees it on arrival, and the index of its stream.
 // That is len(p.Streams) if none matches.
 func (p *Policy) Request(w *Workload, i int) (r Request, stream int) {
-	stream = p.fill(&r, w, i)
+	w.readRequest(&r, i, p.Seed)
+	stream = p.applyStreams(&r)
 	return r, stream
 }
 
-func (p *Policy) fill(r *Request, w *Workload, i int) (stream int) {
-	j := w.jobs.At(i)
-	r.Index = i
-	r.Submit = w.submitOf(j)
-	r.Procs = procsOf(j)
-	r.Requested = w.requestOf(j)
-	r.Served = 0
-	r.MaxWait = j.MaxWait
-	r.MinDelay = j.MinDelay
-	r.Random = draw(p.Seed, i)
-	r.User = j.User
-	r.Group = j.Group
-	r.Queue = j.Queue
-	r.Partition = j.Partition
+// applyStreams returns the index of the stream of r, and sets the limits that r lacks:
+// from that stream, or else from the policy.
+func (p *Policy) applyStreams(r *Request) (stream int) {
 	for ; stream < len(p.Streams); stream++ {
 		if s := &p.Streams[stream]; s.Match(*r) {
-			r.MaxWait = s.MaxWait.fill(r.MaxWait, r.Requested)
-			r.MinDelay = s.MinDelay.fill(r.MinDelay, r.Requested)
+			r.MaxWait = s.MaxWait.apply(r.MaxWait, r.Requested)
+			r.MinDelay = s.MinDelay.apply(r.MinDelay, r.Requested)
 			break
 		}
 	}
-	r.MaxWait = p.MaxWait.fill(r.MaxWait, r.Requested)
-	r.MinDelay = max(0, p.MinDelay.fill(r.MinDelay, r.Requested))
+
+	r.MaxWait = p.MaxWait.apply(r.MaxWait, r.Requested)
+	r.MinDelay = max(0, p.MinDelay.apply(r.MinDelay, r.Requested))
 	return stream
+}
+
+// mayPromise reports whether a job of w can get a maximum wait. Unlike Limits, it shows
+// no job to a stream's Match.
+func (p *Policy) mayPromise(w *Workload) bool {
+	return w.maxWait || p.MaxWait.set || slices.ContainsFunc(p.Streams, func(s Stream) bool { return s.MaxWait.set })
 }
 
 // Limits reports whether, under p, any job of w has a maximum wait, and whether any
@@ -147,9 +146,11 @@ func (p *Policy) Limits(w *Workload) (maxWait, minDelay bool) {
 	if len(p.Streams) == 0 && !p.MinDelay.set {
 		return w.maxWait || p.MaxWait.set, w.minDelay
 	}
+
 	var r Request
 	for i := 0; i < w.Len() && (!maxWait || !minDelay); i++ {
-		p.fill(&r, w, i)
+		w.readRequest(&r, i, p.Seed)
+		p.applyStreams(&r)
 		maxWait = maxWait || r.MaxWait != job.Unknown
 		minDelay = minDelay || r.MinDelay > 0
 	}

@@ -13,11 +13,17 @@ type step struct {
 	procs int
 }
 
-// earlier returns a mask of ones if a is before b, and else 0, for searches without branches.
-func earlier(a, b job.Time) int { return int((a - b) >> 63) }
+// beforeMask returns a mask of all ones if a is before b, and else 0. A binary search that
+// adds "half & mask" has no branch to mispredict.
+func beforeMask(a, b job.Time) int { return int((a - b) >> 63) }
 
-// profile holds how many processors are free from each step to the next. The first
-// step is now, and the last, at never, only marks the end.
+// profile is the availability profile: how many processors are free from each step to the next.
+//
+//	{0, 2} {10, 0} {30, 8} {never, 8}    2 are free until 10, none until 30, then all 8
+//
+// Times rise strictly. The first step is now. The last, at never, only marks the end, so that
+// loops need no test of the index. The step before it has the whole machine free, so every
+// search ends. With n steps, find costs O(log n), and a search or a change O(n).
 type profile []step
 
 // reset makes p what the running jobs leave free.
@@ -33,14 +39,15 @@ func (p *profile) reset(now job.Time, idle int, running releases) {
 	*p = steps
 }
 
-// find returns the step in which an instant lies, or the first if it is past.
+// find returns the index of the step in which an instant lies, or 0 if it is in the past.
 func (p profile) find(at job.Time) int {
 	if at < p[1].at {
 		return 0
 	}
+
 	i := 0
 	for size := len(p) - 1; size > 1; size -= size / 2 {
-		i += size / 2 &^ earlier(at, p[i+size/2].at)
+		i += size / 2 &^ beforeMask(at, p[i+size/2].at)
 	}
 	return i
 }
@@ -60,19 +67,24 @@ func (p profile) earliest(s shape, from, limit job.Time) job.Time {
 	return start
 }
 
-// search is earliest, where all that lies beyond open counts as free. It also returns
-// the step of the start.
+// search is earliest, where all time from open on counts as free. It also returns the index of
+// the step in which the start lies. It passes each step once.
 func (p profile) search(s shape, from, limit, open job.Time) (start job.Time, first int) {
 	start = max(from, p[0].at)
 	for i := p.find(from); start < limit; start = p[i].at {
+		// Go on while there is room, until the job would end.
 		first = i
-		for end := min(start+s.length, open); p[i].procs >= s.procs; {
+		end := min(start+s.length, open)
+		for p[i].procs >= s.procs {
 			i++
 			if p[i].at >= end {
 				return start, first
 			}
 		}
-		for i++; p[i].procs < s.procs && p[i].at < limit; {
+
+		// Step i lacks room, so the next start to try is the next step that has it.
+		i++
+		for p[i].procs < s.procs && p[i].at < limit {
 			i++
 		}
 	}
@@ -81,7 +93,8 @@ func (p profile) search(s shape, from, limit, open job.Time) (start job.Time, fi
 
 // fitsNow reports whether s could start at once.
 func (p profile) fitsNow(s shape) bool {
-	for i, end := 0, p[0].at+s.length; p[i].procs >= s.procs; {
+	end := p[0].at + s.length
+	for i := 0; p[i].procs >= s.procs; {
 		i++
 		if p[i].at >= end {
 			return true
@@ -90,20 +103,22 @@ func (p profile) fitsNow(s shape) bool {
 	return false
 }
 
-// block returns the last instant before limit at which s, started at once, would lack
+// lastBlocked returns the last instant before limit at which s, started at once, would lack
 // room, or [job.Unknown].
-func (p profile) block(s shape, limit job.Time) job.Time {
+func (p profile) lastBlocked(s shape, limit job.Time) job.Time {
 	limit = min(limit, p[0].at+s.length)
-	for i := p.find(limit - 1); i >= 0; limit, i = p[i].at, i-1 {
+	for i := p.find(limit - 1); i >= 0; i-- {
 		if p[i].procs < s.procs {
 			return limit - 1
 		}
+		limit = p[i].at
 	}
 	return job.Unknown
 }
 
-// appendMisfits appends the smallest shapes that could not start at once.
-func (p profile) appendMisfits(f front) front {
+// appendMisfits appends the minimal shapes that could not start at once: one for each new low
+// of the profile. For {0, 2} {10, 0} they are 3 processors × 1, and 1 processor × 11.
+func (p profile) appendMisfits(f paretoFront) paretoFront {
 	least := math.MaxInt
 	for _, s := range p {
 		if s.procs < least {
@@ -117,8 +132,8 @@ func (p profile) appendMisfits(f front) front {
 	return f
 }
 
-// least returns the fewest processors that are free from start to end.
-func (p profile) least(start, end job.Time) int {
+// minFree returns the fewest processors that are free from start to end.
+func (p profile) minFree(start, end job.Time) int {
 	i := p.find(start)
 	procs := p[i].procs
 	for _, s := range p[i+1:] {
@@ -134,22 +149,29 @@ func (p profile) least(start, end job.Time) int {
 func (p *profile) reserve(s shape, start job.Time) { p.add(start, start+s.length, -s.procs) }
 func (p *profile) free(s shape, start job.Time)    { p.add(start, start+s.length, s.procs) }
 
-// add makes so many more processors free from start to end.
+// add frees procs processors from start to end, or takes them if procs is negative.
 func (p *profile) add(start, end job.Time, procs int) { p.addAt(p.find(start), start, end, procs) }
 
-// addAt is add, given the step of the start. It returns the fewest processors that it leaves free.
-func (p *profile) addAt(first int, start, end job.Time, procs int) (least int) {
+// addAt is add, given the index of the step in which start lies. It returns the fewest
+// processors that are then free from start to end.
+func (p *profile) addAt(first int, start, end job.Time, procs int) (minFree int) {
 	steps := *p
+
+	// Split the first step at start.
 	if steps[first].at < start {
 		first++
 		steps = insert(steps, first, step{at: start, procs: steps[first-1].procs})
 	}
+
+	minFree = math.MaxInt
 	i := first
-	for least = math.MaxInt; steps[i].at < end; i++ {
+	for ; steps[i].at < end; i++ {
 		steps[i].procs += procs
-		least = min(least, steps[i].procs)
+		minFree = min(minFree, steps[i].procs)
 	}
-	// Steps that change nothing would pile up, and slow every search.
+
+	// Split the last step at end. Merge equal neighbours at both ends, since they would
+	// pile up and slow every search.
 	if steps[i].at > end {
 		steps = insert(steps, i, step{at: end, procs: steps[i-1].procs - procs})
 	} else if steps[i].procs == steps[i-1].procs {
@@ -158,8 +180,9 @@ func (p *profile) addAt(first int, start, end job.Time, procs int) (least int) {
 	if first > 0 && steps[first].procs == steps[first-1].procs {
 		steps = append(steps[:first], steps[first+1:]...)
 	}
+
 	*p = steps
-	return least
+	return minFree
 }
 
 // insert is [slices.Insert] for one value, which it does in half the time.
@@ -172,29 +195,33 @@ func insert[S ~[]E, E step | entry](list S, i int, value E) S {
 	return list
 }
 
-// moveUp moves the reservation of s from slot to its earliest fit not before from,
+// moveEarlier moves the reservation of s from slot to its earliest fit not before from,
 // which it returns.
-func (p *profile) moveUp(s shape, from, slot job.Time) job.Time {
-	// From slot on, an earlier start runs on the job's own processors.
+func (p *profile) moveEarlier(s shape, from, slot job.Time) job.Time {
+	// From slot on, an earlier start can run on the job's own processors.
 	start, first := p.search(s, from, slot, slot)
 	if start >= slot {
 		return slot
 	}
+
+	// Where the old and the new reservation overlap, nothing changes.
 	p.addAt(first, start, min(start+s.length, slot), -s.procs)
 	p.add(max(start+s.length, slot), slot+s.length, s.procs)
 	return start
 }
 
-// moveDown moves the reservation of s from slot to its latest fit not after limit,
-// which it returns.
-func (p *profile) moveDown(s shape, slot, limit job.Time) job.Time {
+// moveLater moves the reservation of s from slot to its latest fit not after limit, which it
+// returns. It goes backward from limit, and makes the job end before each step that lacks room.
+func (p *profile) moveLater(s shape, slot, limit job.Time) job.Time {
 	p.free(s, slot)
+
 	start := limit
 	for i := p.find(start + s.length - 1); i >= 0 && (*p)[i+1].at > start; i-- {
 		if (*p)[i].procs < s.procs && (*p)[i].at < start+s.length {
 			start = (*p)[i].at - s.length // never before slot, where it fits
 		}
 	}
+
 	p.reserve(s, start)
 	return start
 }

@@ -7,43 +7,50 @@ import (
 	"tracekit/job"
 )
 
-// lane holds the waiting tasks of one stream or, under fair share, of one user in
-// it. Their order among themselves never changes; that of the lanes may.
-type lane struct {
+// subqueue holds the waiting tasks of one stream or, under fair share, of one user in
+// it. Their order among themselves never changes; that of the subqueues may.
+type subqueue struct {
 	tree
 	stream  int
 	account *account // nil unless the order is fair share
 }
 
-// queue holds the waiting tasks in the policy's order.
+// queue holds the waiting tasks in the policy's order: by stream, then under fair share by
+// the usage of their accounts, then by rank. Subqueues that tie are merged by rank.
+//
+// So when usage changes, only the subqueues have to be sorted again, not the tasks. That is
+// done at the first scan of an instant. Without streams or fair share there is one subqueue.
 type queue struct {
-	now      job.Time
-	lanes    []*lane // those that are not empty
-	arranged bool    // whether they are in the order that holds now
-	size     int
+	now       job.Time
+	subqueues []*subqueue // those that are not empty
+	sorted    bool        // whether they are in the order that holds now
+	size      int         // tasks
 }
 
-func (q *queue) advance(now job.Time) { q.now, q.arranged = now, false }
+func (q *queue) advance(now job.Time) {
+	q.now = now
+	q.sorted = false
+}
 
 func (q *queue) add(t *task) {
-	if t.lane.empty() {
-		q.lanes = append(q.lanes, t.lane)
-		q.arranged = false
+	if t.subqueue.empty() {
+		q.subqueues = append(q.subqueues, t.subqueue)
+		q.sorted = false
 	}
-	t.lane.insert(t, t.rank)
+	t.subqueue.insert(t, t.rank)
 	q.size++
 }
 
 func (q *queue) remove(t *task) {
-	t.lane.remove(t.rank)
-	if t.lane.empty() {
-		i := slices.Index(q.lanes, t.lane)
-		q.lanes = slices.Delete(q.lanes, i, i+1)
+	t.subqueue.remove(t.rank)
+	if t.subqueue.empty() {
+		i := slices.Index(q.subqueues, t.subqueue)
+		q.subqueues = slices.Delete(q.subqueues, i, i+1)
 	}
 	q.size--
 }
 
-func (q *queue) compareLanes(a, b *lane) int {
+func (q *queue) compareSubqueues(a, b *subqueue) int {
 	if a.stream != b.stream || a == b {
 		return cmp.Compare(a.stream, b.stream)
 	}
@@ -52,18 +59,18 @@ func (q *queue) compareLanes(a, b *lane) int {
 
 // before reports whether a goes before b. Neither has to be waiting.
 func (q *queue) before(a, b *position) bool {
-	if a.lane != b.lane {
-		if c := q.compareLanes(a.lane, b.lane); c != 0 {
+	if a.subqueue != b.subqueue {
+		if c := q.compareSubqueues(a.subqueue, b.subqueue); c != 0 {
 			return c < 0
 		}
 	}
 	return a.rank.before(b.rank)
 }
 
-// has reports whether a waiting task is not barred.
-func (q *queue) has(barred *front) bool {
-	for _, l := range q.lanes {
-		if l.has(*barred) {
+// has reports whether there is a waiting task that is not excluded.
+func (q *queue) has(excluded *paretoFront) bool {
+	for _, s := range q.subqueues {
+		if s.has(*excluded) {
 			return true
 		}
 	}
@@ -72,65 +79,75 @@ func (q *queue) has(barred *front) bool {
 
 // next returns the task after another (the first, if that is nil), or nil.
 func (q *queue) next(after *position) (found *task) {
-	if after == nil && len(q.lanes) == 1 {
-		return q.lanes[0].first()
+	if after == nil && len(q.subqueues) == 1 {
+		return q.subqueues[0].first()
 	}
-	q.scan(after, &front{}, func(t *task) bool {
+	q.scan(after, &paretoFront{}, func(t *task) bool {
 		found = t
 		return false
 	})
 	return found
 }
 
-// scan visits, in order, the tasks after another (all, if that is nil) whose shapes
-// are not barred, until visit reports false. Visit may bar more, but not change the queue.
-func (q *queue) scan(after *position, barred *front, visit func(*task) bool) {
-	if len(q.lanes) == 1 && after != nil && after.lane == q.lanes[0] { // the usual case
-		after.lane.scan(&after.rank, barred, visit)
+// scan visits, in order, the tasks after a position (all, if that is nil) whose shapes are not
+// excluded, until visit reports false. visit may exclude more, but must not change the queue.
+func (q *queue) scan(after *position, excluded *paretoFront, visit func(*task) bool) {
+	if len(q.subqueues) == 1 && after != nil && after.subqueue == q.subqueues[0] { // the usual case
+		after.subqueue.scan(&after.rank, excluded, visit)
 		return
 	}
-	if !q.arranged && len(q.lanes) > 1 {
-		slices.SortFunc(q.lanes, q.compareLanes)
+
+	if !q.sorted && len(q.subqueues) > 1 {
+		slices.SortFunc(q.subqueues, q.compareSubqueues)
 	}
-	q.arranged = true
-	for rest := q.lanes; len(rest) > 0; {
-		tied := 1
-		for tied < len(rest) && q.compareLanes(rest[0], rest[tied]) == 0 {
-			tied++
+	q.sorted = true
+
+	for rest := q.subqueues; len(rest) > 0; {
+		n := 1
+		for n < len(rest) && q.compareSubqueues(rest[0], rest[n]) == 0 {
+			n++
 		}
-		lanes := rest[:tied]
-		rest = rest[tied:]
+		tied := rest[:n]
+		rest = rest[n:]
+
 		var from *rank
 		if after != nil {
-			if c := q.compareLanes(lanes[0], after.lane); c < 0 {
+			c := q.compareSubqueues(tied[0], after.subqueue)
+			if c < 0 {
 				continue
-			} else if c == 0 {
+			}
+			if c == 0 {
 				from = &after.rank
 			}
 		}
-		if !scanTied(lanes, from, barred, visit) {
+		if !scanTied(tied, from, excluded, visit) {
 			return
 		}
 	}
 }
 
-// scanTied scans lanes of equal standing as one.
-func scanTied(lanes []*lane, after *rank, barred *front, visit func(*task) bool) bool {
-	if len(lanes) == 1 {
-		return lanes[0].scan(after, barred, visit)
+// scanTied scans subqueues that tie as one, by rank. Each visit costs a search in all of them.
+func scanTied(tied []*subqueue, after *rank, excluded *paretoFront, visit func(*task) bool) bool {
+	if len(tied) == 1 {
+		return tied[0].scan(after, excluded, visit)
 	}
+
 	for {
 		var next *task
-		for _, l := range lanes {
-			l.scan(after, barred, func(t *task) bool {
+		for _, s := range tied {
+			s.scan(after, excluded, func(t *task) bool {
 				if next == nil || t.rank.before(next.rank) {
 					next = t
 				}
 				return false
 			})
 		}
-		if next == nil || !visit(next) {
-			return next == nil
+
+		if next == nil {
+			return true
+		}
+		if !visit(next) {
+			return false
 		}
 		after = &next.rank
 	}
@@ -138,7 +155,7 @@ func scanTied(lanes []*lane, after *rank, barred *front, visit func(*task) bool)
 
 // appendAll appends the waiting tasks to list, in order.
 func (q *queue) appendAll(list []*task) []*task {
-	q.scan(nil, &front{}, func(t *task) bool {
+	q.scan(nil, &paretoFront{}, func(t *task) bool {
 		list = append(list, t)
 		return true
 	})

@@ -72,10 +72,9 @@ type stretch struct {
 }
 
 func (s *Schedule) sortStretches() {
-	slices.SortFunc(
-		s.stretches,
-		func(a, b stretch) int { return cmp.Or(cmp.Compare(a.job, b.job), cmp.Compare(a.start, b.start)) },
-	)
+	slices.SortFunc(s.stretches, func(a, b stretch) int {
+		return cmp.Or(cmp.Compare(a.job, b.job), cmp.Compare(a.start, b.start))
+	})
 }
 
 // Stretches yields the start and the end of each time for which job i ran without a
@@ -88,6 +87,7 @@ func (s *Schedule) Stretches(i int) iter.Seq2[job.Time, job.Time] {
 			}
 			return
 		}
+
 		k, _ := slices.BinarySearchFunc(s.stretches, i, func(s stretch, i int) int { return cmp.Compare(s.job, i) })
 		for ; k < len(s.stretches) && s.stretches[k].job == i; k++ {
 			if !yield(s.stretches[k].start, s.stretches[k].end) {
@@ -125,9 +125,11 @@ func (w *Workload) Recorded() (*Schedule, error) {
 	for i, j := range w.jobs.All() {
 		s.Results[i] = Result{Start: j.Start(), End: j.Start() + j.Run, Wait: j.Wait}
 		if j.Wait == job.Unknown {
-			s.Results[i].End, s.Results[i].Outcome = job.Unknown, Unrecorded
+			s.Results[i].End = job.Unknown
+			s.Results[i].Outcome = Unrecorded
 		}
 	}
+
 	if !slices.ContainsFunc(s.Results, Result.Ran) {
 		return nil, ErrNoWaits
 	}

@@ -33,9 +33,9 @@ var ErrNoMachine = errors.New("the log does not say how many processors its mach
 type Workload struct {
 	jobs    *job.Table
 	procs   int
-	exact   bool
-	first   job.Time
-	stretch float64 // of the gaps
+	exact   bool     // whether each job requests just its run time
+	first   job.Time // the first submit time
+	stretch float64  // the factor on the gaps between submits
 	load    float64
 	skipped Skipped
 
@@ -64,6 +64,7 @@ func NewWorkload(t *job.Table, o Options) (*Workload, error) {
 	if o.Procs < 0 || o.Procs > math.MaxInt32 || !(o.Load >= 0) || math.IsInf(o.Load, 1) {
 		return nil, fmt.Errorf("a machine of %d processors, or a load of %g, is out of range", o.Procs, o.Load)
 	}
+
 	w := &Workload{procs: o.Procs, exact: o.ExactEstimates, stretch: 1}
 	if w.procs == 0 {
 		w.procs = t.Header.Procs()
@@ -71,53 +72,70 @@ func NewWorkload(t *job.Table, o Options) (*Workload, error) {
 			return nil, ErrNoMachine
 		}
 	}
-	var work float64
+
+	work := w.takeJobs(t)
+	if w.Len() == 0 {
+		return nil, fmt.Errorf("%w can be replayed: each needs a run time above 0 and a processor count", job.ErrNoJobs)
+	}
+	if work == 0 {
+		return nil, fmt.Errorf("every job is wider than the machine of %d processors", w.procs)
+	}
+
+	w.first = w.Job(0).Submit
+	span := w.Job(w.Len()-1).Submit - w.first
+	w.load = work / (float64(w.procs) * float64(span))
+	if o.Load > 0 {
+		if err := w.setLoad(o.Load, span); err != nil {
+			return nil, err
+		}
+	}
+	return w, nil
+}
+
+// takeJobs keeps the jobs of t that can be replayed, in arrival order, and returns the work of
+// those that fit the machine. It does all in one pass, because the table's rows are large.
+func (w *Workload) takeJobs(t *job.Table) (work float64) {
 	var last job.Time
 	sorted := true
-	w.jobs = t.Filter(func(source *job.Job) bool { // one pass, as the rows are large
+	w.jobs = t.Filter(func(source *job.Job) bool {
 		if !w.skipped.admit(source) {
 			return false
 		}
-		if procs, run := procsOf(source), runOf(source); procs <= w.procs {
-			work += float64(procs) * float64(run)
+
+		if procs := procsOf(source); procs <= w.procs {
+			work += float64(procs) * float64(runOf(source))
 		}
 		w.serial += float64(max(source.Run, source.RequestedTime))
 		w.maxWait = w.maxWait || source.MaxWait != job.Unknown
 		w.minDelay = w.minDelay || source.MinDelay > 0
+
 		sorted = sorted && source.Submit >= last
 		last = source.Submit
 		return true
 	})
+
 	if !sorted {
 		w.jobs = w.jobs.ByArrival()
 	}
-	if w.Len() == 0 {
-		return nil, fmt.Errorf("%w can be replayed: each needs a run time above 0 and a processor count", job.ErrNoJobs)
-	}
-	w.first = w.Job(0).Submit
-	span := w.Job(w.Len()-1).Submit - w.first
-	if work == 0 {
-		return nil, fmt.Errorf("every job is wider than the machine of %d processors", w.procs)
-	}
-	w.load = work / (float64(w.procs) * float64(span))
-	if o.Load == 0 {
-		return w, nil
-	}
+	return work
+}
+
+// setLoad stretches the gaps, which add up to span, so that the offered load becomes load.
+func (w *Workload) setLoad(load float64, span job.Time) error {
 	if span == 0 {
-		return nil, errors.New("all jobs are submitted at once, so there are no gaps to stretch to another load")
+		return errors.New("all jobs are submitted at once, so there are no gaps to stretch to another load")
 	}
-	w.stretch, w.load = w.load/o.Load, o.Load
+	w.stretch = w.load / load
+	w.load = load
+
 	switch stretched := w.stretch * float64(span); {
 	case stretched > float64(job.MaxTime-w.first):
-		return nil, fmt.Errorf(
-			"at a load of %g the submit times would overflow the limit of %g s; choose a higher load",
-			o.Load,
-			job.MaxTime.Seconds(),
-		)
+		const overflow = "at a load of %g the submit times would overflow the limit of %g s; choose a higher load"
+		return fmt.Errorf(overflow, load, job.MaxTime.Seconds())
 	case stretched < 1:
-		return nil, fmt.Errorf("at a load of %g all jobs would be submitted at once; choose a lower load", o.Load)
+		return fmt.Errorf("at a load of %g all jobs would be submitted at once; choose a lower load", load)
 	}
-	return w, nil
+	return nil
 }
 
 // admit reports whether j can be replayed, and counts it if not.
@@ -150,13 +168,34 @@ func (w *Workload) Job(i int) Job {
 	}
 }
 
+// submitOf returns the submit time at the workload's load, to the nearest millisecond.
 func (w *Workload) submitOf(j *job.Job) job.Time {
 	if w.stretch == 1 {
 		return j.Submit
 	}
-	return w.first + job.Time(float64(float64(j.Submit-w.first)*w.stretch)+0.5)
+	// The outer conversion forbids a fused multiply-add, which some processors round differently.
+	sinceFirst := float64(float64(j.Submit-w.first) * w.stretch)
+	return w.first + job.Time(sinceFirst+0.5)
 }
 
+// readRequest sets r to job i as the log gives it. It fills r in place, since a copy is slower.
+func (w *Workload) readRequest(r *Request, i int, seed uint64) {
+	j := w.jobs.At(i)
+	r.Index = i
+	r.Submit = w.submitOf(j)
+	r.Procs = procsOf(j)
+	r.Requested = w.requestOf(j)
+	r.Served = 0
+	r.MaxWait = j.MaxWait
+	r.MinDelay = j.MinDelay
+	r.Random = randomOf(seed, i)
+	r.User = j.User
+	r.Group = j.Group
+	r.Queue = j.Queue
+	r.Partition = j.Partition
+}
+
+// runOf returns how long j runs in a replay, which kills it at its requested time.
 func runOf(j *job.Job) job.Time {
 	if j.RequestedTime > 0 {
 		return min(j.Run, j.RequestedTime)

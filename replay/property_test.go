@@ -84,14 +84,8 @@ type scenario struct {
 // drawScenario gives a share of the jobs promises, if that is allowed.
 func drawScenario(t *rapid.T, rule string, mayPromise bool, sizes ...int) *scenario {
 	s := &scenario{literal: literal{machine: rapid.SampledFrom([]int{1, 3, 8, 20, 300}).Draw(t, "machine"), rule: rule}}
-	s.orders = rapid.SliceOfN(
-		rapid.SampledFrom(orderNames),
-		1,
-		rapid.SampledFrom([]int{1, 1, 3}).Draw(t, "streams"),
-	).Draw(
-		t,
-		"orders",
-	)
+	streams := rapid.SampledFrom([]int{1, 1, 3}).Draw(t, "streams")
+	s.orders = rapid.SliceOfN(rapid.SampledFrom(orderNames), 1, streams).Draw(t, "orders")
 	var promised float64
 	if mayPromise {
 		promised = rapid.SampledFrom([]float64{0, 0.3, 1}).Draw(t, "promised")
@@ -103,6 +97,7 @@ func drawScenario(t *rapid.T, rule string, mayPromise bool, sizes ...int) *scena
 	if s.machine == 300 { // many jobs run at once, which makes long profiles
 		widest, longest = 30, 250
 	}
+
 	random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 	for i := range rapid.SampledFrom(sizes).Draw(t, "jobs") {
 		j := literalJob{procs: 1, requested: 3}
@@ -142,12 +137,11 @@ func drawScenario(t *rapid.T, rule string, mayPromise bool, sizes ...int) *scena
 		}
 		s.policy.Order = order
 		if i < len(s.orders)-1 {
-			s.policy.Streams = append(
-				s.policy.Streams,
-				replay.Stream{Order: order, Match: func(r replay.Request) bool { return int(r.Queue) == i }},
-			)
+			inQueue := func(r replay.Request) bool { return int(r.Queue) == i }
+			s.policy.Streams = append(s.policy.Streams, replay.Stream{Order: order, Match: inQueue})
 		}
 	}
+
 	for i, j := range s.jobs {
 		r, _ := s.policy.Request(s.workload, i)
 		j.random = r.Random
@@ -158,6 +152,7 @@ func drawScenario(t *rapid.T, rule string, mayPromise bool, sizes ...int) *scena
 func (s *scenario) compare(t *rapid.T) {
 	got := mustRun(t, s.workload, s.policy)
 	s.run(s.jobs)
+
 	for i, j := range s.jobs {
 		want := replay.Result{
 			Start:       seconds(j.start),
@@ -191,38 +186,37 @@ func TestEveryPolicyEqualsTheLiteralRules(t *testing.T) {
 func TestLongQueuesEqualTheLiteralRules(t *testing.T) {
 	t.Parallel()
 	rapid.Check(t, func(t *rapid.T) {
-		drawScenario(
-			t,
-			rapid.SampledFrom([]string{"replan", "replan", "replan", "easy", "easy-sjbf"}).Draw(t, "rule"),
-			false,
-			200,
-		).compare(
-			t,
-		)
+		rule := rapid.SampledFrom([]string{"replan", "replan", "replan", "easy", "easy-sjbf"}).Draw(t, "rule")
+		drawScenario(t, rule, false, 200).compare(t)
 	})
 }
 
-// The checker holds these to their promises, windows, capacity and work.
+// The checker holds these schedules to their promises, windows, capacity and work. An engine
+// that denied every promised job, or never interrupted one, would pass that too.
 func TestInterruptionKeepsPromises(t *testing.T) {
 	t.Parallel()
+	interrupted := 0 // of the promised jobs
 	rapid.Check(t, func(t *rapid.T) {
 		for range 10 {
 			s := drawScenario(t, "preempt", true, 6, 30, 150)
 			s.policy.RestartCost = seconds(rapid.SampledFrom([]int{0, 0, 1, 5}).Draw(t, "restart cost"))
-			mustRun(t, s.workload, s.policy)
+			for i, r := range mustRun(t, s.workload, s.policy).Results {
+				if s.jobs[i].maxWait != none && r.Preemptions > 0 {
+					interrupted++
+				}
+			}
 		}
 	})
+	if interrupted == 0 {
+		t.Error("no promised job was ever interrupted")
+	}
 }
 
 func TestDistantPromisesChangeNothing(t *testing.T) {
 	t.Parallel()
 	rapid.Check(t, func(t *rapid.T) {
-		s := drawScenario(
-			t,
-			rapid.SampledFrom([]string{"replan", "conservative", "preempt"}).Draw(t, "rule"),
-			false,
-			40,
-		)
+		rule := rapid.SampledFrom([]string{"replan", "conservative", "preempt"}).Draw(t, "rule")
+		s := drawScenario(t, rule, false, 40)
 		for _, order := range s.orders {
 			if order == "wtr" || order == "itr" {
 				t.Skip("these order by the promise")

@@ -39,13 +39,22 @@ func TestInterruptionByHand(t *testing.T) {
 		want string
 	}{
 		"a restart that is cut short is paid once more": {
-			3, jobsOf([5]int{0, 1, 10, 10, none}, [5]int{4, 1, 2, 2, none}, [5]int{7, 1, 2, 2, none}), "[0 4][6 7][9 18] [4 6] [7 9]"},
+			cost: 3,
+			jobs: jobsOf([5]int{0, 1, 10, 10, none}, [5]int{4, 1, 2, 2, none}, [5]int{7, 1, 2, 2, none}),
+			want: "[0 4][6 7][9 18] [4 6] [7 9]",
+		},
 		"a promise ends an interruption": {
-			0, jobsOf([5]int{0, 1, 10, 10, 5}, [5]int{2, 1, 20, 20, none}), "[0 2][7 15] [2 7][15 30]"},
+			jobs: jobsOf([5]int{0, 1, 10, 10, 5}, [5]int{2, 1, 20, 20, none}),
+			want: "[0 2][7 15] [2 7][15 30]",
+		},
 		"a job with no wait to spare is not interrupted": {
-			0, jobsOf([5]int{0, 1, 10, 10, 0}, [5]int{2, 1, 3, 3, none}), "[0 10] [10 13]"},
+			jobs: jobsOf([5]int{0, 1, 10, 10, 0}, [5]int{2, 1, 3, 3, none}),
+			want: "[0 10] [10 13]",
+		},
 		"an arrival is denied rather than break a promise": {
-			0, jobsOf([5]int{0, 1, 10, 10, 1}, [5]int{2, 1, 3, 3, 2}, [5]int{4, 1, 1, 1, 0}), "[0 4][5 11] too-late [4 5]"},
+			jobs: jobsOf([5]int{0, 1, 10, 10, 1}, [5]int{2, 1, 3, 3, 2}, [5]int{4, 1, 1, 1, 0}),
+			want: "[0 4][5 11] too-late [4 5]",
+		},
 	} {
 		p := preempting(t, "mlifo")
 		p.RestartCost = seconds(c.cost)
@@ -80,18 +89,21 @@ func TestMeasures(t *testing.T) {
 }
 
 func TestLoadStretchesTheGaps(t *testing.T) {
-	table := workloadOf(
-		t,
-		2,
-		jobsOf([5]int{50, 2, 30, 30, none}, [5]int{60, 1, 20, 20, none}, [5]int{150, 1, 20, 20, none}),
-	).Table()
-	w, err := replay.NewWorkload(table, replay.Options{Procs: 2, Load: 0.25}) // it is 0.5
-	if err != nil || w.Job(0).Submit != seconds(50) || w.Job(1).Submit != seconds(70) ||
-		w.Job(2).Submit != seconds(250) {
-		t.Fatalf("%+v, %v", w, err)
+	jobs := jobsOf([5]int{50, 2, 30, 30, none}, [5]int{60, 1, 20, 20, none}, [5]int{150, 1, 20, 20, none})
+	table := workloadOf(t, 2, jobs).Table() // its load is 0.5
+
+	w, err := replay.NewWorkload(table, replay.Options{Procs: 2, Load: 0.25})
+	if err != nil {
+		t.Fatal(err)
 	}
-	if _, err := replay.NewWorkload(table, replay.Options{Procs: 2, Load: 1e-12}); err == nil ||
-		!strings.Contains(err.Error(), "overflow") {
+	for i, want := range []int{50, 70, 250} {
+		if got := w.Job(i).Submit; got != seconds(want) {
+			t.Errorf("job %d is submitted at %g s, want %d s", i, got.Seconds(), want)
+		}
+	}
+
+	_, err = replay.NewWorkload(table, replay.Options{Procs: 2, Load: 1e-12})
+	if err == nil || !strings.Contains(err.Error(), "overflow") {
 		t.Errorf("a tiny load gives %v", err)
 	}
 }
@@ -130,21 +142,19 @@ func TestRunErrors(t *testing.T) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
+
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	if _, err := w.Run(ctx, replay.Policy{}, nil); !errors.Is(err, context.Canceled) {
 		t.Errorf("a cancelled run gives %v", err)
 	}
+
 	var ages []*literalJob
 	for range 20000 {
 		ages = append(ages, &literalJob{procs: 1, run: 1e11, requested: 1e11, maxWait: none})
 	}
-	if _, err := workloadOf(t, 1, ages).Run(
-		t.Context(),
-		replay.Policy{},
-		nil,
-	); err == nil ||
-		!strings.Contains(err.Error(), "overflow") {
+	_, err := workloadOf(t, 1, ages).Run(t.Context(), replay.Policy{}, nil)
+	if err == nil || !strings.Contains(err.Error(), "overflow") {
 		t.Errorf("jobs of 3,000 years give %v", err)
 	}
 }

@@ -31,9 +31,10 @@ func poisson(t *testing.T, seed uint64, machine int, offered float64, run func(*
 	for range 10000 * (1 + machine) {
 		now += meanRun / offered * random.ExpFloat64()
 		j := job.New()
-		j.Submit, j.Run, j.Procs, j.Queue = job.Time(1000*now), job.Time(
-			1000*run(random),
-		)+1, 1, job.Name(random.IntN(2))
+		j.Submit = job.Time(1000 * now)
+		j.Run = job.Time(1000*run(random)) + 1
+		j.Procs = 1
+		j.Queue = job.Name(random.IntN(2))
 		if err := table.Add(&j); err != nil {
 			t.Fatal(err)
 		}
@@ -76,9 +77,8 @@ func TestErlangC(t *testing.T) {
 	b := erlangB(servers, offered)
 	waits := b / (1 - offered/servers*(1-b))
 	expect(t, waits*meanRun/(servers-offered), func(seed uint64) float64 {
-		return mustRun(t, poisson(t, seed, servers, offered, exponentialRun), replay.Policy{}).Measure(
-			settled,
-		).Wait.Mean
+		w := poisson(t, seed, servers, offered, exponentialRun)
+		return mustRun(t, w, replay.Policy{}).Measure(settled).Wait.Mean
 	})
 }
 
@@ -93,9 +93,8 @@ func TestErlangB(t *testing.T) {
 	for _, p := range []replay.Policy{{Backfill: replay.Replan}, {Backfill: replay.Conservative}, {Preempt: true}} {
 		p.MaxWait = replay.Fixed(0)
 		expect(t, 0.2061, func(seed uint64) float64 {
-			_, _, share := mustRun(t, poisson(t, seed, 4, 3, uniformRun), p).Measure(
-				settled,
-			).Loss(replay.Weights{Denied: 1})
+			m := mustRun(t, poisson(t, seed, 4, 3, uniformRun), p).Measure(settled)
+			_, _, share := m.Loss(replay.Weights{Denied: 1})
 			return share
 		})
 	}
@@ -154,17 +153,12 @@ func TestFairShareDividesASaturatedMachine(t *testing.T) {
 	var jobs []*literalJob
 	for i := range 12000 { // group 0 has three users, and group 1 has one
 		run := 1 + random.IntN(3600)
-		jobs = append(
-			jobs,
-			&literalJob{
-				procs:     1 + random.IntN(4),
-				run:       run,
-				requested: run,
-				maxWait:   none,
-				group:     i % 2,
-				user:      i%2*9 + (1-i%2)*(i%3),
-			},
-		)
+		j := &literalJob{procs: 1 + random.IntN(4), run: run, requested: run, maxWait: none, user: i % 3}
+		if i%2 == 1 {
+			j.group = 1
+			j.user = 9
+		}
+		jobs = append(jobs, j)
 	}
 	w := workloadOf(t, 32, jobs)
 	shares := replay.FairShare{HalfLife: job.Day, Groups: []replay.ShareGroup{
@@ -178,8 +172,10 @@ func TestFairShareDividesASaturatedMachine(t *testing.T) {
 				used[j.user] += float64(j.procs) * max(0, min(end, 10*job.Day)-start).Seconds()
 			}
 		}
-		if groups, users := used[9]/(used[0]+used[1]+used[2]), used[0]/used[1]; math.Abs(groups/3-1) > 0.03 ||
-			math.Abs(users/2-1) > 0.05 {
+
+		groups := used[9] / (used[0] + used[1] + used[2])
+		users := used[0] / used[1]
+		if !(math.Abs(groups/3-1) <= 0.03 && math.Abs(users/2-1) <= 0.05) {
 			t.Errorf("the groups get %.3f to 1, want 3; the users %.3f to 1, want 2", groups, users)
 		}
 	}

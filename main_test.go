@@ -57,9 +57,8 @@ func status(ts *testscript.TestScript, _ bool, args []string) {
 var shown = regexp.MustCompile("(?m)^\\$ (?:go run \\.|tracekit) (.*)\n((?:(?:[^$`\n].*)?\n)*)")
 
 func TestTheManualShowsRealOutput(t *testing.T) {
-	pages, _ := filepath.Glob(filepath.Join("docs", "*", "*.md"))
 	checked := 0
-	for _, page := range append(pages, "README.md") {
+	for _, page := range markdownFiles(t) {
 		text, err := os.ReadFile(page)
 		if err != nil {
 			t.Fatal(err)

@@ -38,7 +38,7 @@ linters:
       forbid:
         - pattern: ^(fmt\.Print.*|print|println|panic|os\.Exit|log\.(Fatal|Print|Panic).*)$
           msg: library code returns errors; it never prints, exits or panics
-    # Only a function that is really hard to follow passes these two bounds.
+    # Only a function that is really hard to follow exceeds these two bounds.
     funlen:
       lines: -1
       statements: 60

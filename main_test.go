@@ -94,9 +94,8 @@ func TestInterruptWhileWaitingForAPipe(t *testing.T) {
 		t.Fatal(err)
 	}
 	// More than a pipe holds, so the command is running once this returns.
-	if _, err := stdin.Write(
-		bytes.Repeat([]byte("1 0 5 60 4 -1 -1 4 600 -1 1 7 1 -1 1 -1 -1 -1\n"), 20000),
-	); err != nil {
+	jobs := bytes.Repeat([]byte("1 0 5 60 4 -1 -1 4 600 -1 1 7 1 -1 1 -1 -1 -1\n"), 20000)
+	if _, err := stdin.Write(jobs); err != nil {
 		t.Fatal(err)
 	}
 	if err := command.Process.Signal(os.Interrupt); err != nil {

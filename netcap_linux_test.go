@@ -37,16 +37,10 @@ func check(t *testing.T, err error) {
 func lenient(t *testing.T, traffic string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), traffic+".json")
-	check(
-		t,
-		os.WriteFile(
-			path,
-			fmt.Appendf(nil, `{"format": "tracekit-calibration", "version": 1, "traffic": %q, "method": "energy",
+	const layout = `{"format": "tracekit-calibration", "version": 1, "traffic": %q, "method": "energy",
 		"window": 32, "busy_at": 70, "ping_interval": 0.002,
-		"models": [{"rules": [{"window": 32, "median_gap": [1e-6, 0.02], "threshold": 1e9}]}]}`, traffic),
-			0o644,
-		),
-	)
+		"models": [{"rules": [{"window": 32, "median_gap": [1e-6, 0.02], "threshold": 1e9}]}]}`
+	check(t, os.WriteFile(path, fmt.Appendf(nil, layout, traffic), 0o644))
 	return path
 }
 
@@ -62,9 +56,8 @@ type server struct {
 func serve(t *testing.T, lab *netlab.Lab, from netlab.Host, listen string, args ...string) *server {
 	t.Helper()
 	s := &server{T: t, client: from.Client(), url: "http://" + listen}
-	s.process = lab.Monitor.Command(
-		t.Context(),
-		append([]string{"tracekit", "netcap", "serve", "--listen", listen, "--stale", "1.5s"}, args...)...)
+	args = append([]string{"tracekit", "netcap", "serve", "--listen", listen, "--stale", "1.5s"}, args...)
+	s.process = lab.Monitor.Command(t.Context(), args...)
 	s.process.Stderr = &s.notices
 	s.process.Env = append(os.Environ(), "GORACE=atexit_sleep_ms=0") // or the race detector would hold up its end
 	check(t, s.process.Start())
@@ -100,7 +93,7 @@ func (s *server) await(what string, met func() (bool, string)) {
 		if ok, last := met(); ok {
 			return
 		} else if time.Now().After(deadline) {
-			s.Fatalf("waited in vain for %s; the last answer was %s", what, last)
+			s.Fatalf("gave up waiting for %s; the last answer was %s", what, last)
 		}
 	}
 }
@@ -159,31 +152,22 @@ func watchPings(t *testing.T, host netlab.Host) func() map[string]bool {
 func TestLiveNodesAppearArePingedAndGoStale(t *testing.T) {
 	t.Parallel()
 	lab, ctx := netlab.ForTest(t), t.Context()
-	const stranger, broadcast, absent, node6 = "192.0.2.2", "192.0.2.255", "192.0.2.99", "2001:db8::1"
-	check(t, lab.Node.Run(ctx, "ip", "address", "add", stranger+"/24", "dev", "eth0"))
+	const (
+		unregistered = "192.0.2.2"
+		broadcast    = "192.0.2.255"
+		absent       = "192.0.2.99"
+		node6        = "2001:db8::1"
+	)
+	check(t, lab.Node.Run(ctx, "ip", "address", "add", unregistered+"/24", "dev", "eth0"))
 	check(t, lab.Node.Run(ctx, "ip", "address", "add", node6+"/64", "dev", "eth0", "nodad"))
 	check(t, lab.Monitor.Run(ctx, "ip", "address", "add", "2001:db8::fe/64", "dev", "eth0", "nodad"))
 	pinged := watchPings(t, lab.Node)
-	s := serve(
-		t,
-		lab,
-		lab.Monitor,
-		"127.0.0.1:7470",
-		"--interface",
-		"eth0",
-		"--ping",
-		"--calibration",
-		lenient(t, "udp"),
-		"--calibration",
-		lenient(t, "icmp"),
-	)
+	s := serve(t, lab, lab.Monitor, "127.0.0.1:7470", "--interface", "eth0", "--ping",
+		"--calibration", lenient(t, "udp"), "--calibration", lenient(t, "icmp"))
 
 	conn, err := netlab.Within(lab.Node, func() (net.Conn, error) {
-		return (&net.Dialer{LocalAddr: &net.UDPAddr{IP: net.ParseIP(stranger)}}).DialContext(
-			ctx,
-			"udp",
-			netlab.MonitorAddress+":9",
-		)
+		dialer := &net.Dialer{LocalAddr: &net.UDPAddr{IP: net.ParseIP(unregistered)}}
+		return dialer.DialContext(ctx, "udp", netlab.MonitorAddress+":9")
 	})
 	check(t, err)
 	_, err = conn.Write(nil)
@@ -192,54 +176,27 @@ func TestLiveNodesAppearArePingedAndGoStale(t *testing.T) {
 
 	sending, stop := context.WithCancel(ctx)
 	defer stop()
-	sender := lab.Node.Command(
-		sending,
-		"tracekit",
-		"netcap",
-		"load",
-		"--send-to",
-		netlab.MonitorAddress+":9",
-		"--loads",
-		"0",
-		"--rounds",
-		"20",
-		"-o",
-		filepath.Join(t.TempDir(), "labels.csv"),
-	)
+	sender := lab.Node.Command(sending, "tracekit", "netcap", "load", "--send-to", netlab.MonitorAddress+":9",
+		"--loads", "0", "--rounds", "20", "-o", filepath.Join(t.TempDir(), "labels.csv"))
 	check(t, sender.Start())
 	s.awaitNode("the node to appear", availableBy(netcap.UDP))
 	stop()
 	_ = sender.Wait()
 	s.awaitNode("the silent node to go stale", stale)
-	s.awaitText("/v1/nodes", `"address":"`+stranger+`","state":"unknown"`)
+	s.awaitText("/v1/nodes", `"address":"`+unregistered+`","state":"unknown"`)
 	s.awaitText("/metrics", "\ntracekit_pings_total 0\n")
 
-	nodes := fmt.Sprintf(
-		`[{"address": %q, "cpus": 4}, {"address": %q}, {"address": %q}, {"address": %q}]`,
-		netlab.NodeAddress,
-		broadcast,
-		absent,
-		node6,
-	)
+	const layout = `[{"address": %q, "cpus": 4}, {"address": %q}, {"address": %q}, {"address": %q}]`
+	nodes := fmt.Sprintf(layout, netlab.NodeAddress, broadcast, absent, node6)
 	if code, text := s.do(http.MethodPost, "/v1/nodes", nodes); code != http.StatusOK {
 		t.Fatal(code, text)
 	}
-	s.awaitNode(
-		"the quiet node to be pinged",
-		func(n evaluator.Node) bool { return availableBy(netcap.ICMP)(n) && n.Pinged },
-	)
+	isPinged := func(n evaluator.Node) bool { return availableBy(netcap.ICMP)(n) && n.Pinged }
+	s.awaitNode("the quiet node to be pinged", isPinged)
 	s.awaitText("/v1/available", node6)
 	s.await("a host file", func() (bool, string) {
-		hosts, _ := lab.Monitor.Command(
-			ctx,
-			"tracekit",
-			"netcap",
-			"query",
-			"--min-cpus",
-			"2",
-			"--format",
-			"hostfile",
-		).CombinedOutput()
+		query := lab.Monitor.Command(ctx, "tracekit", "netcap", "query", "--min-cpus", "2", "--format", "hostfile")
+		hosts, _ := query.CombinedOutput()
 		return string(hosts) == netlab.NodeAddress+" slots=4\n", string(hosts)
 	})
 	if got := pinged(); len(got) != 2 || !got[netlab.NodeAddress] || !got[node6] {
@@ -259,7 +216,11 @@ func TestLiveNodesAppearArePingedAndGoStale(t *testing.T) {
 
 	check(t, s.process.Process.Signal(syscall.SIGTERM))
 	check(t, s.process.Wait())
-	for _, want := range []string{"cannot ping " + broadcast + ": it is a broadcast address", "the interface is down", "the interface is back"} {
+	for _, want := range []string{
+		"cannot ping " + broadcast + ": it is a broadcast address",
+		"the interface is down",
+		"the interface is back",
+	} {
 		if strings.Count(s.notices.String(), want) != 1 {
 			t.Errorf("want %q once", want)
 		}
@@ -308,30 +269,16 @@ func TestLiveWritesBeyondLoopback(t *testing.T) {
 	token := filepath.Join(t.TempDir(), "token")
 	check(t, os.WriteFile(token, []byte("sesame\r\n"), 0o600))
 	open := serve(t, lab, lab.Node, netlab.MonitorAddress+":7471", "--interface", "eth0", "--calibration", calibration)
-	locked := serve(
-		t,
-		lab,
-		lab.Node,
-		netlab.MonitorAddress+":7472",
-		"--interface",
-		"eth0",
-		"--calibration",
-		calibration,
-		"--token-file",
-		token,
-	)
+	locked := serve(t, lab, lab.Node, netlab.MonitorAddress+":7472", "--interface", "eth0",
+		"--calibration", calibration, "--token-file", token)
 	for _, c := range []struct {
 		server *server
 		token  string
 		want   int
 	}{{open, "", 403}, {open, "sesame", 403}, {locked, "", 401}, {locked, "barley", 401}, {locked, "sesame", 200}} {
-		if code, text := c.server.do(
-			http.MethodPut,
-			"/v1/nodes/"+netlab.NodeAddress,
-			"{}",
-			"Authorization",
-			"Bearer "+c.token,
-		); code != c.want {
+		path := "/v1/nodes/" + netlab.NodeAddress
+		code, text := c.server.do(http.MethodPut, path, "{}", "Authorization", "Bearer "+c.token)
+		if code != c.want {
 			t.Errorf("%s with token %q: got %d %s", c.server.url, c.token, code, text)
 		}
 	}
@@ -340,22 +287,20 @@ func TestLiveWritesBeyondLoopback(t *testing.T) {
 func TestLiveRefusals(t *testing.T) {
 	t.Parallel()
 	lab := netlab.ForTest(t)
-	powerless := testenv.Program(t, "setpriv") + " --bounding-set=-net_raw --inh-caps=-all "
+	unprivileged := testenv.Program(t, "setpriv") + " --bounding-set=-net_raw --inh-caps=-all "
 	serve := "tracekit netcap serve --calibration " + lenient(t, "icmp")
+	load := "tracekit netcap load --traffic tcp --send-to " + netlab.NodeAddress + ":9 -o " + os.DevNull
 	for line, want := range map[string]string{
-		powerless + serve + " --interface eth0":                  "setcap cap_net_raw",
-		powerless + "tracekit netcap ping " + netlab.NodeAddress: "setcap cap_net_raw",
-		serve + " --interface eth9":                              `no interface "eth9"; this system has lo, `,
-		serve + " --interface eth0 --ping --ping-rate 100":       "a rate of 100 a second does not allow",
-		"tracekit netcap ping 192.0.2.255 --duration 0.1":        "broadcast",
-		"tracekit netcap query":                                  "no answer from 127.0.0.1:7470",
-
-		"tracekit netcap load --traffic tcp --send-to " + netlab.NodeAddress + ":9 -o " + os.DevNull: "something must listen there",
+		unprivileged + serve + " --interface eth0":                  "setcap cap_net_raw",
+		unprivileged + "tracekit netcap ping " + netlab.NodeAddress: "setcap cap_net_raw",
+		serve + " --interface eth9":                                 `no interface "eth9"; this system has lo, `,
+		serve + " --interface eth0 --ping --ping-rate 100":          "a rate of 100 a second does not allow",
+		"tracekit netcap ping 192.0.2.255 --duration 0.1":           "broadcast",
+		"tracekit netcap query":                                     "no answer from 127.0.0.1:7470",
+		load:                                                        "something must listen there",
 	} {
-		if err := lab.Monitor.Run(
-			t.Context(),
-			strings.Fields(line)...); err == nil || !strings.Contains(err.Error(), "exit status 1") ||
-			!strings.Contains(err.Error(), want) {
+		err := lab.Monitor.Run(t.Context(), strings.Fields(line)...)
+		if err == nil || !strings.Contains(err.Error(), "exit status 1") || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -365,29 +310,9 @@ func TestLiveLoadWritesLabels(t *testing.T) {
 	t.Parallel()
 	lab := netlab.ForTest(t)
 	path := filepath.Join(t.TempDir(), "labels.csv")
-	check(
-		t,
-		lab.Node.Run(
-			t.Context(),
-			"tracekit",
-			"netcap",
-			"load",
-			"--send-to",
-			netlab.MonitorAddress+":9",
-			"--window",
-			"128",
-			"--loads",
-			"100",
-			"--rounds",
-			"1",
-			"--trials",
-			"2",
-			"--class",
-			"big, old",
-			"-o",
-			path,
-		),
-	)
+	err := lab.Node.Run(t.Context(), "tracekit", "netcap", "load", "--send-to", netlab.MonitorAddress+":9",
+		"--window", "128", "--loads", "100", "--rounds", "1", "--trials", "2", "--class", "big, old", "-o", path)
+	check(t, err)
 	text, err := os.ReadFile(path)
 	check(t, err)
 	labels, err := netcap.ReadLabels(bytes.NewReader(text))

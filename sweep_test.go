@@ -33,10 +33,8 @@ func TestTheFirstRepeatIsWhatGenerateAndReplayGive(t *testing.T) {
 	wait := regexp.MustCompile(`"mean_wait":[0-9.]+`)
 	output(t, "tracekit", "generate", "--beta=0.4", "--seed=7", "-o", log)
 	want := wait.FindString(output(t, "tracekit", "replay", log, "--policy=mrs", "--seed=7", "--json"))
-	if got := wait.FindString(
-		output(t, "tracekit", "sweep", "--beta=0.4", "--policy=mrs", "--seed=7", "--repeats=1", "--json"),
-	); got != want ||
-		want == "" {
+	swept := output(t, "tracekit", "sweep", "--beta=0.4", "--policy=mrs", "--seed=7", "--repeats=1", "--json")
+	if got := wait.FindString(swept); got != want || want == "" {
 		t.Errorf("the sweep has %s, and the replay %s", got, want)
 	}
 }
@@ -51,7 +49,9 @@ func TestAKilledSweepResumes(t *testing.T) {
 		t.Fatal(err)
 	}
 	var pieces []string
-	for deadline := time.Now().Add(time.Minute); len(pieces) == 0 && time.Now().Before(deadline); time.Sleep(time.Millisecond) {
+	deadline := time.Now().Add(time.Minute)
+	for len(pieces) == 0 && time.Now().Before(deadline) {
+		time.Sleep(time.Millisecond)
 		pieces, _ = filepath.Glob(filepath.Join(dir, "cell-*"))
 	}
 	_ = command.Process.Kill()
@@ -70,16 +70,12 @@ func startSlurm(t *testing.T) {
 	if os.Geteuid() != 0 {
 		testenv.Missing(t, "root, to start Slurm")
 	}
-	dir := filepath.Join(
-		"/tmp",
-		"tk-slurm-"+filepath.Base(filepath.Dir(t.TempDir()))[len(t.Name()):],
-	) // short, for its sockets
+	// The folder's path must be short, since Slurm's sockets lie in it.
+	unique := strings.TrimPrefix(filepath.Base(filepath.Dir(t.TempDir())), t.Name())
+	dir := filepath.Join("/tmp", "tk-slurm-"+unique)
 	t.Cleanup(func() {
-		if out, err := exec.Command(
-			"bash",
-			stop,
-			dir,
-		).CombinedOutput(); err != nil { //nolint:noctx // the test's context has ended
+		command := exec.Command("bash", stop, dir) //nolint:noctx // the test's context has ended
+		if out, err := command.CombinedOutput(); err != nil {
 			t.Errorf("%v: %s", err, out)
 		}
 		os.RemoveAll(dir)
@@ -100,15 +96,8 @@ func TestSweepOnSlurm(t *testing.T) {
 		t.Fatal(err)
 	}
 	args := []string{
-		"sweep",
-		"--like",
-		log,
-		"--beta=0.5,0.7",
-		"--policy=easy,mrs",
-		"--stream=procs<=2:jd",
-		"--repeats=15",
-		"--seed=3",
-		"--json",
+		"sweep", "--like", log, "--beta=0.5,0.7", "--policy=easy,mrs", "--stream=procs<=2:jd",
+		"--repeats=15", "--seed=3", "--json",
 	}
 	want := output(t, "tracekit", args...)
 	args = slices.Clip(append(args, "--out", dir, "--slurm", "--tasks=3"))

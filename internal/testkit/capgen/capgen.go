@@ -25,7 +25,13 @@ type Writer struct {
 // NewWriter writes the file's header.
 func NewWriter(w io.Writer) *Writer {
 	out := &Writer{w: bufio.NewWriterSize(w, 64<<10)}
-	for _, word := range []uint32{0xa1b23c4d, 2 | 4<<16, 0, 0, 128, 1} {
+	const (
+		magic      = 0xa1b23c4d // with times in nanoseconds
+		version    = 2 | 4<<16
+		snapLength = 128
+		ethernet   = 1
+	)
+	for _, word := range []uint32{magic, version, 0, 0, snapLength, ethernet} {
 		out.record = binary.LittleEndian.AppendUint32(out.record, word)
 	}
 	_, _ = out.w.Write(out.record) // Flush reports the first error
@@ -34,13 +40,17 @@ func NewWriter(w io.Writer) *Writer {
 
 // Write adds a packet.
 func (w *Writer) Write(p capture.Packet) {
-	w.record = AppendIP(append(w.record[:16], make([]byte, 14)...), p)
+	const recordHeader, ethernetHeader = 16, 14 // bytes
+	w.record = append(w.record[:recordHeader], make([]byte, ethernetHeader)...)
+	w.record = AppendIP(w.record, p)
+
 	etherType := uint16(0x86dd)
 	if p.Source.Is4() {
 		etherType = 0x0800
 	}
-	binary.BigEndian.PutUint16(w.record[16+12:], etherType)
-	size := int64(len(w.record) - 16)
+	binary.BigEndian.PutUint16(w.record[recordHeader+ethernetHeader-2:], etherType)
+
+	size := int64(len(w.record) - recordHeader)
 	for i, word := range []int64{p.Time / 1e9, p.Time % 1e9, size, size} {
 		binary.LittleEndian.PutUint32(w.record[4*i:], uint32(word))
 	}
@@ -56,35 +66,54 @@ func AppendIP(b []byte, p capture.Packet) []byte {
 	if !p.Destination.IsValid() {
 		p.Destination = p.Source
 	}
-	var transport [20]byte
-	protocol, size := byte(253), byte(8) // 253 is for experiments
-	switch p.Kind {
-	case capture.UDP:
-		protocol, transport = 17, [20]byte{0xc0, 0, 0, 9, 0, 8}
-	case capture.TCP:
-		protocol = 6
-		size = 20
-		transport = [20]byte{0xc0, 0, 0, 9, 12: 5 << 4, 13: 0x10}
-	case capture.EchoRequest:
-		protocol, transport[0] = 1, 8
-		if p.Source.Is6() {
-			protocol, transport[0] = 58, 128
-		}
-	case capture.EchoReply:
-		protocol = 1
-		if p.Source.Is6() {
-			protocol, transport[0] = 58, 129
-		}
-	}
-	if p.HasEcho {
-		binary.BigEndian.PutUint32(transport[4:], p.Echo)
-	}
+	protocol, transport := transportHeader(p)
+	size := byte(len(transport))
+
+	const hopLimit = 64
 	from := p.Source.As16()
 	to := p.Destination.As16()
 	if p.Source.Is4() {
-		b = append(append(append(b, 0x45, 0, 0, 20+size, 0, 0, 0, 0, 64, protocol, 0, 0), from[12:]...), to[12:]...)
+		b = append(b, 0x45, 0, 0, 20+size, 0, 0, 0, 0, hopLimit, protocol, 0, 0)
+		b = append(b, from[12:]...)
+		b = append(b, to[12:]...)
 	} else {
-		b = append(append(append(b, 0x60, 0, 0, 0, 0, size, protocol, 64), from[:]...), to[:]...)
+		b = append(b, 0x60, 0, 0, 0, 0, size, protocol, hopLimit)
+		b = append(b, from[:]...)
+		b = append(b, to[:]...)
 	}
-	return append(b, transport[:size]...)
+	return append(b, transport...)
+}
+
+// Protocol numbers of IP.
+const (
+	icmp         = 1
+	tcp          = 6
+	udp          = 17
+	icmpV6       = 58
+	experimental = 253
+)
+
+// transportHeader returns the header that follows IP. UDP and TCP go from port 49152 to port 9.
+func transportHeader(p capture.Packet) (protocol byte, header []byte) {
+	header = make([]byte, 8)
+	switch {
+	case p.Kind == capture.UDP:
+		protocol, header = udp, []byte{0xc0, 0, 0, 9, 0, 8, 0, 0}
+	case p.Kind == capture.TCP:
+		protocol, header = tcp, []byte{0xc0, 0, 0, 9, 12: 5 << 4, 13: 0x10, 19: 0} // five words, with ACK set
+	case p.Kind == capture.EchoRequest && p.Source.Is6():
+		protocol, header[0] = icmpV6, 128
+	case p.Kind == capture.EchoReply && p.Source.Is6():
+		protocol, header[0] = icmpV6, 129
+	case p.Kind == capture.EchoRequest:
+		protocol, header[0] = icmp, 8
+	case p.Kind == capture.EchoReply:
+		protocol, header[0] = icmp, 0
+	default:
+		protocol = experimental
+	}
+	if p.HasEcho {
+		binary.BigEndian.PutUint32(header[4:], p.Echo)
+	}
+	return protocol, header
 }

@@ -31,7 +31,7 @@ func NewNode(address string, seed uint64) *Node {
 	}
 }
 
-// Send returns n packets of a kind, sent at a load in percent. Echo replies come with their requests.
+// Send returns so many packets of a kind, sent at a load in percent. Echo replies come with their requests.
 func (n *Node) Send(kind capture.Kind, count int, load float64) []capture.Packet {
 	var packets []capture.Packet
 	for range count {
@@ -55,11 +55,13 @@ func (n *Node) Send(kind capture.Kind, count int, load float64) []capture.Packet
 		reply.Kind = kind
 		reply.Time += 1000 * (20 + n.random.Int64N(int64(40-load/4)))
 		packets = append(packets, request, reply)
-		n.Now = n.Now + n.Interval
+		n.Now += n.Interval
 	}
 	return packets
 }
 
+// pause moves to the next packet: the interval plus 80 to 120 µs. With a chance that grows as the cube
+// of the load, to 12% at full load, the node waits another 2 to 4 ms for a processor.
 func (n *Node) pause(load float64) {
 	n.Now += n.Interval + 1000*(80+n.random.Int64N(40))
 	if share := load / 100; n.random.Float64() < 0.12*share*share*share {
@@ -70,9 +72,11 @@ func (n *Node) pause(load float64) {
 // File returns a capture of packets, in the order of their times.
 func File(packets ...[]capture.Packet) []byte {
 	all := slices.Concat(packets...)
-	slices.SortStableFunc(all, func(a, b capture.Packet) int { return cmp.Compare(a.Time, b.Time) })
+	slices.SortStableFunc(all, byTime)
 	return Unsorted(all)
 }
+
+func byTime(a, b capture.Packet) int { return cmp.Compare(a.Time, b.Time) }
 
 // Unsorted returns a capture of packets as they stand.
 func Unsorted(packets []capture.Packet) []byte {
@@ -92,22 +96,23 @@ func Cluster(w io.Writer, nodes, packets int) error {
 	senders := make([]*Node, nodes)
 	for i := range senders {
 		id := i + 1
-		senders[i] = NewNode(netip.AddrFrom4([4]byte{10, byte(id >> 16), byte(id >> 8), byte(id)}).String(), uint64(id))
+		address := netip.AddrFrom4([4]byte{10, byte(id >> 16), byte(id >> 8), byte(id)})
+		senders[i] = NewNode(address.String(), uint64(id))
 		senders[i].Now += senders[i].random.Int64N(1e6)
 	}
+
+	// Each turn writes one millisecond, in which a node sends at most once.
 	var due []capture.Packet
 	for until := Epoch; packets > 0; until += 1e6 {
 		due = due[:0]
 		for i, n := range senders {
 			if n.Now < until {
-				due = append(
-					due,
-					capture.Packet{Time: n.Now, Source: n.Address, Destination: Monitor, Kind: capture.UDP},
-				)
+				packet := capture.Packet{Time: n.Now, Source: n.Address, Destination: Monitor, Kind: capture.UDP}
+				due = append(due, packet)
 				n.pause(float64(10 + 90*(i%2)))
 			}
 		}
-		slices.SortStableFunc(due, func(a, b capture.Packet) int { return cmp.Compare(a.Time, b.Time) })
+		slices.SortStableFunc(due, byTime)
 		for _, p := range due[:min(len(due), packets)] {
 			out.Write(p)
 		}

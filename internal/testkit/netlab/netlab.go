@@ -24,7 +24,7 @@ import (
 // Host is a namespace, by its name.
 type Host string
 
-// Lab is a monitor and a node, joined by a cable whose ends are both eth0.
+// Lab is a monitor and a node, joined by a virtual cable whose ends are both eth0.
 type Lab struct{ Monitor, Node Host }
 
 // The addresses of the two.
@@ -38,14 +38,19 @@ func New(ctx context.Context) (*Lab, error) {
 	id := "tracekit-" + strings.ToLower(rand.Text()[:8])
 	l := &Lab{Monitor: Host(id + "-monitor"), Node: Host(id + "-node")}
 	for _, line := range []string{
-		"netns add MONITOR", "netns add NODE",
+		"netns add MONITOR",
+		"netns add NODE",
 		"-n MONITOR link add eth0 type veth peer name eth0 netns NODE",
-		"-n MONITOR address add " + MonitorAddress + "/24 dev eth0", "-n NODE address add " + NodeAddress + "/24 dev eth0",
-		"-n MONITOR link set lo up", "-n MONITOR link set eth0 up", "-n NODE link set lo up", "-n NODE link set eth0 up",
+		"-n MONITOR address add " + MonitorAddress + "/24 dev eth0",
+		"-n NODE address add " + NodeAddress + "/24 dev eth0",
+		"-n MONITOR link set lo up",
+		"-n MONITOR link set eth0 up",
+		"-n NODE link set lo up",
+		"-n NODE link set eth0 up",
 	} {
 		line = strings.NewReplacer("MONITOR", string(l.Monitor), "NODE", string(l.Node)).Replace(line)
 		if err := run(exec.CommandContext(ctx, "ip", strings.Fields(line)...)); err != nil {
-			_ = l.Close() // of what was made
+			_ = l.Close() // the first error says more
 			return nil, err
 		}
 	}
@@ -87,7 +92,7 @@ func Within[T any](h Host, open func() (T, error)) (v T, err error) {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		runtime.LockOSThread() // for good, so that the thread ends with the goroutine
+		runtime.LockOSThread() // never unlocked, so the thread ends with the goroutine and is not reused
 		err = unix.Setns(int(namespace.Fd()), unix.CLONE_NEWNET)
 		if err == nil {
 			v, err = open()
@@ -99,11 +104,10 @@ func Within[T any](h Host, open func() (T, error)) (v T, err error) {
 
 // Client returns an HTTP client on the host, for URLs with an IP address.
 func (h Host) Client() *http.Client {
-	return &http.Client{
-		Transport: &http.Transport{DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
-			return Within(h, func() (net.Conn, error) { return new(net.Dialer).DialContext(ctx, network, address) })
-		}},
+	dial := func(ctx context.Context, network, address string) (net.Conn, error) {
+		return Within(h, func() (net.Conn, error) { return new(net.Dialer).DialContext(ctx, network, address) })
 	}
+	return &http.Client{Transport: &http.Transport{DialContext: dial}}
 }
 
 // Get decodes the JSON at a URL.
@@ -117,5 +121,6 @@ func Get[T any](ctx context.Context, client *http.Client, url string) (v T, err 
 		return v, err
 	}
 	defer response.Body.Close()
-	return v, json.NewDecoder(response.Body).Decode(&v)
+	err = json.NewDecoder(response.Body).Decode(&v)
+	return v, err
 }

@@ -38,7 +38,7 @@ func run(ctx context.Context, pattern string) error {
 	if err != nil {
 		return err
 	}
-	w := &workshop{ctx: ctx, data: os.Getenv("TRACEKIT_DATA")}
+	w := &workspace{ctx: ctx, data: os.Getenv("TRACEKIT_DATA")}
 	if w.data == "" {
 		return errors.New("set TRACEKIT_DATA to the folder of the shared data")
 	}
@@ -55,23 +55,31 @@ func run(ctx context.Context, pattern string) error {
 		if !wanted.MatchString(p.work) {
 			continue
 		}
-		ours, theirs, err := race(ctx, p)
+		ours, theirs, err := compare(ctx, p)
 		if errors.Is(err, exec.ErrNotFound) {
 			fmt.Fprintln(os.Stderr, p.work, "against", p.against, "is left out:", err)
 			continue
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		fmt.Fprintln(os.Stderr, p.work, "against", p.against+":", units.Short(ours.time/theirs.time))
-		row := []table.Cell{table.Text(p.work), table.Text(p.against)}
-		for _, v := range []float64{ours.time, theirs.time, ours.time / theirs.time, theirs.time / ours.time} {
-			row = append(row, table.Number(units.Significant(v, 3)))
-		}
-		t.Row(
-			append(row, table.Number(units.Fixed(ours.peak/1e6, 0)), table.Number(units.Fixed(theirs.peak/1e6, 0)))...)
+		t.Row(row(p, ours, theirs)...)
 	}
+
 	var d table.Doc
 	d.Table(t)
 	fmt.Print(d.Text())
 	return nil
+}
+
+func row(p pair, ours, theirs cost) []table.Cell {
+	rounded := func(v float64) table.Cell { return table.Number(units.Significant(v, 3)) }
+	megabytes := func(bytes float64) table.Cell { return table.Number(units.Fixed(bytes/1e6, 0)) }
+	return []table.Cell{
+		table.Text(p.work), table.Text(p.against),
+		rounded(ours.time), rounded(theirs.time),
+		rounded(ours.time / theirs.time), rounded(theirs.time / ours.time),
+		megabytes(ours.peak), megabytes(theirs.peak),
+	}
 }

@@ -13,55 +13,65 @@ import (
 	"tracekit/internal/stats"
 )
 
-// command is a program and its arguments.
-type command []string
-
-// cost is what a whole process used: seconds, and bytes of resident memory.
+// cost is what a whole process used.
 type cost struct {
-	time, peak float64
+	time float64 // seconds
+	peak float64 // bytes of resident memory
 }
 
-// measure takes CPU time, or with wall the time on the clock.
-func (c command) measure(ctx context.Context, wall bool) (cost, error) {
-	process := exec.CommandContext(ctx, c[0], c[1:]...)
+// measure runs a program once. It takes CPU time, or with wall the time on the clock.
+func measure(ctx context.Context, args []string, wall bool) (cost, error) {
+	process := exec.CommandContext(ctx, args[0], args[1:]...)
 	var stderr bytes.Buffer
 	process.Stderr = &stderr
+
 	start := time.Now()
 	if err := process.Run(); err != nil {
-		return cost{}, fmt.Errorf("%v: %w\n%s", c, err, &stderr)
+		return cost{}, fmt.Errorf("%v: %w\n%s", args, err, &stderr)
 	}
-	state := process.ProcessState
 	used := time.Since(start)
+
+	state := process.ProcessState
 	if !wall {
 		used = state.UserTime() + state.SystemTime()
 	}
-	return cost{time: used.Seconds(), peak: 1024 * float64(state.SysUsage().(*syscall.Rusage).Maxrss)}, nil
+	kilobytes := state.SysUsage().(*syscall.Rusage).Maxrss
+	return cost{time: used.Seconds(), peak: 1024 * float64(kilobytes)}, nil
 }
 
-// race runs both sides of a pair in turn, so that they meet the same noise: up to 15
-// times, until 15 s have passed, or 3 s. It returns the median time and the highest peak of each.
-func race(ctx context.Context, p pair) (ours, theirs cost, err error) {
-	var commands [2]command
-	for i, prepare := range []recipe{p.ours, p.theirs} {
-		commands[i], err = prepare()
+// A pair is repeated until it reaches maxRepeats or its time limit, and runs at least once.
+const (
+	maxRepeats     = 15
+	timeLimit      = 15 * time.Second
+	briefTimeLimit = 3 * time.Second
+)
+
+// compare runs the two sides of a pair in turn, so that they meet the same noise. It returns the
+// median time and the highest peak of each.
+func compare(ctx context.Context, p pair) (ours, theirs cost, err error) {
+	var args [2][]string
+	for side, c := range []command{p.ours, p.theirs} {
+		args[side], err = c.prepare()
 		if err != nil {
 			return ours, theirs, err
 		}
 	}
+	limit := timeLimit
+	if p.brief {
+		limit = briefTimeLimit
+	}
+
 	var times [2][]float64
 	var costs [2]cost
-	patience := 15 * time.Second
-	if p.brief {
-		patience /= 5
-	}
-	for start := time.Now(); len(times[0]) < 15 && time.Since(start) < patience; {
-		for i, c := range commands {
-			used, err := c.measure(ctx, p.wall)
+	for start := time.Now(); len(times[0]) < maxRepeats && time.Since(start) < limit; {
+		for side := range args {
+			used, err := measure(ctx, args[side], p.wall)
 			if err != nil {
 				return ours, theirs, err
 			}
-			times[i] = append(times[i], used.time)
-			costs[i] = cost{time: stats.Summarize(times[i]).Median, peak: max(costs[i].peak, used.peak)}
+			times[side] = append(times[side], used.time)
+			costs[side].time = stats.Summarize(times[side]).Median
+			costs[side].peak = max(costs[side].peak, used.peak)
 		}
 	}
 	return costs[0], costs[1], nil

@@ -11,122 +11,148 @@ import (
 // pair is a piece of work, with what to measure it against.
 type pair struct {
 	work, against string
-	ours, theirs  recipe
+	ours, theirs  command
 	brief         bool // whether a rough figure will do
 	wall          bool // whether to compare wall time, not CPU time
 }
 
-// recipe makes a command, and first whatever that needs.
-type recipe func() (command, error)
+// pairs returns the rows of the table, in order.
+func (w *workspace) pairs() []pair {
+	return slices.Concat(
+		w.fitPairs(), w.replayPairs(), w.overloadPairs(), w.otherPairs(), w.featurePairs(), w.scalePairs())
+}
 
-func (w *workshop) pairs() []pair {
-	blue := w.log("SDSC-BLUE")
-	pairs := []pair{
-		{
-			work:    "fit SDSC-BLUE.swf.gz",
-			against: "gzip -dc",
-			ours:    w.tracekit("fit", blue),
-			theirs:  w.program("gzip", "-dc", blue),
-		},
-		{
-			work:    "fit SDSC-BLUE.swf.gz",
-			against: "pandas, scipy",
-			ours:    w.tracekit("fit", blue),
-			theirs:  w.script("python", "fit.py", blue),
-		},
-		{
-			work:    "fit SDSC-BLUE.swf.gz",
-			against: "fitdistrplus",
-			ours:    w.tracekit("fit", blue),
-			theirs:  w.script("Rscript", "fit.R", blue),
-		},
-		{work: "fit --bootstrap 1000", against: "gzip -dc", theirs: w.program("gzip", "-dc", blue),
-			ours: w.tracekit("fit", blue, "--models=stretched-exponential", "--bootstrap=1000")},
-		w.replayPair("CEA-Curie", "easy"),
+func (w *workspace) fitPairs() []pair {
+	const work = "fit SDSC-BLUE.swf.gz"
+	log := w.log("SDSC-BLUE")
+	fit := w.tracekit("fit", log)
+	bootstrap := fit.with("--models=stretched-exponential", "--bootstrap=1000")
+	gzip := installed("gzip", "-dc", log)
+	return []pair{
+		{work: work, against: "gzip -dc", ours: fit, theirs: gzip},
+		{work: work, against: "pandas, scipy", ours: fit, theirs: w.script("python", "fit.py").with(log)},
+		{work: work, against: "fitdistrplus", ours: fit, theirs: w.script("Rscript", "fit.R").with(log)},
+		{work: "fit --bootstrap 1000", against: "gzip -dc", ours: bootstrap, theirs: gzip},
 	}
-	for _, log := range []string{"SDSC-BLUE", "CEA-Curie"} {
-		for _, policy := range []string{"mfifo", "mlifo", "ju", "jd", "pu", "pd"} {
-			pairs = append(pairs, w.replayPair(log, policy))
+}
+
+// replayPairs give both simulators the same plain file.
+func (w *workspace) replayPairs() []pair {
+	replay := func(log, policy string) pair {
+		return pair{
+			work:    "replay " + log + " " + policy,
+			against: "naive.c",
+			ours:    w.tracekit("replay", "--policy="+policy).on(w.cleaned(log, 1)),
+			theirs:  w.naive(w.cleaned(log, 1), policy),
 		}
 	}
-
-	squeezed := w.naive(w.cleaned("KTH-SP2", 0.7), "mfifo")
-	overloaded := func(factor float64, what, flag string) pair {
-		return pair{work: fmt.Sprintf("replay KTH-SP2 × %g %s", factor, what), against: "naive.c × 0.7",
-			ours: w.tracekitOn(w.cleaned("KTH-SP2", factor), "replay", flag), theirs: squeezed}
+	pairs := []pair{replay("CEA-Curie", "easy")}
+	for _, log := range []string{"SDSC-BLUE", "CEA-Curie"} {
+		for _, policy := range []string{"mfifo", "mlifo", "ju", "jd", "pu", "pd"} {
+			pairs = append(pairs, replay(log, policy))
+		}
 	}
-	sweep := []string{"sweep", "--repeats=100"}
-	return slices.Concat(pairs, []pair{
+	return pairs
+}
+
+// overloadPairs replay logs with very long queues. All are measured against one run of naive.c.
+func (w *workspace) overloadPairs() []pair {
+	const against = "naive.c × 0.7"
+	naive := w.naive(w.cleaned("KTH-SP2", 0.7), "mfifo")
+	overloaded := func(factor float64, what, flag string) pair {
+		return pair{
+			work:    fmt.Sprintf("replay KTH-SP2 × %g %s", factor, what),
+			against: against,
+			ours:    w.tracekit("replay", flag).on(w.cleaned("KTH-SP2", factor)),
+			theirs:  naive,
+		}
+	}
+	ricc := w.tracekit("replay", w.log("RICC"), "--procs=8192", "--policy=mfifo")
+	return []pair{
 		overloaded(0.7, "mfifo", "--policy=mfifo"),
 		overloaded(0.4, "mfifo", "--policy=mfifo"),
 		overloaded(0.4, "conservative", "--policy=conservative"),
 		overloaded(0.4, "--preempt", "--preempt"),
-		{work: "replay RICC mfifo", against: "naive.c × 0.7", theirs: squeezed,
-			ours: w.tracekit("replay", w.log("RICC"), "--procs=8192", "--policy=mfifo")},
+		{work: "replay RICC mfifo", against: against, ours: ricc, theirs: naive},
+	}
+}
+
+func (w *workspace) otherPairs() []pair {
+	sweep := w.tracekit("sweep", "--repeats=100")
+	return []pair{
 		{
 			work:    "netcap sources, 5M packets",
 			against: "capinfos -c",
-			ours:    w.tracekitOn(w.capture(5e6), "netcap", "sources"),
-			theirs:  w.on(w.capture(5e6), w.program("capinfos", "-c")),
+			ours:    w.tracekit("netcap", "sources").on(w.capture(5e6)),
+			theirs:  installed("capinfos", "-c").on(w.capture(5e6)),
 		},
 		{
 			work:    "sweep, 2 cores (wall)",
 			against: "1 core",
+			ours:    sweep.onCores("0,1"),
+			theirs:  sweep.onCores("0"),
 			wall:    true,
-			ours:    w.pinned("0,1", w.tracekit(sweep...)),
-			theirs:  w.pinned("0", w.tracekit(sweep...)),
 		},
-	}, w.featurePairs(), w.scalePairs())
-}
-
-// replayPair gives both simulators the same plain file.
-func (w *workshop) replayPair(log, policy string) pair {
-	return pair{work: "replay " + log + " " + policy, against: "naive.c",
-		ours: w.tracekitOn(w.cleaned(log, 1), "replay", "--policy="+policy), theirs: w.naive(w.cleaned(log, 1), policy)}
+	}
 }
 
 // featurePairs measure what promises and interruption cost.
-func (w *workshop) featurePairs() []pair {
+func (w *workspace) featurePairs() []pair {
+	features := []struct {
+		name  string
+		flags []string
+	}{
+		{"--max-wait", []string{"--max-wait=4h"}},
+		{"--preempt", []string{"--preempt"}},
+		{"both", []string{"--max-wait=4h", "--preempt"}},
+	}
 	var pairs []pair
-	for i, flags := range [][]string{{"--max-wait=4h"}, {"--preempt"}, {"--max-wait=4h", "--preempt"}} {
-		name := []string{"--max-wait", "--preempt", "both"}[i]
+	for _, feature := range features {
 		for _, policy := range []string{"mfifo", "mlifo", "mrs", "ju", "jd", "pu", "pd", "wtr", "itr"} {
-			plain := []string{"replay", w.log("SDSC-BLUE"), "--policy=" + policy}
-			pairs = append(pairs, pair{work: "feature " + policy + " with " + name, against: "without", brief: true,
-				ours: w.tracekit(append(plain, flags...)...), theirs: w.tracekit(plain...)})
+			plain := w.tracekit("replay", w.log("SDSC-BLUE"), "--policy="+policy)
+			pairs = append(pairs, pair{
+				work:    "feature " + policy + " with " + feature.name,
+				against: "without",
+				ours:    plain.with(feature.flags...),
+				theirs:  plain,
+				brief:   true,
+			})
 		}
 	}
 	return pairs
 }
 
 // scalePairs measure how time grows with the input.
-func (w *workshop) scalePairs() []pair {
+func (w *workspace) scalePairs() []pair {
 	var pairs []pair
-	for _, args := range [][]string{{"info"}, {"fit"}, {"replay"}, {"convert"}} {
-		at := func(jobs string) recipe {
-			r := w.tracekitOn(w.generated(jobs), args...)
-			if args[0] == "convert" {
-				return w.on(func() (string, error) { return filepath.Join(w.scratch, "out.parquet"), nil }, r)
-			}
-			return r
+	for _, name := range []string{"info", "fit", "replay", "convert"} {
+		var output []string
+		if name == "convert" {
+			output = []string{filepath.Join(w.scratch, "out.parquet")}
 		}
-		pairs = append(
-			pairs,
-			pair{work: "scale " + args[0] + ", 10M jobs", against: "1M jobs", ours: at("1e7"), theirs: at("1e6")},
-		)
+		pairs = append(pairs, pair{
+			work:    "scale " + name + ", 10M jobs",
+			against: "1M jobs",
+			ours:    w.tracekit(name).on(w.generated("1e7")).with(output...),
+			theirs:  w.tracekit(name).on(w.generated("1e6")).with(output...),
+		})
 	}
+
 	for _, policy := range []string{"fcfs", "easy", "mfifo", "mrs", "jd"} {
+		replay := w.tracekit("replay", "--policy="+policy)
 		pairs = append(pairs, pair{
 			work:    "scale array of 100,000, " + policy,
 			against: "25,000",
-			ours:    w.tracekitOn(w.array(100_000), "replay", "--policy="+policy),
-			theirs:  w.tracekitOn(w.array(25_000), "replay", "--policy="+policy),
+			ours:    replay.on(w.array(100_000)),
+			theirs:  replay.on(w.array(25_000)),
 		})
 	}
+
+	sources := w.tracekit("netcap", "sources")
 	return append(pairs, pair{
 		work:    "scale netcap sources, 5M packets",
 		against: "0.5M packets",
-		ours:    w.tracekitOn(w.capture(5e6), "netcap", "sources"),
-		theirs:  w.tracekitOn(w.capture(5e5), "netcap", "sources"),
+		ours:    sources.on(w.capture(5e6)),
+		theirs:  sources.on(w.capture(5e5)),
 	})
 }

@@ -53,25 +53,21 @@ func run(ctx context.Context, folder string, rounds int, kinds []string) (err er
 	if err != nil {
 		return err
 	}
-	if output, err := exec.CommandContext(
-		ctx,
-		"env",
-		"CGO_ENABLED=0",
-		"go",
-		"build",
-		"-o",
-		filepath.Join(folder, "tracekit"),
-		".",
-	).CombinedOutput(); err != nil {
+	build := exec.CommandContext(ctx, "go", "build", "-o", filepath.Join(folder, "tracekit"), ".")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if output, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("go build: %w: %s", err, output)
 	}
+
 	lab, err := netlab.New(ctx)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, lab.Close()) }()
-	// A cable between namespaces would have the monitor's CPU answer its own pings. This also
-	// keeps the present process, which polls the table, off the node's CPU.
+
+	// Linux handles a packet between namespaces on the sender's CPU, so the monitor's CPU would answer
+	// its own pings. The first command moves that work to the node's CPU. The second keeps this
+	// process, which polls the table, off that CPU.
 	err = errors.Join(
 		lab.Node.Run(ctx, "sh", "-c", "echo 2 >/sys/class/net/eth0/queues/rx-0/rps_cpus"),
 		exec.CommandContext(ctx, "taskset", "-a", "-p", "-c", "0", fmt.Sprint(os.Getpid())).Run())
@@ -79,35 +75,30 @@ func run(ctx context.Context, folder string, rounds int, kinds []string) (err er
 		return err
 	}
 
-	t := &table.Table{
-		Columns: table.Columns(
-			1,
-			"traffic",
-			"idle load",
-			"guessing",
-			"energy",
-			"profile",
-			"table",
-			"followed",
-			"slowest",
-			"forecast",
-			"repeating",
-		),
-	}
+	t := &table.Table{Columns: table.Columns(1, titles...)}
 	for _, kind := range kinds {
-		row, err := (&experiment{lab: lab, folder: folder, kind: kind, rounds: rounds}).run(ctx)
+		e := &experiment{lab: lab, folder: folder, kind: kind, rounds: rounds}
+		row, err := e.run(ctx)
 		if err != nil {
 			return err
 		}
 		t.Row(row...)
 	}
+
 	var d table.Doc
 	d.Table(t)
-	d.Paragraph(
-		"Idle load is the mean at the lowest level, and shows other work. Energy and profile judge single windows " +
-			"of the second run. The table uses profile, and is read at the end of each trial. Followed counts the changes of state that it made " +
-			"within five windows, and slowest is the most windows that one took. The last two predict the state three windows ahead.",
-	)
+	d.Paragraph(legend)
 	fmt.Print(d.Text())
 	return nil
 }
+
+var titles = []string{
+	"traffic", "idle load", "guessing", "energy", "profile", "table", "followed", "slowest", "forecast", "repeating",
+}
+
+const legend = "Idle load is the mean at the lowest level, and shows other work. " +
+	"Energy and profile judge single windows of the second run. " +
+	"The table uses profile, and is read at the end of each trial. " +
+	"Followed counts the changes of state that it made within five windows, " +
+	"and slowest is the most windows that one took. " +
+	"The last two predict the state three windows ahead."

@@ -19,10 +19,12 @@ type reading struct {
 
 // at returns the last reading up to an instant, or the first of all.
 func at(readings []reading, time int64) reading {
-	return readings[max(0, sort.Search(len(readings), func(i int) bool { return readings[i].time > time })-1)]
+	later := sort.Search(len(readings), func(i int) bool { return readings[i].time > time })
+	return readings[max(0, later-1)]
 }
 
-func truth(cpu float64) netcap.State {
+// trueState is the state of a node at a load in percent, by the default of --busy-at.
+func trueState(cpu float64) netcap.State {
 	if cpu >= 70 {
 		return netcap.Unavailable
 	}
@@ -36,6 +38,7 @@ func meanLoad(labels []netcap.Label) (mean float64) {
 	return mean
 }
 
+// idleLoad is the mean load of the step with the lowest, from 0 to 1.
 func idleLoad(labels []netcap.Label) float64 {
 	lowest := math.Inf(1)
 	for step := range slices.Chunk(labels, checkTrials) {
@@ -47,58 +50,61 @@ func idleLoad(labels []netcap.Label) float64 {
 // agreement is the share of trials at whose end the table has their state.
 func agreement(labels []netcap.Label, readings []reading) (share float64) {
 	for _, l := range labels {
-		if at(readings, l.End).State == truth(l.CPU) {
+		if at(readings, l.End).State == trueState(l.CPU) {
 			share += 1 / float64(len(labels))
 		}
 	}
 	return share
 }
 
-// following looks at each step into the other state, and counts the windows until the table has
-// it. For a step that it never follows, that is one more than the step had.
-func following(labels []netcap.Label, readings []reading) (followed, changes, slowest int) {
+// followWithin is the most windows that the table may take to follow a change of state.
+const followWithin = 5
+
+// followedChanges counts, for each step that changes the true state, the windows until the table has
+// the new state. If it never does, the count is one more than the step had, and over the limit.
+func followedChanges(labels []netcap.Label, readings []reading) (followed, changes, slowest int) {
 	steps := slices.Collect(slices.Chunk(labels, checkTrials))
 	for i, step := range steps[1:] {
-		want := truth(meanLoad(step))
-		if want == truth(meanLoad(steps[i])) {
+		want := trueState(meanLoad(step))
+		if want == trueState(meanLoad(steps[i])) {
 			continue
 		}
 		start := at(readings, step[0].Start)
 		end := at(readings, step[len(step)-1].End)
-		windows := max(end.Windows-start.Windows, 5) + 1
-		if j := slices.IndexFunc(
-			readings,
-			func(r reading) bool { return r.time > start.time && r.time <= end.time && r.State == want },
-		); j >= 0 {
+		windows := max(end.Windows-start.Windows, followWithin) + 1
+		hasFollowed := func(r reading) bool { return r.time > start.time && r.time <= end.time && r.State == want }
+		if j := slices.IndexFunc(readings, hasFollowed); j >= 0 {
 			windows = readings[j].Windows - start.Windows
 		}
-		changes = changes + 1
+
+		changes++
 		slowest = max(slowest, windows)
-		if windows <= 5 {
+		if windows <= followWithin {
 			followed++
 		}
 	}
 	return followed, changes, slowest
 }
 
-// forecasts scores each new forecast, and the state beside it, by the load in the middle of the
-// window that it is for.
-func forecasts(labels []netcap.Label, readings []reading) (forecast, repeating float64) {
+// forecastAccuracy returns the share of new forecasts that came true, and the share that repeating
+// the present state would have got right.
+func forecastAccuracy(labels []netcap.Label, readings []reading) (forecast, repeating float64) {
 	n := 0.0
 	for i, r := range readings[1:] {
 		if r.Forecast == nil || r.Windows == readings[i].Windows {
 			continue
 		}
+		// The horizon is three windows from the last, so 5/6 of it is the middle of the third.
 		then := r.time + int64(1e9*(r.Forecast.Horizon*5/6-*r.Age))
 		j := slices.IndexFunc(labels, func(l netcap.Label) bool { return l.Start <= then && then <= l.End })
 		if j < 0 {
 			continue
 		}
 		n++
-		if r.Forecast.State == truth(labels[j].CPU) {
+		if r.Forecast.State == trueState(labels[j].CPU) {
 			forecast++
 		}
-		if r.State == truth(labels[j].CPU) {
+		if r.State == trueState(labels[j].CPU) {
 			repeating++
 		}
 	}
@@ -110,8 +116,8 @@ func timeline(labels []netcap.Label, readings []reading) string {
 	marks := map[netcap.State]string{netcap.Available: "_", netcap.Unavailable: "#", netcap.Unknown: "?", "": "?"}
 	load, table := "load  ", "table "
 	for _, l := range labels {
-		load = load + marks[truth(l.CPU)]
-		table = table + marks[at(readings, l.End).State]
+		load += marks[trueState(l.CPU)]
+		table += marks[at(readings, l.End).State]
 	}
 	return load + "\n" + table
 }

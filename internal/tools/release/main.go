@@ -55,17 +55,15 @@ func release(ctx context.Context, dir string, targets []string) error {
 		if err != nil {
 			return err
 		}
+
 		pack, extension := packTar, ".tar.gz"
 		if system == "windows" {
 			pack, extension = packZip, ".zip"
 		}
 		path := filepath.Join(dir, name+extension)
 		digest := sha256.New()
-		if err := outfile.Write(
-			ctx,
-			path,
-			func(w io.Writer) error { return pack(io.MultiWriter(w, digest), files) },
-		); err != nil {
+		fill := func(w io.Writer) error { return pack(io.MultiWriter(w, digest), files) }
+		if err := outfile.Write(ctx, path, fill); err != nil {
 			return err
 		}
 		fmt.Fprintf(&sums, "%x  %s\n", digest.Sum(nil), name+extension)
@@ -84,7 +82,8 @@ func ask(ctx context.Context, args ...string) []byte {
 	return out.Bytes()
 }
 
-// gather returns the files of one archive, under a folder of the given name.
+// gather returns the files of one archive, under a folder of the given name. All have the same date,
+// so that the archive's bytes depend only on the sources.
 func gather(ctx context.Context, name, system, arch string) (fs.FS, error) {
 	stamp := time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
 	files := fstest.MapFS{}
@@ -95,14 +94,20 @@ func gather(ctx context.Context, name, system, arch string) (fs.FS, error) {
 			files[dir] = &fstest.MapFile{Mode: fs.ModeDir | 0o755, ModTime: stamp}
 		}
 	}
+
 	binary, err := build(ctx, system, arch)
 	if err != nil {
 		return nil, err
 	}
-	add("tracekit"+map[string]string{"windows": ".exe"}[system], binary, 0o755)
+	program := "tracekit"
+	if system == "windows" {
+		program += ".exe"
+	}
+	add(program, binary, 0o755)
 	for shell, file := range map[string]string{"bash": "tracekit.bash", "zsh": "_tracekit", "fish": "tracekit.fish"} {
 		add("completions/"+file, ask(ctx, "completion", shell), 0o644)
 	}
+
 	patterns := []string{
 		"README.md", "LICENSE", "CITATION.cff", "docs/*.md", "docs/*/*",
 		"testdata/*.swf", "testdata/*.gz", "testdata/netcap/*",
@@ -130,17 +135,8 @@ func build(ctx context.Context, system, arch string) ([]byte, error) {
 	}
 	defer os.RemoveAll(scratch)
 	path := filepath.Join(scratch, "tracekit")
-	command := exec.CommandContext(
-		ctx,
-		"go",
-		"build",
-		"-trimpath",
-		"-buildvcs=false",
-		"-ldflags=-s -w",
-		"-o",
-		path,
-		".",
-	)
+	args := []string{"build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", path, "."}
+	command := exec.CommandContext(ctx, "go", args...)
 	command.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+arch)
 	command.Stderr = os.Stderr
 	if err := command.Run(); err != nil {

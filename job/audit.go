@@ -54,17 +54,22 @@ func (t *Table) Audit() (found Problems, peakProcs int) {
 	return found, peakProcs
 }
 
+// findDuplicates counts each job that has the ID of an earlier one. A key holds the ID in its
+// high half and the job's index in its low half, so sorting puts equal IDs side by side, in file
+// order. That takes 8 bytes a job, far less than a map.
 func (t *Table) findDuplicates(found *Problems) {
-	keys := make([]uint64, 0, t.size) // the ID above the index
+	keys := make([]uint64, 0, t.size)
 	for i, j := range t.All() {
 		if j.ID != Unknown {
 			keys = append(keys, uint64(uint32(j.ID))<<32|uint64(i))
 		}
 	}
 	slices.Sort(keys)
+
 	for k := 1; k < len(keys); k++ {
 		if keys[k]>>32 == keys[k-1]>>32 {
-			found.Add(duplicateID, int(t.At(int(uint32(keys[k]))).Line))
+			index := int(uint32(keys[k]))
+			found.Add(duplicateID, int(t.At(index).Line))
 		}
 	}
 }
@@ -86,12 +91,14 @@ func (t *Table) walkRecorded(visit func(j *Job, busy int)) {
 			starts = append(starts, event{at: j.Start(), index: int32(i), width: int32(j.Width())})
 		}
 	}
-	slices.SortFunc(
-		starts,
-		func(a, b event) int { return cmp.Or(cmp.Compare(a.at, b.at), cmp.Compare(a.index, b.index)) },
-	)
-	// The ends of the running jobs take the place of the starts that are past.
-	ends, busy := endHeap(starts[:0]), 0
+	slices.SortFunc(starts, func(a, b event) int {
+		return cmp.Or(cmp.Compare(a.at, b.at), cmp.Compare(a.index, b.index))
+	})
+
+	// After k starts at most k jobs run, so the heap of their ends fits in the part of
+	// starts that has been visited.
+	ends := endHeap(starts[:0])
+	busy := 0
 	for _, start := range starts {
 		for len(ends) > 0 && ends[0].at <= start.at {
 			busy -= int(ends[0].width)

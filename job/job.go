@@ -115,17 +115,35 @@ type Job struct {
 // New returns a job whose every field is [Unknown].
 func New() Job {
 	return Job{
-		Submit: Unknown, Wait: Unknown, Run: Unknown, CPUTime: Unknown,
-		RequestedTime: Unknown, ThinkTime: Unknown, MaxWait: Unknown, MinDelay: Unknown,
-		Memory: Unknown, RequestedMemory: Unknown,
-		Procs: Unknown, RequestedProcs: Unknown, Status: Unknown, Line: Unknown,
-		ID: Unknown, User: Unknown, Group: Unknown, Executable: Unknown,
-		Queue: Unknown, Partition: Unknown, Preceding: Unknown,
+		Submit:        Unknown,
+		Wait:          Unknown,
+		Run:           Unknown,
+		CPUTime:       Unknown,
+		RequestedTime: Unknown,
+		ThinkTime:     Unknown,
+		MaxWait:       Unknown,
+		MinDelay:      Unknown,
+
+		Memory:          Unknown,
+		RequestedMemory: Unknown,
+
+		Procs:          Unknown,
+		RequestedProcs: Unknown,
+		Status:         Unknown,
+		Line:           Unknown,
+
+		ID:         Unknown,
+		User:       Unknown,
+		Group:      Unknown,
+		Executable: Unknown,
+		Queue:      Unknown,
+		Partition:  Unknown,
+		Preceding:  Unknown,
 	}
 }
 
 // Width returns the processors that the job was allocated, else those it
-// requested, else [Unknown]. A count of 0 says nothing, and is passed over.
+// requested, else [Unknown]. A count of 0 is taken for unknown.
 func (j *Job) Width() int {
 	switch {
 	case j.Procs > 0:

@@ -19,7 +19,7 @@ type Names struct {
 	pages []*namePage
 	count int
 	slots []Name // a hash table with linear probing
-	tags  []byte // for each slot, seven bits of its text's hash and an eighth, or 0 if it is free
+	tags  []byte // for each slot: 0 if it is free, else 0x80 plus seven bits of its text's hash
 	seed  maphash.Seed
 }
 
@@ -29,7 +29,7 @@ type namePage struct {
 	ends []uint32
 }
 
-// maxName is the length at which a text is cut, so that a page's ends fit.
+// maxName is the length at which a text is cut, so that the offsets in a page fit in 32 bits.
 const maxName = 1<<32/pageSize - 1
 
 // Intern returns the Name of text, of which the first mebibyte counts. The empty
@@ -44,7 +44,7 @@ func (n *Names) Intern(text string) Name {
 	}
 	if n.count%pageSize == 0 {
 		page := new(namePage)
-		if n.count > 0 { // it is likely to be like the one before
+		if n.count > 0 { // expect as much text as the last page has
 			page.ends = make([]uint32, 0, pageSize)
 			page.text.Grow(n.pages[len(n.pages)-1].text.Len())
 		}
@@ -70,7 +70,8 @@ func (n *Names) insert(name Name) {
 	for n.tags[i] != 0 {
 		i = (i + 1) & (len(n.slots) - 1)
 	}
-	n.slots[i], n.tags[i] = name, tag
+	n.slots[i] = name
+	n.tags[i] = tag
 }
 
 func (n *Names) grow() {
@@ -88,10 +89,8 @@ func (n *Names) Lookup(text string) (Name, bool) {
 	if text == "" {
 		return Unknown, true
 	}
-	if text == "0" || text[0] != '0' && !strings.ContainsFunc(text, func(r rune) bool { return r < '0' || r > '9' }) {
-		if number, err := strconv.ParseInt(text, 10, 32); err == nil {
-			return Name(number), true
-		}
+	if number, ok := numberName(text); ok {
+		return number, true
 	}
 	if n.count == 0 {
 		return 0, false
@@ -105,6 +104,17 @@ func (n *Names) Lookup(text string) (Name, bool) {
 	return 0, false
 }
 
+// numberName returns the Name of a text that is a number as [Names.Text] writes one.
+// So "7" is the Name 7, but "07" and "+7" are texts.
+func numberName(text string) (Name, bool) {
+	leadingZero := text != "0" && text[0] == '0'
+	if leadingZero || strings.ContainsFunc(text, func(r rune) bool { return r < '0' || r > '9' }) {
+		return 0, false
+	}
+	number, err := strconv.ParseInt(text, 10, 32)
+	return Name(number), err == nil
+}
+
 // Text returns the text of name. It is empty for [Unknown], and for a Name
 // that n never made.
 func (n *Names) Text(name Name) string {
@@ -115,7 +125,8 @@ func (n *Names) Text(name Name) string {
 	if i < 0 || i >= n.count {
 		return ""
 	}
-	page, k := n.pages[i>>pageBits], i&(pageSize-1)
+	page := n.pages[i>>pageBits]
+	k := i & (pageSize - 1)
 	var start uint32
 	if k > 0 {
 		start = page.ends[k-1]

@@ -32,7 +32,7 @@ const (
 	NeverEligible ProblemKind = "never-eligible"
 )
 
-// Flurry is the kind of a job that was left out as part of one user's flood of jobs.
+// Flurry is the kind of a job that was left out as part of a flurry: very many jobs of one user.
 const Flurry ProblemKind = "flurry"
 
 var descriptions = map[ProblemKind]string{

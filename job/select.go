@@ -36,8 +36,8 @@ func (t *Table) Select(s Selection) *Table {
 	queues := t.nameSet(s.Queues, t.Header.Labels("Queue"))
 	partitions := t.nameSet(s.Partitions, t.Header.Labels("Partition"))
 	selected := t.Filter(func(j *Job) bool {
-		return users.admits(j.User) && groups.admits(j.Group) &&
-			queues.admits(j.Queue) && partitions.admits(j.Partition) &&
+		return users.allows(j.User) && groups.allows(j.Group) &&
+			queues.allows(j.Queue) && partitions.allows(j.Partition) &&
 			(len(s.Statuses) == 0 || slices.Contains(s.Statuses, j.Status)) &&
 			(s.MinProcs == 0 || j.Width() >= s.MinProcs) &&
 			(s.MaxProcs == 0 || j.Width() != Unknown && j.Width() <= s.MaxProcs) &&
@@ -49,10 +49,10 @@ func (t *Table) Select(s Selection) *Table {
 	return selected
 }
 
-// nameSet is a set of names. When nil, it admits all.
+// nameSet is a set of names. When nil, it allows all.
 type nameSet map[Name]bool
 
-func (s nameSet) admits(name Name) bool { return s == nil || s[name] }
+func (s nameSet) allows(name Name) bool { return s == nil || s[name] }
 
 func (t *Table) nameSet(texts []string, labels map[Name]string) nameSet {
 	if len(texts) == 0 {
@@ -72,6 +72,7 @@ func (t *Table) nameSet(texts []string, labels map[Name]string) nameSet {
 	return set
 }
 
+// largest returns the given share of the jobs with a known area: those with the largest.
 func (t *Table) largest(share float64) *Table {
 	areas := make([]float64, 0, t.size)
 	for _, j := range t.All() {
@@ -86,7 +87,9 @@ func (t *Table) largest(share float64) *Table {
 	// The factor keeps 7% of 100 from rounding up to 8.
 	count := int(math.Ceil(share * float64(len(areas)) * (1 - 1e-12)))
 	areas = areas[len(areas)-count:]
-	least, ties := areas[0], 0
+	// All jobs above the least area are kept, and the first few of those that equal it.
+	least := areas[0]
+	ties := 0
 	for ties < len(areas) && areas[ties] == least {
 		ties++
 	}

@@ -53,11 +53,9 @@ type File struct {
 // Locate returns the file that holds a line of the log, and the line's number in
 // that file. The name is empty unless the log was read from a folder.
 func (t *Table) Locate(line int) (name string, lineInFile int) {
-	i, _ := slices.BinarySearchFunc(
-		t.Files,
-		line,
-		func(f File, line int) int { return cmp.Compare(f.LinesBefore, line) },
-	)
+	i, _ := slices.BinarySearchFunc(t.Files, line, func(f File, line int) int {
+		return cmp.Compare(f.LinesBefore, line)
+	})
 	if i == 0 {
 		return "", line
 	}
@@ -107,10 +105,8 @@ func (t *Table) Add(j *Job) error {
 		return fmt.Errorf("a time is out of range: times go from 0 to %g s", MaxTime.Seconds())
 	}
 	if t.size == MaxJobs {
-		return fmt.Errorf(
-			"the log has more than %d million jobs, the most that can be held; split it by date",
-			MaxJobs/1_000_000,
-		)
+		return fmt.Errorf("the log has more than %d million jobs, the most that can be held; split it by date",
+			MaxJobs/1_000_000)
 	}
 	if t.derived {
 		t.ownRows()
@@ -131,6 +127,8 @@ func (t *Table) push(j *Job) {
 	t.size++
 }
 
+// newPage returns room for the next pageSize rows. A table of n pages gets a slab of n² pages,
+// up to maxSlab rows, so a large one needs few allocations.
 func (t *Table) newPage() []Job {
 	if t.size == 0 {
 		return nil // the first grows by itself, which keeps small tables small
@@ -158,8 +156,12 @@ func (t *Table) ownRows() {
 // Empty returns a table with t's format, header, problems and names, but no jobs.
 func (t *Table) Empty() *Table {
 	return &Table{
-		Format: t.Format, Header: slices.Clone(t.Header), Problems: slices.Clone(t.Problems),
-		Notes: slices.Clone(t.Notes), Files: slices.Clone(t.Files), names: t.names,
+		Format:   t.Format,
+		Header:   slices.Clone(t.Header),
+		Problems: slices.Clone(t.Problems),
+		Notes:    slices.Clone(t.Notes),
+		Files:    slices.Clone(t.Files),
+		names:    t.names,
 	}
 }
 
@@ -179,7 +181,8 @@ func (t *Table) derive(indexes []int32) *Table {
 			indexes[k] = t.view[i]
 		}
 	}
-	d.view, d.size = indexes, len(indexes)
+	d.view = indexes
+	d.size = len(indexes)
 	return d
 }
 
@@ -196,9 +199,11 @@ func (t *Table) firstIndexes(n int) []int32 {
 func (t *Table) Filter(keep func(*Job) bool) *Table {
 	var indexes []int32 // nil while all are kept
 	for i, j := range t.All() {
-		if kept := keep(j); kept && indexes != nil {
+		kept := keep(j)
+		switch {
+		case kept && indexes != nil:
 			indexes = append(indexes, int32(i))
-		} else if !kept && indexes == nil {
+		case !kept && indexes == nil:
 			indexes = t.firstIndexes(i)
 		}
 	}
@@ -234,9 +239,9 @@ func (t *Table) Span() (first, last Time) {
 	return first, last
 }
 
-// epochFrom is 1 January 1985. No log counts so long from its own start, so
+// minUnixTime is 1 January 1985. No log lasts the 15 years from 1970 to then, so
 // later submit times can only be Unix times.
-const epochFrom = 473_385_600 * Second
+const minUnixTime = 473_385_600 * Second
 
 // Date returns the moment at which the log's clock reads at, in the log's time
 // zone. It reports false if at is [Unknown], or the log has no calendar: neither a
@@ -245,7 +250,7 @@ func (t *Table) Date(at Time) (time.Time, bool) {
 	if at == Unknown {
 		return time.Time{}, false
 	}
-	if t.size == 0 || t.At(0).Submit < epochFrom {
+	if t.size == 0 || t.At(0).Submit < minUnixTime {
 		seconds, err := strconv.ParseFloat(t.Header.Get("UnixStartTime"), 64)
 		start, ok := FromSeconds(seconds)
 		if err != nil || !ok || start == 0 {

@@ -112,7 +112,8 @@ func (p *lineParser) time(f int) job.Time {
 }
 
 func (p *lineParser) count(f int) int32 {
-	switch v := p.number(f); {
+	v := p.number(f)
+	switch {
 	case v > math.MaxInt32:
 		p.fail(f, fmt.Sprintf("is out of range: the most is %d", math.MaxInt32))
 	case v != math.Trunc(v):

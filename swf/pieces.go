@@ -6,7 +6,7 @@ import (
 	"tracekit/job"
 )
 
-// The statuses that mark a line as one stretch of an interrupted job.
+// The statuses that mark a line as one piece of an interrupted job.
 const (
 	pieceContinued job.Status = 2
 	pieceCompleted job.Status = 3
@@ -52,7 +52,7 @@ func (p *pieces) add(piece *job.Job) error {
 	return nil
 }
 
-// addTimes returns a + b, held just past job.MaxTime, where a table refuses it.
+// addTimes returns a + b. A sum stops just above job.MaxTime: it cannot overflow, and a table refuses it.
 func addTimes(a, b job.Time) job.Time {
 	if a == job.Unknown || b == job.Unknown {
 		return job.Unknown
@@ -74,11 +74,14 @@ func (p *pieces) mergeInto(t *job.Table) (*job.Table, error) {
 			summarized[j.ID] = true
 		}
 	}
+	// Both lists are in file order, and so is the result.
 	merged := t.Empty()
-	for i, sums := 0, p.sums; i < t.Len() || len(sums) > 0; {
+	sums := p.sums
+	for i := 0; i < t.Len() || len(sums) > 0; {
 		var next *job.Job
 		if len(sums) > 0 && (i == t.Len() || sums[0].Line < t.At(i).Line) {
-			next, sums = &sums[0], sums[1:]
+			next = &sums[0]
+			sums = sums[1:]
 			if summarized[next.ID] {
 				continue
 			}

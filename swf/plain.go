@@ -9,9 +9,11 @@ import (
 
 // parsePlain reads the kind of line that makes up nearly every log: exactly 18
 // short numbers between blanks, each −1 or unsigned with at most three decimals. It
-// reports false for anything else, which is then left to [lineParser].
+// reports false for anything else, which is then left to [lineParser]. It makes one pass
+// over the line and allocates nothing; most of the time of reading a log is spent here.
 func parsePlain(line []byte, j *job.Job) bool {
-	// A copy that ends in a blank and zeros, indexed by a byte, spares every check for the end.
+	// The copy ends in a blank and zeros, which stop every loop below. Its index is a byte, so
+	// the compiler needs no bounds checks.
 	var text [256]byte
 	if len(line) > len(text)-2 {
 		return false
@@ -29,16 +31,19 @@ func parsePlain(line []byte, j *job.Job) bool {
 		if digit := text[i] - '0'; digit <= 9 {
 			start := i
 			for v = 0; digit <= 9; digit = text[i] - '0' {
-				v, i = v*10+int64(digit), i+1
+				v = v*10 + int64(digit)
+				i++
 			}
-			if i-start > 9 &&
-				(i-start > 11 || v > math.MaxInt32 && mayHaveDecimals&(1<<f) == 0) { // 11 digits stay below job.MaxTime
+			// Nine digits fit any field. A time or an amount of memory may have eleven.
+			digits := i - start
+			if digits > 9 && (digits > 11 || v > math.MaxInt32 && mayHaveDecimals&(1<<f) == 0) {
 				return false
 			}
 			if text[i] == '.' && mayHaveDecimals&(1<<f) != 0 {
 				i++
-				for k := 0; k < len(places) && text[i]-'0' <= 9; k, i = k+1, i+1 {
+				for k := 0; k < len(places) && text[i]-'0' <= 9; k++ {
 					thousandths[f] += places[k] * int16(text[i]-'0')
+					i++
 				}
 			}
 		} else if text[i] == '-' && text[i+1] == '1' {
@@ -49,19 +54,24 @@ func parsePlain(line []byte, j *job.Job) bool {
 		if !isBlank(text[i]) {
 			return false
 		}
-		whole[f], i = v, i+1
+		whole[f] = v
+		i++
 	}
 	if int(i) < len(line) && len(bytes.TrimSpace(line[i:])) > 0 {
 		return false
 	}
 
 	milli := func(f int) int64 { return max(whole[f]*1000+int64(thousandths[f]), job.Unknown) }
-	j.Submit, j.Wait, j.Run = job.Time(milli(fieldSubmit)), job.Time(milli(fieldWait)), job.Time(milli(fieldRun))
-	j.CPUTime, j.RequestedTime = job.Time(milli(fieldCPUTime)), job.Time(milli(fieldRequestedTime))
+	j.Submit = job.Time(milli(fieldSubmit))
+	j.Wait = job.Time(milli(fieldWait))
+	j.Run = job.Time(milli(fieldRun))
+	j.CPUTime = job.Time(milli(fieldCPUTime))
+	j.RequestedTime = job.Time(milli(fieldRequestedTime))
 	j.ThinkTime = job.Time(milli(fieldThinkTime))
 	j.MaxWait = job.Unknown
 	j.MinDelay = job.Unknown
-	j.Memory, j.RequestedMemory = kilobytes(milli(fieldMemory)), kilobytes(milli(fieldRequestedMemory))
+	j.Memory = kilobytes(milli(fieldMemory))
+	j.RequestedMemory = kilobytes(milli(fieldRequestedMemory))
 	j.Procs = int32(whole[fieldProcs])
 	j.RequestedProcs = int32(whole[fieldRequestedProcs])
 	j.Status = job.Status(whole[fieldStatus])
@@ -76,8 +86,10 @@ func parsePlain(line []byte, j *job.Job) bool {
 	return true
 }
 
+// places has the value of each decimal place, in thousandths.
 var places = [...]int16{100, 10, 1}
 
+// mayHaveDecimals has a bit for each field that is a time or an amount of memory.
 const mayHaveDecimals = 1<<fieldSubmit | 1<<fieldWait | 1<<fieldRun | 1<<fieldCPUTime | 1<<fieldMemory |
 	1<<fieldRequestedTime | 1<<fieldRequestedMemory | 1<<fieldThinkTime
 

@@ -19,7 +19,7 @@ var ErrOtherFormat = errors.New("this is not an SWF log")
 // A log without jobs is an error that wraps [job.ErrNoJobs].
 func Read(ctx context.Context, r io.Reader, options Options) (*job.Table, error) {
 	reader := NewReader(r, options)
-	t := reader.about
+	t := reader.table
 	interrupted := pieces{open: map[job.Name]int{}}
 	for n := 0; reader.Scan(); n++ {
 		if n%4096 == 0 && ctx.Err() != nil {

@@ -30,7 +30,7 @@ type Options struct {
 type Reader struct {
 	lines   *lines.Scanner
 	options Options
-	about   *job.Table // header, names and problems; never any jobs
+	table   *job.Table // holds the header, names and problems; the Reader adds no jobs to it
 
 	job         job.Job
 	started     bool           // whether a job has been read
@@ -43,13 +43,15 @@ type Reader struct {
 // NewReader returns a Reader of the text in r: UTF-8, or UTF-16 with a
 // byte-order mark.
 func NewReader(r io.Reader, options Options) *Reader {
-	return &Reader{lines: lines.NewScanner(r), options: options, about: &job.Table{Format: "swf"}}
+	return &Reader{lines: lines.NewScanner(r), options: options, table: &job.Table{Format: "swf"}}
 }
 
 // Scan advances to the next job. It returns false at the end, or on an error.
 func (r *Reader) Scan() bool {
 	for r.err == nil && r.lines.Scan() {
-		if line := r.lines.Bytes(); r.short == nil && parsePlain(line, &r.job) || r.parseOther(line) {
+		line := r.lines.Bytes()
+		plain := r.short == nil && parsePlain(line, &r.job)
+		if plain || r.parseOther(line) {
 			r.job.Line = int32(r.lines.Number())
 			r.started = true
 			r.lines.Record()
@@ -59,9 +61,10 @@ func (r *Reader) Scan() bool {
 	if r.err == nil {
 		r.err = r.lines.Err()
 	}
+	// A short last line is where the file was cut off, unless no job came before it.
 	if r.err == nil && r.short != nil {
 		if r.started {
-			r.about.Problems.Add(job.CutOff, r.short.Line)
+			r.table.Problems.Add(job.CutOff, r.short.Line)
 		} else {
 			r.malformed(r.short)
 		}
@@ -77,13 +80,13 @@ func (r *Reader) Job() *job.Job { return &r.job }
 func (r *Reader) Err() error { return r.err }
 
 // Header returns the comments above the first job. It is complete after the first Scan.
-func (r *Reader) Header() job.Header { return r.about.Header }
+func (r *Reader) Header() job.Header { return r.table.Header }
 
 // Names returns the texts of the names in the jobs so far.
-func (r *Reader) Names() *job.Names { return r.about.Names() }
+func (r *Reader) Names() *job.Names { return r.table.Names() }
 
 // Problems returns what has been skipped or altered so far.
-func (r *Reader) Problems() job.Problems { return r.about.Problems }
+func (r *Reader) Problems() job.Problems { return r.table.Problems }
 
 // parseOther handles a line that is not plain, and reports whether it held a job.
 func (r *Reader) parseOther(raw []byte) bool {
@@ -124,10 +127,8 @@ func (r *Reader) parseOther(raw []byte) bool {
 			r.err = fmt.Errorf("%w: its first %d lines hold no job of 18 numbers", ErrOtherFormat, number)
 		}
 	case !r.started && len(p.fields) == 1 && !r.options.SkipBad:
-		r.err = fmt.Errorf(
-			"line %d holds one number, where an SWF job has 18; tracekit fit and plot take plain numbers with --values",
-			number,
-		)
+		r.err = fmt.Errorf("line %d holds one number, where an SWF job has 18; "+
+			"tracekit fit and plot take plain numbers with --values", number)
 	case errors.Is(p.err, errShort):
 		r.short = &job.LineError{Line: number, Err: p.err}
 	default:
@@ -150,13 +151,13 @@ func isTitle(fields []string) bool {
 
 func (r *Reader) count(kind job.ProblemKind, found bool) {
 	if found {
-		r.about.Problems.Add(kind, r.lines.Number())
+		r.table.Problems.Add(kind, r.lines.Number())
 	}
 }
 
 func (r *Reader) malformed(err *job.LineError) {
 	if r.options.SkipBad {
-		r.about.Problems.Add(job.Malformed, err.Line)
+		r.table.Problems.Add(job.Malformed, err.Line)
 	} else {
 		r.err = err
 	}
@@ -171,11 +172,8 @@ func (r *Reader) comment(text string) {
 	}
 	r.headerBytes += len(text)
 	if r.headerBytes > maxHeaderBytes {
-		r.err = fmt.Errorf(
-			"line %d: the header is longer than the limit of %d MiB; shorten it",
-			r.lines.Number(),
-			maxHeaderBytes>>20,
-		)
+		r.err = fmt.Errorf("line %d: the header is longer than the limit of %d MiB; shorten it",
+			r.lines.Number(), maxHeaderBytes>>20)
 		return
 	}
 	text = strings.ToValidUTF8(strings.TrimSpace(text), "\ufffd")
@@ -184,6 +182,6 @@ func (r *Reader) comment(text string) {
 		fact = job.Fact{Key: m[1], Value: strings.Trim(m[2]+m[3], ",;\" \t")}
 	}
 	if fact != (job.Fact{}) {
-		r.about.Header = append(r.about.Header, fact)
+		r.table.Header = append(r.table.Header, fact)
 	}
 }

@@ -56,13 +56,22 @@ func NewWriter(w io.Writer, header job.Header, names *job.Names) *Writer {
 // Write writes one job.
 func (w *Writer) Write(j *job.Job) error {
 	b := w.appendName(w.out.AvailableBuffer(), j.ID)
-	b = appendTime(appendTime(appendTime(b, j.Submit), j.Wait), j.Run)
-	b = appendMemory(appendTime(appendInt(b, int64(j.Procs)), j.CPUTime), j.Memory)
-	b = appendMemory(appendTime(appendInt(b, int64(j.RequestedProcs)), j.RequestedTime), j.RequestedMemory)
+	b = appendTime(b, j.Submit)
+	b = appendTime(b, j.Wait)
+	b = appendTime(b, j.Run)
+	b = appendInt(b, int64(j.Procs))
+	b = appendTime(b, j.CPUTime)
+	b = appendMemory(b, j.Memory)
+	b = appendInt(b, int64(j.RequestedProcs))
+	b = appendTime(b, j.RequestedTime)
+	b = appendMemory(b, j.RequestedMemory)
 	b = appendInt(b, int64(j.Status))
-	for _, name := range [...]job.Name{j.User, j.Group, j.Executable, j.Queue, j.Partition, j.Preceding} {
-		b = w.appendName(b, name)
-	}
+	b = w.appendName(b, j.User)
+	b = w.appendName(b, j.Group)
+	b = w.appendName(b, j.Executable)
+	b = w.appendName(b, j.Queue)
+	b = w.appendName(b, j.Partition)
+	b = w.appendName(b, j.Preceding)
 	b = appendTime(b, j.ThinkTime)
 	b[len(b)-1] = '\n'
 	_, err := w.out.Write(b)

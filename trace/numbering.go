@@ -31,16 +31,16 @@ type numbering struct {
 
 	// byField has the numbers of each field's names, or nil if the field stays. Jobs are
 	// numbered by counting, so of their IDs it has only those that another job names.
-	byField [namePreceding]map[job.Name]job.Name
-	jobs    job.Name
-	orphans int // jobs whose preceding job had not been written
+	byField       [namePreceding]map[job.Name]job.Name
+	jobs          job.Name
+	lostPreceding int // jobs whose preceding job had not been written
 }
 
 func newNumbering(like *job.Table, shape jobtable.Shape, anonymous bool) *numbering {
 	n := &numbering{names: like.Names(), anonymous: anonymous}
 	shape.Texts[nameID] = shape.Texts[nameID] || shape.Texts[namePreceding]
 	for f := range n.byField {
-		// A user's number may be a UID, but a queue's gives nothing away.
+		// A user's number may be a UID, but a queue's number names nobody.
 		if shape.Texts[f] || anonymous && f < nameQueue {
 			n.byField[f] = map[job.Name]job.Name{}
 		}
@@ -68,6 +68,7 @@ func (n *numbering) number(field int, name job.Name) job.Name {
 	return number
 }
 
+// apply replaces the names in j. Jobs must come in the order in which they are written.
 func (n *numbering) apply(j *job.Job) {
 	names := intake.Names(j)
 	for f := nameUser; f <= namePartition; f++ {
@@ -81,7 +82,7 @@ func (n *numbering) apply(j *job.Job) {
 		j.Preceding = ids[j.Preceding]
 		if j.Preceding <= 0 {
 			j.Preceding = job.Unknown
-			n.orphans++
+			n.lostPreceding++
 		}
 	}
 	n.jobs++
@@ -94,8 +95,8 @@ func (n *numbering) apply(j *job.Job) {
 // header returns h as it should stand above the numbered jobs.
 func (n *numbering) header(h job.Header) job.Header {
 	if n.anonymous {
-		return append(slices.DeleteFunc(slices.Clone(h), func(f job.Fact) bool { return !isHarmless(f) }),
-			job.Fact{Key: "Note", Value: "IDs and names have been replaced with numbers"})
+		kept := slices.DeleteFunc(slices.Clone(h), func(f job.Fact) bool { return !isAnonymousFact(f) })
+		return append(kept, job.Fact{Key: "Note", Value: "IDs and names have been replaced with numbers"})
 	}
 	for i, key := range []string{"Queue", "Partition"} {
 		numbers := n.byField[nameQueue+i]
@@ -106,25 +107,18 @@ func (n *numbering) header(h job.Header) job.Header {
 		for name, number := range numbers {
 			labels[number-1] = job.Fact{Key: key, Value: fmt.Sprintf("%d %s", number, n.names.Text(name))}
 		}
-		h = append(h.With(key, "").With("Max"+key+"s", strconv.Itoa(len(numbers))), labels...)
+		h = h.With(key, "")
+		h = h.With("Max"+key+"s", strconv.Itoa(len(numbers)))
+		h = append(h, labels...)
 	}
 	return h
 }
 
-// isHarmless reports whether a fact is one that analyses need, and holds no name.
-func isHarmless(f job.Fact) bool {
+// isAnonymousFact reports whether a fact is one that analyses need, and holds no name.
+func isAnonymousFact(f job.Fact) bool {
 	switch strings.ToLower(f.Key) {
-	case "version",
-		"maxjobs",
-		"maxrecords",
-		"unixstarttime",
-		"timezone",
-		"maxnodes",
-		"maxprocs",
-		"maxruntime",
-		"maxmemory",
-		"maxqueues",
-		"maxpartitions":
+	case "version", "maxjobs", "maxrecords", "unixstarttime", "timezone", "maxnodes", "maxprocs",
+		"maxruntime", "maxmemory", "maxqueues", "maxpartitions":
 		return strings.Trim(f.Value, "0123456789.-() ") == ""
 	case "starttime", "endtime":
 		_, err := time.Parse(time.UnixDate, f.Value)
@@ -146,19 +140,13 @@ func (n *numbering) notes() (notes []string) {
 		}
 	}
 	if fields != nil && !n.anonymous {
-		notes = append(
-			notes,
-			"SWF holds only numbers, so they replace the texts of "+strings.Join(
-				fields,
-				", ",
-			)+"; the other formats keep them",
-		)
+		list := strings.Join(fields, ", ")
+		notes = append(notes, "SWF holds only numbers, so they replace the texts of "+list+
+			"; the other formats keep them")
 	}
-	if n.orphans > 0 {
-		notes = append(
-			notes,
-			"the preceding job is not among the earlier ones, and is left unknown, for "+units.Plural(n.orphans, "job"),
-		)
+	if n.lostPreceding > 0 {
+		jobs := units.Plural(n.lostPreceding, "job")
+		notes = append(notes, "the preceding job is not among the earlier ones, and is left unknown, for "+jobs)
 	}
 	return notes
 }

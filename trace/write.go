@@ -49,9 +49,8 @@ func (o WriteOptions) For(path string) (WriteOptions, error) {
 	o.Format = cmp.Or(o.Format, format)
 	o.Compression = cmp.Or(o.Compression, compression)
 	if !slices.Contains(WriteFormats(), o.Format) {
-		return o, errors.New(
-			"the name must end in .swf, .csv, .parquet or .arrow; .gz, .zst, .xz, .bz2 or .lz4 may follow the first two",
-		)
+		return o, errors.New("the name must end in .swf, .csv, .parquet or .arrow; " +
+			".gz, .zst, .xz, .bz2 or .lz4 may follow the first two")
 	}
 	return o, o.check()
 }
@@ -59,17 +58,11 @@ func (o WriteOptions) For(path string) (WriteOptions, error) {
 func (o WriteOptions) check() error {
 	switch {
 	case !slices.Contains(WriteFormats(), o.Format):
-		return fmt.Errorf(
-			"a log cannot be written as %q; the formats are %s",
-			o.Format,
-			strings.Join(WriteFormats(), ", "),
-		)
+		choices := strings.Join(WriteFormats(), ", ")
+		return fmt.Errorf("a log cannot be written as %q; the formats are %s", o.Format, choices)
 	case o.Compression != "" && o.Format != "swf" && o.Format != "csv":
-		return fmt.Errorf(
-			"a file in the format %s is compressed inside, and other programs could not open it as .%s",
-			o.Format,
-			o.Compression,
-		)
+		return fmt.Errorf("a file in the format %s is compressed inside, and other programs could not open it as .%s",
+			o.Format, o.Compression)
 	}
 	return nil
 }
@@ -83,7 +76,7 @@ type Writer struct {
 	compressor io.Closer
 	write      func(*job.Job) error // nil unless the log is open
 	close      func() error
-	closed     error // what Close gave
+	closeErr   error
 
 	scratch    job.Job
 	origin     job.Time // that is taken off each submit time
@@ -104,7 +97,8 @@ func NewWriter(w io.Writer, options WriteOptions) (*Writer, error) {
 	lw := &Writer{options: options, shape: jobtable.ShapeOf(like), compressor: out}
 	lw.shape.Limits = lw.shape.Limits || options.Limits
 
-	header, written := options.Header, lw.shape
+	header := options.Header
+	written := lw.shape
 	if options.Anonymize || options.Format == "swf" {
 		lw.numbers = newNumbering(like, lw.shape, options.Anonymize)
 		written.Texts = [len(written.Texts)]bool{}
@@ -115,14 +109,16 @@ func NewWriter(w io.Writer, options WriteOptions) (*Writer, error) {
 			header = append(job.Header{{Key: "Version", Value: swfVersion}}, header...)
 		}
 		text := swf.NewWriter(out, header, nil)
-		lw.write, lw.close = text.Write, text.Flush
+		lw.write = text.Write
+		lw.close = text.Flush
 		return lw, nil
 	}
 	if options.Format == "csv" {
 		lw.noteLostFacts(header)
 	}
 	rows, err := jobtable.NewWriter(out, options.Format, header, like.Names(), written)
-	lw.write, lw.close = rows.WriteJob, rows.Close
+	lw.write = rows.WriteJob
+	lw.close = rows.Close
 	return lw, err
 }
 
@@ -138,10 +134,8 @@ func (w *Writer) noteLostFacts(header job.Header) {
 		lost = append(lost, "the time zone")
 	}
 	if len(lost) > 0 {
-		w.notes = append(
-			w.notes,
-			"CSV has no place for the log's header, with "+strings.Join(lost, " and ")+"; the other formats keep it",
-		)
+		facts := strings.Join(lost, " and ")
+		w.notes = append(w.notes, "CSV has no place for the log's header, with "+facts+"; the other formats keep it")
 	} else if len(header.With("UnixStartTime", "").With("TimeZoneString", "")) > 0 {
 		w.notes = append(w.notes, "CSV has no place for the log's header; the other formats keep it")
 	}
@@ -156,10 +150,8 @@ func (w *Writer) Write(j *job.Job) error {
 	j = &w.scratch
 	for i, name := range intake.Names(j) {
 		if *name < job.Unknown && !w.shape.Texts[i] {
-			return fmt.Errorf(
-				"a job's %s is a text, which none is in the table that the log was said to be like",
-				intake.NameFields[i],
-			)
+			return fmt.Errorf("a job's %s is a text, but in the table WriteOptions.Like it is always a number",
+				intake.NameFields[i])
 		}
 	}
 	if (j.MaxWait != job.Unknown || j.MinDelay != job.Unknown) && (w.options.Format == "swf" || !w.shape.Limits) {
@@ -178,9 +170,9 @@ func (w *Writer) Write(j *job.Job) error {
 func (w *Writer) Close() error {
 	if w.write != nil {
 		w.write = nil
-		w.closed = cmp.Or(w.close(), w.compressor.Close())
+		w.closeErr = cmp.Or(w.close(), w.compressor.Close())
 	}
-	return w.closed
+	return w.closeErr
 }
 
 // Notes tells, in words for the user, what the format could not keep so far.
@@ -190,10 +182,8 @@ func (w *Writer) Notes() []string {
 		notes = append(notes, w.numbers.notes()...)
 	}
 	if w.lostLimits > 0 {
-		notes = append(
-			notes,
-			"the log has no place for max_wait and min_delay, which are lost for "+units.Plural(w.lostLimits, "job"),
-		)
+		jobs := units.Plural(w.lostLimits, "job")
+		notes = append(notes, "the log has no place for max_wait and min_delay, which are lost for "+jobs)
 	}
 	return notes
 }
@@ -206,22 +196,16 @@ func Create(
 	options WriteOptions,
 	fill func(*Writer) error,
 ) (notes []string, err error) {
-	return toFile(
-		ctx,
-		path,
-		options,
-		func(w io.Writer, options WriteOptions) ([]string, error) { return stream(w, options, fill) },
-	)
+	return toFile(ctx, path, options, func(w io.Writer, options WriteOptions) ([]string, error) {
+		return stream(w, options, fill)
+	})
 }
 
 // Save is [Write] to the named file, which is written whole or not at all.
 func Save(ctx context.Context, path string, t *job.Table, options WriteOptions) (notes []string, err error) {
-	return toFile(
-		ctx,
-		path,
-		options,
-		func(w io.Writer, options WriteOptions) ([]string, error) { return Write(ctx, w, t, options) },
-	)
+	return toFile(ctx, path, options, func(w io.Writer, options WriteOptions) ([]string, error) {
+		return Write(ctx, w, t, options)
+	})
 }
 
 func toFile(
@@ -259,12 +243,13 @@ func stream(w io.Writer, options WriteOptions, fill func(*Writer) error) ([]stri
 // The jobs of a table without IDs are numbered from 1.
 func Write(ctx context.Context, w io.Writer, t *job.Table, options WriteOptions) (notes []string, err error) {
 	var origin job.Time
-	var count bool
-	options.Header, options.Limits = t.Header, false
+	var addIDs bool
+	options.Header = t.Header
+	options.Limits = false
 	if options.Format == "swf" {
 		t, options.Header, origin = forSWF(t)
-		count = t.Format != "swf" && t.Format != "" &&
-			t.Filter(func(j *job.Job) bool { return j.ID != job.Unknown }).Len() == 0
+		hasID := func(j *job.Job) bool { return j.ID != job.Unknown }
+		addIDs = t.Format != "swf" && t.Format != "" && t.Filter(hasID).Len() == 0
 	}
 	options.Like = t
 	return stream(w, options, func(out *Writer) error {
@@ -273,9 +258,10 @@ func Write(ctx context.Context, w io.Writer, t *job.Table, options WriteOptions)
 			if i%4096 == 0 && ctx.Err() != nil {
 				return ctx.Err()
 			}
-			if count {
+			if addIDs {
 				numbered := *j
-				numbered.ID, j = job.Name(i+1), &numbered
+				numbered.ID = job.Name(i + 1)
+				j = &numbered
 			}
 			if err := out.Write(j); err != nil {
 				return err

@@ -54,22 +54,16 @@ func (s *Scanner) Scan() bool {
 	if !s.scanner.Scan() || s.scanner.Err() != nil {
 		s.err = s.scanner.Err()
 		if errors.Is(s.err, bufio.ErrTooLong) {
-			s.err = fmt.Errorf(
-				"line %d is longer than the limit of %d MiB; check that this is the right file",
-				s.number+1,
-				MaxLength>>20,
-			)
+			s.err = fmt.Errorf("line %d is longer than the limit of %d MiB; check that this is the right file",
+				s.number+1, MaxLength>>20)
 		}
 		return false
 	}
 	s.number++
 	switch {
 	case s.number-s.record > MaxIdle:
-		s.err = fmt.Errorf(
-			"line %d: over %d lines in a row hold no data; check that this is the right file",
-			s.number,
-			MaxIdle,
-		)
+		s.err = fmt.Errorf("line %d: over %d lines in a row hold no data; check that this is the right file",
+			s.number, MaxIdle)
 	case s.number == math.MaxInt32:
 		s.err = fmt.Errorf("the file has over %d lines, the most that can be read; split it", s.number-1)
 	}
@@ -101,7 +95,8 @@ type splitter struct {
 func (s *splitter) split(data []byte, atEOF bool) (advance int, line []byte, err error) {
 	s.noLF = seek(data, s.noLF, '\n')
 	s.noCR = seek(data, s.noCR, '\r')
-	lf, end := s.noLF, min(s.noLF, s.noCR)
+	lf := s.noLF
+	end := min(s.noLF, s.noCR)
 	switch {
 	case lf < len(data) && end >= lf-1: // LF or CRLF
 		advance = lf + 1

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// The errors of ParseNumber read on from the quoted text.
+// The errors of ParseNumber are the end of a sentence that starts with the text: "1x" is not a number.
 var (
 	errSyntax = errors.New("is not a number")
 	errRange  = errors.New("is out of range")

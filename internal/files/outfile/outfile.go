@@ -63,11 +63,8 @@ func write(ctx context.Context, path string, fill func(io.Writer) error) error {
 		}
 	}
 
-	file, err := os.OpenFile(
-		filepath.Join(filepath.Dir(path), ".tracekit-"+rand.Text()),
-		os.O_WRONLY|os.O_CREATE|os.O_EXCL,
-		0o666,
-	)
+	temporary := filepath.Join(filepath.Dir(path), ".tracekit-"+rand.Text())
+	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return err
 	}

@@ -18,14 +18,15 @@ import (
 // Extensions returns what a name such as log.CSV.gz says of its format and its
 // compression: "csv" and "gz". Other names for Parquet and Arrow become those.
 func Extensions(path string) (format, compression string) {
-	last := func() string {
+	cutExtension := func() string {
 		extension := filepath.Ext(path)
 		path = strings.TrimSuffix(path, extension)
 		return strings.ToLower(strings.TrimPrefix(extension, "."))
 	}
-	format = last()
+	format = cutExtension()
 	if slices.Contains([]string{"gz", "bz2", "xz", "zst", "lz4"}, format) {
-		compression, format = format, last()
+		compression = format
+		format = cutExtension()
 	}
 	switch format {
 	case "pq":
@@ -40,7 +41,7 @@ func Extensions(path string) (format, compression string) {
 func Compress(w io.Writer, compression string) (io.WriteCloser, error) {
 	switch compression {
 	case "":
-		return plain{w}, nil
+		return nopCloser{w}, nil
 	case "gz":
 		return gzip.NewWriter(w), nil
 	case "bz2":
@@ -50,11 +51,11 @@ func Compress(w io.Writer, compression string) (io.WriteCloser, error) {
 	case "zst":
 		return zstd.NewWriter(w, zstd.WithEncoderConcurrency(1))
 	case "lz4":
-		return lz4.NewWriter(plain{w}), nil
+		return lz4.NewWriter(nopCloser{w}), nil
 	}
 	return nil, fmt.Errorf("unknown compression %q; the choices are gz, bz2, xz, zst and lz4", compression)
 }
 
-type plain struct{ io.Writer }
+type nopCloser struct{ io.Writer }
 
-func (plain) Close() error { return nil }
+func (nopCloser) Close() error { return nil }

@@ -57,18 +57,15 @@ func Read[T any](r io.Reader, f Format) (T, error) {
 		return content, fmt.Errorf("this is not a %s: it has over %d MiB", f.Noun, maxSize>>20)
 	}
 	var h Header
-	switch err := json.Unmarshal(text, &h); {
+	err = json.Unmarshal(text, &h)
+	switch {
 	case errors.As(err, new(*json.SyntaxError)):
 		return content, fmt.Errorf("this is not a %s, or it is damaged or cut off (%w)", f.Noun, err)
 	case h.Format != f.Name:
 		return content, fmt.Errorf("this is not a %s: it lacks \"format\": %q", f.Noun, f.Name)
 	case h.Version > f.Version:
-		return content, fmt.Errorf(
-			"the %s has version %d, and this release reads up to %d; use a newer tracekit",
-			f.Noun,
-			h.Version,
-			f.Version,
-		)
+		return content, fmt.Errorf("the %s has version %d, and this release reads up to %d; use a newer tracekit",
+			f.Noun, h.Version, f.Version)
 	case h.Version < 1:
 		return content, fmt.Errorf("the %s is damaged: its version is not a whole number from 1 up", f.Noun)
 	}

@@ -48,6 +48,8 @@ func FindHeader(lines []string, chosen map[string]string) (best Header, found bo
 	return best, best.Known > 0 || len(best.Names) > 1
 }
 
+// beats reports whether h is the likelier header: it has more known names or, if neither has
+// any, more cells.
 func (h Header) beats(other Header) bool {
 	if h.Known != other.Known {
 		return h.Known > other.Known
@@ -89,8 +91,8 @@ func parseHeader(line, next string, chosen map[string]string) (best Header) {
 		try(strings.Split(bare, "|"), jobtable.Dialect{Delimiter: '|'})
 	}
 	// Words make a header only if the line below has as many.
-	if words := strings.Fields(strings.TrimPrefix(line, "#")); best.Known == 0 &&
-		len(words) == len(strings.Fields(next)) {
+	words := strings.Fields(strings.TrimPrefix(line, "#"))
+	if best.Known == 0 && len(words) == len(strings.Fields(next)) {
 		if known, _ := jobtable.Score(words, chosen); known > 0 {
 			try(words, jobtable.Dialect{Delimiter: ' '})
 		}

@@ -13,13 +13,19 @@ import (
 	"tracekit/job"
 )
 
+var (
+	errBadRuler    = errors.New("the dashed line below the header is damaged; export the log again")
+	errOpenQuote   = errors.New("a quote is opened and never closed; close or remove it")
+	errStrayQuotes = errors.New("a quote is opened and not closed within the row; close or remove it")
+)
+
 type reader struct {
 	rows   *jobtable.Reader
 	log    *intake.Log
 	layout *jobtable.Layout
 	header string // the line that gave the layout
 	ruler  ruler
-	quoted bool // whether the header's names are
+	quoted bool // whether the header's names are in quotes
 
 	splitter splitter
 	cells    []string
@@ -54,32 +60,25 @@ func Read(rows *jobtable.Reader, in io.Reader, h Header) (format string, err err
 	return r.layout.Format("csv"), nil
 }
 
+// start takes line for the header of the rows that follow.
 func (r *reader) start(h Header, line string, text *intake.Text) (err error) {
 	if len(line) > maxHeader {
-		return r.log.FatalAt(
-			text.Line,
-			fmt.Errorf(
-				"the header is longer than the limit of %d MiB; check that this is the right file",
-				maxHeader>>20,
-			),
-		)
+		const tooLong = "the header is longer than the limit of %d MiB; check that this is the right file"
+		return r.log.FatalAt(text.Line, fmt.Errorf(tooLong, maxHeader>>20))
 	}
 	r.ruler = nil
 	if h.Fixed {
 		next, _ := text.Peek()
 		r.ruler = parseRuler(next)
 		if len(r.ruler) < len(h.Names) {
-			return r.log.FatalAt(
-				text.Line,
-				errors.New("the dashed line below the header is damaged; export the log again"),
-			)
+			return r.log.FatalAt(text.Line, errBadRuler)
 		}
 		r.ruler = r.ruler[:len(h.Names)]
 		text.Take()
 	}
 	if !h.Fixed && len(line) > 1<<10 { // recognition may have seen only its start
-		if whole := parseHeader(line, "", r.log.Columns); len(whole.Names) > len(h.Names) &&
-			whole.Delimiter == h.Delimiter {
+		whole := parseHeader(line, "", r.log.Columns)
+		if len(whole.Names) > len(h.Names) && whole.Delimiter == h.Delimiter {
 			h.Names = whole.Names
 		}
 	}
@@ -95,7 +94,8 @@ func (r *reader) record(line string, text *intake.Text) error {
 		return nil
 	}
 	next, _ := text.Peek()
-	if first := line[0]; (first < '0' || first > '9') && r.layout.Slurm() && !strings.ContainsAny(line, "0123456789") {
+	startsWithDigit := line[0] >= '0' && line[0] <= '9' // as nearly all rows do, which saves the search
+	if !startsWithDigit && r.layout.Slurm() && !strings.ContainsAny(line, "0123456789") {
 		if h := parseHeader(line, next, r.log.Columns); h.Known > 1 {
 			return r.start(h, line, text)
 		}
@@ -121,7 +121,7 @@ func (r *reader) row(line string, text *intake.Text) error {
 	switch {
 	case r.ruler != nil:
 		err = r.splitFixed(line, text)
-	case r.layout.Slurm() && !r.quoted && (r.layout.Sacct || r.layout.Delimiter != ' ' && !strings.Contains(line, `"`)):
+	case r.isUnquotedSacct(line):
 		err = r.splitSacct(line, text)
 	default:
 		err = r.splitCSV(line, text)
@@ -133,7 +133,7 @@ func (r *reader) row(line string, text *intake.Text) error {
 		r.log.Count(job.Total, text.Line)
 		return nil
 	}
-	if text.Unended() && r.layout.Cut(r.cells[len(r.layout.Header)-1]) {
+	if text.LacksLineEnd() && r.layout.Cut(r.cells[len(r.layout.Header)-1]) {
 		return intake.ErrShort
 	}
 	r.values = r.values[:0]
@@ -147,8 +147,16 @@ func (r *reader) row(line string, text *intake.Text) error {
 	return err
 }
 
-// count checks that the row has the header's cells, and after them only empty ones.
-func (r *reader) count() error {
+// isUnquotedSacct reports whether line is as sacct wrote it, so that a quote in it is only text.
+func (r *reader) isUnquotedSacct(line string) bool {
+	if !r.layout.Slurm() || r.quoted {
+		return false
+	}
+	return r.layout.Sacct || r.layout.Delimiter != ' ' && !strings.Contains(line, `"`)
+}
+
+// checkCells checks that the row has the header's cells, and after them only empty ones.
+func (r *reader) checkCells() error {
 	want := len(r.layout.Header)
 	for len(r.cells) > want && strings.TrimSpace(r.cells[len(r.cells)-1]) == "" && !r.layout.Sacct {
 		r.cells = r.cells[:len(r.cells)-1]
@@ -166,7 +174,7 @@ func (r *reader) count() error {
 		}
 		if r.layout.Sacct && strings.TrimSpace(r.cells[have-1]) == "" { // as under sacct -p
 			r.cells = r.cells[:have-1]
-			return r.count()
+			return r.checkCells()
 		}
 	}
 	return fmt.Errorf("it has %d cells, but the header names %d", have, want)
@@ -175,49 +183,71 @@ func (r *reader) count() error {
 // maxRecordLines is the most lines that one row may span.
 const maxRecordLines = 1000
 
+// splitCSV cuts a row in which quotes work as in CSV, so that a cell may span lines.
 func (r *reader) splitCSV(line string, text *intake.Text) error {
-	delimiter := r.layout.Delimiter
 	want := len(r.layout.Header)
-	// A lone quote in a row that is otherwise whole opens nothing, if the next is whole too.
-	whole := func(line string) bool { return strings.Count(line, string(delimiter)) == want-1 }
-	if next, more := text.Peek(); strings.Contains(line, `"`) && endsInQuotes(line, delimiter, false) &&
-		(!whole(line) || more && !whole(next)) {
-		var record strings.Builder
-		record.WriteString(line)
-		for n, open := 0, true; open; n++ {
-			if _, more := text.Peek(); !more && n == 0 {
-				return fmt.Errorf("%w, inside quotes", intake.ErrShort)
-			} else if !more || n == maxRecordLines || record.Len() > lines.MaxLength {
-				return r.log.FatalAt(text.Line, errors.New("a quote is opened and never closed; close or remove it"))
-			}
-			rest := text.Take()
-			record.WriteString(rest)
-			open = endsInQuotes(rest, delimiter, true)
-		}
-		line = record.String()
-		r.cells = r.splitter.split(line, delimiter, want, r.cells[:0])
-		if len(r.cells) != want || r.swallowsRows() {
-			return r.log.FatalAt(
-				text.Line,
-				errors.New("a quote is opened and not closed within the row; close or remove it"),
-			)
-		}
-		return nil
+	if !r.continuesInQuotes(line, text) {
+		r.cells = r.splitter.split(line, r.layout.Delimiter, want, r.cells[:0])
+		return r.checkCells()
 	}
-	r.cells = r.splitter.split(line, delimiter, want, r.cells[:0])
-	return r.count()
+
+	record, err := r.joinQuotedLines(line, text)
+	if err != nil {
+		return err
+	}
+	r.cells = r.splitter.split(record, r.layout.Delimiter, want, r.cells[:0])
+	if len(r.cells) != want || r.joinsRows() {
+		return r.log.FatalAt(text.Line, errStrayQuotes)
+	}
+	return nil
 }
 
-// swallowsRows reports whether a cell holds what were meant as the rest of its row
-// and the start of another, as between two stray quotes.
-func (r *reader) swallowsRows() bool {
+// continuesInQuotes reports whether a quoted cell of line goes on in the next line. A single
+// quote mark is only text if this line and the next each have all their cells without it.
+func (r *reader) continuesInQuotes(line string, text *intake.Text) bool {
+	if !strings.Contains(line, `"`) || !endsInQuotes(line, r.layout.Delimiter, false) {
+		return false
+	}
+	complete := func(line string) bool {
+		return strings.Count(line, string(r.layout.Delimiter)) == len(r.layout.Header)-1
+	}
+	next, more := text.Peek()
+	return !complete(line) || more && !complete(next)
+}
+
+// joinQuotedLines returns line with those that follow, up to one that ends outside quotes.
+func (r *reader) joinQuotedLines(line string, text *intake.Text) (string, error) {
+	var record strings.Builder
+	record.WriteString(line)
+	for n := 0; ; n++ {
+		_, more := text.Peek()
+		if !more && n == 0 {
+			return "", fmt.Errorf("%w, inside quotes", intake.ErrShort)
+		}
+		if !more || n == maxRecordLines || record.Len() > lines.MaxLength {
+			return "", r.log.FatalAt(text.Line, errOpenQuote)
+		}
+
+		rest := text.Take()
+		record.WriteString(rest)
+		if !endsInQuotes(rest, r.layout.Delimiter, true) {
+			return record.String(), nil
+		}
+	}
+}
+
+// joinsRows reports whether a cell holds the end of one row and the start of another, as the
+// text between two stray quotes does. It then has a line end, and the delimiters of whole rows.
+func (r *reader) joinsRows() bool {
+	if len(r.cells) <= 3 {
+		return false
+	}
 	for _, cell := range r.cells {
-		if strings.ContainsAny(cell, "\r\n") && len(r.cells) > 3 {
-			first, _, _ := strings.Cut(cell, "\n")
-			if n := strings.Count(cell, string(r.layout.Delimiter)); n > 0 && n%(len(r.cells)-1) == 0 &&
-				strings.ContainsAny(first, "0123456789") {
-				return true
-			}
+		firstLine, _, _ := strings.Cut(cell, "\n")
+		delimiters := strings.Count(cell, string(r.layout.Delimiter))
+		wholeRows := delimiters > 0 && delimiters%(len(r.cells)-1) == 0
+		if wholeRows && strings.ContainsAny(cell, "\r\n") && strings.ContainsAny(firstLine, "0123456789") {
+			return true
 		}
 	}
 	return false

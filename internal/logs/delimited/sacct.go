@@ -8,10 +8,14 @@ import (
 	"tracekit/internal/logs/jobtable"
 )
 
-// splitSacct cuts a row of sacct -P or -p, in which nothing is escaped.
+var errRowsMerge = errors.New(
+	"this row and the next cannot be told apart; export the log without JobName and other free texts")
+
+// splitSacct cuts a row of sacct -P or -p. Nothing is escaped there, so a free text such as the
+// job's name may hold the delimiter or a line end.
 func (r *reader) splitSacct(line string, text *intake.Text) error {
 	r.cells = r.pieces(line, r.cells[:0])
-	err := r.count()
+	err := r.checkCells()
 	for n := 0; n < maxRecordLines && len(line) < 1<<20; n++ {
 		if next, more := text.Peek(); !more || !r.continues(err, next) {
 			break
@@ -19,14 +23,9 @@ func (r *reader) splitSacct(line string, text *intake.Text) error {
 		line += text.Take()
 		r.cells = splitPlain(line, r.layout.Delimiter, r.cells[:0])
 		if len(r.cells) >= 2*len(r.layout.Header)-1 {
-			return r.log.FatalAt(
-				text.Line,
-				errors.New(
-					"this row and the next cannot be told apart; export the log without JobName and other free texts",
-				),
-			)
+			return r.log.FatalAt(text.Line, errRowsMerge)
 		}
-		err = r.count()
+		err = r.checkCells()
 		if err == nil && regroup(r.layout, r.cells) == nil {
 			err = errors.New("it does not fit the header's columns")
 		}
@@ -41,8 +40,8 @@ func (r *reader) pieces(line string, cells []string) []string {
 	return splitPlain(line, r.layout.Delimiter, cells)
 }
 
-// continues reports whether next is the rest of a free text in the row so far, whose
-// count of cells gave err. Taking a row for that would lose a job, so in doubt it is not.
+// continues reports whether next is the rest of a free text in the row so far, for which
+// checkCells gave err. If that is unclear it reports false, since joining two rows would lose a job.
 func (r *reader) continues(err error, next string) bool {
 	columns := len(r.layout.Header)
 	free := false
@@ -94,20 +93,24 @@ const maxExtra = 500
 
 // regroup joins the pieces of a row of sacct whose free texts hold the delimiter, so
 // that every column gets a plausible value. It returns nil if there is no such way.
+// For the header JobID|JobName|State, the pieces 7, a, b and FAILED become 7, a|b and FAILED.
+//
+// It searches depth first, longest text first. As it remembers what failed, it tries each
+// pair of a column and a count of used pieces once.
 func regroup(l *jobtable.Layout, pieces []string) []string {
 	extra := len(pieces) - len(l.Header)
 	if extra < 0 || extra > maxExtra {
 		return nil
 	}
 	cells := make([]string, len(l.Header))
-	hopeless := map[[2]int]bool{}
+	failed := map[[2]int]bool{}
 	// fit fills the cells from column i on, when those before have taken used extra pieces.
 	var fit func(i, used int) bool
 	fit = func(i, used int) bool {
 		if i == len(cells) {
 			return used == extra
 		}
-		if hopeless[[2]int{i, used}] {
+		if failed[[2]int{i, used}] {
 			return false
 		}
 		take := 0
@@ -115,14 +118,15 @@ func regroup(l *jobtable.Layout, pieces []string) []string {
 			take = extra - used
 		}
 		for ; take >= 0; take-- {
-			if mine := pieces[i+used : i+used+take+1]; l.Plausible(i, mine[0]) && fit(i+1, used+take) {
-				cells[i] = strings.Join(mine, string(l.Delimiter))
+			parts := pieces[i+used : i+used+take+1]
+			if l.Plausible(i, parts[0]) && fit(i+1, used+take) {
+				cells[i] = strings.Join(parts, string(l.Delimiter))
 				if take == 0 || l.MayJoin(i, cells[i]) {
 					return true
 				}
 			}
 		}
-		hopeless[[2]int{i, used}] = true
+		failed[[2]int{i, used}] = true
 		return false
 	}
 	if !fit(0, 0) {

@@ -14,8 +14,8 @@ type splitter struct {
 	buffer *bufio.Reader
 }
 
-// split appends the cells of a record to cells. Quotes work as in CSV. Where they
-// are amiss they are mere text, as they are if that alone gives the wanted count.
+// split appends the cells of a record to cells. Quotes work as in CSV. If they break
+// its rules, a lenient reading is taken if it gives want cells, and otherwise quotes are only text.
 func (s *splitter) split(record string, delimiter rune, want int, cells []string) []string {
 	if !strings.Contains(record, `"`) {
 		return splitPlain(record, delimiter, cells)
@@ -70,7 +70,8 @@ func endsInQuotes(line string, delimiter rune, inside bool) bool {
 	for _, r := range line {
 		switch {
 		case r == '"' && (inside || mayOpen):
-			inside, mayOpen = !inside, true
+			inside = !inside
+			mayOpen = true
 		case !inside:
 			mayOpen = r == delimiter || r == ' ' && mayOpen
 		}

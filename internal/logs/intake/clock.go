@@ -1,6 +1,7 @@
 package intake
 
 import (
+	"math"
 	"time"
 
 	"tracekit/job"
@@ -41,69 +42,89 @@ const (
 )
 
 // resolve puts the instants of r on the log's clock.
-//
-// In the hour that the wall clock repeats, a local time has two readings. Those
-// win that keep the job's events in order and agree with its stated wait and run.
-// If that leaves a choice, the record is counted, and the order of the jobs decides.
 func (l *Log) resolve(r *Record) [instants]job.Time {
+	// The two differ only for a local time in the hour that the wall clock repeats.
 	var early, late [instants]job.Time
 	for i, instant := range [instants]Instant{r.Submitted, r.Eligible, r.Start, r.End} {
-		early[i], late[i] = instant.At, instant.At
+		early[i] = instant.At
+		late[i] = instant.At
 		switch {
 		case instant.Clock == NoClock:
-			early[i], late[i] = job.Unknown, job.Unknown
+			early[i] = job.Unknown
+			late[i] = job.Unknown
 		case instant.Clock != LocalClock:
 		case l.Zone == nil:
-			r.Fault(job.NoZone)
+			r.AddProblem(job.NoZone)
 		default:
 			var exists bool
 			early[i], late[i], exists = l.zone.readings(instant.At)
 			if !exists {
-				r.Fault(job.ClockChange)
+				r.AddProblem(job.ClockChange)
 			}
 		}
 	}
-	best := early
+
+	at := early
 	if early != late {
-		least, doubt := -1, false
-		for choice := range 1 << instants {
-			at := early
-			for i := range at {
-				if choice>>(instants-1-i)&1 == 1 {
-					at[i] = late[i]
-				}
-			}
-			switch n := r.contradictions(at); {
-			case least < 0 || n < least:
-				best = at
-				least = n
-				doubt = false
-			case n == least && at != best:
-				doubt = true
-				// A little disorder is usual; a step back by most of an hour is the clock's.
-				if at[submitted] > best[submitted] && l.lastSubmit > best[submitted]+job.Minute &&
-					l.lastSubmit <= at[submitted]+job.Minute {
-					best = at
-				}
+		at = l.chooseReadings(r, early, late)
+	}
+	l.lastSubmit = at[submitted]
+	return at
+}
+
+// chooseReadings takes the early or the late reading of each instant. It tries all 16 choices,
+// and returns one with the fewest contradictions. For example, a job that is submitted at 02:50
+// and starts at 02:10 was submitted before the clock went back, and started after.
+//
+// If several choices are as good, the record is counted as a problem, and the earliest wins
+// unless the job before it shows that the clock has gone back.
+func (l *Log) chooseReadings(r *Record, early, late [instants]job.Time) [instants]job.Time {
+	best := early
+	fewest := math.MaxInt
+	ambiguous := false
+	for choice := range 1 << instants {
+		at := early
+		for i := range at {
+			if choice>>(instants-1-i)&1 == 1 {
+				at[i] = late[i]
 			}
 		}
-		if doubt {
-			r.Fault(job.ClockChange)
+
+		n := r.contradictions(at)
+		switch {
+		case n < fewest:
+			best = at
+			fewest = n
+			ambiguous = false
+		case n == fewest && at != best:
+			ambiguous = true
+			if at[submitted] > best[submitted] && !l.keepsOrder(best[submitted]) && l.keepsOrder(at[submitted]) {
+				best = at
+			}
 		}
 	}
-	l.lastSubmit = best[submitted]
+
+	if ambiguous {
+		r.AddProblem(job.ClockChange)
+	}
 	return best
 }
 
-// contradictions counts what speaks against a reading of r's instants.
+// keepsOrder reports whether a job with this submit time may follow the last one. Real logs are
+// out of order by up to a minute.
+func (l *Log) keepsOrder(submit job.Time) bool { return l.lastSubmit <= submit+job.Minute }
+
+// contradictions scores a reading of r's instants: 3 for each event that is out of order, and 1
+// each if the stated wait or run time is off by over ten minutes. So order counts for more.
 func (r *Record) contradictions(at [instants]job.Time) int {
-	n, last := 0, job.Time(0)
+	n := 0
+	var last job.Time
 	for _, t := range at {
 		if t == job.Unknown {
 			continue
 		}
 		if t < last {
-			n += 3 // this outweighs both durations
+			n += 3
 		}
 		last = t
 	}
@@ -120,7 +141,7 @@ func (r *Record) contradictions(at [instants]job.Time) int {
 	return n
 }
 
-// zoneCache remembers a stretch of wall-clock time that is far from any change.
+// zoneCache remembers a day of wall-clock time in which the zone's offset does not change.
 type zoneCache struct {
 	location         *time.Location
 	from, to, offset job.Time
@@ -138,13 +159,16 @@ func (z *zoneCache) readings(wall job.Time) (early, late job.Time, exists bool) 
 	}
 	before := offset(wall - job.Day)
 	after := offset(wall + 2*job.Day)
-	early, late = wall-before, wall-after
+	early = wall - before
+	late = wall - after
 	if before == after {
 		z.from = wall
 		z.to = wall + job.Day
 		z.offset = before
 	}
-	switch holdsBefore, holdsAfter := offset(early) == before, offset(late) == after; {
+	holdsBefore := offset(early) == before
+	holdsAfter := offset(late) == after
+	switch {
 	case holdsBefore && holdsAfter:
 		return early, late, true
 	case holdsAfter:

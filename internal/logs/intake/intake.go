@@ -26,7 +26,7 @@ type Options struct {
 	DateOrder string
 }
 
-// Log is a job table in the making.
+// Log is a job table that is being read.
 type Log struct {
 	Options
 	Table *job.Table
@@ -37,11 +37,12 @@ type Log struct {
 	// Overlaps says that a job may be recorded twice, as in exports of adjacent periods.
 	Overlaps bool
 
-	before, lines int      // in the earlier files, and so far in all
-	origin        job.Time // of this file's clock, if the log is joined
-	unix          bool     // whether submit times are known to be Unix times
-	lastSubmit    job.Time
-	zone          zoneCache
+	linesBefore int      // in the files before the current one
+	lines       int      // in all files so far
+	origin      job.Time // of this file's clock, if the log is joined
+	unix        bool     // whether submit times are known to be Unix times
+	lastSubmit  job.Time
+	zone        zoneCache
 }
 
 // New returns an empty log.
@@ -52,19 +53,19 @@ func New(options Options) *Log {
 // StartFile makes the following lines those of one of several files.
 func (l *Log) StartFile(name string) {
 	l.Joined = true
-	l.before = l.lines
+	l.linesBefore = l.lines
 	l.origin = 0
-	l.Table.Files = append(l.Table.Files, job.File{Name: name, LinesBefore: l.before})
+	l.Table.Files = append(l.Table.Files, job.File{Name: name, LinesBefore: l.linesBefore})
 }
 
 // Line returns the number in the whole log of a line of the current file.
 func (l *Log) Line(inFile int) int {
-	l.lines = max(l.lines, l.before+inFile)
-	return l.before + inFile
+	l.lines = max(l.lines, l.linesBefore+inFile)
+	return l.linesBefore + inFile
 }
 
 // SetHeader takes in what the current file says about itself. Of several files,
-// the first to say anything speaks for all.
+// the first that has a header gives the log its header.
 func (l *Log) SetHeader(h job.Header) {
 	if len(l.Table.Header) == 0 {
 		l.Table.Header = h
@@ -102,7 +103,7 @@ func (l *Log) Name(text string) (job.Name, error) {
 // ErrShort marks a record that ends too early, as the last one of a cut file does.
 var ErrShort = errors.New("it ends too early")
 
-// fatal is an error that skipping a record would not mend.
+// fatal is an error that skipping a record would not fix.
 type fatal struct{ error }
 
 func (f fatal) Unwrap() error { return f.error }
@@ -130,9 +131,9 @@ func (e *FileError) Error() string { return e.Name + ": " + e.Err.Error() }
 // Unwrap returns the cause.
 func (e *FileError) Unwrap() error { return e.Err }
 
-// Bad deals with the outcome of reading the record at a line of the whole log. It
-// returns nil if reading is to go on.
-func (l *Log) Bad(line int, err error) error {
+// Handle takes the error, if any, of reading the record at a line of the whole log. Under SkipBad
+// it counts a malformed record. It returns nil if reading is to go on, and else a fatal error.
+func (l *Log) Handle(line int, err error) error {
 	switch {
 	case err == nil || errors.As(err, new(fatal)):
 		return err
@@ -141,7 +142,7 @@ func (l *Log) Bad(line int, err error) error {
 		return nil
 	}
 	name, line := l.Table.Locate(line)
-	err = (&job.LineError{Line: line, Err: err})
+	err = &job.LineError{Line: line, Err: err}
 	if name != "" {
 		err = &FileError{Name: name, Err: err}
 	}
@@ -166,10 +167,10 @@ func (l *Log) Finish() (*job.Table, error) {
 	}
 	if l.Joined {
 		for _, key := range []string{"Version", "MaxJobs", "MaxRecords", "StartTime", "EndTime"} {
-			t.Header = t.Header.With(key, "") // it speaks of one file
+			t.Header = t.Header.With(key, "") // it describes only the first file
 		}
 	}
-	if first, _ := t.Span(); l.unix && first >= epochFrom {
+	if first, _ := t.Span(); l.unix && first >= minUnixTime {
 		t.Header = t.Header.With("UnixStartTime", "0")
 	}
 	if l.Zone != nil {

@@ -3,6 +3,7 @@ package intake
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"tracekit/job"
 )
@@ -24,7 +25,7 @@ type Record struct {
 	Submitted, Eligible, Start, End Instant
 	Stage                           Stage
 
-	faults []job.ProblemKind
+	problems []job.ProblemKind
 }
 
 // NewRecord returns a record, at a line of the whole log, of which nothing is known.
@@ -34,14 +35,11 @@ func NewRecord(line int) Record {
 	return r
 }
 
-// Fault notes a problem, which counts once if the record is added.
-func (r *Record) Fault(kind job.ProblemKind) {
-	for _, known := range r.faults {
-		if known == kind {
-			return
-		}
+// AddProblem notes a problem, which counts once if the record is added.
+func (r *Record) AddProblem(kind job.ProblemKind) {
+	if !slices.Contains(r.problems, kind) {
+		r.problems = append(r.problems, kind)
 	}
-	r.faults = append(r.faults, kind)
 }
 
 // between returns the time from a to b, which is unknown if either is.
@@ -50,7 +48,7 @@ func (r *Record) between(a, b job.Time) job.Time {
 	case a == job.Unknown || b == job.Unknown:
 		return job.Unknown
 	case b < a:
-		r.Fault(job.Negative)
+		r.AddProblem(job.Negative)
 		return job.Unknown
 	}
 	return b - a
@@ -58,6 +56,35 @@ func (r *Record) between(a, b job.Time) job.Time {
 
 // Add adds the job that r describes.
 func (l *Log) Add(r Record) error {
+	r.dropUnreached()
+	if !l.Eligible {
+		r.Eligible = Instant{}
+	}
+	at := l.resolve(&r)
+	r.deriveTimes(at)
+
+	if l.Eligible && r.Submit != job.Unknown {
+		start := r.Job.Start()
+		switch {
+		case at[eligible] != job.Unknown:
+			r.Submit = max(r.Submit, at[eligible])
+			r.Wait = r.between(r.Submit, start)
+		case start == job.Unknown:
+			l.Count(job.NeverEligible, int(r.Line))
+			return nil
+		}
+	}
+
+	l.unix = l.unix || r.Submitted.Clock > OwnClock
+	for _, kind := range r.problems {
+		l.Count(kind, int(r.Line))
+	}
+	return l.add(&r.Job)
+}
+
+// dropUnreached makes unknown what a job cannot have yet at its stage. Schedulers write values
+// there, such as the time that a running job has run so far.
+func (r *Record) dropUnreached() {
 	if r.Stage != Ended {
 		r.Run = job.Unknown
 		r.CPUTime = job.Unknown
@@ -72,45 +99,35 @@ func (l *Log) Add(r Record) error {
 		r.Memory = job.Unknown
 		r.Start = Instant{}
 	}
-	if !l.Eligible {
-		r.Eligible = Instant{}
-	}
-	at := l.resolve(&r)
-	r.Submit = at[submitted]
-	if r.Run == job.Unknown {
-		r.Run = r.between(at[started], at[ended])
-	}
-	if at[started] == job.Unknown && at[ended] != job.Unknown && r.Run != job.Unknown && r.Wait == job.Unknown {
-		at[started] = max(at[ended]-r.Run, 0)
-	}
-	if r.Wait == job.Unknown {
-		r.Wait = r.between(r.Submit, at[started])
-	} else if r.Run == job.Unknown {
-		r.Run = r.between(r.Job.Start(), at[ended])
-	}
-	if l.Eligible && r.Submit != job.Unknown {
-		switch start := r.Job.Start(); {
-		case at[eligible] != job.Unknown:
-			r.Submit = max(r.Submit, at[eligible])
-			r.Wait = r.between(r.Submit, start)
-		case start == job.Unknown:
-			l.Count(job.NeverEligible, int(r.Line))
-			return nil
-		}
-	}
-	l.unix = l.unix || r.Submitted.Clock > OwnClock
-	for _, kind := range r.faults {
-		l.Count(kind, int(r.Line))
-	}
-	return l.add(&r.Job)
 }
 
-// epochFrom is where [job.Table.Date] begins to take times for Unix times.
-const epochFrom = 473_385_600 * job.Second
+// deriveTimes sets Submit, and works out Wait and Run unless the log states them. Any two of
+// the start, the end and the run time give the third.
+func (r *Record) deriveTimes(at [instants]job.Time) {
+	r.Submit = at[submitted]
+	start := at[started]
+	end := at[ended]
+
+	if r.Run == job.Unknown {
+		r.Run = r.between(start, end)
+	}
+	if start == job.Unknown && end != job.Unknown && r.Run != job.Unknown {
+		start = max(end-r.Run, 0)
+	}
+	if r.Wait == job.Unknown {
+		r.Wait = r.between(r.Submit, start)
+	} else if r.Run == job.Unknown {
+		r.Run = r.between(r.Job.Start(), end)
+	}
+}
+
+// minUnixTime is where [job.Table.Date] begins to take times for Unix times.
+const minUnixTime = 473_385_600 * job.Second
 
 func (l *Log) add(j *job.Job) error {
-	if l.origin > 0 && j.Submit >= 0 && j.Submit < epochFrom {
-		j.Submit, l.unix = j.Submit+l.origin, true
+	if l.origin > 0 && j.Submit >= 0 && j.Submit < minUnixTime {
+		j.Submit += l.origin
+		l.unix = true
 	}
 	err := l.Table.Add(j)
 	if err != nil && l.Table.Len() == job.MaxJobs {
@@ -124,7 +141,8 @@ func (l *Log) AddSWF(t *job.Table, err error) error {
 	if errors.Is(err, job.ErrNoJobs) {
 		l.Note(fmt.Sprintf("%s has %v", l.Table.Files[len(l.Table.Files)-1].Name, err))
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	l.SetHeader(t.Header)

@@ -17,12 +17,12 @@ type Text struct {
 	// Line is the number, in the whole log, of the line at which the record began.
 	Line int
 
-	log     *Log
-	scanner *lines.Scanner
-	next    string
-	gap     []byte // the line ends and blank lines before next
-	more    bool   // whether there is a next
-	unended bool
+	log          *Log
+	scanner      *lines.Scanner
+	next         string
+	gap          []byte // the line ends and blank lines before next
+	more         bool   // whether there is a next
+	lacksLineEnd bool
 }
 
 // Scan calls parse with the first line of each record in r. An error of parse
@@ -30,9 +30,11 @@ type Text struct {
 func (l *Log) Scan(r io.Reader, parse func(line string, text *Text) error) error {
 	t := &Text{log: l, scanner: lines.NewScanner(r)}
 	t.advance()
-	for good := 0; t.more; {
+	anyParsed := false
+	for t.more {
 		t.Line = l.Line(t.scanner.Number())
-		line, jobs := t.next, l.Table.Len()
+		line := t.next
+		jobs := l.Table.Len()
 		t.advance()
 		err := parse(line, t)
 		if failure := t.scanner.Err(); failure != nil {
@@ -43,11 +45,11 @@ func (l *Log) Scan(r io.Reader, parse func(line string, text *Text) error) error
 		}
 		switch {
 		case err == nil:
-			good++
-		case !t.more && good > 0 && (errors.Is(err, ErrShort) || t.unended && !errors.As(err, new(fatal)) && jobs > 0):
+			anyParsed = true
+		case anyParsed && t.isCutOff(err, jobs):
 			l.Count(job.CutOff, t.Line)
 		default:
-			if err := l.Bad(t.Line, err); err != nil {
+			if err := l.Handle(t.Line, err); err != nil {
 				return err
 			}
 		}
@@ -55,9 +57,19 @@ func (l *Log) Scan(r io.Reader, parse func(line string, text *Text) error) error
 	return t.scanner.Err()
 }
 
+// isCutOff reports whether the error of a record shows that the file was cut off in it. The
+// record must be the last. Either it is too short, or it lacks a line end and follows some jobs.
+func (t *Text) isCutOff(err error, jobsBefore int) bool {
+	if t.more {
+		return false
+	}
+	return errors.Is(err, ErrShort) || t.lacksLineEnd && jobsBefore > 0 && !errors.As(err, new(fatal))
+}
+
+// advance moves next to the following line that is not blank.
 func (t *Text) advance() {
 	t.gap = append(t.gap[:0], t.scanner.End()...)
-	t.unended = len(t.gap) == 0
+	t.lacksLineEnd = len(t.gap) == 0
 	for t.more = t.scanner.Scan(); t.more; t.more = t.scanner.Scan() {
 		// Joined files have a byte-order mark inside, and DOS ends a file with Ctrl-Z.
 		t.next = strings.TrimSuffix(strings.TrimPrefix(string(t.scanner.Bytes()), "\ufeff"), "\x1a")
@@ -85,8 +97,8 @@ func (t *Text) Take() string {
 	return line
 }
 
-// Unended reports whether the file stops right after the record, without a line end.
-func (t *Text) Unended() bool { return t.unended }
+// LacksLineEnd reports whether the file stops right after the record, without a line end.
+func (t *Text) LacksLineEnd() bool { return t.lacksLineEnd }
 
 // Record notes that the line held data, if no job yet. See [lines.MaxIdle].
 func (t *Text) Record() { t.scanner.Record() }

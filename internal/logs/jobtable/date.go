@@ -77,7 +77,7 @@ func (p *row) parseInstant(text string) (columnar.Value, error) {
 		return columnar.Value{}, err
 	}
 	if m[3] == "" {
-		p.record.Fault(job.NoSeconds)
+		p.record.AddProblem(job.NoSeconds)
 	}
 	v := columnar.Value{Kind: columnar.LocalTime, Float: float64(day+int64(3600*hour+60*minute)) + seconds}
 	// Other names of zones, such as CST, stand for several.

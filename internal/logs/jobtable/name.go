@@ -42,7 +42,7 @@ func (p *row) plain(f field, text string) string {
 	switch {
 	case p.Sacct:
 		if p.shortened(text) && f != fExecutable {
-			p.record.Fault(job.Shortened)
+			p.record.AddProblem(job.Shortened)
 		}
 		return text
 	case text == "-1" && (p.Delimiter != 0 || !p.ours):

@@ -85,7 +85,7 @@ func (p *row) parseNumber(text string, whole bool) (float64, error) {
 // known reports whether v is not negative.
 func (p *row) known(v float64) bool {
 	if v < 0 && v != job.Unknown {
-		p.record.Fault(job.Negative)
+		p.record.AddProblem(job.Negative)
 	}
 	return v >= 0
 }

@@ -135,7 +135,7 @@ func (r *Reader) release() error {
 			r.doubt = err
 			return nil
 		}
-		if err := r.log.Bad(held.line, err); err != nil {
+		if err := r.log.Handle(held.line, err); err != nil {
 			return err
 		}
 	}

@@ -69,7 +69,7 @@ func (p *row) parse() {
 	r.Memory = p.number(fMemory)
 	r.RequestedMemory = p.number(fRequestedMemory)
 	if err == nil && p.err != nil && !p.ours {
-		r.Fault(job.OddValue)
+		r.AddProblem(job.OddValue)
 		p.err = nil
 	}
 }
@@ -121,7 +121,7 @@ func (p *row) cell(f field) columnar.Value {
 		)
 		return columnar.Value{}
 	case p.shortened(v.Text):
-		p.record.Fault(job.Shortened)
+		p.record.AddProblem(job.Shortened)
 		return columnar.Value{}
 	}
 	return v

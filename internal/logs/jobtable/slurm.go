@@ -59,7 +59,7 @@ func (p *row) addSlurm() error {
 			id = p.text(fRawID)
 			if id == "" || p.shortened(id) {
 				id = ""
-				r.Fault(job.Shortened)
+				r.AddProblem(job.Shortened)
 			}
 		}
 		if whole, ok := strings.CutSuffix(id, ".0"); ok {

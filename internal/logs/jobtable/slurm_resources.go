@@ -12,7 +12,7 @@ import (
 func (p *row) cpus(tres string) int32 {
 	for entry := range strings.SplitSeq(tres, ",") {
 		if p.shortened(entry) {
-			p.record.Fault(job.Shortened)
+			p.record.AddProblem(job.Shortened)
 		} else if text, ok := strings.CutPrefix(entry, "cpu="); ok {
 			n, scaled := slurmCount(text)
 			if !scaled {

@@ -60,7 +60,7 @@ func (p *row) status() {
 		s, ok := parseState(v.Text)
 		r.Status, r.Stage = s.status, s.stage
 		if !ok {
-			r.Fault(job.OddValue)
+			r.AddProblem(job.OddValue)
 		}
 		return
 	}

@@ -86,6 +86,6 @@ func (r *Reader) ReadStored(ctx context.Context, in *io.SectionReader, format st
 	return f.Scan(ctx, layout.used, func(cells []columnar.Value) error {
 		rows++
 		line := r.log.Line(rows)
-		return r.log.Bad(line, r.Add(layout, line, cells))
+		return r.log.Handle(line, r.Add(layout, line, cells))
 	})
 }

@@ -28,7 +28,7 @@ func (p *row) time(f field, seconds float64) job.Time {
 			),
 		)
 	} else if math.Abs(t.Seconds()-seconds) > 1e-6+seconds*1e-15 {
-		p.record.Fault(job.Rounded)
+		p.record.AddProblem(job.Rounded)
 	}
 	return t
 }

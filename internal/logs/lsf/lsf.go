@@ -18,8 +18,9 @@ import (
 func Recognize(line string) bool {
 	event, rest, ok := strings.Cut(strings.TrimSpace(line), `" "`)
 	name, quoted := strings.CutPrefix(event, `"`)
-	return ok && quoted && strings.Contains(name, "_") && strings.Trim(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_2") == "" &&
-		rest != "" && rest[0] >= '0' && rest[0] <= '9'
+	isEvent := quoted && strings.Contains(name, "_") && strings.Trim(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_2") == ""
+	isVersion := ok && rest != "" && rest[0] >= '0' && rest[0] <= '9'
+	return isEvent && isVersion
 }
 
 // The fields of JOB_FINISH, from 0. Two counted lists of hosts start at fieldHosts.
@@ -81,13 +82,13 @@ func Read(log *intake.Log, in io.Reader) error {
 			return errors.New(`it is not an LSF record, which starts like "JOB_FINISH" "10.1"`)
 		}
 		started = true
-		line, err := whole(line, text)
+		line, err := joinLines(line, text)
 		if err != nil || !strings.HasPrefix(line, `"JOB_FINISH" `) {
 			return err
 		}
 		fields = split(line, fields[:0])
 		p := parser{log: log, fields: fields, record: intake.NewRecord(text.Line)}
-		p.parse(text.Unended())
+		p.parse(text.LacksLineEnd())
 		if p.err != nil {
 			return p.err
 		}
@@ -95,8 +96,8 @@ func Read(log *intake.Log, in io.Reader) error {
 	})
 }
 
-// whole returns the record that starts with line. Its command may have line breaks.
-func whole(line string, text *intake.Text) (string, error) {
+// joinLines returns the record that starts with line. Its command may have line breaks.
+func joinLines(line string, text *intake.Text) (string, error) {
 	if strings.Count(line, `"`)%2 == 0 {
 		return line, nil
 	}
@@ -118,7 +119,8 @@ func whole(line string, text *intake.Text) (string, error) {
 
 // split appends the fields of line, with their quotes, to fields.
 func split(line string, fields []string) []string {
-	start, quoted := 0, false
+	start := 0
+	quoted := false
 	for i := range len(line) {
 		if line[i] == '"' {
 			quoted = !quoted
@@ -132,6 +134,7 @@ func split(line string, fields []string) []string {
 	return append(fields, line[start:])
 }
 
+// parser reads the fields of a JOB_FINISH record.
 type parser struct {
 	log    *intake.Log
 	fields []string
@@ -139,15 +142,16 @@ type parser struct {
 	err    error // the first fault
 }
 
-func (p *parser) parse(unended bool) {
-	used := p.skipList(fieldHosts, 1)
-	after := p.skipList(used, 1)
+func (p *parser) parse(lacksLineEnd bool) {
+	usedHosts := p.skipList(fieldHosts, 1) // the first list has the hosts that were asked for
+	after := p.skipList(usedHosts, 1)
 	if p.err == nil && after+afterProject >= len(p.fields) {
 		p.short()
 	}
 	if p.err != nil {
 		return
 	}
+
 	r := &p.record
 	r.Submitted = intake.Unix(p.integer(fieldSubmit))
 	r.Start = intake.Unix(p.integer(fieldStart))
@@ -155,62 +159,91 @@ func (p *parser) parse(unended bool) {
 	if r.Start.Clock == intake.NoClock {
 		r.Stage = intake.NeverStarted
 	}
-	id := strconv.FormatInt(p.integer(fieldID), 10)
-	if index := p.integer(after + afterIndex); index > 0 {
-		id += "[" + strconv.FormatInt(index, 10) + "]"
-	}
-	r.ID = p.name(fieldID, id)
+
+	r.ID = p.id(after)
 	r.User = p.text(fieldUser)
 	r.Queue = p.text(fieldQueue)
 	r.Executable = p.text(after + afterName)
 	r.Group = p.text(after + afterProject)
+	r.Status = p.status(after)
+	p.readResources(p.fields[usedHosts+1:after], after)
+	p.readRunLimit(after, lacksLineEnd)
+}
 
-	switch status, reason := p.integer(after+afterStatus), p.integer(after+afterReason); {
-	case status&statusDone != 0:
-		r.Status = job.Completed
-	case status&statusExit == 0:
-	case r.Stage == intake.NeverStarted || reason == termOwner || reason == termAdmin || reason == termForceOwner || reason == termForceAdmin:
-		r.Status = job.Cancelled
-	default:
-		r.Status = job.Failed
+// In the methods below, after is the index of the first field after the lists of hosts.
+
+// id returns the job's ID, with its index if it is part of an array: 12 or 12[3].
+func (p *parser) id(after int) job.Name {
+	id := strconv.FormatInt(p.integer(fieldID), 10)
+	if index := p.integer(after + afterIndex); index > 0 {
+		id += "[" + strconv.FormatInt(index, 10) + "]"
 	}
+	return p.name(fieldID, id)
+}
 
+func (p *parser) status(after int) job.Status {
+	status := p.integer(after + afterStatus)
+	reason := p.integer(after + afterReason)
+	killed := reason == termOwner || reason == termAdmin || reason == termForceOwner || reason == termForceAdmin
+	switch {
+	case status&statusDone != 0:
+		return job.Completed
+	case status&statusExit == 0:
+		return job.Unknown
+	case killed || p.record.Stage == intake.NeverStarted:
+		return job.Cancelled
+	}
+	return job.Failed
+}
+
+// readResources reads the processors, and the CPU time and memory for each.
+func (p *parser) readResources(hosts []string, after int) {
+	r := &p.record
 	requested := p.integer(fieldProcs)
 	procs := requested
 	if most := p.integer(after + afterMaxProcs); most > requested { // as under bsub -n 4,16
-		procs = max(requested, min(most, slots(p.fields[used+1:after])))
+		procs = max(requested, min(most, slots(hosts)))
 	}
+
 	switch {
 	case procs > math.MaxInt32:
 		p.fail(fieldProcs, "is out of range")
 	case requested < 0:
-		r.Fault(job.Negative)
+		r.AddProblem(job.Negative)
 	case procs > 0:
 		r.Procs = int32(procs)
 		r.RequestedProcs = int32(requested)
-		if user, system := p.number(after+afterUserTime), p.number(after+afterSysTime); min(user, system) >= 0 {
+		user := p.number(after + afterUserTime)
+		system := p.number(after + afterSysTime)
+		if user >= 0 && system >= 0 {
 			r.CPUTime, _ = job.FromSeconds((user + system) / float64(procs))
 		}
 		if kilobytes := p.number(after + afterMemory); kilobytes > 0 {
 			r.Memory = kilobytes / float64(procs)
 		}
 	}
+}
 
-	limit := len(p.fields)
+// readRunLimit reads the requested time, which follows two more counted lists. Records of old
+// versions end before it.
+func (p *parser) readRunLimit(after int, lacksLineEnd bool) {
 	lists := after + afterLists
 	if at := after + afterReservation; at < len(p.fields) && !strings.HasPrefix(p.fields[at], `"`) {
 		lists = after + afterEarlyLists
 	}
+	limit := len(p.fields)
 	if lists < len(p.fields) {
-		if at := p.skipList(lists, 2); at < len(p.fields) {
-			limit = p.skipList(at, 6)
+		hostUsages := p.skipList(lists, 2)
+		if hostUsages < len(p.fields) {
+			limit = p.skipList(hostUsages, 6)
 		}
 	}
-	if unended && limit+1 >= len(p.fields) && lists != len(p.fields) {
+
+	if lacksLineEnd && limit+1 >= len(p.fields) && lists != len(p.fields) {
 		p.short() // the limit may be cut, or lost
 	}
 	if seconds := p.number(limit); seconds > 0 {
-		r.RequestedTime, _ = job.FromSeconds(seconds)
+		p.record.RequestedTime, _ = job.FromSeconds(seconds)
 	}
 }
 
@@ -240,7 +273,7 @@ func (p *parser) fail(i int, cause string) {
 	}
 }
 
-// skipList returns the field after a list whose count is field i.
+// skipList returns the field after a list whose count is field i, and whose entries have each fields.
 func (p *parser) skipList(i, each int) int {
 	n := p.integer(i)
 	switch {

@@ -15,11 +15,14 @@ import (
 
 // attributes are the values of a record that are read.
 type attributes struct {
-	user, group, name, queue                    string
-	ctime, qtime, etime, start, end, exitStatus string
-	walltime, ncpus, nodes, procs, memory       string // as requested
-	execHost, usedCPU, usedMemory               string
-	pro                                         bool // rather than Torque
+	user, group, name, queue string
+	ctime, qtime, etime      string // when the job was created, queued and eligible
+	start, end, exitStatus   string
+
+	walltime, ncpus, nodes, procs, memory string // as requested
+	execHost, usedCPU, usedMemory         string
+
+	pro bool // whether the record is from PBS Pro or OpenPBS, not Torque
 }
 
 // parseAttributes reads key=value pairs between blanks. A value with blanks stands in
@@ -30,13 +33,12 @@ func parseAttributes(message string) (a attributes) {
 		key, value, _ := strings.Cut(word, "=")
 		if value != "" && (value[0] == '"' || value[0] == '\'') {
 			quoted := message[len(key)+2:]
-			// A quote that a name merely starts with must not take in the times after it.
-			if end := strings.IndexByte(
-				quoted,
-				value[0],
-			); end >= 0 && (end == len(quoted)-1 || quoted[end+1] == ' ') &&
-				!strings.Contains(quoted[:end], " ctime=") {
-				value, rest = quoted[:end], quoted[end+1:]
+			end := strings.IndexByte(quoted, value[0])
+			closed := end >= 0 && (end == len(quoted)-1 || quoted[end+1] == ' ')
+			// If a name only starts with a quote, its value must not take in the times after it.
+			if closed && !strings.Contains(quoted[:end], " ctime=") {
+				value = quoted[:end]
+				rest = quoted[end+1:]
 			}
 		}
 		message = rest
@@ -49,6 +51,7 @@ func parseAttributes(message string) (a attributes) {
 	return a
 }
 
+// field returns where the value of key is kept, or nil if it is not read.
 func (a *attributes) field(key string) *string {
 	switch key {
 	case "user":
@@ -118,16 +121,7 @@ func (a *attributes) record(log *intake.Log, id string, line int) (intake.Record
 		}
 	}
 
-	// Torque may leave ncpus=1 beside a request for more.
-	requested := max(v.number("Resource_List.ncpus", a.ncpus), v.number("Resource_List.procs", a.procs))
-	allocated := requested
-	if !a.pro || requested == 0 {
-		requested = max(requested, nodeSlots(a.nodes))
-		allocated = max(allocated, hostSlots(a.execHost))
-		if a.execHost == "" {
-			allocated = requested
-		}
-	}
+	requested, allocated := a.processors(&v)
 	if max(requested, allocated) > math.MaxInt32 {
 		return *r, fmt.Errorf("it has more than %d processors", math.MaxInt32)
 	}
@@ -141,6 +135,22 @@ func (a *attributes) record(log *intake.Log, id string, line int) (intake.Record
 		r.RequestedMemory = kilobytes(a.memory, cmp.Or(requested, allocated))
 	}
 	return *r, v.err
+}
+
+// processors returns how many processors the job requested and got, or 0 for unknown.
+func (a *attributes) processors(v *values) (requested, allocated int64) {
+	requested = max(v.number("Resource_List.ncpus", a.ncpus), v.number("Resource_List.procs", a.procs))
+	if a.pro && requested > 0 {
+		return requested, requested
+	}
+
+	// Torque may leave ncpus=1 beside a request for more, so the largest count holds.
+	allocated = max(requested, hostSlots(a.execHost))
+	requested = max(requested, nodeSlots(a.nodes))
+	if a.execHost == "" {
+		allocated = requested
+	}
+	return requested, allocated
 }
 
 func (v *values) fail(key, text string, cause string) {
@@ -163,7 +173,7 @@ func (v *values) number(key, text string) int64 {
 	if err != nil {
 		v.fail(key, text, "is not a number")
 	} else if n < 0 {
-		v.record.Fault(job.Negative)
+		v.record.AddProblem(job.Negative)
 	}
 	return max(n, 0)
 }
@@ -173,7 +183,7 @@ func (v *values) duration(key, text string) job.Time {
 		return job.Unknown
 	}
 	if text[0] == '-' {
-		v.record.Fault(job.Negative)
+		v.record.AddProblem(job.Negative)
 		return job.Unknown
 	}
 	parse := units.ParseClock
@@ -238,6 +248,7 @@ func kilobytes(text string, procs int64) float64 {
 	if err != nil {
 		return job.Unknown
 	}
-	power := strings.Index("bkmgtp", strings.ToLower(text[len(number):] + "b")[:1])
+	unit := strings.ToLower(text[len(number):] + "b") // a bare number is bytes
+	power := strings.Index("bkmgtp", unit[:1])
 	return math.Ldexp(float64(n), 10*(power-1)) / float64(procs)
 }

@@ -17,139 +17,179 @@ import (
 
 const stampLayout = "01/02/2006 15:04:05"
 
-// Recognize reports whether line starts like a record: stamp;type;id;
+// The types of record that are read. Others are about licences, reservations and checkpoints.
+const (
+	queued  = 'Q'
+	started = 'S'
+	ended   = 'E'
+	rerun   = 'R'
+	deleted = 'D'
+	aborted = 'A'
+	moved   = 'M' // to another server, whose log has the rest
+)
+
+// maxOpen is the most jobs that may be without an E record at once.
+const maxOpen = 5_000_000
+
+var errNotARecord = errors.New("it is not a PBS record, which starts like 03/13/2024 04:00:00;E;900.server;")
+
+// entry is one line of an accounting file: stamp;kind;id;message.
+type entry struct {
+	stamp   string // the local time at which it was written
+	kind    byte
+	id      string // such as 900.server
+	message string // key=value pairs
+}
+
+// Recognize reports whether line starts like a record.
 func Recognize(line string) bool {
-	_, _, _, _, err := split(line)
+	_, err := parseEntry(line)
 	return err == nil
 }
 
-func split(line string) (stamp string, kind byte, id, message string, err error) {
+func parseEntry(line string) (entry, error) {
 	stamp, rest, _ := strings.Cut(strings.TrimSpace(line), ";")
-	letter, rest, _ := strings.Cut(rest, ";")
-	id, message, whole := strings.Cut(rest, ";")
-	if !whole || len(letter) != 1 || letter[0] < 'A' || len(stamp) < len(stampLayout) || stamp[2] != '/' ||
-		stamp[5] != '/' ||
-		stamp[13] != ':' {
-		return "", 0, "", "", errors.New("it is not a PBS record, which starts like 03/13/2024 04:00:00;E;900.server;")
+	kind, rest, _ := strings.Cut(rest, ";")
+	id, message, complete := strings.Cut(rest, ";")
+
+	isStamp := len(stamp) >= len(stampLayout) && stamp[2] == '/' && stamp[5] == '/' && stamp[13] == ':'
+	isKind := len(kind) == 1 && kind[0] >= 'A'
+	if !complete || !isStamp || !isKind {
+		return entry{}, errNotARecord
 	}
-	return stamp[:len(stampLayout)], letter[0], id, message, nil
+	return entry{stamp: stamp[:len(stampLayout)], kind: kind[0], id: id, message: message}, nil
 }
 
 // Reader adds the jobs of accounting files to a log. A job's records may lie in
 // the files of several days.
 type Reader struct {
 	log  *intake.Log
-	open map[string]*unfinished // by ID: the jobs that have no E record yet
+	open map[string]*intake.Record // by ID: the jobs that have no E record yet
 
 	// offset is how far the stamps, which are local, are ahead of Unix time.
 	offset     job.Time
 	haveOffset bool
 }
 
-type unfinished struct {
-	record intake.Record
-	order  int
-}
-
 // NewReader returns a Reader that adds to log. Call [Reader.Finish] at the end.
-func NewReader(log *intake.Log) *Reader { return &Reader{log: log, open: map[string]*unfinished{}} }
+func NewReader(log *intake.Log) *Reader { return &Reader{log: log, open: map[string]*intake.Record{}} }
 
 // Read reads one file.
 func (r *Reader) Read(in io.Reader) error {
 	r.log.Overlaps = true
-	started := false
+	anyRecord := false
 	return r.log.Scan(in, func(line string, text *intake.Text) error {
-		stamp, kind, id, message, err := split(line)
+		e, err := parseEntry(line)
+		if err != nil && !anyRecord && !strings.Contains(line, "=") {
+			r.log.Count(job.Title, text.Line)
+			return nil
+		}
 		if err != nil {
-			if !started && !strings.Contains(line, "=") {
-				r.log.Count(job.Title, text.Line)
-				return nil
-			}
 			return err
 		}
-		started = true
-		if !strings.ContainsRune("QSERDAM", rune(kind)) {
-			return nil // licences, reservations, checkpoints
+		anyRecord = true
+
+		if !slices.Contains([]byte{queued, started, ended, rerun, deleted, aborted, moved}, e.kind) {
+			return nil
 		}
 		text.Record()
-		if strings.Contains(id, "[]") {
-			if kind == 'E' {
+		if strings.Contains(e.id, "[]") { // the parent of an array, whose tasks have their own records
+			if e.kind == ended {
 				r.log.Count(job.NotAJob, text.Line)
 			}
 			return nil
 		}
-		return r.event(stamp, kind, id, message, text)
+		return r.apply(e, text)
 	})
 }
 
-func (r *Reader) event(stamp string, kind byte, id, message string, text *intake.Text) error {
-	known := r.open[id]
-	switch {
-	case kind == 'M': // to another server, whose log has the rest
-		delete(r.open, id)
-		return nil
-	case kind == 'D' || kind == 'A':
-		if known != nil {
-			known.record.Status = job.Cancelled
+// apply updates what is known of the job that e is about.
+func (r *Reader) apply(e entry, text *intake.Text) error {
+	known := r.open[e.id]
+	switch e.kind {
+	case queued:
+		if known == nil { // a second Q record is a move to another queue
+			return r.begin(e, text.Line)
 		}
-		return nil
-	case kind == 'R':
+	case started:
+		return r.begin(e, text.Line)
+	case ended:
+		return r.end(e, known, text)
+	case rerun:
 		r.log.Count(job.Rerun, text.Line)
 		if known != nil {
-			known.record.Stage = intake.NeverStarted
+			known.Stage = intake.NeverStarted
 		}
-		return nil
-	case kind == 'Q' && known != nil: // a move to another queue
-		return nil
-	}
-
-	a := parseAttributes(message)
-	if kind == 'E' && (a.end == "" || a.exitStatus == "" && text.Unended()) {
-		return fmt.Errorf("%w: an E record has end= and Exit_status=", intake.ErrShort)
-	}
-	number, _, _ := strings.Cut(id, ".") // the rest names the server
-	record, err := a.record(r.log, number, text.Line)
-	if err != nil {
-		return err
-	}
-	if kind == 'E' {
-		r.learnOffset(stamp, record.End)
-		if known != nil && known.record.Status == job.Cancelled {
-			record.Status = job.Cancelled
+	case deleted, aborted:
+		if known != nil {
+			known.Status = job.Cancelled
 		}
-		if record.Start.Clock == intake.NoClock {
-			record.Stage = intake.NeverStarted
-		}
-		if err := r.log.Add(record); err != nil {
-			return err
-		}
-		delete(r.open, id)
-		return nil
+	case moved:
+		delete(r.open, e.id)
 	}
-
-	record.Stage = intake.Running
-	if kind == 'S' {
-		r.learnOffset(stamp, record.Start)
-	} else if record.Stage = intake.NeverStarted; record.Submitted.Clock == intake.NoClock {
-		record.Submitted, err = local(stamp)
-		if err != nil {
-			return err
-		}
-		record.Submitted = r.unix(record.Submitted)
-	}
-	if len(r.open) == maxOpen {
-		return r.log.FatalAt(
-			text.Line,
-			fmt.Errorf("over %d million jobs have no E record; check that no files are missing", maxOpen/1_000_000),
-		)
-	}
-	r.open[strings.Clone(id)] = &unfinished{record: record, order: text.Line}
 	return nil
 }
 
-const maxOpen = 5_000_000
+// jobNumber returns the ID without the server's name.
+func (e entry) jobNumber() string {
+	number, _, _ := strings.Cut(e.id, ".")
+	return number
+}
 
-func local(stamp string) (intake.Instant, error) {
+// begin keeps the job of a Q or an S record, in case no E record follows.
+func (r *Reader) begin(e entry, line int) error {
+	a := parseAttributes(e.message)
+	record, err := a.record(r.log, e.jobNumber(), line)
+	if err != nil {
+		return err
+	}
+
+	record.Stage = intake.NeverStarted
+	if e.kind == started {
+		record.Stage = intake.Running
+		r.learnOffset(e.stamp, record.Start)
+	} else if record.Submitted.Clock == intake.NoClock {
+		stamp, err := parseStamp(e.stamp)
+		if err != nil {
+			return err
+		}
+		record.Submitted = r.unix(stamp)
+	}
+
+	if len(r.open) == maxOpen {
+		const tooMany = "over %d million jobs have no E record; check that no files are missing"
+		return r.log.FatalAt(line, fmt.Errorf(tooMany, maxOpen/1_000_000))
+	}
+	r.open[strings.Clone(e.id)] = &record
+	return nil
+}
+
+// end adds the job of an E record. known is what earlier records said of it, or nil.
+func (r *Reader) end(e entry, known *intake.Record, text *intake.Text) error {
+	a := parseAttributes(e.message)
+	if a.end == "" || a.exitStatus == "" && text.LacksLineEnd() {
+		return fmt.Errorf("%w: an E record has end= and Exit_status=", intake.ErrShort)
+	}
+	record, err := a.record(r.log, e.jobNumber(), text.Line)
+	if err != nil {
+		return err
+	}
+
+	r.learnOffset(e.stamp, record.End)
+	if known != nil && known.Status == job.Cancelled {
+		record.Status = job.Cancelled
+	}
+	if record.Start.Clock == intake.NoClock {
+		record.Stage = intake.NeverStarted
+	}
+	if err := r.log.Add(record); err != nil {
+		return err
+	}
+	delete(r.open, e.id)
+	return nil
+}
+
+func parseStamp(stamp string) (intake.Instant, error) {
 	t, err := time.Parse(stampLayout, stamp)
 	if err != nil || t.Year() < 1971 || t.Year() > 3000 {
 		return intake.Instant{}, fmt.Errorf("its stamp, %q, is not a date such as 03/13/2024 04:00:00", stamp)
@@ -160,18 +200,21 @@ func local(stamp string) (intake.Instant, error) {
 // learnOffset compares a record's stamp with the Unix time of its event, which is
 // at most a few minutes earlier. Zones differ by quarters of an hour.
 func (r *Reader) learnOffset(stamp string, event intake.Instant) {
-	wall, err := local(stamp)
+	wall, err := parseStamp(stamp)
 	if err != nil || event.Clock == intake.NoClock {
 		return
 	}
 	ahead := time.Duration(min(max(wall.At-event.At, -job.Day), job.Day)) * time.Millisecond
-	if offset := ahead.Round(15 * time.Minute); (ahead-offset).Abs() < 2*time.Minute && offset.Abs() <= 14*time.Hour {
-		r.offset = job.Time(offset.Milliseconds())
-		if !r.haveOffset {
-			r.haveOffset = true
-			for _, u := range r.open {
-				u.record.Submitted = r.unix(u.record.Submitted)
-			}
+	offset := ahead.Round(15 * time.Minute)
+	if (ahead-offset).Abs() >= 2*time.Minute || offset.Abs() > 14*time.Hour {
+		return
+	}
+
+	r.offset = job.Time(offset.Milliseconds())
+	if !r.haveOffset {
+		r.haveOffset = true
+		for _, record := range r.open {
+			record.Submitted = r.unix(record.Submitted)
 		}
 	}
 }
@@ -189,22 +232,28 @@ func (r *Reader) Finish() error {
 	if len(r.open) == 0 {
 		return nil
 	}
-	// If the files were out of order, a job's end may have come before its start.
+
+	// If the files were out of order, a job's E record may have come before its others. It is
+	// the same job if the submit times are within a day, which allows for any time zone.
 	submits := map[job.Name]job.Time{}
-	for _, u := range r.open {
-		submits[u.record.ID] = u.record.Submitted.At
+	for _, record := range r.open {
+		submits[record.ID] = record.Submitted.At
 	}
-	ended := map[job.Name]bool{}
+	added := map[job.Name]bool{}
 	for _, j := range r.log.Table.All() {
 		if at, ok := submits[j.ID]; ok && max(j.Submit-at, at-j.Submit) < job.Day {
-			ended[j.ID] = true
+			added[j.ID] = true
 		}
 	}
-	for _, u := range slices.SortedFunc(maps.Values(r.open), func(a, b *unfinished) int { return cmp.Compare(a.order, b.order) }) {
-		if !ended[u.record.ID] {
-			if err := r.log.Bad(u.order, r.log.Add(u.record)); err != nil {
-				return err
-			}
+
+	byLine := func(a, b *intake.Record) int { return cmp.Compare(a.Line, b.Line) }
+	for _, record := range slices.SortedFunc(maps.Values(r.open), byLine) {
+		if added[record.ID] {
+			continue
+		}
+		err := r.log.Add(*record)
+		if err := r.log.Handle(int(record.Line), err); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"strconv"
-	"strings"
 
 	"tracekit/internal/logs/columnar"
 )
@@ -32,48 +31,78 @@ type record struct {
 	TRES     struct{ Allocated, Requested resources }
 }
 
-// columns name the cells of [record.row], as sacct -P would.
-var columns = strings.Fields("JobID JobName User Account Group Partition QOS NodeList Submit Eligible Start End " +
-	"ElapsedRaw TimelimitRaw TotalCPU ReqCPUS AllocCPUS ReqMem State")
+// columns maps a job to the row that sacct -P would print for it. Package jobtable reads that row.
+var columns = []struct {
+	name string
+	cell func(*record) columnar.Value
+}{
+	{"JobID", func(j *record) columnar.Value { return columnar.String(j.id()) }},
+	{"JobName", func(j *record) columnar.Value { return columnar.String(j.Name) }},
+	{"User", func(j *record) columnar.Value { return columnar.String(j.User) }},
+	{"Account", func(j *record) columnar.Value { return columnar.String(cmp.Or(j.Account, j.Group)) }},
+	{"Group", func(j *record) columnar.Value { return columnar.String(j.Group) }},
+	{"Partition", func(j *record) columnar.Value { return columnar.String(j.Partition) }},
+	{"QOS", func(j *record) columnar.Value { return columnar.String(j.QOS) }},
+	{"NodeList", (*record).nodeList},
+	{"Submit", func(j *record) columnar.Value { return j.Time.Submission.cell() }},
+	{"Eligible", func(j *record) columnar.Value { return j.Time.Eligible.cell() }},
+	{"Start", func(j *record) columnar.Value { return j.Time.Start.cell() }},
+	{"End", func(j *record) columnar.Value { return j.Time.End.cell() }},
+	{"ElapsedRaw", func(j *record) columnar.Value { return j.Time.Elapsed.cell() }},
+	{"TimelimitRaw", func(j *record) columnar.Value { return j.Time.Limit.positive() }},
+	{"TotalCPU", (*record).totalCPU},
+	{"ReqCPUS", (*record).requestedCPUs},
+	{"AllocCPUS", func(j *record) columnar.Value { return j.TRES.Allocated.count("cpu").cell() }},
+	{"ReqMem", (*record).requestedMemory},
+	{"State", func(j *record) columnar.Value { return columnar.String(string(j.State.Current)) }},
+}
+
+func columnNames() []string {
+	names := make([]string, len(columns))
+	for i, column := range columns {
+		names[i] = column.name
+	}
+	return names
+}
 
 func (j *record) row() []columnar.Value {
-	text, t := columnar.String, &j.Time
-	var cpu, memory columnar.Value
-	if t.Total.Seconds.set {
-		cpu = columnar.Number(float64(t.Total.Seconds.value) + float64(t.Total.Microseconds.value/1000)/1000)
+	cells := make([]columnar.Value, len(columns))
+	for i, column := range columns {
+		cells[i] = column.cell(j)
 	}
-	if megabytes := j.TRES.Requested.count("mem"); megabytes.set {
-		memory = text(megabytes.String() + "M")
-	}
-	requested := j.TRES.Requested.count("cpu")
-	if !requested.set {
-		requested = j.Required.CPUs
-	}
-	nodes := j.Nodes
+	return cells
+}
+
+// nodeList is empty only for a job that got no resources, since that marks one that never started.
+func (j *record) nodeList() columnar.Value {
 	if len(j.TRES.Allocated) > 0 {
-		nodes = cmp.Or(nodes, "allocated")
+		return columnar.String(cmp.Or(j.Nodes, "allocated"))
 	}
-	return []columnar.Value{
-		text(j.id()),
-		text(j.Name),
-		text(j.User),
-		text(cmp.Or(j.Account, j.Group)),
-		text(j.Group),
-		text(j.Partition),
-		text(j.QOS),
-		text(nodes),
-		t.Submission.cell(),
-		t.Eligible.cell(),
-		t.Start.cell(),
-		t.End.cell(),
-		t.Elapsed.cell(),
-		t.Limit.positive(),
-		cpu,
-		requested.cell(),
-		j.TRES.Allocated.count("cpu").cell(),
-		memory,
-		text(string(j.State.Current)),
+	return columnar.String(j.Nodes)
+}
+
+func (j *record) totalCPU() columnar.Value {
+	total := j.Time.Total
+	if !total.Seconds.set {
+		return columnar.Value{}
 	}
+	milliseconds := total.Microseconds.value / 1000
+	return columnar.Number(float64(total.Seconds.value) + float64(milliseconds)/1000)
+}
+
+func (j *record) requestedCPUs() columnar.Value {
+	if cpus := j.TRES.Requested.count("cpu"); cpus.set {
+		return cpus.cell()
+	}
+	return j.Required.CPUs.cell()
+}
+
+func (j *record) requestedMemory() columnar.Value {
+	megabytes := j.TRES.Requested.count("mem")
+	if !megabytes.set {
+		return columnar.Value{}
+	}
+	return columnar.String(megabytes.String() + "M")
 }
 
 func (j *record) id() string {
@@ -90,8 +119,9 @@ func (j *record) id() string {
 
 // number is an integer, null, or from Slurm 23.02 on an object that wraps one.
 type number struct {
-	value        int64
-	set, present bool
+	value   int64
+	present bool // whether the job has the key
+	set     bool // whether the key has a finite value
 }
 
 // noValue is Slurm's NO_VAL. INFINITE is one above it.
@@ -117,7 +147,8 @@ func (n *number) UnmarshalJSON(b []byte) (err error) {
 		return json.Unmarshal(b, new(int64)) // for its error
 	}
 	if v != noValue && v != noValue+1 && v > -1<<53 && v < 1<<53 {
-		n.value, n.set = int64(v), true
+		n.value = int64(v)
+		n.set = true
 	}
 	return nil
 }

@@ -41,7 +41,7 @@ func Recognize(line string, above []string) bool {
 
 // Read adds the jobs in r: one export or several, or just the list of jobs.
 func Read(rows *jobtable.Reader, in io.Reader) error {
-	layout, err := rows.Layout(columns, jobtable.Dialect{Sacct: true})
+	layout, err := rows.Layout(columnNames(), jobtable.Dialect{Sacct: true})
 	if err != nil {
 		return err
 	}
@@ -63,10 +63,8 @@ func Read(rows *jobtable.Reader, in io.Reader) error {
 	case errors.Is(err, io.ErrUnexpectedEOF) && r.jobs > 0:
 		r.log.Count(job.CutOff, line)
 	case errors.Is(err, io.ErrUnexpectedEOF) || errors.As(err, &syntax):
-		return r.log.FatalAt(
-			line,
-			fmt.Errorf("the JSON that starts here is damaged (%w); export it again with sacct --json", err),
-		)
+		err = fmt.Errorf("the JSON that starts here is damaged (%w); export it again with sacct --json", err)
+		return r.log.FatalAt(line, err)
 	case !errors.Is(err, io.EOF):
 		return err
 	case !r.found:
@@ -78,8 +76,8 @@ func Read(rows *jobtable.Reader, in io.Reader) error {
 // line returns the line of the whole log at which the next value starts.
 func (r *reader) line() int { return r.log.Line(r.text.lineAt(r.decoder.InputOffset())) }
 
-// inside makes the end of the text an unexpected one.
-func inside(err error) error {
+// unexpectedEOF makes the end of the text an unexpected one.
+func unexpectedEOF(err error) error {
 	if errors.Is(err, io.EOF) {
 		return io.ErrUnexpectedEOF
 	}
@@ -96,17 +94,17 @@ func (r *reader) document() error {
 	case err != nil:
 		return err
 	case token == json.Delim('['):
-		return inside(r.list())
+		return unexpectedEOF(r.list())
 	case token != json.Delim('{'):
 		return r.log.FatalAt(r.line(), errors.New("this is not the output of sacct --json"))
 	}
 	for r.decoder.More() {
 		if err := r.member(); err != nil {
-			return inside(err)
+			return unexpectedEOF(err)
 		}
 	}
 	_, err = r.decoder.Token()
-	return inside(err)
+	return unexpectedEOF(err)
 }
 
 // countIdle counts a value that is not a job, and fails on endless input.
@@ -129,11 +127,12 @@ func (r *reader) member() error {
 		return err
 	}
 	if key == "jobs" {
-		if token, err := r.decoder.Token(); err != nil || token != json.Delim('[') {
-			return cmp.Or(
-				err,
-				r.log.FatalAt(r.line(), errors.New(`"jobs" is not a list; export the log again with sacct --json`)),
-			)
+		token, err := r.decoder.Token()
+		if err != nil {
+			return err
+		}
+		if token != json.Delim('[') {
+			return r.log.FatalAt(r.line(), errors.New(`"jobs" is not a list; export the log again with sacct --json`))
 		}
 		return r.list()
 	}
@@ -141,14 +140,12 @@ func (r *reader) member() error {
 	if err := r.decoder.Decode(&value); err != nil {
 		return err
 	}
-	r.line()
+	r.line() // lets the line counter drop the value's bytes
+
 	var failures []struct{ Description, Error string }
 	if key == "errors" && json.Unmarshal(value, &failures) == nil && len(failures) > 0 {
-		r.log.Note(
-			"sacct reported an error, so jobs may be missing: " + lines.Quote(
-				cmp.Or(failures[0].Description, failures[0].Error),
-			),
-		)
+		cause := cmp.Or(failures[0].Description, failures[0].Error)
+		r.log.Note("sacct reported an error, so jobs may be missing: " + lines.Quote(cause))
 	}
 	return nil
 }
@@ -169,14 +166,12 @@ func (r *reader) list() error {
 		case err != nil:
 			err = fmt.Errorf("the job's %q is of an unfamiliar type (%s)", mismatch.Field, mismatch.Value)
 		case !j.Time.Submission.present && r.jobs == 0:
-			return r.log.FatalAt(
-				line,
-				errors.New("this job has no time.submission, so this is not the output of sacct --json"),
-			)
+			err = errors.New("this job has no time.submission, so this is not the output of sacct --json")
+			return r.log.FatalAt(line, err)
 		default:
 			err = r.rows.Add(r.layout, line, j.row())
 		}
-		if err := r.log.Bad(line, err); err != nil {
+		if err := r.log.Handle(line, err); err != nil {
 			return err
 		}
 		r.jobs++
@@ -201,11 +196,8 @@ func (c *lineCounter) Read(p []byte) (n int, err error) {
 		return 0, c.failure
 	}
 	if c.ahead.Len() > maxValue {
-		err = fmt.Errorf(
-			"line %d: a JSON value is longer than the limit of %d MiB; export the log with sacct -P",
-			c.line,
-			maxValue>>20,
-		)
+		err = fmt.Errorf("line %d: a JSON value is longer than the limit of %d MiB; export the log with sacct -P",
+			c.line, maxValue>>20)
 	} else {
 		// The decoder looks through all blanks again after each read, so reads must be full.
 		p = p[:min(len(p), maxValue+1-c.ahead.Len())]
@@ -229,5 +221,6 @@ func (c *lineCounter) lineAt(offset int64) int {
 		c.offset = offset
 	}
 	rest := c.ahead.Bytes()
-	return c.line + bytes.Count(rest[:len(rest)-len(bytes.TrimLeft(rest, ", \t\r\n"))], []byte("\n"))
+	beforeValue := len(rest) - len(bytes.TrimLeft(rest, ", \t\r\n"))
+	return c.line + bytes.Count(rest[:beforeValue], []byte("\n"))
 }

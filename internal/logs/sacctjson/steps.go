@@ -42,7 +42,8 @@ func (s *stepFilter) Read(p []byte) (int, error) {
 		s.dropped = 0
 	}
 	if s.dropped > s.limit {
-		return 0, fmt.Errorf("a job's steps are longer than the limit of %d GiB; export the log with sacct -X", s.limit>>30)
+		return 0, fmt.Errorf("a job's steps are longer than the limit of %d GiB; export the log with sacct -X",
+			s.limit>>30)
 	}
 	return len(kept), err
 }
@@ -72,7 +73,8 @@ func (s *stepFilter) scan(c byte) bool {
 	case c != stepsKey[s.matched] || s.matched == 0 && quoted:
 		s.matched = 0
 	case s.matched == len(stepsKey)-1:
-		s.matched, s.depth = 0, 1
+		s.matched = 0
+		s.depth = 1
 	default:
 		s.matched++
 	}

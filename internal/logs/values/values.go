@@ -64,10 +64,8 @@ func Read(r io.Reader, skipBad bool) ([]float64, job.Problems, error) {
 			return nil, nil, &job.LineError{Line: scanner.Number(), Err: err}
 		}
 		if len(numbers) > job.MaxJobs {
-			return nil, nil, fmt.Errorf(
-				"the file has more than %d million numbers, the most that can be held",
-				job.MaxJobs/1_000_000,
-			)
+			return nil, nil, fmt.Errorf("the file has more than %d million numbers, the most that can be held",
+				job.MaxJobs/1_000_000)
 		}
 	}
 	if err := errors.Join(scanner.Err(), layout.check()); err != nil {
@@ -126,9 +124,9 @@ func splitList(word string) []string {
 
 // layout watches for files in which a blank may not separate two values.
 type layout struct {
-	rows, columns int // columns is 0 once rows differ in length
-	singles       bool
-	groupedLine   int
+	rows, columns int  // columns is 0 once rows differ in length
+	hasSingle     bool // whether a line holds one number
+	groupedLine   int  // the first line that looks like "1 234 567"
 }
 
 func (l *layout) add(number int, line string, count int) {
@@ -141,7 +139,7 @@ func (l *layout) add(number int, line string, count int) {
 	} else if count != l.columns {
 		l.columns = 0
 	}
-	l.singles = l.singles || count == 1
+	l.hasSingle = l.hasSingle || count == 1
 	if count > 1 && l.groupedLine == 0 && grouped.MatchString(line) {
 		l.groupedLine = number
 	}
@@ -150,15 +148,11 @@ func (l *layout) add(number int, line string, count int) {
 func (l *layout) check() error {
 	switch {
 	case l.rows > 2 && l.columns > 1:
-		return fmt.Errorf(
-			"the file is a table of %d columns; keep only the one to fit, with one number on a line",
-			l.columns,
-		)
-	case l.singles && l.groupedLine > 0:
-		return fmt.Errorf(
-			"line %d could be one number with blanks between its thousands, or several; write one number on a line, as 1234.5",
-			l.groupedLine,
-		)
+		return fmt.Errorf("the file is a table of %d columns; keep only the one to fit, with one number on a line",
+			l.columns)
+	case l.hasSingle && l.groupedLine > 0:
+		return fmt.Errorf("line %d could be one number with blanks between its thousands, or several; "+
+			"write one number on a line, as 1234.5", l.groupedLine)
 	}
 	return nil
 }

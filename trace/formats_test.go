@@ -519,7 +519,7 @@ var csvSamples = []sample{
 		name:    "no such unit",
 		text:    "submit,b\n0,1\n",
 		options: trace.Options{Columns: map[string]string{"run": "b:weeks"}},
-		fail:    `"weeks" is no unit`,
+		fail:    `"weeks" is not a unit`,
 	},
 	{
 		name:    "a unit for a count",

@@ -16,13 +16,27 @@ import (
 
 // Slots of the tables in Arrow's File.fbs, Message.fbs and Schema.fbs.
 const (
-	footerSchema, footerDictionaries, footerBatches  = 1, 2, 3
-	messageType, messageHeader, messageBody          = 1, 2, 3
-	schemaFields, schemaMetadata                     = 1, 2
-	fieldType, fieldDictionary                       = 2, 4
-	fieldChildren, fieldMetadata                     = 5, 6
-	dictionaryData                                   = 1
-	batchRowCount, batchBuffers, batchVariadicCounts = 0, 2, 4
+	footerSchema       = 1
+	footerDictionaries = 2
+	footerBatches      = 3
+
+	messageType   = 1
+	messageHeader = 2
+	messageBody   = 3
+
+	schemaFields   = 1
+	schemaMetadata = 2
+
+	fieldType       = 2
+	fieldDictionary = 4
+	fieldChildren   = 5
+	fieldMetadata   = 6
+
+	dictionaryData = 1
+
+	batchRowCount       = 0
+	batchBuffers        = 2
+	batchVariadicCounts = 4
 )
 
 // The types of message.
@@ -33,7 +47,10 @@ const (
 )
 
 // The types of column whose batches have a count of buffers.
-const binaryView, textView = 23, 24
+const (
+	binaryView = 23
+	textView   = 24
+)
 
 const blockSize = 24 // of a footer's entry: offset, and lengths of the message and its body
 
@@ -115,7 +132,8 @@ func (c *checker) message(r *io.SectionReader, at int64) (int64, error) {
 	length := int64(binary.LittleEndian.Uint32(prefix[4:]))
 	if string(prefix[:4]) != streamMagic {
 		return 0, errors.New("a message lacks its marker, as only those from before Arrow 0.15 do")
-	} else if length == 0 { // the end of a stream
+	}
+	if length == 0 { // the end of a stream
 		return r.Size(), nil
 	}
 	b, err := section(r, at+8, length)
@@ -142,6 +160,8 @@ func (c *checker) message(r *io.SectionReader, at int64) (int64, error) {
 	return at + body, nil
 }
 
+// plausibleSchema reports whether the schema has room for all the fields and metadata that it
+// lists. It also counts the columns of views.
 func (c *checker) plausibleSchema(schema flat) bool {
 	room := len(schema.Bytes) / 4 // each entry of a list takes four bytes
 	var walk func(t flat, fields, metadata, depth int) bool
@@ -152,8 +172,8 @@ func (c *checker) plausibleSchema(schema flat) bool {
 		}
 		for i := range t.length(fields) {
 			field := t.follow(t.entry(fields, i, 4))
-			if kind := field.GetByteSlot(slot(fieldType), 0); (kind == binaryView || kind == textView) &&
-				field.offset(fieldDictionary) == 0 {
+			kind := field.GetByteSlot(slot(fieldType), 0)
+			if (kind == binaryView || kind == textView) && field.offset(fieldDictionary) == 0 {
 				c.views++
 			}
 			if !walk(field, fieldChildren, fieldMetadata, depth+1) {

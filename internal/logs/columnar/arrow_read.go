@@ -17,6 +17,9 @@ const (
 	streamMagic = "\xff\xff\xff\xff"
 )
 
+var errFeather = errors.New(
+	"this is a Feather file of version 1, which is not Arrow; save it again with a current pyarrow or R")
+
 // records is what the library's readers of files and of streams share.
 type records interface {
 	Schema() *arrow.Schema
@@ -32,11 +35,7 @@ func (f *File) openArrow(r *io.SectionReader) error {
 	var c checker
 	switch string(head[:4]) {
 	case "FEA1":
-		return refusal{
-			errors.New(
-				"this is a Feather file of version 1, which is not Arrow; save it again with a current pyarrow or R",
-			),
-		}
+		return finalError{errFeather}
 	case streamMagic:
 		in, err = f.openStream(r, &c)
 	default:
@@ -67,7 +66,7 @@ func (f *File) openArrow(r *io.SectionReader) error {
 			for k, i := range wanted {
 				columns[k] = arrowVector(record.Column(i))
 				if columns[k] == nil {
-					return refuse(badType, f.Names[i], record.Column(i).DataType())
+					return unsupported(badType, f.Names[i], record.Column(i).DataType())
 				}
 			}
 			if err := yield(int(record.NumRows()), columns); err != nil {

@@ -23,7 +23,8 @@ func newCSV(w io.Writer, columns []Column) (encoder, error) {
 
 func (e *csvEncoder) row(values []Value) error {
 	for i, v := range values {
-		switch whole := int64(v.Float); {
+		whole := int64(v.Float)
+		switch {
 		case v.Kind == Null:
 			e.cells[i] = ""
 		case v.Kind == Text:

@@ -14,7 +14,7 @@ import (
 // wait for the rest in an endless loop.
 type checkedPages struct {
 	file.PageReader
-	optional int16 // the column's highest definition level
+	maxLevel int16 // the column's highest definition level
 	err      error
 }
 
@@ -24,13 +24,14 @@ func (c *checkedPages) Next() bool {
 	if c.err != nil || !c.PageReader.Next() {
 		return false
 	}
-	if !c.whole(c.Page()) {
+	if !c.complete(c.Page()) {
 		c.err = errors.New("a page has fewer values than it claims")
 	}
 	return c.err == nil
 }
 
-func (c *checkedPages) whole(page file.Page) bool {
+// complete reports whether page holds as many values as it claims.
+func (c *checkedPages) complete(page file.Page) bool {
 	data := page.Data()
 	count := int(page.NumValues())
 	var levels []byte
@@ -41,18 +42,18 @@ func (c *checkedPages) whole(page file.Page) bool {
 		levels = data[:page.DefinitionLevelByteLen()]
 		data = data[page.DefinitionLevelByteLen():]
 	case *file.DataPageV1:
-		if c.optional > 0 {
+		if c.maxLevel > 0 {
 			if page.DefinitionLevelEncoding() != parquet.Encodings.RLE {
 				return false // no writer has packed its levels otherwise since 2013
 			}
 			levels = data[4:][:binary.LittleEndian.Uint32(data)]
 		}
 	}
-	if c.optional > 0 {
-		return runsHold(levels, bits.Len16(uint16(c.optional)), count)
+	if c.maxLevel > 0 {
+		return runsHold(levels, bits.Len16(uint16(c.maxLevel)), count)
 	}
-	if e := parquet.Encoding(page.Encoding()); count > 0 &&
-		(e == parquet.Encodings.RLEDict || e == parquet.Encodings.PlainDict) {
+	encoding := parquet.Encoding(page.Encoding())
+	if count > 0 && (encoding == parquet.Encodings.RLEDict || encoding == parquet.Encodings.PlainDict) {
 		return runsHold(data[1:], int(data[0]), count)
 	}
 	return true
@@ -78,7 +79,8 @@ func runsHold(data []byte, width, count int) bool {
 		if n+size > len(data) {
 			return false
 		}
-		data, count = data[n+size:], count-length
+		data = data[n+size:]
+		count -= length
 	}
 	return true
 }

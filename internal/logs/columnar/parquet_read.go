@@ -18,8 +18,8 @@ import (
 	"github.com/apache/arrow/go/v15/parquet/schema"
 )
 
-// stretchRows is the number of rows that are decoded at a time.
-const stretchRows = 1024
+// decodeRows is the number of rows that are decoded at a time.
+const decodeRows = 1024
 
 type parquetFile struct {
 	*File
@@ -31,7 +31,7 @@ type parquetFile struct {
 
 func (f *File) openParquet(r *io.SectionReader) error {
 	if head, err := section(r, 0, 4); err == nil && string(head) == "PARE" {
-		return refusal{errors.New("the Parquet file is encrypted; save it again without encryption")}
+		return finalError{errors.New("the Parquet file is encrypted; save it again without encryption")}
 	}
 	properties := parquet.NewReaderProperties(f.allocator())
 	properties.BufferedStreamEnabled = true // or each column of a row group is held whole
@@ -52,7 +52,8 @@ func (f *File) openParquet(r *io.SectionReader) error {
 			return err
 		}
 	}
-	f.Rows, f.batches = in.NumRows(), p.batches
+	f.Rows = in.NumRows()
+	f.batches = p.batches
 	return nil
 }
 
@@ -75,11 +76,11 @@ func (p parquetFile) readArrowSchema(encoded string) error {
 }
 
 func (p parquetFile) batches(wanted []int, yield func(int, []vector) error) error {
-	stretches := make([][]Value, len(wanted))
+	buffers := make([][]Value, len(wanted))
 	columns := make([]vector, len(wanted))
 	for k := range wanted {
-		stretches[k] = make([]Value, stretchRows)
-		columns[k] = func(i int) Value { return stretches[k][i] }
+		buffers[k] = make([]Value, decodeRows)
+		columns[k] = func(i int) Value { return buffers[k][i] }
 	}
 	var total int64
 	for g := range p.in.NumRowGroups() {
@@ -96,10 +97,10 @@ func (p parquetFile) batches(wanted []int, yield func(int, []vector) error) erro
 				return err
 			}
 		}
-		for left := group.NumRows(); left > 0; left -= stretchRows {
-			rows := int(min(left, stretchRows))
+		for left := group.NumRows(); left > 0; left -= decodeRows {
+			rows := int(min(left, decodeRows))
 			for k, decode := range decoders {
-				if err := decode(stretches[k][:rows]); err != nil {
+				if err := decode(buffers[k][:rows]); err != nil {
 					return fmt.Errorf("column %q: %w", p.Names[wanted[k]], err)
 				}
 			}
@@ -130,29 +131,24 @@ func (p parquetFile) decoder(group *file.RowGroupReader, i int) (decoder, error)
 		return nil, err
 	}
 	if codec := chunk.Compression(); codec == lz4Raw || codec == compress.Codecs.Lz4 || codec == compress.Codecs.Lzo {
-		return nil, refuse(
-			"column %q is compressed with %s, which cannot be read; save the file with snappy, zstd or gzip",
-			p.Names[i],
-			codec,
-		)
+		const badCodec = "column %q is compressed with %s, which cannot be read; " +
+			"save the file with snappy, zstd or gzip"
+		return nil, unsupported(badCodec, p.Names[i], codec)
 	}
 	for _, encoding := range chunk.Encodings() {
 		if encoding == byteStreamSplit {
-			return nil, refuse(
-				"column %q has the encoding %s, which cannot be read; save the file without it",
-				p.Names[i],
-				encoding,
-			)
+			const badEncoding = "column %q has the encoding %s, which cannot be read; save the file without it"
+			return nil, unsupported(badEncoding, p.Names[i], encoding)
 		}
 	}
 	if column.MaxRepetitionLevel() > 0 {
-		return nil, refuse(badType, p.Names[i], schema.ListLogicalType{})
+		return nil, unsupported(badType, p.Names[i], schema.ListLogicalType{})
 	}
 	pages, err := group.GetColumnPageReader(i)
 	if err != nil {
 		return nil, err
 	}
-	checked := &checkedPages{PageReader: pages, optional: column.MaxDefinitionLevel()}
+	checked := &checkedPages{PageReader: pages, maxLevel: column.MaxDefinitionLevel()}
 	switch in := file.NewColumnReader(column, checked, p.allocator(), p.in.BufferPool()).(type) {
 	case *file.Int32ColumnChunkReader:
 		value := p.integerValues(column)
@@ -160,11 +156,8 @@ func (p parquetFile) decoder(group *file.RowGroupReader, i int) (decoder, error)
 	case *file.Int64ColumnChunkReader:
 		return decode(in, in.ReadBatch, p.integerValues(column)), nil
 	case *file.Int96ColumnChunkReader: // the timestamps of Spark, which are in UTC
-		return decode(
-			in,
-			in.ReadBatch,
-			func(t parquet.Int96) Value { return ticks(Timestamp, t.ToTime().UnixMicro(), 1e6) },
-		), nil
+		timestamp := func(t parquet.Int96) Value { return ticks(Timestamp, t.ToTime().UnixMicro(), 1e6) }
+		return decode(in, in.ReadBatch, timestamp), nil
 	case *file.Float32ColumnChunkReader:
 		return decode(in, in.ReadBatch, func(v float32) Value { return Number(float64(v)) }), nil
 	case *file.Float64ColumnChunkReader:
@@ -176,23 +169,22 @@ func (p parquetFile) decoder(group *file.RowGroupReader, i int) (decoder, error)
 		return decode(in, in.ReadBatch, func(b parquet.ByteArray) Value { return String(string(b)) }), nil
 	case *file.FixedLenByteArrayColumnChunkReader:
 		if t, ok := column.LogicalType().(*schema.DecimalLogicalType); ok {
-			return decode(
-				in,
-				in.ReadBatch,
-				func(b parquet.FixedLenByteArray) Value { return decimal(b, t.Scale()) },
-			), nil
+			scaled := func(b parquet.FixedLenByteArray) Value { return decimal(b, t.Scale()) }
+			return decode(in, in.ReadBatch, scaled), nil
 		}
 	}
-	return nil, refuse(badType, p.Names[i], column.PhysicalType())
+	return nil, unsupported(badType, p.Names[i], column.PhysicalType())
 }
 
+// decode returns the decoder of a column of T. Parquet stores only the values that are not null,
+// and for each row a level that says whether it has one.
 func decode[T any](
 	in file.ColumnChunkReader,
 	read func(int64, []T, []int16, []int16) (int64, int, error),
 	value func(T) Value,
 ) decoder {
-	stored := make([]T, stretchRows)
-	levels := make([]int16, stretchRows)
+	stored := make([]T, decodeRows)
+	levels := make([]int16, decodeRows)
 	defined := in.Descriptor().MaxDefinitionLevel()
 	return func(values []Value) error {
 		rows, _, err := read(int64(len(values)), stored, levels, nil)
@@ -204,9 +196,10 @@ func decode[T any](
 		}
 		next := stored
 		for i := range values {
-			values[i] = (Value{})
+			values[i] = Value{}
 			if levels[i] == defined {
-				values[i], next = value(next[0]), next[1:]
+				values[i] = value(next[0])
+				next = next[1:]
 			}
 		}
 		return nil

@@ -57,10 +57,14 @@ func newParquet(w io.Writer, columns []Column, pairs []Pair) (encoder, error) {
 	// Of the codecs that all readers have, zstd is the one with a checksum. It finds
 	// repeated values as well as a dictionary does, and faster. The library sets it up
 	// anew for each page, so a column of a row group is one batch, and thus one page.
-	properties := parquet.NewWriterProperties(parquet.WithCompression(compress.Codecs.Zstd),
-		parquet.WithCompressionLevel(1), parquet.WithDictionaryDefault(false), parquet.WithBatchSize(groupRows),
-		// In pages of version 1, it takes time with the square of the runs of nulls.
-		parquet.WithDataPageVersion(parquet.DataPageV2))
+	properties := parquet.NewWriterProperties(
+		parquet.WithCompression(compress.Codecs.Zstd),
+		parquet.WithCompressionLevel(1),
+		parquet.WithDictionaryDefault(false),
+		parquet.WithBatchSize(groupRows),
+		// With pages of version 1, the time grows with the square of the runs of nulls.
+		parquet.WithDataPageVersion(parquet.DataPageV2),
+	)
 	out := file.NewParquetWriter(w, root, file.WithWriterProps(properties), file.WithWriteMetadata(meta))
 	return &parquetEncoder{out: out, columns: make([]parquetBuffer, len(columns))}, nil
 }

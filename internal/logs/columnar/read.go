@@ -31,20 +31,21 @@ type File struct {
 
 	format string
 	size   int64
-	// batches calls yield with the wanted columns of each stretch of rows.
+	// batches calls yield with the wanted columns of each batch of rows.
 	batches func(wanted []int, yield func(rows int, columns []vector) error) error
 }
 
-// vector returns the value in a row of a stretch of a column.
+// vector returns the value in a row of one column of a batch.
 type vector func(row int) Value
 
-// refusal is an error that needs no more explaining.
-type refusal struct{ error }
+// finalError is an error that [File.explain] passes on as it is, since it is not about damage.
+type finalError struct{ error }
 
-func (r refusal) Unwrap() error { return r.error }
+func (r finalError) Unwrap() error { return r.error }
 
-func refuse(format, column string, what fmt.Stringer) error {
-	return refusal{fmt.Errorf(format, column, what)}
+// unsupported returns the error for a column that is valid, but cannot be read.
+func unsupported(format, column string, what fmt.Stringer) error {
+	return finalError{fmt.Errorf(format, column, what)}
 }
 
 const badType = "column %q has the type %s, which cannot be read; save it as numbers, timestamps or text"
@@ -65,22 +66,18 @@ func (f *File) explain(err *error) {
 	if cause := recover(); cause != nil {
 		*err = fmt.Errorf("%v", cause)
 	}
-	if *err != nil && !errors.As(*err, new(refusal)) {
+	if *err != nil && !errors.As(*err, new(finalError)) {
 		name := map[string]string{"parquet": "Parquet", "arrow": "Arrow"}[f.format]
 		*err = fmt.Errorf("the %s file is damaged or cut off (%w); fetch or write it again", name, *err)
 	}
 }
 
-// checkDensity refuses more rows than a file of this size could tell apart.
+// checkDensity refuses more rows than a file of this size could tell apart: 100 for each byte.
 func (f *File) checkDensity(rows int64) error {
 	if rows > 2_000_000 && rows > 100*f.size {
-		return refusal{
-			fmt.Errorf(
-				"the file claims %d rows in %d bytes, so it is damaged or a decompression bomb; check that this is the right file",
-				rows,
-				f.size,
-			),
-		}
+		const tooDense = "the file claims %d rows in %d bytes, so it is damaged or a decompression bomb; " +
+			"check that this is the right file"
+		return finalError{fmt.Errorf(tooDense, rows, f.size)}
 	}
 	return nil
 }
@@ -98,13 +95,13 @@ func (f *File) Scan(ctx context.Context, wanted []int, visit func(row []Value) e
 		}
 		for i := range rows {
 			if i%4096 == 0 && ctx.Err() != nil {
-				return refusal{ctx.Err()}
+				return finalError{ctx.Err()}
 			}
 			for k, column := range columns {
 				row[wanted[k]] = column(i)
 			}
 			if err := visit(row); err != nil {
-				return refusal{err}
+				return finalError{err}
 			}
 		}
 		return nil
@@ -132,9 +129,8 @@ func (f *File) allocator() allocator {
 
 func (a allocator) check(size int) {
 	if size > a.limit {
-		panic(
-			fmt.Sprintf("it asks for a buffer of %d bytes", size),
-		) //nolint:forbidigo // an Allocator has no other way to fail; File.explain recovers
+		//nolint:forbidigo // an Allocator has no other way to fail; File.explain recovers
+		panic(fmt.Sprintf("it asks for a buffer of %d bytes", size))
 	}
 }
 

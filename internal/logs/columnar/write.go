@@ -29,7 +29,7 @@ type encoder interface {
 // place for the metadata.
 func NewWriter(w io.Writer, format string, columns []Column, metadata []Pair) (_ *Writer, err error) {
 	t := &Writer{out: &sink{w: w}}
-	defer t.settle(&err)
+	defer t.keepFirstError(&err)
 	switch format {
 	case "csv":
 		t.encoder, err = newCSV(t.out, columns)
@@ -48,7 +48,7 @@ func (t *Writer) Write(row []Value) (err error) {
 	if t.out.err != nil {
 		return t.out.err
 	}
-	defer t.settle(&err)
+	defer t.keepFirstError(&err)
 	return t.encoder.row(row)
 }
 
@@ -58,12 +58,12 @@ func (t *Writer) Close() (err error) {
 		return t.out.err
 	}
 	t.closed = true
-	defer t.settle(&err)
+	defer t.keepFirstError(&err)
 	return t.encoder.close()
 }
 
-// settle makes *err the first thing that went wrong. It must be deferred.
-func (t *Writer) settle(err *error) {
+// keepFirstError makes *err the first thing that went wrong. It must be deferred.
+func (t *Writer) keepFirstError(err *error) {
 	if cause := recover(); cause != nil {
 		*err = fmt.Errorf("%v", cause)
 	}

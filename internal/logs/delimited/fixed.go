@@ -85,7 +85,7 @@ func (r *reader) splitFixed(line string, text *intake.Text) error {
 	for len(line) < r.ruler.width() {
 		next, more := text.Peek()
 		if !more || len(line)+1+len(strings.TrimRight(next, " ")) > r.ruler.width() ||
-			!r.layout.Free(r.ruler.at(len(line))) {
+			!r.layout.IsFreeText(r.ruler.at(len(line))) {
 			break
 		}
 		line += "\n" + strings.TrimLeft(text.Take(), "\r\n")
@@ -104,7 +104,7 @@ func (r *reader) splitFixed(line string, text *intake.Text) error {
 
 	// Editors trim the blanks of empty last columns, so those are missing only if they need a value.
 	columnsMissing := i < len(r.ruler)-1 && !r.isStep() &&
-		(text.LacksLineEnd() || !r.layout.Plausible(i+1, "") || r.layout.Cut(""))
+		(text.LacksLineEnd() || !r.layout.Plausible(i+1, "") || r.layout.IsCutOff(""))
 	if valueCut || columnsMissing {
 		return fmt.Errorf("%w, in column %s", intake.ErrShort, lines.Quote(r.layout.Header[i]))
 	}

@@ -133,7 +133,7 @@ func (r *reader) row(line string, text *intake.Text) error {
 		r.log.Count(job.Total, text.Line)
 		return nil
 	}
-	if text.LacksLineEnd() && r.layout.Cut(r.cells[len(r.layout.Header)-1]) {
+	if text.LacksLineEnd() && r.layout.IsCutOff(r.cells[len(r.layout.Header)-1]) {
 		return intake.ErrShort
 	}
 	r.values = r.values[:0]

@@ -46,11 +46,11 @@ func (r *reader) continues(err error, next string) bool {
 	columns := len(r.layout.Header)
 	free := false
 	for i := range min(len(r.cells), columns) {
-		free = free || r.layout.Free(i)
+		free = free || r.layout.IsFreeText(i)
 	}
 	switch {
 	case err == nil:
-		if !r.layout.Free(columns - 1) {
+		if !r.layout.IsFreeText(columns - 1) {
 			return false
 		}
 		pieces := r.pieces(next, nil)
@@ -72,7 +72,7 @@ func (r *reader) startsRow(line string, pieces []string) bool {
 	// It may be a row that is itself broken or cut, after its ID and other fixed columns.
 	checked := false
 	for i, piece := range pieces[:min(len(pieces)-1, len(r.layout.Header))] {
-		if r.layout.Free(i) {
+		if r.layout.IsFreeText(i) {
 			break
 		}
 		if !r.layout.Plausible(i, piece) {
@@ -114,7 +114,7 @@ func regroup(l *jobtable.Layout, pieces []string) []string {
 			return false
 		}
 		take := 0
-		if l.Free(i) || l.List(i) {
+		if l.IsFreeText(i) || l.IsList(i) {
 			take = extra - used
 		}
 		for ; take >= 0; take-- {

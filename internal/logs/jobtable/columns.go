@@ -9,109 +9,7 @@ import (
 	"unicode"
 )
 
-// field is something that a column can say about a job.
-type field int
-
-// The fields. Those before fStart are the columns that we write, in their order.
-const (
-	fID field = iota
-	fSubmit
-	fWait
-	fRun
-	fProcs
-	fCPUTime
-	fMemory
-	fRequestedProcs
-	fRequestedTime
-	fRequestedMemory
-	fStatus
-	fUser
-	fGroup
-	fExecutable
-	fQueue
-	fPartition
-	fPreceding
-	fThinkTime
-	fMaxWait
-	fMinDelay
-	fStart
-	fEnd
-	fEligible
-	fRawID // this and the rest are Slurm's alone
-	fAllocTRES
-	fReqTRES
-	fNodeList
-	fNodes
-	fTotalCPU
-	fReqMem
-	fields
-)
-
-// names has, for each field, our name for it and then the others that it goes by,
-// the surest first.
-var names = [fields]string{
-	fID: "id jobid jobnumber jobno jobnum idjob job jobidraw",
-	fSubmit: "submit submittime submissiontime timesubmit submitted submittedat submittedtime submission subtime submitdatetime " +
-		"submittimestamp arrival arrivaltime submitdate submissiondate submittedon ctime queuedtimestamp queuedat qdt createdat",
-	fWait: "wait waittime waitingtime queuewait queuewaittime waiting waited",
-	fRun: "run runtime elapsedraw elapsed elapsedtime executiontime exectime runningtime actualruntime usedwalltime walltimeused " +
-		"duration jobduration ruwallclock",
-	fProcs: "procs alloccpus ncpus allocatedprocs allocatedprocessors numberofallocatedprocessors numallocatedprocessors allocprocs " +
-		"allocatedcpus cpusalloc numcoresalloc coresused usedprocs numprocs nprocs nproc processors numprocessors numberofprocessors " +
-		"cpus numcpus ncpu cpucount cores numcores ncores cpucores slots",
-	fCPUTime: "cpu_time averagecputimeused averagecputime avgcputime",
-	fMemory:  "memory usedmemory",
-	fRequestedProcs: "requested_procs reqcpus reqprocs reqnprocs requestedprocessors requestednumberofprocessors requestedcpus " +
-		"requestedcores requestednumberofresources cpusreq numcoresreq coresrequested procsreq",
-	fRequestedTime: "requested_time timelimitraw timelimitra timelimitr timelimit reqtime timereq requestedwalltime reqwalltime " +
-		"walltimerequested walltimereq walltimelimit wallclocklimit requestedruntime runlimit estimate estimatedruntime walltime",
-	fRequestedMemory: "requested_memory reqmemory",
-	fStatus:          "status state finalstate jobstate jobstatus",
-	fUser:            "user username userid owner uid usr iduser",
-	fGroup:           "group groupname groupid account project gid",
-	fExecutable:      "executable executableid executablenumber application app jobname name",
-	fQueue:           "queue queuename queueid queuenumber qname qos",
-	fPartition:       "partition partitionname partitionid partitionnumber",
-	fPreceding:       "preceding precedingjob precedingjobnumber",
-	fThinkTime:       "think_time thinktimefromprecedingjob",
-	fMaxWait:         "max_wait",
-	fMinDelay:        "min_delay",
-	fStart:           "start starttime startingtime timestart started startedat startdatetime starttimestamp begintime startdate sdt",
-	fEnd: "end endtime finishtime timeend ended endedat finished finishedat finish completiontime enddatetime endtimestamp " +
-		"stoptime enddate edt",
-	fEligible:  "eligible eligibletime timeeligible",
-	fRawID:     "jobidraw",
-	fAllocTRES: "alloctres",
-	fReqTRES:   "reqtres",
-	fNodeList:  "nodelist",
-	fNodes:     "nnodes",
-	fTotalCPU:  "totalcpu",
-	fReqMem:    "reqmem",
-}
-
-func (f field) String() string {
-	name, _, _ := strings.Cut(names[f], " ")
-	return name
-}
-
-func (f field) isInstant() bool { return f == fSubmit || f == fStart || f == fEnd || f == fEligible }
-
-func (f field) isDuration() bool {
-	return f == fWait || f == fRun || f == fCPUTime || f == fRequestedTime || f >= fThinkTime && f <= fMinDelay ||
-		f == fTotalCPU
-}
-
-func (f field) isName() bool { return f == fID || f >= fUser && f <= fPreceding }
-
-// Fields returns the names of the fields for which a user may choose a column.
-func Fields() []string {
-	var list []string
-	for f := range fRawID {
-		list = append(list, f.String())
-	}
-	return list
-}
-
+// alias is a meaning of a column's name. Of two columns for one field, the lower rank wins.
 type alias struct {
 	field field
 	rank  int
@@ -119,8 +17,8 @@ type alias struct {
 
 var aliases = sync.OnceValue(func() map[string][]alias {
 	byName := map[string][]alias{}
-	for f, list := range names {
-		for rank, name := range strings.Fields(list) {
+	for f, info := range fieldInfo {
+		for rank, name := range strings.Fields(info.name + " " + info.aliases) {
 			byName[Fold(name)] = append(byName[Fold(name)], alias{field: field(f), rank: rank})
 		}
 	}
@@ -142,16 +40,13 @@ var timeUnits = []struct {
 	words   string
 	seconds float64
 }{
-	{"ms milliseconds millis msec", 1e-3},
-	{"us µs microseconds", 1e-6},
-	{"ns nanoseconds", 1e-9},
-	{
-		"s sec secs seconds epoch unix ts utc hhmmss",
-		1,
-	},
-	{"min m mins minutes", 60},
-	{"h hr hrs hours", 3600},
-	{"d days", 86400},
+	{words: "ms milliseconds millis msec", seconds: 1e-3},
+	{words: "us µs microseconds", seconds: 1e-6},
+	{words: "ns nanoseconds", seconds: 1e-9},
+	{words: "s sec secs seconds epoch unix ts utc hhmmss", seconds: 1},
+	{words: "min m mins minutes", seconds: 60},
+	{words: "h hr hrs hours", seconds: 3600},
+	{words: "d days", seconds: 86400},
 }
 
 func timeUnit(word string) (seconds float64, ok bool) {
@@ -170,7 +65,8 @@ type column struct {
 	utc   bool    // whether the name says so
 }
 
-// recognize returns the fields that a column of this name may hold, and how.
+// recognize returns the fields that a column of this name may hold, and its unit. The name
+// of a time may end in a unit, as "run_time_ms" and "Wait (in minutes)" do.
 func recognize(name string) ([]alias, column) {
 	if len(name) > 64 {
 		return nil, column{}
@@ -184,7 +80,7 @@ func recognize(name string) ([]alias, column) {
 	}
 	for cut := len(folded) - 1; cut > 0; cut-- {
 		found := aliases()[strings.TrimSuffix(folded[:cut], "in")]
-		if found == nil || !found[0].field.isInstant() && !found[0].field.isDuration() {
+		if found == nil || !found[0].field.isTime() {
 			continue
 		}
 		// A letter or two must stand apart: "runs" and "ends" are not in seconds.

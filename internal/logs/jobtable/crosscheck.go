@@ -11,45 +11,51 @@ import (
 	"tracekit/job"
 )
 
-// Plain numbers are taken for seconds. This file finds the columns in which the rest
-// of the rows shows that they are not.
+// Plain numbers are taken for seconds. This file finds the columns in which the other cells of
+// the rows show that they are not: a run time of 90 beside a start and an end 90 minutes apart.
 
-// tally counts the rows in which a column could be checked, and those that speak against it.
+// tally counts the rows in which a column could be checked, and those that conflict with it.
 type tally struct {
-	rows, odd int
+	rows      int
+	conflicts int
 	column    string
-	factor    float64 // that the last odd row lacks
+	factor    float64 // the implied value over the stated one, in the last conflict
 }
 
 // crosscheck has a tally for each field that can be checked.
 type crosscheck struct{ wait, run, limit tally }
 
 func (c *crosscheck) add(p *row) {
-	r := &p.record
-	count := func(t *tally, f field, stated, implied job.Time, odd bool) {
-		if stated == job.Unknown || implied == job.Unknown || max(stated, implied) < job.Minute ||
-			p.columns[f].unit != 0 {
-			return
-		}
-		if v := p.raw(f); v.Kind == columnar.Duration || strings.Contains(v.Text, ":") {
-			return
-		}
-		t.rows++
-		if odd {
-			t.odd = t.odd + 1
-			t.column = p.Header[p.columns[f].index]
-			t.factor = float64(implied) / float64(max(stated, 1))
-		}
-	}
 	// Suspensions and clock changes make for smaller factors than any two units do.
-	apart := func(a, b job.Time) bool { return max(a, b) > 20*min(a, b) }
+	farApart := func(a, b job.Time) bool { return max(a, b) > 20*min(a, b) }
+
+	r := &p.record
 	wait := between(r.Submitted, r.Start)
 	run := between(r.Start, r.End)
-	count(&c.wait, fWait, r.Wait, wait, apart(r.Wait, wait))
-	count(&c.run, fRun, r.Run, run, apart(r.Run, run))
-	run = max(run, r.Run)
+	c.wait.add(p, fWait, r.Wait, wait, farApart(r.Wait, wait))
+	c.run.add(p, fRun, r.Run, run, farApart(r.Run, run))
+
 	if r.RequestedTime > 0 {
-		count(&c.limit, fRequestedTime, r.RequestedTime, run, run > 2*r.RequestedTime+job.Minute)
+		run = max(run, r.Run)
+		c.limit.add(p, fRequestedTime, r.RequestedTime, run, run > 2*r.RequestedTime+job.Minute)
+	}
+}
+
+// add counts a row, unless its times are too short to tell or the unit of the field is certain.
+func (t *tally) add(p *row, f field, stated, implied job.Time, conflict bool) {
+	if stated == job.Unknown || implied == job.Unknown || max(stated, implied) < job.Minute {
+		return
+	}
+	cell := p.raw(f)
+	if p.columns[f].unit != 0 || cell.Kind == columnar.Duration || strings.Contains(cell.Text, ":") {
+		return
+	}
+
+	t.rows++
+	if conflict {
+		t.conflicts++
+		t.column = p.columnName(f)
+		t.factor = float64(implied) / float64(max(stated, 1))
 	}
 }
 
@@ -60,45 +66,32 @@ func between(a, b intake.Instant) job.Time {
 	return b.At - a.At
 }
 
-// finish fails if most waits or runs contradict their instants. Jobs may outrun their
-// requests, so that only gets a note.
+// finish fails if most waits or run times contradict their instants. Jobs may run longer than
+// they requested, so that only gets a note.
 func (c *crosscheck) finish(log *intake.Log) error {
-	const contradiction = "read as seconds, the column %s contradicts %s in %d of %d rows; " +
-		"give its unit, as in --column %s=NAME:%s, or :s to insist"
-	if t := c.run; 2*t.odd > t.rows {
-		return fmt.Errorf(
-			contradiction,
-			lines.Quote(t.column),
-			"start and end",
-			t.odd,
-			t.rows,
-			fRun,
-			nearestUnit(t.factor),
-		)
+	if err := c.run.check(fRun, "start and end"); err != nil {
+		return err
 	}
-	if t := c.wait; 2*t.odd > t.rows {
-		return fmt.Errorf(
-			contradiction,
-			lines.Quote(t.column),
-			"submit and start",
-			t.odd,
-			t.rows,
-			fWait,
-			nearestUnit(t.factor),
-		)
+	if err := c.wait.check(fWait, "submit and start"); err != nil {
+		return err
 	}
-	if t := c.limit; 10*t.odd > t.rows {
-		log.Note(
-			fmt.Sprintf(
-				"%d of %d jobs ran for over twice their %s; if that is in minutes, say so with --column %s=NAME:min",
-				t.odd,
-				t.rows,
-				lines.Quote(t.column),
-				fRequestedTime,
-			),
-		)
+
+	if t := c.limit; 10*t.conflicts > t.rows {
+		const note = "%d of %d jobs ran for over twice their %s; if that is in minutes, " +
+			"say so with --column %s=NAME:min"
+		log.Note(fmt.Sprintf(note, t.conflicts, t.rows, lines.Quote(t.column), fRequestedTime))
 	}
 	return nil
+}
+
+// check fails if the field conflicts with the other columns in over half of the rows.
+func (t *tally) check(f field, others string) error {
+	if 2*t.conflicts <= t.rows {
+		return nil
+	}
+	return fmt.Errorf("read as seconds, the column %s contradicts %s in %d of %d rows; "+
+		"give its unit, as in --column %s=NAME:%s, or :s to insist",
+		lines.Quote(t.column), others, t.conflicts, t.rows, f, nearestUnit(t.factor))
 }
 
 // nearestUnit names the unit that is closest to so many seconds.

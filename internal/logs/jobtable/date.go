@@ -13,98 +13,152 @@ import (
 	"tracekit/job"
 )
 
-var errDate = errors.New("is not a date and time such as 2024-03-13T09:30:00, or a number of seconds")
+// These errors are the end of a sentence that starts with the cell's text.
+var (
+	errDate       = errors.New("is not a date and time such as 2024-03-13T09:30:00, or a number of seconds")
+	errLostDigits = errors.New(
+		"has lost its last digits in a spreadsheet; format the cells as plain numbers, and save again")
+	errDateOrder = errors.New(
+		"is ambiguous: it could be day-first or month-first, and no other row tells; pass --date-order dmy or mdy")
+)
 
-// timeOfDay captures hours, minutes, seconds, AM or PM, a zone's name, an offset,
-// and the year as C's ctime has it.
-var timeOfDay = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(
-		`(?i)^(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))?[\s\x{202f}]*(?:([ap])\.?m\.?)?\s*([a-z]{1,5})?\s*([-+]\d\d(?::?\d\d)?)?(?:\s+(\d{4}))?$`,
-	)
-})
-
-// splitClock returns what [timeOfDay] captures. It takes the short way with the forms of
-// spreadsheets: 9:30, 09:30:00 and 9:30:00 AM.
-func splitClock(clock string) (m [8]string, ok bool) {
-	digits, half, _ := strings.Cut(clock, " ")
-	hour, rest, _ := strings.Cut(digits, ":")
-	minute, second, exact := strings.Cut(rest, ":")
-	if len(hour) <= 2 && isDigits(hour) && len(minute) == 2 && isDigits(minute) &&
-		(!exact || len(second) == 2 && isDigits(second)) &&
-		(half == "" || half == "AM" || half == "PM") {
-		return [8]string{clock, hour, minute, second, strings.TrimSuffix(half, "M")}, true
-	}
-	return m, copy(m[:], timeOfDay().FindStringSubmatch(clock)) > 0
+// clockText holds the parts of a time of day. Those that it lacks are empty.
+type clockText struct {
+	hour, minute, second string
+	half                 string // "a" or "p", in either case
+	zone                 string // a name, such as UTC
+	offset               string // such as +02:00
+	year                 string // which C's ctime writes after the time
 }
 
-// parseInstant reads a number or a date. Its error reads on from the text.
+// clockPattern captures the fields of a [clockText], in order.
+var clockPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))?` +
+		`[\s\x{202f}]*(?:([ap])\.?m\.?)?` +
+		`\s*([a-z]{1,5})?` +
+		`\s*([-+]\d\d(?::?\d\d)?)?` +
+		`(?:\s+(\d{4}))?$`)
+})
+
+// splitClock cuts a time of day into its parts. The forms of spreadsheets (9:30, 09:30:00 and
+// 9:30:00 AM) are cut without the pattern, which is slow.
+func splitClock(text string) (clockText, bool) {
+	digits, half, _ := strings.Cut(text, " ")
+	hour, rest, _ := strings.Cut(digits, ":")
+	minute, second, hasSecond := strings.Cut(rest, ":")
+	twoDigits := func(s string) bool { return len(s) == 2 && isDigits(s) }
+	simple := len(hour) <= 2 && isDigits(hour) && twoDigits(minute) && (!hasSecond || twoDigits(second))
+	if simple && (half == "" || half == "AM" || half == "PM") {
+		return clockText{hour: hour, minute: minute, second: second, half: strings.TrimSuffix(half, "M")}, true
+	}
+
+	m := clockPattern().FindStringSubmatch(text)
+	if m == nil {
+		return clockText{}, false
+	}
+	return clockText{hour: m[1], minute: m[2], second: m[3], half: m[4], zone: m[5], offset: m[6], year: m[7]}, true
+}
+
+// sinceMidnight returns the hours and minutes in seconds, and apart from them the seconds.
+func (c clockText) sinceMidnight() (whole int64, seconds float64, ok bool) {
+	hour := atoi(c.hour)
+	minute := atoi(c.minute)
+	seconds, _ = strconv.ParseFloat("0"+strings.Replace(c.second, ",", ".", 1), 64)
+	if hour > 23 || minute > 59 || seconds >= 61 || c.half != "" && hour > 12 {
+		return 0, 0, false
+	}
+
+	if c.half != "" {
+		hour %= 12
+	}
+	if strings.EqualFold(c.half, "p") {
+		hour += 12
+	}
+	return int64(3600*hour + 60*minute), seconds, true
+}
+
+// secondsEast returns how far the time is ahead of UTC, if it says so. Names of other zones
+// than UTC do not say: CST stands for several.
+func (c clockText) secondsEast() (east float64, known bool) {
+	if c.offset == "" {
+		zone := strings.ToUpper(c.zone)
+		return 0, zone == "Z" || zone == "UTC" || zone == "GMT"
+	}
+
+	hours := atoi(c.offset[1:3])
+	minutes := atoi(strings.TrimPrefix(c.offset[3:], ":"))
+	east = float64(3600*hours + 60*minutes)
+	if c.offset[0] == '-' {
+		east = -east
+	}
+	return east, true
+}
+
+// parseInstant reads a number or a date.
 func (p *row) parseInstant(text string) (columnar.Value, error) {
 	if v, ok := parseISO(text); ok {
 		return v, nil
 	}
-	date, clock := text, "0:00"
+	if strings.Contains(text, ":") {
+		return p.parseDateTime(text)
+	}
+
+	v, err := p.parseNumber(text, false)
+	if err != nil && !isAmbiguous(err) {
+		return p.parseDateTime(text)
+	}
+	// A spreadsheet saves the Unix time 1710322200 as it shows it: 1.71E+09.
+	if mantissa, _, ok := strings.Cut(text, "E+"); ok && v > 1e8 && len(mantissa) < 9 {
+		err = errLostDigits
+	}
+	return columnar.Number(v), err
+}
+
+// parseDateTime reads a date in any usual form, which a time of day may follow.
+func (p *row) parseDateTime(text string) (columnar.Value, error) {
+	date := text
+	timeOfDay := "0:00"
 	if colon := strings.IndexByte(text, ':'); colon >= 0 {
 		date = strings.TrimRightFunc(text[:colon], unicode.IsDigit)
-		date, clock = strings.TrimSuffix(date, "T"), text[len(date):]
-	} else if v, err := p.parseNumber(text, false); err == nil || isUndecided(err) {
-		if mantissa, _, short := strings.Cut(text, "E+"); short && v > 1e8 && len(mantissa) < 9 {
-			err = errors.New(
-				"has lost its last digits in a spreadsheet; format the cells as plain numbers, and save again",
-			)
-		}
-		return columnar.Number(v), err
+		timeOfDay = text[len(date):]
+		date = strings.TrimSuffix(date, "T")
 	}
-	m, ok := splitClock(clock)
+
+	clock, ok := splitClock(timeOfDay)
 	if !ok || len(text) > 80 {
 		return columnar.Value{}, errDate
 	}
-	hour, minute := atoi(m[1]), atoi(m[2])
-	seconds, _ := strconv.ParseFloat("0"+strings.Replace(m[3], ",", ".", 1), 64)
-	if hour > 23 || minute > 59 || seconds >= 61 || m[4] != "" && hour > 12 {
+	whole, seconds, ok := clock.sinceMidnight()
+	if !ok {
 		return columnar.Value{}, errDate
 	}
-	if m[4] != "" {
-		hour %= 12
-		if strings.EqualFold(m[4], "p") {
-			hour += 12
-		}
+	if clock.year != "" {
+		date += " " + clock.year
 	}
-	if m[7] != "" {
-		date += " " + m[7]
-	}
-	day, err := p.knownDay(date)
+	day, err := p.cachedDay(date)
 	if err != nil {
 		return columnar.Value{}, err
 	}
-	if m[3] == "" {
+
+	if clock.second == "" {
 		p.record.AddProblem(job.NoSeconds)
 	}
-	v := columnar.Value{Kind: columnar.LocalTime, Float: float64(day+int64(3600*hour+60*minute)) + seconds}
-	// Other names of zones, such as CST, stand for several.
-	if zone := strings.ToUpper(m[5]); zone == "Z" || zone == "UTC" || zone == "GMT" || m[6] != "" {
-		v.Kind = columnar.Timestamp
+	wall := float64(day+whole) + seconds
+	if east, known := clock.secondsEast(); known {
+		return columnar.Value{Kind: columnar.Timestamp, Float: wall - east}, nil
 	}
-	if offset := m[6]; offset != "" {
-		east := float64(3600*atoi(offset[1:3]) + 60*atoi(strings.TrimPrefix(offset[3:], ":")))
-		if offset[0] == '-' {
-			east = -east
-		}
-		v.Float -= east
-	}
-	return v, nil
+	return columnar.Value{Kind: columnar.LocalTime, Float: wall}, nil
 }
 
-// parseISO is the short way for 2024-03-13T09:30:00, and for that with an offset.
+// parseISO is the fast path for 2024-03-13T09:30:00, and for that with an offset.
 func parseISO(s string) (columnar.Value, bool) {
 	if len(s) < 19 || s[4] != '-' || s[7] != '-' || s[10] != 'T' && s[10] != ' ' || s[13] != ':' || s[16] != ':' {
 		return columnar.Value{}, false
 	}
 	if len(s) > 19 {
 		t, err := time.Parse(time.RFC3339, s[:10]+"T"+s[11:])
-		return columnar.Value{
-			Kind:  columnar.Timestamp,
-			Float: float64(t.Unix()) + float64(t.Nanosecond())/1e9,
-		}, err == nil
+		seconds := float64(t.Unix()) + float64(t.Nanosecond())/1e9
+		return columnar.Value{Kind: columnar.Timestamp, Float: seconds}, err == nil
 	}
 	day, ok := midnight(atoi(s[:4]), atoi(s[5:7]), atoi(s[8:10]))
 	hour := atoi(s[11:13])
@@ -120,8 +174,8 @@ func midnight(year, month, day int) (int64, bool) {
 	return t.Unix(), year > 0 && month >= 1 && month <= 12 && t.Day() == day
 }
 
-// knownDay is parseDay with a memory, as a log has many rows for each day.
-func (p *row) knownDay(text string) (int64, error) {
+// cachedDay is parseDay with a cache, as a log has many rows for each day.
+func (p *row) cachedDay(text string) (int64, error) {
 	const most = 10_000
 	if day, ok := p.days[text]; ok {
 		return day, nil
@@ -137,14 +191,18 @@ func (p *row) knownDay(text string) (int64, error) {
 func (p *row) parseDay(text string) (int64, error) {
 	var numbers []string
 	month := 0
-	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
-		if digits := strings.TrimRight(word, "stndrh"); isDigits(digits) {
+	isSeparator := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	for word := range strings.FieldsFuncSeq(strings.ToLower(text), isSeparator) {
+		digits := strings.TrimRight(word, "stndrh") // 1st, 2nd, 3rd, 4th
+		if isDigits(digits) {
 			numbers = append(numbers, digits)
-		} else if m := calendarWord(word); m < 0 || m > 0 && month > 0 {
-			return 0, errDate
-		} else if m > 0 {
-			month = m
+			continue
 		}
+		m := calendarWord(word)
+		if m < 0 || m > 0 && month > 0 {
+			return 0, errDate
+		}
+		month = max(month, m)
 	}
 	var year, day int
 	switch {
@@ -161,7 +219,7 @@ func (p *row) parseDay(text string) (int64, error) {
 		month = atoi(numbers[1])
 		day = atoi(numbers[2])
 	default:
-		return p.eitherWay(atoi(numbers[0]), atoi(numbers[1]), fullYear(numbers[2]))
+		return p.dayAndMonth(atoi(numbers[0]), atoi(numbers[1]), fullYear(numbers[2]))
 	}
 	seconds, ok := midnight(year, month, day)
 	if !ok {
@@ -170,21 +228,19 @@ func (p *row) parseDay(text string) (int64, error) {
 	return seconds, nil
 }
 
-// eitherWay reads a date whose day and month are a and b, in some order.
-func (p *row) eitherWay(a, b, year int) (int64, error) {
+// dayAndMonth reads a date whose day and month are a and b, in some order. The first date
+// that can be read in only one way, such as 25/03/2024, sets the order for the whole log.
+func (p *row) dayAndMonth(a, b, year int) (int64, error) {
 	dayFirst, mayBeDayFirst := midnight(year, b, a)
 	monthFirst, mayBeMonthFirst := midnight(year, a, b)
-	switch first := &p.style.first; {
+	first := &p.style.first
+	switch {
 	case !mayBeDayFirst && !mayBeMonthFirst:
 		return 0, errDate
 	case a == b:
 		return dayFirst, nil
 	case *first == 0 && mayBeDayFirst && mayBeMonthFirst:
-		return 0, undecided{
-			errors.New(
-				"is ambiguous: it could be day-first or month-first, and no other row tells; pass --date-order dmy or mdy",
-			),
-		}
+		return 0, ambiguous{errDateOrder}
 	case mayBeDayFirst && *first != 'm':
 		*first = 'd'
 		return dayFirst, nil
@@ -198,7 +254,8 @@ func (p *row) eitherWay(a, b, year int) (int64, error) {
 }
 
 func fullYear(digits string) int {
-	switch year := atoi(digits); {
+	year := atoi(digits)
+	switch {
 	case len(digits) == 4:
 		return year
 	case len(digits) != 2:

@@ -21,21 +21,26 @@ type Layout struct {
 	Dialect
 	Header []string
 
-	columns [fields]column
-	kinds   []string // the header, folded
-	used    []int
-	slurm   bool // the columns are sacct's, if perhaps saved by something else
-	ours    bool // so names are exactly as they should be read
+	columns   [fieldCount]column
+	folded    []string // the header, folded
+	used      []int    // the indexes of the columns that are read
+	slurm     bool     // the columns are sacct's, if perhaps saved by something else
+	ownFormat bool     // the columns are those that we write, so names need no cleaning
 }
 
 // SacctCommand is how to get a log out of Slurm.
 const SacctCommand = "SLURM_TIME_FORMAT=%s SLURM_BITSTR_LEN=0 sacct -a -X -D -P -S 2024-01-01 -E now " +
-	"-o JobID,User,Account,Partition,QOS,Submit,Eligible,Start,End,ElapsedRaw,TimelimitRaw,ReqCPUS,AllocCPUS,NodeList,State"
+	"-o JobID,User,Account,Partition,QOS,Submit,Eligible,Start,End,ElapsedRaw,TimelimitRaw," +
+	"ReqCPUS,AllocCPUS,NodeList,State"
 
 func (l *Layout) has(f field) bool { return l.columns[f].index >= 0 }
 
-func (l *Layout) find(folded ...string) int {
-	return slices.IndexFunc(l.Header, func(name string) bool { return slices.Contains(folded, Fold(name)) })
+// columnName returns the name of the column of a field that the table has.
+func (l *Layout) columnName(f field) string { return l.Header[l.columns[f].index] }
+
+// hasNamed reports whether a column has one of these names, after [Fold].
+func (l *Layout) hasNamed(folded ...string) bool {
+	return slices.ContainsFunc(l.Header, func(name string) bool { return slices.Contains(folded, Fold(name)) })
 }
 
 // Format returns the name of the kind of table, or otherwise if it is of no special kind.
@@ -43,7 +48,7 @@ func (l *Layout) Format(otherwise string) string {
 	switch {
 	case l.slurm:
 		return "sacct"
-	case l.find("submissiontime") >= 0 && l.find("requestednumberofresources") >= 0:
+	case l.hasNamed("submissiontime") && l.hasNamed("requestednumberofresources"):
 		return "batsim"
 	}
 	return otherwise
@@ -74,28 +79,28 @@ func (l *Layout) usedColumns() []int {
 	return slices.Compact(used)
 }
 
-// isSlurm reports whether these names are those of sacct's columns.
+// isSlurm reports whether these names are those of sacct's columns. Bars between the cells are
+// evidence too, so a table with another delimiter needs more of sacct's names.
 func isSlurm(header []string, d Dialect) bool {
 	l := Layout{Header: header}
-	id := l.find("jobid", "jobidraw") >= 0
-	own := l.find(
-		"elapsed", "elapsedraw", "ncpus", "alloccpus", "reqcpus", "alloctres", "timelimitraw", "nnodes",
-		"exitcode",
-	) >= 0
-	spelled := slices.ContainsFunc(
-		header,
-		func(name string) bool { return strings.EqualFold(name, "JobID") || strings.EqualFold(name, "JobIDRaw") },
-	)
-	switch submit := l.find("submit") >= 0; {
+	submit := l.hasNamed("submit")
+	id := l.hasNamed("jobid", "jobidraw")
+	idAsSacct := slices.ContainsFunc(header, func(name string) bool { // unlike job_id
+		return strings.EqualFold(name, "JobID") || strings.EqualFold(name, "JobIDRaw")
+	})
+	typical := l.hasNamed("elapsed", "elapsedraw", "ncpus", "alloccpus", "reqcpus", "alloctres", "timelimitraw",
+		"nnodes", "exitcode")
+
+	switch {
 	case d.Sacct:
 		return true
 	case d.Delimiter == '|':
-		return (spelled || own) && (submit || l.find("state", "alloccpus") >= 0) ||
+		return (idAsSacct || typical) && (submit || l.hasNamed("state", "alloccpus")) ||
 			slices.Contains(header, "Submit") && slices.Contains(header, "Start")
 	case submit:
-		return id && own || spelled && l.find("state") >= 0
+		return id && typical || idAsSacct && l.hasNamed("state")
 	}
-	return id && l.find("alloccpus") >= 0 && l.find("exitcode") >= 0 // its default columns
+	return id && l.hasNamed("alloccpus") && l.hasNamed("exitcode") // its default columns
 }
 
 func newLayout(header []string, d Dialect, chosen map[string]string) (*Layout, error) {
@@ -104,72 +109,76 @@ func newLayout(header []string, d Dialect, chosen map[string]string) (*Layout, e
 	}
 	l := &Layout{Dialect: d, Header: header, slurm: isSlurm(header, d)}
 	l.Sacct = l.Sacct || l.slurm && d.Delimiter == '|'
-	l.ours = len(header) >= int(fMaxWait) && slices.Equal(header[:fMaxWait], Fields()[:fMaxWait])
-	var ranks [fields]int
-	for f := range l.columns {
-		l.columns[f].index = -1
+	l.ownFormat = len(header) >= int(fMaxWait) && slices.Equal(header[:fMaxWait], Fields()[:fMaxWait])
+	for _, name := range header {
+		l.folded = append(l.folded, Fold(name))
 	}
-	for i, name := range header {
-		l.kinds = append(l.kinds, Fold(name))
-		found, c := recognize(name)
-		c.index = i
-		for _, a := range found {
-			if l.slurm && Fold(name) == "account" {
-				a.rank = -1 // it is what Slurm shares the machine by
-			}
-			// sacct's CPUTime is what was allocated, not what was used.
-			applies := l.slurm && a.field != fCPUTime || !l.slurm && a.field < fRawID
-			if applies && (!l.has(a.field) || a.rank < ranks[a.field]) {
-				l.columns[a.field], ranks[a.field] = c, a.rank
-			}
-		}
-	}
-	if c := &l.columns[fRequestedTime]; l.Sacct && c.index >= 0 && l.kinds[c.index] == "timelimit" {
-		c.unit = 60
-	} else if c.index >= 0 && Fold(header[c.index]) == "walltime" && !l.has(fRun) && !l.has(fEnd) {
-		c.index = -1 // with no other run time, it may be that
-	}
+
+	l.matchNames()
 	err := l.applyChoices(chosen)
 	l.used = l.usedColumns()
 	return l, err
 }
 
+// matchNames gives each field the column whose name ranks best for it.
+func (l *Layout) matchNames() {
+	for f := range l.columns {
+		l.columns[f].index = -1
+	}
+
+	var ranks [fieldCount]int
+	for i, name := range l.Header {
+		found, c := recognize(name)
+		c.index = i
+		for _, a := range found {
+			if l.slurm && l.folded[i] == "account" {
+				a.rank = -1 // it is what Slurm shares the machine by
+			}
+			// sacct's CPUTime is what was allocated, not what was used.
+			applies := l.slurm && a.field != fCPUTime || !l.slurm && a.field < fRawID
+			if applies && (!l.has(a.field) || a.rank < ranks[a.field]) {
+				l.columns[a.field] = c
+				ranks[a.field] = a.rank
+			}
+		}
+	}
+
+	if !l.has(fRequestedTime) {
+		return
+	}
+	limit := &l.columns[fRequestedTime]
+	name := l.folded[limit.index]
+	switch {
+	case name == "timelimit" && l.Sacct:
+		limit.unit = 60
+	case name == "walltime" && !l.has(fRun) && !l.has(fEnd):
+		limit.index = -1 // as the table has no other run time, this may be it
+	}
+}
+
+// applyChoices gives fields the columns that the user chose. A chosen column no longer holds the
+// field that its name suggests.
 func (l *Layout) applyChoices(chosen map[string]string) error {
-	var taken [fields]bool
+	var taken [fieldCount]bool
 	for _, name := range slices.Sorted(maps.Keys(chosen)) {
 		f := slices.Index(Fields(), name)
 		if f < 0 {
 			return fmt.Errorf("a job has no field %q; the fields are %s", name, strings.Join(Fields(), ", "))
 		}
-		c, ok := choose(l.Header, chosen[name])
-		column, unit, hasUnit := strings.Cut(chosen[name], ":")
-		switch {
-		case chosen[name] == "":
-			c.index = -1
-		case !ok && hasUnit && l.find(Fold(column)) >= 0:
-			return fmt.Errorf(
-				"%s is no unit for %s; the units are ns, us, ms, s, min, h and d",
-				lines.Quote(unit),
-				name,
-			)
-		case !ok:
-			return fmt.Errorf(
-				"there is no column %s for %s; the columns are %s",
-				lines.Quote(chosen[name]),
-				name,
-				list(l.Header),
-			)
-		case hasUnit && !strings.Contains(l.Header[c.index], ":") && !field(f).isInstant() && !field(f).isDuration():
-			return fmt.Errorf("%s is no time, so it takes no unit", name)
+		c, err := l.chosenColumn(field(f), chosen[name])
+		if err != nil {
+			return err
 		}
+
 		for other := range fRawID {
-			// What was allocated may well stand for the request too.
-			if !taken[other] && l.columns[other].index == c.index &&
-				(field(f) != fRequestedProcs || other != fProcs || !l.slurm) {
+			// Slurm's allocated processors may stand for the requested ones too.
+			shared := l.slurm && field(f) == fRequestedProcs && other == fProcs
+			if l.columns[other].index == c.index && !taken[other] && !shared {
 				l.columns[other].index = -1
 			}
 		}
-		l.columns[f], taken[f] = c, true
+		l.columns[f] = c
+		taken[f] = true
 	}
 	// A stated wait or run goes before the instants, unless only those were chosen.
 	if taken[fStart] && l.has(fStart) && !taken[fWait] {
@@ -179,6 +188,23 @@ func (l *Layout) applyChoices(chosen map[string]string) error {
 		l.columns[fRun].index = -1
 	}
 	return nil
+}
+
+// chosenColumn returns the column that a choice names for f: NAME, NAME:UNIT, or "" for none.
+func (l *Layout) chosenColumn(f field, choice string) (column, error) {
+	c, ok := choose(l.Header, choice)
+	name, unit, hasUnit := strings.Cut(choice, ":")
+	switch {
+	case choice == "":
+		c.index = -1
+	case !ok && hasUnit && l.hasNamed(Fold(name)):
+		return c, fmt.Errorf("%s is not a unit for %s; the units are ns, us, ms, s, min, h and d", lines.Quote(unit), f)
+	case !ok:
+		return c, fmt.Errorf("there is no column %s for %s; the columns are %s", lines.Quote(choice), f, list(l.Header))
+	case hasUnit && !strings.Contains(l.Header[c.index], ":") && !f.isTime():
+		return c, fmt.Errorf("%s is not a time, so it takes no unit", f)
+	}
+	return c, nil
 }
 
 // list names the first few of a table's columns.
@@ -194,63 +220,69 @@ func list(columns []string) string {
 	return strings.Join(quoted, ", ")
 }
 
-// lacking returns an error if a column that is needed is missing, and else notes on
+// checkColumns returns an error if a column that is needed is missing, and else notes on
 // those that would have been useful.
-func (l *Layout) lacking(eligible bool) (notes []string, err error) {
-	for _, f := range []field{fSubmit, fEligible} {
-		switch {
-		case l.has(f) || f == fEligible && !eligible:
-		case l.slurm:
-			return nil, fmt.Errorf(
-				"this sacct output has no %s column; export the log with: %s",
-				map[field]string{fSubmit: "Submit", fEligible: "Eligible"}[f],
-				SacctCommand,
-			)
-		default:
-			return nil, fmt.Errorf(
-				"no column holds the %s time; name it with --column %[1]s=NAME. The columns are %s",
-				f,
-				list(l.Header),
-			)
-		}
+func (l *Layout) checkColumns(needEligible bool) (notes []string, err error) {
+	if !l.has(fSubmit) {
+		return nil, l.missingColumn(fSubmit, "Submit")
 	}
+	if needEligible && !l.has(fEligible) {
+		return nil, l.missingColumn(fEligible, "Eligible")
+	}
+
 	var unused []string
 	for i, name := range l.Header {
 		switch {
-		case slices.Contains(l.used, i) || l.kinds[i] == "":
+		case slices.Contains(l.used, i) || l.folded[i] == "":
 		case !l.slurm && slices.ContainsFunc(l.used, func(k int) bool { return l.Header[k] == name }):
 			notes = append(notes, "of the columns named "+lines.Quote(name)+", only the first is read")
 		default:
 			unused = append(unused, name)
 		}
 	}
+
+	missing := l.missingUseful()
+	switch {
+	case missing != nil && l.slurm:
+		const note = "this sacct output lacks %s; a full log comes from: %s"
+		notes = append(notes, fmt.Sprintf(note, strings.Join(missing, " and "), SacctCommand))
+	case missing != nil && unused != nil:
+		const note = "no column was taken for %s; if it is among %s, name it with --column %s=NAME"
+		notes = append(notes, fmt.Sprintf(note, strings.Join(missing, " or "), list(unused), missing[0]))
+	}
+	return notes, nil
+}
+
+func (l *Layout) missingColumn(f field, sacctName string) error {
+	if l.slurm {
+		return fmt.Errorf("this sacct output has no %s column; export the log with: %s", sacctName, SacctCommand)
+	}
+	return fmt.Errorf("no column holds the %s time; name it with --column %[1]s=NAME. The columns are %s",
+		f, list(l.Header))
+}
+
+// missingUseful names what a replay needs and no column gives. For Slurm the names are sacct's.
+func (l *Layout) missingUseful() []string {
+	hasWait := l.has(fStart) || l.has(fWait) || l.has(fEnd) && l.has(fRun)
+	hasRun := l.has(fRun) || l.has(fEnd) && (l.has(fStart) || l.has(fWait))
+	hasProcs := l.has(fProcs) || l.has(fRequestedProcs) || l.has(fAllocTRES) || l.has(fReqTRES)
+
 	var missing []string
-	check := func(f field, sacct string, found bool) {
-		if !found && l.slurm {
-			missing = append(missing, sacct)
-		} else if !found && f != fWait {
+	add := func(f field, sacctName string) {
+		if l.slurm {
+			missing = append(missing, sacctName)
+		} else {
 			missing = append(missing, f.String())
 		}
 	}
-	check(fWait, "Start", l.has(fStart) || l.has(fWait) || l.has(fEnd) && l.has(fRun))
-	check(fRun, "ElapsedRaw", l.has(fRun) || l.has(fEnd) && (l.has(fStart) || l.has(fWait)))
-	check(fProcs, "AllocCPUS", l.has(fProcs) || l.has(fRequestedProcs) || l.has(fAllocTRES) || l.has(fReqTRES))
-	switch {
-	case missing != nil && l.slurm:
-		notes = append(
-			notes,
-			fmt.Sprintf(
-				"this sacct output lacks %s; a full log comes from: %s",
-				strings.Join(missing, " and "),
-				SacctCommand,
-			),
-		)
-	case missing != nil && unused != nil:
-		notes = append(
-			notes,
-			fmt.Sprintf("no column was taken for %s; if it is among %s, name it with --column %s=NAME",
-				strings.Join(missing, " or "), list(unused), missing[0]),
-		)
+	if !hasWait && l.slurm { // other tables often hold a workload, with no schedule
+		add(fWait, "Start")
 	}
-	return notes, nil
+	if !hasRun {
+		add(fRun, "ElapsedRaw")
+	}
+	if !hasProcs {
+		add(fProcs, "AllocCPUS")
+	}
+	return missing
 }

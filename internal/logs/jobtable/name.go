@@ -2,6 +2,7 @@ package jobtable
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -21,7 +22,7 @@ func (p *row) name(f field) job.Name {
 		}
 		v.Text = strconv.FormatInt(int64(v.Float), 10)
 	case columnar.Text:
-		if p.ours {
+		if p.ownFormat {
 			v.Text = p.cells[p.columns[f].index].Text
 		}
 	default:
@@ -30,28 +31,31 @@ func (p *row) name(f field) job.Name {
 		}
 		v.Text = strconv.FormatFloat(v.Float, 'f', -1, 64)
 	}
-	name, err := p.log.Name(p.plain(f, v.Text))
+	name, err := p.log.Name(p.cleanName(f, v.Text))
 	if err != nil {
 		p.fail(f, err)
 	}
 	return name
 }
 
-// plain returns the name that the text of a cell stands for.
-func (p *row) plain(f field, text string) string {
+// missingNames are what R, pandas and databases write for a missing name.
+var missingNames = []string{"NA", "NaN", "nan", "NULL", `\N`, "<NA>", "-1.0"}
+
+// cleanName returns the name that the text of a cell stands for, or "" for unknown.
+func (p *row) cleanName(f field, text string) string {
 	switch {
 	case p.Sacct:
 		if p.shortened(text) && f != fExecutable {
 			p.record.AddProblem(job.Shortened)
 		}
 		return text
-	case text == "-1" && (p.Delimiter != 0 || !p.ours):
+	case text == "-1" && (p.Delimiter != 0 || !p.ownFormat):
 		return ""
 	case p.Delimiter != 0 && strings.HasPrefix(text, "'") && table.GuardCSV(text[1:]) == text:
 		return text[1:]
-	case p.ours:
+	case p.ownFormat:
 		return text
-	case text == "NA" || text == "NaN" || text == "nan" || text == "NULL" || text == `\N` || text == "<NA>" || text == "-1.0":
+	case slices.Contains(missingNames, text):
 		return ""
 	}
 	if whole, ok := strings.CutSuffix(text, ".0"); ok && isDigits(whole) {

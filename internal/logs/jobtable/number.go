@@ -23,66 +23,93 @@ var grouped = sync.OnceValue(func() *regexp.Regexp {
 	)
 })
 
-// parseNumber reads a number as programs or spreadsheets write it, in any country.
-// Its error reads on from the text.
+// These errors are the end of a sentence that starts with the cell's text.
+var (
+	errNumber      = errors.New("is not a number")
+	errDecimalMark = errors.New(
+		"has a mark that could stand for decimals or for thousands, and no other row tells; write numbers as 1234.5")
+)
+
+// parseNumber reads a number as programs or spreadsheets write it, in any country. The first
+// number that shows the decimal mark, such as 0,5 or 1.234,5, sets it for the whole log. whole
+// says that the number is a count.
 func (p *row) parseNumber(text string, whole bool) (float64, error) {
 	if len(text) < 16 && isDigits(text) {
 		n, err := strconv.ParseInt(text, 10, 64)
 		return float64(n), err
 	}
-	// Only where commas may mark decimals is a lone point in doubt.
-	if v, err := lines.ParseNumber(text); err == nil && p.Delimiter != ';' && p.style.decimal != ',' &&
-		(!whole || v == float64(int64(v))) {
-		if i := strings.IndexByte(text, '.'); i >= 0 && (i > 3 || len(text)-i != 4 || text[0] == '0') {
-			p.style.decimal = '.'
-		}
-		return v, nil
+
+	// A single point is the decimal mark, except in a table that may have decimal commas.
+	mayHaveCommas := p.Delimiter == ';' || p.style.decimal == ','
+	v, err := lines.ParseNumber(text)
+	if err != nil || mayHaveCommas || whole && v != float64(int64(v)) {
+		return p.parseLocalNumber(text, whole)
 	}
-	thousands, decimal := "", "."
-	if strings.Contains(text, ",") {
-		decimal = ","
+	// 1.234 could have been grouped, so it says nothing of the other rows. 1234.5 and 0.125 do.
+	if i := strings.IndexByte(text, '.'); i >= 0 && (i > 3 || len(text)-i != 4 || text[0] == '0') {
+		p.style.decimal = '.'
 	}
-	if m := grouped().FindStringSubmatch(text); m != nil {
-		mark := m[1]
-		other := map[string]string{".": ",", ",": "."}[m[1]]
-		switch {
-		case other == "":
-			thousands = mark
-		case m[2] == other || strings.Count(text, mark) > 1:
-			thousands, decimal = mark, other
-		case whole && p.style.decimal == 0 && !strings.HasSuffix(text, "000") && (mark == "," || p.Delimiter == ';'):
-			thousands, decimal = mark, other // a count has no decimals
-		case p.style.decimal == 0 && (mark == "," || p.Delimiter == ';'):
-			return 0, undecided{
-				errors.New(
-					"has a mark that could stand for decimals or for thousands, and no other row tells; write numbers as 1234.5",
-				),
-			}
-		case p.style.decimal == other[0]:
-			thousands, decimal = mark, other
-		}
-	}
-	plain := text
-	if thousands != "" {
-		plain = strings.ReplaceAll(plain, thousands, "")
-		if digits, _, _ := strings.Cut(text, decimal); strings.Count(
-			digits,
-			thousands,
-		) != (len(strings.TrimLeft(strings.ReplaceAll(digits, thousands, ""), "-−+"))-1)/3 {
-			return 0, errors.New("is not a number")
-		}
-	}
-	v, err := lines.ParseNumber(strings.Replace(plain, decimal, ".", 1))
+	return v, nil
+}
+
+// parseLocalNumber reads a number that may have a decimal comma, or marks between its thousands.
+func (p *row) parseLocalNumber(text string, whole bool) (float64, error) {
+	thousands, decimal, err := p.marks(text, whole)
 	if err != nil {
-		return 0, errors.New("is not a number")
+		return 0, err
 	}
-	if p.style.decimal == 0 && (strings.Contains(plain, decimal) || thousands == "." || thousands == ",") {
+
+	ungrouped := text
+	if thousands != "" {
+		ungrouped = strings.ReplaceAll(text, thousands, "")
+		integer, _, _ := strings.Cut(text, decimal)
+		digits := strings.TrimLeft(strings.ReplaceAll(integer, thousands, ""), "-−+")
+		if strings.Count(integer, thousands) != (len(digits)-1)/3 {
+			return 0, errNumber
+		}
+	}
+	v, err := lines.ParseNumber(strings.Replace(ungrouped, decimal, ".", 1))
+	if err != nil {
+		return 0, errNumber
+	}
+
+	showsMark := strings.Contains(ungrouped, decimal) || thousands == "." || thousands == ","
+	if p.style.decimal == 0 && showsMark {
 		p.style.decimal = decimal[0]
 	}
 	return v, nil
 }
 
-// known reports whether v is not negative.
+// marks returns the mark between the thousands of a number, if it has one, and its decimal mark.
+func (p *row) marks(text string, whole bool) (thousands, decimal string, err error) {
+	decimal = "."
+	if strings.Contains(text, ",") {
+		decimal = ","
+	}
+	m := grouped().FindStringSubmatch(text)
+	if m == nil {
+		return "", decimal, nil
+	}
+
+	first := m[1]
+	other := map[string]string{".": ",", ",": "."}[first]
+	unclear := p.style.decimal == 0 && (first == "," || p.Delimiter == ';')
+	switch {
+	case other == "": // 1 234 or 1'234
+		return first, decimal, nil
+	case m[2] == other || strings.Count(text, first) > 1: // 1,234.5 or 1,234,567
+		return first, other, nil
+	case unclear && whole && !strings.HasSuffix(text, "000"): // a count has no decimals, but 4,000 may be 4
+		return first, other, nil
+	case unclear:
+		return "", "", ambiguous{errDecimalMark}
+	case p.style.decimal == other[0]:
+		return first, other, nil
+	}
+	return "", decimal, nil
+}
+
+// known reports whether v is not negative. A negative value other than −1 is counted as a problem.
 func (p *row) known(v float64) bool {
 	if v < 0 && v != job.Unknown {
 		p.record.AddProblem(job.Negative)
@@ -100,7 +127,7 @@ func (p *row) number(f field) float64 {
 	case v.Kind == columnar.Text:
 		v.Float, err = p.parseNumber(v.Text, f == fProcs || f == fRequestedProcs)
 	case v.Kind != columnar.Float || math.IsInf(v.Float, 0):
-		err = errors.New("is not a number")
+		err = errNumber
 	}
 	if err != nil {
 		p.fail(f, err)
@@ -112,7 +139,8 @@ func (p *row) number(f field) float64 {
 }
 
 func (p *row) count(f field) int32 {
-	v, scaled := 0.0, false
+	var v float64
+	var scaled bool
 	if p.slurm {
 		v, scaled = slurmCount(p.raw(f).Text)
 	}

@@ -10,66 +10,58 @@ import (
 func (l *Layout) Plausible(i int, text string) bool {
 	text = strings.TrimSpace(text)
 	digit := text != "" && isDigits(text[:1])
-	switch l.kinds[i] {
+	switch l.folded[i] {
 	case "jobid", "jobidraw":
 		return digit && !strings.ContainsAny(text, ": \n") || digit && strings.Contains(text, "[")
 	case "submit", "start", "end", "eligible":
-		return len(text) >= 8 && strings.ContainsAny(text, "0123456789") &&
-			(len(text) > 10 == strings.Contains(text, ":")) ||
-			text != "" && isNothing(text)
+		// Up to ten characters make a Unix time or a date; more must have a time of day.
+		long := len(text) > 10
+		isTime := len(text) >= 8 && strings.ContainsAny(text, "0123456789") && long == strings.Contains(text, ":")
+		return isTime || text != "" && isMissing(text)
 	case "elapsed", "timelimit", "totalcpu", "cputime":
-		return digit && strings.Contains(text, ":") || isNothing(text) || isNoLimit(text)
+		return digit && strings.Contains(text, ":") || isMissing(text) || isNoLimit(text)
 	case "elapsedraw", "timelimitraw", "ncpus", "alloccpus", "reqcpus", "nnodes":
-		return isDigits(strings.TrimRight(text, "KM")) || digit && strings.HasSuffix(text, "K") || isNothing(text) ||
-			isNoLimit(text)
+		isCount := isDigits(strings.TrimRight(text, "KM")) || digit && strings.HasSuffix(text, "K")
+		return isCount || isMissing(text) || isNoLimit(text)
 	case "state":
 		_, ok := parseState(text)
 		return ok
 	}
-	return !strings.Contains(text, "\n") || l.Free(i)
+	return !strings.Contains(text, "\n") || l.IsFreeText(i)
 }
 
-// Free reports whether column i of a Slurm table is a user's text. It may then hold
+// IsFreeText reports whether column i of a Slurm table is a user's text. It may then hold
 // the delimiter or a line break, which sacct does not escape.
-func (l *Layout) Free(i int) bool {
-	switch l.kinds[i] {
-	case "jobname",
-		"comment",
-		"admincomment",
-		"systemcomment",
-		"constraints",
-		"workdir",
-		"submitline",
-		"extra",
-		"stdin",
-		"stdout",
-		"stderr":
+func (l *Layout) IsFreeText(i int) bool {
+	switch l.folded[i] {
+	case "jobname", "comment", "admincomment", "systemcomment", "constraints", "workdir", "submitline", "extra",
+		"stdin", "stdout", "stderr":
 		return true
 	}
 	return false
 }
 
-// List reports whether column i of a Slurm table may be a list whose commas pass
+// IsList reports whether column i of a Slurm table may be a list whose commas pass
 // for the delimiter.
-func (l *Layout) List(i int) bool {
+func (l *Layout) IsList(i int) bool {
 	return l.Delimiter == ',' &&
-		slices.Contains([]string{"jobid", "alloctres", "reqtres", "nodelist", "partition", "flags"}, l.kinds[i])
+		slices.Contains([]string{"jobid", "alloctres", "reqtres", "nodelist", "partition", "flags"}, l.folded[i])
 }
 
 // Slurm reports whether the columns are those of sacct.
 func (l *Layout) Slurm() bool { return l.slurm }
 
-// Cut reports whether the text of the last column is only the start of a value, as
+// IsCutOff reports whether the text of the last column is only the start of a value, as
 // far as can be told.
-func (l *Layout) Cut(last string) bool {
+func (l *Layout) IsCutOff(last string) bool {
 	i := len(l.Header) - 1
-	return l.slurm && (!l.Plausible(i, last) || last == "" && l.kinds[i] == "state")
+	return l.slurm && (!l.Plausible(i, last) || last == "" && l.folded[i] == "state")
 }
 
 // MayJoin reports whether text, which holds the delimiter, can be one value of the
 // column i.
 func (l *Layout) MayJoin(i int, text string) bool {
-	switch l.kinds[i] {
+	switch l.folded[i] {
 	case "jobid":
 		return strings.HasSuffix(text, "]") && strings.Count(text, "[") == 1
 	case "alloctres", "reqtres":

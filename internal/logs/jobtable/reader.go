@@ -20,23 +20,23 @@ type Reader struct {
 	days    map[string]int64 // what dates have been read as
 	current row
 	held    []heldRow
-	doubt   error // about the first held row
+	heldErr error // about the first held row
 
-	lastID  string // of the last job of a Slurm table
-	tasks   int    // that ranges of array tasks have stood for
-	serials int    // submit times that look like a spreadsheet's day numbers
-	rows    int
-	checks  crosscheck
+	lastID     string // of the last job of a Slurm table
+	tasks      int    // that ranges of array tasks have stood for
+	dayNumbers int    // submit times that look like a spreadsheet's day numbers
+	rows       int    // that were added
+	checks     crosscheck
 }
 
-// style is how a log writes what can be read in two ways. Zero is undecided.
+// style is how a log writes what can be read in two ways. Zero is not known yet.
 type style struct {
 	first   byte // of a date: 'd' or 'm'
 	decimal byte // '.' or ','
 }
 
-// undecided is the error of a value that needs a style.
-type undecided struct{ error }
+// ambiguous is the error of a value that cannot be read until the style is known.
+type ambiguous struct{ error }
 
 type heldRow struct {
 	layout *Layout
@@ -63,7 +63,7 @@ func (r *Reader) Layout(header []string, d Dialect) (*Layout, error) {
 	l, err := newLayout(header, d, r.log.Columns)
 	var notes []string
 	if err == nil {
-		notes, err = l.lacking(r.log.Eligible)
+		notes, err = l.checkColumns(r.log.Eligible)
 	}
 	if err != nil {
 		return nil, intake.Fatal(err)
@@ -81,19 +81,24 @@ func (r *Reader) Add(l *Layout, line int, cells []columnar.Value) error {
 	if r.held == nil {
 		before := r.style
 		err := r.add(l, line, cells)
-		if isUndecided(err) && r.style != before { // a later cell of the row has told
+		if isAmbiguous(err) && r.style != before { // a later cell of the row has told
 			err = r.add(l, line, cells)
 		}
-		if !isUndecided(err) {
+		if !isAmbiguous(err) {
 			return err
 		}
-		r.doubt = err
+		r.heldErr = err
 	}
+	return r.hold(l, line, cells)
+}
+
+// hold keeps a row for later, and looks whether it shows the style. If so, the held rows are added.
+func (r *Reader) hold(l *Layout, line int, cells []columnar.Value) error {
 	before := r.style
 	p := r.start(l, line, cells)
-	p.peeking = true
+	p.styleOnly = true
 	p.parse()
-	if p.err != nil && !isUndecided(p.err) && (!l.slurm || !p.looksLikeStep()) {
+	if p.err != nil && !isAmbiguous(p.err) && (!l.slurm || !p.looksLikeStep()) {
 		return p.err
 	}
 	held := heldRow{layout: l, line: line, cells: make([]columnar.Value, len(l.used))}
@@ -106,7 +111,7 @@ func (r *Reader) Add(l *Layout, line int, cells []columnar.Value) error {
 		return r.release()
 	}
 	if len(r.held) > maxHeld {
-		return r.log.FatalAt(r.held[0].line, r.doubt)
+		return r.log.FatalAt(r.held[0].line, r.heldErr)
 	}
 	return nil
 }
@@ -116,12 +121,12 @@ func (r *Reader) start(l *Layout, line int, cells []columnar.Value) *row {
 	return &r.current
 }
 
-func isUndecided(err error) bool {
-	_, is := errors.AsType[undecided](err)
+func isAmbiguous(err error) bool {
+	_, is := errors.AsType[ambiguous](err)
 	return is
 }
 
-// release adds the held rows, up to one that is still in doubt.
+// release adds the held rows, up to one that is still ambiguous.
 func (r *Reader) release() error {
 	var cells []columnar.Value
 	for ; len(r.held) > 0; r.held = r.held[1:] {
@@ -131,8 +136,8 @@ func (r *Reader) release() error {
 			cells[i] = held.cells[k]
 		}
 		err := r.add(held.layout, held.line, cells)
-		if isUndecided(err) {
-			r.doubt = err
+		if isAmbiguous(err) {
+			r.heldErr = err
 			return nil
 		}
 		if err := r.log.Handle(held.line, err); err != nil {
@@ -155,21 +160,19 @@ func (r *Reader) add(l *Layout, line int, cells []columnar.Value) error {
 	return p.add()
 }
 
-// Finish fails if something is still in doubt, or the rows together show a wrong unit.
+// Finish fails if a row is still ambiguous, or the rows together show a wrong unit.
 func (r *Reader) Finish() error {
 	if r.held != nil {
-		return r.log.FatalAt(r.held[0].line, r.doubt)
+		return r.log.FatalAt(r.held[0].line, r.heldErr)
 	}
-	if first, last := r.log.Table.Span(); 2*r.serials > r.rows && isSerial(first.Seconds()) &&
-		isSerial(last.Seconds()) {
-		return fmt.Errorf(
-			"the submit times, such as %.3f, look like a spreadsheet's day numbers; format the cells as dates with seconds, "+
-				"and save again. If they are seconds, say so with --column submit=NAME:s",
-			first.Seconds(),
-		)
+	first, last := r.log.Table.Span()
+	if 2*r.dayNumbers > r.rows && isDayNumber(first.Seconds()) && isDayNumber(last.Seconds()) {
+		return fmt.Errorf("the submit times, such as %.3f, look like a spreadsheet's day numbers; "+
+			"format the cells as dates with seconds, and save again. "+
+			"If they are seconds, say so with --column submit=NAME:s", first.Seconds())
 	}
 	return r.checks.finish(r.log)
 }
 
-// isSerial reports whether v is a day from 1985 to 2100 as spreadsheets count them.
-func isSerial(v float64) bool { return v >= 31048 && v < 73051 }
+// isDayNumber reports whether v is a day from 1985 to 2100 as spreadsheets count them.
+func isDayNumber(v float64) bool { return v >= 31048 && v < 73051 }

@@ -17,33 +17,21 @@ import (
 type row struct {
 	*Reader
 	*Layout
-	cells  []columnar.Value
-	record intake.Record
-	err    error // the first fault; one that is certain goes before a doubt
-	serial bool  // whether the submit time looks like a spreadsheet's day number
+	cells     []columnar.Value
+	record    intake.Record
+	err       error // the first fault; a certain one replaces one that is only ambiguous
+	dayNumber bool  // whether the submit time looks like a spreadsheet's day number
 
-	peeking bool // whether the row is only read for its style, and then held
+	styleOnly bool // whether the row is only read for its style, and then held
 }
 
 const decade = 3650 * job.Day
 
+// parse reads every field that any table may have.
 func (p *row) parse() {
+	p.parseInstants()
+
 	r := &p.record
-	r.Submitted = p.instant(fSubmit)
-	r.Start = p.instant(fStart)
-	r.End = p.instant(fEnd)
-	if p.log.Eligible {
-		r.Eligible = p.instant(fEligible)
-	}
-	for _, later := range []*intake.Instant{&r.Eligible, &r.Start, &r.End} {
-		// A Unix time of 0, or its date in any zone, stands for never.
-		if (later.At == 0 || later.At < job.Day && later.Clock != intake.OwnClock) && r.Submitted.At > decade {
-			*later = intake.Instant{}
-		}
-	}
-	if r.Submitted.Clock != intake.NoClock && r.Submitted.At < decade && r.Start.At > r.Submitted.At+decade && !p.ours {
-		p.fail(fStart, errors.New("is over ten years after the submit time, so the two are not on one clock"))
-	}
 	r.Wait = p.duration(fWait)
 	r.Run = p.duration(fRun)
 	r.RequestedTime = p.duration(fRequestedTime)
@@ -52,7 +40,8 @@ func (p *row) parse() {
 	r.MinDelay = p.duration(fMinDelay)
 	r.Procs = p.count(fProcs)
 	r.RequestedProcs = p.count(fRequestedProcs)
-	if !p.slurm {
+
+	if !p.slurm { // an ID of Slurm's may stand for many jobs; see addSlurm
 		r.ID = p.name(fID)
 	}
 	r.User = p.name(fUser)
@@ -63,12 +52,41 @@ func (p *row) parse() {
 	r.Preceding = p.name(fPreceding)
 	p.status()
 
-	// Other programs put many things under these names, and few analyses need them.
-	err := p.err
+	p.parseOptional()
+}
+
+func (p *row) parseInstants() {
+	r := &p.record
+	r.Submitted = p.instant(fSubmit)
+	r.Start = p.instant(fStart)
+	r.End = p.instant(fEnd)
+	if p.log.Eligible {
+		r.Eligible = p.instant(fEligible)
+	}
+
+	// In a log with real dates, a Unix time of 0, or its date in any zone, stands for never.
+	for _, later := range []*intake.Instant{&r.Eligible, &r.Start, &r.End} {
+		isZero := later.At == 0 || later.At < job.Day && later.Clock != intake.OwnClock
+		if isZero && r.Submitted.At > decade {
+			*later = intake.Instant{}
+		}
+	}
+
+	countsFromZero := r.Submitted.Clock != intake.NoClock && r.Submitted.At < decade
+	if countsFromZero && r.Start.At > r.Submitted.At+decade && !p.ownFormat {
+		p.fail(fStart, errors.New("is over ten years after the submit time, so the two are not on one clock"))
+	}
+}
+
+// parseOptional reads the fields that few analyses need. Other programs put many things under
+// their names, so a bad value is counted and left unknown, and does not make the row malformed.
+func (p *row) parseOptional() {
+	r := &p.record
+	earlier := p.err
 	r.CPUTime = p.duration(fCPUTime)
 	r.Memory = p.number(fMemory)
 	r.RequestedMemory = p.number(fRequestedMemory)
-	if err == nil && p.err != nil && !p.ours {
+	if earlier == nil && p.err != nil && !p.ownFormat {
 		r.AddProblem(job.OddValue)
 		p.err = nil
 	}
@@ -77,10 +95,10 @@ func (p *row) parse() {
 // add adds the record as a job.
 func (p *row) add() error {
 	p.rows++
-	if p.serial {
-		p.serials++
+	if p.dayNumber {
+		p.dayNumbers++
 	}
-	if !p.ours && !p.Sacct {
+	if !p.ownFormat && !p.Sacct {
 		p.checks.add(p)
 	}
 	return p.log.Add(p.record)
@@ -109,16 +127,11 @@ func (p *row) cell(f field) columnar.Value {
 		if math.IsNaN(v.Float) || math.IsInf(v.Float, 1) && (f == fRequestedTime || f == fMaxWait) {
 			return columnar.Value{}
 		}
-	case isNothing(v.Text), isNoLimit(v.Text) && (f == fRequestedTime || f == fMaxWait || f == fRequestedMemory):
+	case isMissing(v.Text), isNoLimit(v.Text) && (f == fRequestedTime || f == fMaxWait || f == fRequestedMemory):
 		return columnar.Value{}
 	case p.shortened(v.Text) && f == fSubmit:
-		p.err = intake.Fatal(
-			fmt.Errorf(
-				"sacct has shortened the submit times, as in %s; export the log with: %s",
-				lines.Quote(v.Text),
-				SacctCommand,
-			),
-		)
+		const shortened = "sacct has shortened the submit times, as in %s; export the log with: %s"
+		p.err = intake.Fatal(fmt.Errorf(shortened, lines.Quote(v.Text), SacctCommand))
 		return columnar.Value{}
 	case p.shortened(v.Text):
 		p.record.AddProblem(job.Shortened)
@@ -127,7 +140,7 @@ func (p *row) cell(f field) columnar.Value {
 	return v
 }
 
-func isNothing(text string) bool {
+func isMissing(text string) bool {
 	if text != "" && text[0] >= '0' && text[0] <= '9' {
 		return false
 	}
@@ -151,13 +164,14 @@ func isNoLimit(text string) bool {
 
 func (p *row) shortened(text string) bool { return p.Fixed && strings.HasSuffix(text, "+") }
 
-// fail notes what is wrong with a field. The cause reads on from its value.
+// fail notes what is wrong with a field. The cause is the end of a sentence that starts
+// with the cell's text.
 func (p *row) fail(f field, cause error) {
-	if p.err != nil && (isUndecided(cause) || !isUndecided(p.err)) {
+	if p.err != nil && (isAmbiguous(cause) || !isAmbiguous(p.err)) {
 		return
 	}
-	if p.peeking && isUndecided(cause) {
-		p.err = cause // nobody will see it
+	if p.styleOnly && isAmbiguous(cause) {
+		p.err = cause // it is never shown, so it needs no more words
 		return
 	}
 	v := p.raw(f)
@@ -168,5 +182,5 @@ func (p *row) fail(f field, cause error) {
 	default:
 		v.Text = strconv.FormatFloat(v.Float, 'g', -1, 64)
 	}
-	p.err = fmt.Errorf("in column %s, %s %w", lines.Quote(p.Header[p.columns[f].index]), lines.Quote(v.Text), cause)
+	p.err = fmt.Errorf("in column %s, %s %w", lines.Quote(p.columnName(f)), lines.Quote(v.Text), cause)
 }

@@ -16,7 +16,8 @@ import (
 
 // text returns a field as text, also if a notebook has made a number of it.
 func (p *row) text(f field) string {
-	switch v := p.raw(f); {
+	v := p.raw(f)
+	switch {
 	case v.Kind == columnar.Integer:
 		return strconv.FormatInt(int64(v.Float), 10)
 	case v.Kind == columnar.Float && !math.IsNaN(v.Float):
@@ -28,20 +29,16 @@ func (p *row) text(f field) string {
 
 // addSlurm adds the jobs that a row of sacct stands for: none, one or many.
 func (p *row) addSlurm() error {
-	id, r := p.text(fID), &p.record
 	if p.looksLikeStep() {
-		p.log.Count(job.NotAJob, int(r.Line))
+		p.log.Count(job.NotAJob, int(p.record.Line))
 		return nil
 	}
+	id := p.text(fID)
 	if p.shortened(id) && !strings.Contains(id, "[") && !p.marksSteps() {
-		return intake.Fatal(
-			fmt.Errorf(
-				"sacct has shortened job IDs, as in %s, so steps cannot be told from jobs; export the log with: %s",
-				lines.Quote(id),
-				SacctCommand,
-			),
-		)
+		return intake.Fatal(fmt.Errorf("sacct has shortened job IDs, as in %s, so steps cannot be told from jobs; "+
+			"export the log with: %s", lines.Quote(id), SacctCommand))
 	}
+
 	p.parse()
 	if p.err == nil {
 		p.readSlurm()
@@ -52,31 +49,39 @@ func (p *row) addSlurm() error {
 	if p.err != nil {
 		return p.err
 	}
+
 	p.lastID = id
-	array, ranges, isRange := strings.Cut(id, "_[")
-	if !isRange {
-		if p.shortened(id) {
-			id = p.text(fRawID)
-			if id == "" || p.shortened(id) {
-				id = ""
-				r.AddProblem(job.Shortened)
-			}
-		}
-		if whole, ok := strings.CutSuffix(id, ".0"); ok {
-			id = whole
-		}
-		return p.addAs(p.plain(fID, id))
+	if strings.Contains(id, "_[") {
+		return p.addArrayTasks(id)
 	}
-	ranges, whole := strings.CutSuffix(ranges, "]")
+	if p.shortened(id) {
+		id = p.text(fRawID)
+		if id == "" || p.shortened(id) {
+			id = ""
+			p.record.AddProblem(job.Shortened)
+		}
+	}
+	id = strings.TrimSuffix(id, ".0") // a notebook has made a float of it
+	return p.addAs(p.cleanName(fID, id))
+}
+
+// addArrayTasks adds a job for each task in an ID such as 12_[1-3,8%2], which sacct gives to the
+// tasks that have not started. The number after % only limits how many may run at once.
+func (p *row) addArrayTasks(id string) error {
+	line := int(p.record.Line)
+	array, ranges, _ := strings.Cut(id, "_[")
+	ranges, closed := strings.CutSuffix(ranges, "]")
 	ranges, _, _ = strings.Cut(ranges, "%")
-	if !whole && !strings.Contains(id, "%") || strings.HasSuffix(ranges, "...") {
-		p.log.Count(job.Shortened, int(r.Line))
+
+	if !closed && !strings.Contains(id, "%") || strings.HasSuffix(ranges, "...") {
+		p.log.Count(job.Shortened, line)
 		last := strings.LastIndexByte(ranges, ',') // what follows it may be cut
 		if last < 0 {
 			return p.addAs("")
 		}
 		ranges = ranges[:last]
 	}
+
 	tasks, count, ok := parseTasks(ranges)
 	if !ok {
 		p.fail(fID, errors.New("is not a range of array tasks"))
@@ -84,14 +89,10 @@ func (p *row) addSlurm() error {
 	}
 	p.tasks += count
 	if p.tasks > maxTasks {
-		return p.log.FatalAt(
-			int(r.Line),
-			fmt.Errorf(
-				"ranges of array tasks stand for over %d million jobs, the most that are read; export the log without pending jobs",
-				maxTasks/1_000_000,
-			),
-		)
+		return p.log.FatalAt(line, fmt.Errorf("ranges of array tasks stand for over %d million jobs, "+
+			"the most that are read; export the log without pending jobs", maxTasks/1_000_000))
 	}
+
 	for task := range tasks {
 		if err := p.addAs(array + "_" + strconv.Itoa(task)); err != nil {
 			return err
@@ -115,12 +116,21 @@ func (p *row) marksSteps() bool {
 	return raw != "" && !p.shortened(raw) || p.has(fUser) || p.has(fPartition) || p.has(fRequestedTime)
 }
 
+// lacksJobColumns reports whether the columns that sacct leaves blank for a step are blank.
+func (p *row) lacksJobColumns() bool {
+	if !p.has(fUser) && !p.has(fPartition) && !p.has(fRequestedTime) {
+		return false
+	}
+	if p.text(fUser) != "" || p.text(fPartition) != "" || p.text(fRequestedTime) != "" {
+		return false
+	}
+	limit := p.raw(fRequestedTime)
+	return limit.Kind == columnar.Null || limit.Kind == columnar.Text
+}
+
+// looksLikeStep reports whether the row is a step of a job, such as 12.0 or 12.batch.
 func (p *row) looksLikeStep() bool {
-	// sacct leaves these blank for a step.
-	blank := (p.has(fUser) || p.has(fPartition) || p.has(fRequestedTime)) &&
-		p.text(
-			fUser,
-		) == "" && p.text(fPartition) == "" && p.text(fRequestedTime) == "" && p.raw(fRequestedTime).Kind <= columnar.Text
+	blank := p.lacksJobColumns()
 	id := p.text(fID)
 	if raw := p.text(fRawID); p.shortened(id) && raw != "" && (!p.shortened(raw) || strings.Contains(raw, ".")) {
 		id = raw
@@ -153,23 +163,7 @@ func (p *row) readSlurm() {
 		r.RequestedProcs = p.cpus(p.text(fReqTRES))
 	}
 
-	// Up to 22.05, a job that is cancelled in the queue gets its end for its start.
-	noNodes := r.Status == job.Cancelled
-	if nodes := p.text(fNodeList); p.has(fAllocTRES) || nodes != "" {
-		noNodes = allocated == "" && (nodes == "" || strings.HasPrefix(nodes, "None")) && r.Status != job.Completed
-	}
-	instant := r.Run == 0
-	if p.has(fStart) && r.End.Clock != intake.NoClock {
-		instant = r.Run <= 0 && r.Start == r.End
-	} else if r.Stage == intake.Running {
-		instant = false // it has only just started
-	}
-	switch none := func(f field) bool { return p.has(f) && !p.shortened(p.text(f)) }; {
-	case none(fStart) && r.Start.Clock == intake.NoClock, instant && noNodes:
-		r.Stage = intake.NeverStarted
-	case none(fEnd) && r.End.Clock == intake.NoClock && r.Stage == intake.Ended:
-		r.Stage = intake.Running
-	}
+	r.Stage = p.slurmStage(allocated)
 
 	// Without the steps, as under -X, sacct gives every job a TotalCPU of 0.
 	if width := r.Width(); width != job.Unknown {
@@ -177,7 +171,36 @@ func (p *row) readSlurm() {
 			r.CPUTime = (total + job.Time(width)/2) / job.Time(width)
 		}
 		if p.has(fReqMem) {
-			r.RequestedMemory = p.requestedMemory(float64(cmp.Or(max(r.RequestedProcs, 0), int32(width))))
+			procs := cmp.Or(max(r.RequestedProcs, 0), int32(width))
+			r.RequestedMemory = p.requestedMemory(float64(procs))
 		}
 	}
+}
+
+// slurmStage returns how far the job had come, given its AllocTRES.
+//
+// Up to Slurm 22.05, a job that is cancelled in the queue gets its end for its start. So a job
+// that took no time and had no nodes never started, whatever its Start says.
+func (p *row) slurmStage(allocated string) intake.Stage {
+	r := &p.record
+	noNodes := r.Status == job.Cancelled
+	if nodes := p.text(fNodeList); p.has(fAllocTRES) || nodes != "" {
+		noNodes = allocated == "" && (nodes == "" || strings.HasPrefix(nodes, "None")) && r.Status != job.Completed
+	}
+	noTime := r.Run == 0 && r.Stage != intake.Running // a running job may have only just started
+	if p.has(fStart) && r.End.Clock != intake.NoClock {
+		noTime = r.Run <= 0 && r.Start == r.End
+	}
+
+	// notYet reports whether the row says that an event has not happened.
+	notYet := func(f field, at intake.Instant) bool {
+		return at.Clock == intake.NoClock && p.has(f) && !p.shortened(p.text(f))
+	}
+	switch {
+	case notYet(fStart, r.Start), noTime && noNodes:
+		return intake.NeverStarted
+	case notYet(fEnd, r.End) && r.Stage == intake.Ended:
+		return intake.Running
+	}
+	return r.Stage
 }

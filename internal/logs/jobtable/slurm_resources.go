@@ -35,6 +35,7 @@ func slurmCount(text string) (float64, bool) {
 	return math.Round(v), ok
 }
 
+// binaryAmount reads a number with one of the letters K, M, G, T and P: 1.5K is 1536.
 func binaryAmount(text string) (float64, bool) {
 	number := strings.TrimRight(text, "KMGTP")
 	v, err := lines.ParseNumber(number)

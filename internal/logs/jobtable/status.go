@@ -20,24 +20,10 @@ func parseState(text string) (state, bool) {
 	switch word {
 	case "COMPLETED", "CD", "COMPLETE", "COMPLETED_SUCCESSFULLY", "DONE", "SUCCESS", "SUCCEEDED", "FINISHED", "OK":
 		return state{status: job.Completed, stage: intake.Ended}, true
-	case "FAILED",
-		"TIMEOUT",
-		"NODE_FAIL",
-		"OUT_OF_MEMORY",
-		"OUT_OF_ME",
-		"BOOT_FAIL",
-		"DEADLINE",
-		"PREEMPTED",
-		"REQUEUED",
-		"TO",
-		"NF",
-		"OOM",
-		"COMPLETED_FAILED",
-		"COMPLETED_WALLTIME_REACHED",
-		"COMPLETED_KILLED",
-		"KILLED",
-		"EXIT",
-		"ERROR":
+	case "FAILED", "TIMEOUT", "NODE_FAIL", "OUT_OF_MEMORY", "OUT_OF_ME", "BOOT_FAIL", "DEADLINE", "PREEMPTED",
+		"REQUEUED", "TO", "NF", "OOM", // Slurm
+		"COMPLETED_FAILED", "COMPLETED_WALLTIME_REACHED", "COMPLETED_KILLED", // Batsim
+		"KILLED", "EXIT", "ERROR":
 		return state{status: job.Failed, stage: intake.Ended}, true
 	case "CANCELLED", "CANCELED", "CA", "REVOKED":
 		return state{status: job.Cancelled, stage: intake.Ended}, true
@@ -48,17 +34,19 @@ func parseState(text string) (state, bool) {
 	case "PENDING", "PD", "QUEUED":
 		return state{status: job.Unknown, stage: intake.NeverStarted}, true
 	}
-	return state{status: job.Unknown, stage: intake.Ended}, word == "RESIZING" || isNothing(word)
+	return state{status: job.Unknown, stage: intake.Ended}, word == "RESIZING" || isMissing(word)
 }
 
 func (p *row) status() {
-	v, r := p.raw(fStatus), &p.record
+	r := &p.record
+	v := p.raw(fStatus)
 	if v.Kind == columnar.Null {
 		return
 	}
 	if v.Kind == columnar.Text && !strings.ContainsAny(v.Text[:min(1, len(v.Text))], "-0123456789") {
 		s, ok := parseState(v.Text)
-		r.Status, r.Stage = s.status, s.stage
+		r.Status = s.status
+		r.Stage = s.stage
 		if !ok {
 			r.AddProblem(job.OddValue)
 		}

@@ -39,11 +39,8 @@ func Metadata(kind string, header job.Header) []columnar.Pair {
 
 func storedHeader(f *columnar.File) (job.Header, error) {
 	if version, ok := f.Metadata[versionKey]; ok && (atoi(version) < 1 || atoi(version) > Version) {
-		return nil, fmt.Errorf(
-			"the table has format version %q, and this tracekit knows versions up to %d; use a later release",
-			version,
-			Version,
-		)
+		return nil, fmt.Errorf("the table has format version %q, and this tracekit knows versions up to %d; "+
+			"use a later release", version, Version)
 	}
 	var header job.Header
 	if encoded, ok := f.Metadata[headerKey]; ok {
@@ -72,10 +69,8 @@ func (r *Reader) ReadStored(ctx context.Context, in *io.SectionReader, format st
 		return err
 	}
 	if f.Rows > job.MaxJobs {
-		return fmt.Errorf(
-			"the table has more than %d million rows, the most that can be held; split it by date",
-			job.MaxJobs/1_000_000,
-		)
+		return fmt.Errorf("the table has more than %d million rows, the most that can be held; split it by date",
+			job.MaxJobs/1_000_000)
 	}
 	layout, err := r.Layout(f.Names, Dialect{})
 	if err != nil {

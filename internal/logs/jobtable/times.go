@@ -19,14 +19,8 @@ func (p *row) time(f field, seconds float64) job.Time {
 	}
 	t, ok := job.FromSeconds(seconds)
 	if !ok {
-		p.fail(
-			f,
-			fmt.Errorf(
-				"is out of range for seconds; if it has another unit, give that as in --column %s=%s:ms",
-				f,
-				p.Header[p.columns[f].index],
-			),
-		)
+		const outOfRange = "is out of range for seconds; if it has another unit, give that as in --column %s=%s:ms"
+		p.fail(f, fmt.Errorf(outOfRange, f, p.columnName(f)))
 	} else if math.Abs(t.Seconds()-seconds) > 1e-6+seconds*1e-15 {
 		p.record.AddProblem(job.Rounded)
 	}
@@ -62,6 +56,8 @@ func (p *row) duration(f field) job.Time {
 	return p.time(f, v.Float)
 }
 
+// parseDuration reads 5400, 90m, 1:30:00 or "0 days 01:30:00", and returns seconds. 1:30 is
+// ambiguous, unless the column's unit is known or sacct wrote it.
 func (p *row) parseDuration(f field, text string) (float64, error) {
 	colons := strings.Count(text, ":")
 	if colons == 0 && !strings.Contains(text, " day") {
@@ -75,7 +71,8 @@ func (p *row) parseDuration(f field, text string) (float64, error) {
 	}
 	unsigned, negative := strings.CutPrefix(text, "-")
 	seconds, err := units.ParseClock(unsigned)
-	switch unit := p.columns[f].unit; {
+	unit := p.columns[f].unit
+	switch {
 	case err != nil:
 		return 0, err
 	case negative:
@@ -85,10 +82,8 @@ func (p *row) parseDuration(f field, text string) (float64, error) {
 	case unit == 3600:
 		return 60 * seconds, nil
 	}
-	return 0, fmt.Errorf(
-		"could be hours and minutes, or minutes and seconds; write it as 1:30:00, or give the unit of its first part as in --column %s=NAME:h",
-		f,
-	)
+	return 0, fmt.Errorf("could be hours and minutes, or minutes and seconds; "+
+		"write it as 1:30:00, or give the unit of its first part as in --column %s=NAME:h", f)
 }
 
 func (p *row) instant(f field) intake.Instant {
@@ -97,7 +92,7 @@ func (p *row) instant(f field) intake.Instant {
 	if v.Kind == columnar.Text {
 		v, err = p.parseInstant(v.Text)
 	}
-	if p.Sacct && err != nil && errors.Is(err, errDate) && p.rows == 0 && strings.Contains(p.text(f), ":") {
+	if p.Sacct && errors.Is(err, errDate) && p.rows == 0 && strings.Contains(p.text(f), ":") {
 		err = errors.New("is not a full date and time; export the log with SLURM_TIME_FORMAT=%s")
 	}
 	if err != nil {
@@ -109,9 +104,10 @@ func (p *row) instant(f field) intake.Instant {
 	case columnar.Null:
 		return intake.Instant{}
 	case columnar.Float:
-		if f == fSubmit && p.columns[f].unit == 0 && isSerial(v.Float) &&
-			math.Abs(v.Float*1000-math.Round(v.Float*1000)) > 1e-4 {
-			p.serial = true
+		// A spreadsheet's day number, such as 45364.395833, has more decimals than a time in seconds.
+		manyDecimals := math.Abs(v.Float*1000-math.Round(v.Float*1000)) > 1e-4
+		if f == fSubmit && p.columns[f].unit == 0 && isDayNumber(v.Float) && manyDecimals {
+			p.dayNumber = true
 		}
 		v.Float = p.scaled(f, v.Float)
 		if !p.Sacct {

@@ -26,6 +26,17 @@ func ShapeOf(t *job.Table) (s Shape) {
 	return s
 }
 
+// columnKind returns the type in which a field is stored.
+func (s Shape) columnKind(f field) columnar.Kind {
+	if i := slices.Index(intake.NameFields[:], f.String()); i >= 0 && s.Texts[i] {
+		return columnar.Text
+	}
+	if kind := fieldInfo[f].kind; kind == nameValue || kind == countValue {
+		return columnar.Integer
+	}
+	return columnar.Float
+}
+
 // Writer writes jobs as the rows of a table.
 type Writer struct {
 	*columnar.Writer
@@ -38,16 +49,10 @@ type Writer struct {
 func NewWriter(w io.Writer, format string, header job.Header, names *job.Names, shape Shape) (*Writer, error) {
 	var columns []columnar.Column
 	for f := range fStart {
-		kind := columnar.Float
-		switch i := slices.Index(intake.NameFields[:], f.String()); {
-		case f >= fMaxWait && !shape.Limits:
+		if (f == fMaxWait || f == fMinDelay) && !shape.Limits {
 			continue
-		case i >= 0 && shape.Texts[i]:
-			kind = columnar.Text
-		case f.isName() || f == fProcs || f == fRequestedProcs || f == fStatus:
-			kind = columnar.Integer
 		}
-		columns = append(columns, columnar.Column{Name: f.String(), Kind: kind})
+		columns = append(columns, columnar.Column{Name: f.String(), Kind: shape.columnKind(f)})
 	}
 	out, err := columnar.NewWriter(w, format, columns, Metadata("jobs", header))
 	return &Writer{Writer: out, names: names, columns: columns, row: make([]columnar.Value, fStart)}, err
@@ -79,31 +84,38 @@ func Name(name job.Name, names *job.Names, kind columnar.Kind) columnar.Value {
 
 // WriteJob writes one job.
 func (w *Writer) WriteJob(j *job.Job) error {
-	amount := func(v float64) columnar.Value {
-		if v >= 0 {
-			return columnar.Number(v)
-		}
-		return columnar.Value{}
-	}
-	name := func(f field, name job.Name) { w.row[f] = Name(name, w.names, w.columns[f].Kind) }
 	row := w.row
-	row[fSubmit], row[fWait], row[fRun], row[fCPUTime] = Seconds(j.Submit), Seconds(
-		j.Wait,
-	), Seconds(j.Run), Seconds(
-		j.CPUTime,
-	)
-	row[fRequestedTime], row[fThinkTime] = Seconds(j.RequestedTime), Seconds(j.ThinkTime)
-	row[fMaxWait], row[fMinDelay] = Seconds(j.MaxWait), Seconds(j.MinDelay)
-	row[fProcs], row[fRequestedProcs], row[fStatus] = Count(int(j.Procs)), Count(
-		int(j.RequestedProcs),
-	), Count(int(j.Status))
-	row[fMemory], row[fRequestedMemory] = amount(j.Memory), amount(j.RequestedMemory)
-	name(fID, j.ID)
-	name(fUser, j.User)
-	name(fGroup, j.Group)
-	name(fExecutable, j.Executable)
-	name(fQueue, j.Queue)
-	name(fPartition, j.Partition)
-	name(fPreceding, j.Preceding)
-	return w.Write(row[:len(w.columns)])
+	row[fID] = w.name(fID, j.ID)
+	row[fSubmit] = Seconds(j.Submit)
+	row[fWait] = Seconds(j.Wait)
+	row[fRun] = Seconds(j.Run)
+	row[fProcs] = Count(int(j.Procs))
+	row[fCPUTime] = Seconds(j.CPUTime)
+	row[fMemory] = amount(j.Memory)
+	row[fRequestedProcs] = Count(int(j.RequestedProcs))
+	row[fRequestedTime] = Seconds(j.RequestedTime)
+	row[fRequestedMemory] = amount(j.RequestedMemory)
+	row[fStatus] = Count(int(j.Status))
+	row[fUser] = w.name(fUser, j.User)
+	row[fGroup] = w.name(fGroup, j.Group)
+	row[fExecutable] = w.name(fExecutable, j.Executable)
+	row[fQueue] = w.name(fQueue, j.Queue)
+	row[fPartition] = w.name(fPartition, j.Partition)
+	row[fPreceding] = w.name(fPreceding, j.Preceding)
+	row[fThinkTime] = Seconds(j.ThinkTime)
+	row[fMaxWait] = Seconds(j.MaxWait)
+	row[fMinDelay] = Seconds(j.MinDelay)
+
+	return w.Write(row[:len(w.columns)]) // the columns that may be left out are the last
+}
+
+func (w *Writer) name(f field, name job.Name) columnar.Value {
+	return Name(name, w.names, w.columns[f].Kind)
+}
+
+func amount(v float64) columnar.Value {
+	if v >= 0 {
+		return columnar.Number(v)
+	}
+	return columnar.Value{}
 }

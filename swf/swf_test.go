@@ -71,6 +71,21 @@ func TestRead(t *testing.T) {
 	}
 }
 
+func TestPiecesAddUp(t *testing.T) {
+	const pieces = "1 10 5 60 4 50 -1 4 600 -1 2 7 1 -1 1 -1 -1 -1\n" +
+		"1 -1 9 30 4 20 -1 4 600 -1 2 7 1 -1 1 -1 -1 -1\n" +
+		"1 -1 7 15 4 11 -1 4 600 -1 3 7 1 -1 1 -1 -1 -1\n"
+	const want = "1 10 5 105 4 81 -1 4 600 -1 1 7 1 -1 1 -1 -1 -1\n"
+
+	table, err := Read(t.Context(), strings.NewReader(pieces), Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff(want, written(table)); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestMalformedLines(t *testing.T) {
 	for line, want := range map[string]string{
 		with(4, "9x784"):         `the run time (field 4), "9x784", is not a number`,

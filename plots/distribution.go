@@ -65,7 +65,8 @@ func (d Distribution) Figure() (Figure, error) {
 		y.Label = "𝑃(𝑋 ≥ 𝑥)"
 		draw = d.cumulative
 	case Density:
-		y.Label, draw = "Probability density", d.density
+		y.Label = "Probability density"
+		draw = d.density
 		if d.X.Unit != "" {
 			y.Unit = "per " + d.X.Unit
 		}
@@ -75,7 +76,8 @@ func (d Distribution) Figure() (Figure, error) {
 		draw = d.weibull
 	case QQ:
 		y = Axis{Label: "Observed " + strings.ToLower(d.X.Label), Unit: d.X.Unit, Ticks: d.X.Ticks, Log: d.LogY}
-		f.X.Label, draw = "Fitted quantile", d.quantiles
+		f.X.Label = "Fitted quantile"
+		draw = d.quantiles
 	default:
 		return f, fmt.Errorf("unknown kind %q", d.Kind)
 	}
@@ -90,9 +92,10 @@ func (d Distribution) Figure() (Figure, error) {
 	if err != nil {
 		return f, err
 	}
-	if d.X.Log && d.X.Min == nil && d.X.Max == nil &&
-		!slices.ContainsFunc(tallies, func(t *tally) bool { return t.zeros < t.n }) {
-		d.X.Log, f.X.Log = false, false // zeros alone would leave a log axis empty
+	anyPositive := slices.ContainsFunc(tallies, func(t *tally) bool { return t.zeros < t.n })
+	if d.X.Log && d.X.Min == nil && d.X.Max == nil && !anyPositive { // a log axis would be empty
+		d.X.Log = false
+		f.X.Log = false
 	}
 	var series []Series
 	for _, t := range tallies {
@@ -100,9 +103,10 @@ func (d Distribution) Figure() (Figure, error) {
 		series = append(series, draw(t)...)
 	}
 	if d.Kind == CDF || d.Kind == CCDF {
-		y.Max = new(overCertainty(tallies, y.Log))
+		y.Max = new(probabilityTop(tallies, y.Log))
 	}
 	f.Notes = d.notes(tallies)
+	hasMin := slices.ContainsFunc(tallies, func(t *tally) bool { return t.Options.Min > 0 })
 	if d.Kind == QQ {
 		if t := tallies[0]; t.index < 0 { // the data have no entry of their own
 			f.Notes = slices.Insert(f.Notes, 0, t.data(Points).Name+": "+t.data(Points).Detail)
@@ -111,15 +115,15 @@ func (d Distribution) Figure() (Figure, error) {
 		if err != nil {
 			return f, err
 		}
-	} else if !f.X.Log && f.X.Min == nil && !slices.ContainsFunc(tallies, func(t *tally) bool { return t.Options.Min > 0 }) {
+	} else if !f.X.Log && f.X.Min == nil && !hasMin {
 		f.X.Min = new(0.0)
 	}
 	f.Panels = []Panel{{Y: y, Series: series}}
 	return f, nil
 }
 
-// overCertainty returns a top for an axis of probability that leaves a margin over 1.
-func overCertainty(tallies []*tally, log bool) float64 {
+// probabilityTop returns a top for an axis of probability that leaves a margin over 1.
+func probabilityTop(tallies []*tally, log bool) float64 {
 	if !log {
 		return 1.03
 	}
@@ -201,11 +205,11 @@ func (t *tally) data(mark Mark) Series {
 }
 
 func (d Distribution) cumulative(t *tally) []Series {
-	mark, laws := StepsUp, t.laws()
+	mark := StepsUp
 	if d.Kind == CCDF {
 		mark = StepsDown
 	}
-	if len(laws) > 0 { // a curve should pass through points, not past the corners of steps
+	if len(t.laws()) > 0 { // a curve should pass through points, not past the corners of steps
 		mark = Points
 	}
 	data := t.data(mark)
@@ -248,7 +252,8 @@ func (Distribution) weibull(t *tally) []Series {
 func spread(lo, hi float64, log bool, n int) []float64 {
 	values := make([]float64, n+1)
 	for i := range values {
-		if share := float64(i) / float64(n); log {
+		share := float64(i) / float64(n)
+		if log {
 			values[i] = lo * math.Pow(hi/lo, share)
 		} else {
 			values[i] = lo + (hi-lo)*share

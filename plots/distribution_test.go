@@ -107,7 +107,7 @@ func TestAMillionPointsAreThinnedButNotMoved(t *testing.T) {
 	d := mustDraw(t, f, Options{})
 	points := plotted(t, d)["a"]
 	slices.Sort(values)
-	for i := 1; i <= farTail; i++ {
+	for i := 1; i <= keptTail; i++ {
 		if want := [2]float64{values[n-i], float64(i) / n}; points[len(points)-i] != want {
 			t.Fatalf("value %d from the top is %v, want %v", i, points[len(points)-i], want)
 		}

@@ -10,20 +10,19 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"tracekit/internal/render/table"
+	"tracekit/plots/internal/canvas"
 )
 
 // Drawing is a figure that has been laid out. It shares the figure's slices.
 type Drawing struct {
-	sheet
+	page    canvas.Page
 	options Options
-	page    vg.Point
-	title   string
 	panels  int
 	traces  []trace
 }
 
-// mostText is the longest title, label, name or note, in bytes.
-const mostText = 1000
+// maxText is the longest title, label, name or note, in bytes.
+const maxText = 1000
 
 // Draw lays out a figure. It changes nothing in it.
 func Draw(f Figure, o Options) (*Drawing, error) {
@@ -40,10 +39,11 @@ func Draw(f Figure, o Options) (*Drawing, error) {
 	}
 	styles, entries := assignStyles(&f, l.unit)
 	if o.Legend == Hidden {
-		entries, o.Legend = nil, Auto
+		entries = nil
+		o.Legend = Auto // for the notes
 	}
-	if slices.ContainsFunc(f.texts(), func(text string) bool { return len(text) > mostText }) {
-		return nil, fmt.Errorf("a title, label or name is longer than %d bytes", mostText)
+	if slices.ContainsFunc(f.texts(), func(text string) bool { return len(text) > maxText }) {
+		return nil, fmt.Errorf("a title, label or name is longer than %d bytes", maxText)
 	}
 	key, box, err := l.placeLegend(entries, styles, o.Legend)
 	if err != nil {
@@ -56,14 +56,19 @@ func Draw(f Figure, o Options) (*Drawing, error) {
 		return nil, err
 	}
 
-	d := &Drawing{options: o, page: l.page, title: f.Title, panels: len(f.Panels), traces: l.traces}
-	l.draw(&d.sheet)
+	d := &Drawing{
+		page:    canvas.Page{Size: l.page, Title: f.Title},
+		options: o,
+		panels:  len(f.Panels),
+		traces:  l.traces,
+	}
+	l.draw(&d.page)
 	if len(key.cells) > 0 {
 		if contains(frameOf(&l.x, &l.ys[0]), box.Min) { // a frame keeps its markers apart from the data's
-			d.paint(draw.LineStyle{Color: color.White}, rectangle(key.padded(box, 0)))
-			d.paint(draw.LineStyle{Color: rgb(0xBBBBBB), Width: 0.4 * l.unit}, rectangle(key.padded(box, 0)))
+			d.page.Paint(draw.LineStyle{Color: color.White}, rectangle(key.padded(box, 0)))
+			d.page.Paint(draw.LineStyle{Color: rgb(0xBBBBBB), Width: 0.4 * l.unit}, rectangle(key.padded(box, 0)))
 		}
-		key.draw(&d.sheet, vg.Point{X: box.Min.X, Y: box.Max.Y})
+		key.draw(&d.page, vg.Point{X: box.Min.X, Y: box.Max.Y})
 	}
 	return d, nil
 }
@@ -82,7 +87,8 @@ func (f *Figure) texts() []string {
 // placeLegend arranges the figure around its legend, and returns that with its box.
 func (l *layout) placeLegend(entries []entry, styles [][]style, place Place) (legend, vg.Rectangle, error) {
 	empty := len(entries)+len(l.Notes) == 0
-	if corner, fixed := corners[place]; empty || fixed || place == Auto && len(l.Panels) == 1 {
+	inside, fixed := corners[place]
+	if empty || fixed || place == Auto && len(l.Panels) == 1 {
 		if err := l.arrange(0, 0); err != nil {
 			return legend{}, vg.Rectangle{}, err
 		}
@@ -91,21 +97,18 @@ func (l *layout) placeLegend(entries []entry, styles [][]style, place Place) (le
 			return legend{}, vg.Rectangle{}, nil
 		}
 		frame := frameOf(&l.x, &l.ys[0])
-		width := frame.Size().X - 1.5*l.small.size
+		width := frame.Size().X - 1.5*l.small.Size
 		if fixed {
 			key := newLegend(l.small, entries, l.Notes, width, 1)
-			box, fits := key.spot(frame, corner)
+			box, fits := key.spot(frame, inside)
 			if !fits {
-				return key, box, fmt.Errorf(
-					"the legend does not fit at the %s; put it %s, or make the figure larger",
-					place,
-					Below,
-				)
+				const noRoom = "the legend does not fit at the %s; put it %s, or make the figure larger"
+				return key, box, fmt.Errorf(noRoom, place, Below)
 			}
 			return key, box, nil
 		}
 		for _, share := range []vg.Length{1, 0.7, 0.55} {
-			key := newLegend(l.small, entries, l.Notes, max(share*width, min(width, 14*l.small.size)), 1)
+			key := newLegend(l.small, entries, l.Notes, max(share*width, min(width, 14*l.small.Size)), 1)
 			if box, ok := key.freeSpot(frame, l.traces); ok {
 				return key, box, nil
 			}
@@ -134,15 +137,15 @@ func (l *layout) placeLegend(entries []entry, styles [][]style, place Place) (le
 func (d *Drawing) Write(w io.Writer) error {
 	switch d.options.Format {
 	case SVG:
-		return d.writeSVG(w)
+		return d.page.WriteSVG(w)
 	case EPS:
-		return d.writeEPS(w)
+		return d.page.WriteEPS(w)
 	case PNG:
-		return d.writePNG(w)
+		return d.page.WritePNG(w, d.options.DPI)
 	case PGF:
-		return d.writePGF(w)
+		return d.page.WritePGF(w)
 	}
-	return d.writePDF(w)
+	return d.page.WritePDF(w)
 }
 
 // WriteCSV writes the points that are drawn: those left after thinning, within the
@@ -153,7 +156,7 @@ func (d *Drawing) WriteCSV(w io.Writer) error {
 		title string
 		cell  func(t *trace, i int) table.Cell
 	}
-	columns := []column{{"series", func(t *trace, _ int) table.Cell { return table.Text(t.Name) }}}
+	columns := []column{{title: "series", cell: func(t *trace, _ int) table.Cell { return table.Text(t.Name) }}}
 	numbers := func(title string, of func(*Series) []float64) {
 		if slices.ContainsFunc(d.traces, func(t trace) bool { return len(of(t.Series)) > 0 }) {
 			columns = append(columns, column{title: title, cell: func(t *trace, i int) table.Cell {
@@ -178,10 +181,8 @@ func (d *Drawing) WriteCSV(w io.Writer) error {
 		}})
 	}
 	if d.panels > 1 {
-		columns = append(
-			columns,
-			column{title: "panel", cell: func(t *trace, _ int) table.Cell { return table.Text(t.panel) }},
-		)
+		panel := func(t *trace, _ int) table.Cell { return table.Text(t.panel) }
+		columns = append(columns, column{title: "panel", cell: panel})
 	}
 
 	out := new(table.Table)

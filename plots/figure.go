@@ -143,6 +143,9 @@ func (s *Series) check() error {
 
 func (s *Series) hasBars() bool { return s.Mark != Boxes && len(s.Low) > 0 && len(s.High) > 0 }
 
-func (s *Series) add(x, y float64) { s.X, s.Y = append(s.X, x), append(s.Y, y) }
+func (s *Series) add(x, y float64) {
+	s.X = append(s.X, x)
+	s.Y = append(s.Y, y)
+}
 
 func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }

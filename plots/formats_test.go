@@ -179,10 +179,10 @@ func TestPicturesAgree(t *testing.T) {
 			t.Fatalf("%s: %v", format, err)
 		}
 		pixels := func(r vg.Rectangle) image.Rectangle {
-			return image.Rect(int(2*r.Min.X), int(2*(d.page.Y-r.Max.Y)), int(2*r.Max.X), int(2*(d.page.Y-r.Min.Y)))
+			return image.Rect(int(2*r.Min.X), int(2*(d.page.Size.Y-r.Max.Y)), int(2*r.Max.X), int(2*(d.page.Size.Y-r.Min.Y)))
 		}
 		frame := pixels(
-			vg.Rectangle{Min: d.shapes[len(d.shapes)-1].path[0].Pos, Max: d.shapes[len(d.shapes)-1].path[2].Pos},
+			vg.Rectangle{Min: d.page.Shapes[len(d.page.Shapes)-1].Path[0].Pos, Max: d.page.Shapes[len(d.page.Shapes)-1].Path[2].Pos},
 		)
 		for percent, want := range map[[2]int]color.Color{{27, 27}: Palette(0), {48, 48}: Palette(0), {27, 52}: color.White, {52, 27}: color.White} {
 			if got := picture.At(
@@ -194,7 +194,7 @@ func TestPicturesAgree(t *testing.T) {
 				t.Errorf("%s: at %v%% the colour is %v, want %v", format, percent, got, want)
 			}
 		}
-		for _, l := range d.labels {
+		for _, l := range d.page.Labels {
 			box, dark := pixels(inked(l)), 0
 			for i := range box.Dx() * box.Dy() {
 				if r, _, _, _ := picture.At(box.Min.X+i%box.Dx(), box.Min.Y+i/box.Dx()).RGBA(); r < 0xA000 {
@@ -202,7 +202,7 @@ func TestPicturesAgree(t *testing.T) {
 				}
 			}
 			if dark < box.Dx()*box.Dy()/12 {
-				t.Errorf("%s: %q is not in its place", format, l.text)
+				t.Errorf("%s: %q is not in its place", format, l.Text)
 			}
 		}
 	}

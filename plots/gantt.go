@@ -3,6 +3,7 @@ package plots
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"tracekit/internal/render/units"
@@ -10,9 +11,9 @@ import (
 	"tracekit/replay"
 )
 
-// mostBoxes is the most runs of jobs in one panel of a Gantt chart, far beyond what
+// maxBoxes is the most runs of jobs in one panel of a Gantt chart, far beyond what
 // a reader can tell apart.
-const mostBoxes = 50_000
+const maxBoxes = 50_000
 
 // waitClasses shade the jobs. They darken in order, in colour as in grey.
 var waitClasses = []struct {
@@ -20,8 +21,10 @@ var waitClasses = []struct {
 	upTo  job.Time
 	color uint32
 }{
-	{"No wait", 0, 0xC6DBEF}, {"Waited up to 1 h", job.Hour, 0x6BAED6},
-	{"Waited up to 1 d", job.Day, 0x2171B5}, {"Waited over 1 d", 1<<63 - 1, 0x08306B},
+	{name: "No wait", upTo: 0, color: 0xC6DBEF},
+	{name: "Waited up to 1 h", upTo: job.Hour, color: 0x6BAED6},
+	{name: "Waited up to 1 d", upTo: job.Day, color: 0x2171B5},
+	{name: "Waited over 1 d", upTo: math.MaxInt64, color: 0x08306B},
 }
 
 func (r Replay) gantt(from, to float64) (Figure, error) {
@@ -29,30 +32,31 @@ func (r Replay) gantt(from, to float64) (Figure, error) {
 	used := make([]bool, len(waitClasses))
 	for _, run := range r.Runs {
 		s := run.Schedule
-		stays := r.stays(s, from, to)
-		if len(stays) > mostBoxes {
+		segments := r.segments(s, from, to)
+		if len(segments) > maxBoxes {
 			return f, fmt.Errorf("%s jobs run in that period, and a Gantt chart holds %s; choose a shorter one",
-				units.Count(len(stays)), units.Count(mostBoxes))
+				units.Count(len(segments)), units.Count(maxBoxes))
 		}
 		p := Panel{Title: run.Name, Y: Axis{Label: "Processors", Ticks: Counts, Min: new(0.0)}}
 		for _, class := range waitClasses {
 			p.Series = append(p.Series, Series{Name: class.name, Mark: Boxes, Color: rgb(class.color)})
 		}
 		top := s.Workload.Procs()
-		assignLanes(stays, top)
-		for _, stay := range stays {
+		assignProcessors(segments, top)
+		for _, segment := range segments {
 			class := 0
-			for s.Results[stay.job].Wait > waitClasses[class].upTo {
+			for s.Results[segment.job].Wait > waitClasses[class].upTo {
 				class++
 			}
 			boxes := &p.Series[class]
-			id := s.Workload.Table().Names().Text(s.Job(stay.job).Source.ID)
-			for _, lane := range stay.lanes {
-				boxes.add(stay.start, float64(lane.hi))
-				boxes.End = append(boxes.End, stay.end)
+			id := s.Workload.Table().Names().Text(s.Job(segment.job).Source.ID)
+			for _, lane := range segment.lanes {
+				boxes.add(segment.start, float64(lane.hi))
+				boxes.End = append(boxes.End, segment.end)
 				boxes.Low = append(boxes.Low, float64(lane.lo))
 				boxes.Labels = append(boxes.Labels, id)
-				top, used[class] = max(top, lane.hi), true
+				top = max(top, lane.hi)
+				used[class] = true
 			}
 		}
 		p.Y.Max = new(float64(top))
@@ -71,8 +75,8 @@ func (r Replay) gantt(from, to float64) (Figure, error) {
 	return f, nil
 }
 
-// stay is the part within the period of a time for which a job ran without a break.
-type stay struct {
+// segment is the part within the period of a time for which a job ran without a break.
+type segment struct {
 	job, procs int
 	start, end float64
 	lanes      []lane
@@ -81,35 +85,36 @@ type stay struct {
 // lane is the processors from lo, and below hi.
 type lane struct{ lo, hi int }
 
-// stays returns them by start. Of equals the longest is first, so it lies lowest.
-func (r Replay) stays(s *replay.Schedule, from, to float64) []stay {
+// segments returns them by start. Of equals the longest is first, so it lies lowest.
+func (r Replay) segments(s *replay.Schedule, from, to float64) []segment {
 	at := r.clock()
-	var stays []stay
+	var segments []segment
 	for i := range s.Results {
 		for start, end := range s.Stretches(i) {
-			if start, end := max(from, at(start)), min(to, at(end)); start < end {
-				stays = append(stays, stay{job: i, procs: s.Job(i).Procs, start: start, end: end})
+			start := max(from, at(start))
+			end := min(to, at(end))
+			if start < end {
+				segments = append(segments, segment{job: i, procs: s.Job(i).Procs, start: start, end: end})
 			}
 		}
 	}
-	slices.SortStableFunc(
-		stays,
-		func(a, b stay) int { return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(b.end, a.end)) },
-	)
-	return stays
+	slices.SortStableFunc(segments, func(a, b segment) int {
+		return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(b.end, a.end))
+	})
+	return segments
 }
 
-// assignLanes gives each stay processors to be drawn on, since a schedule only counts
+// assignProcessors gives each segment processors to be drawn on, since a schedule only counts
 // them. A recorded schedule may use more than the machine has, and then spills over it.
-func assignLanes(stays []stay, procs int) {
-	byEnd := make([]*stay, len(stays))
-	for i := range stays {
-		byEnd[i] = &stays[i]
+func assignProcessors(segments []segment, procs int) {
+	byEnd := make([]*segment, len(segments))
+	for i := range segments {
+		byEnd[i] = &segments[i]
 	}
-	slices.SortStableFunc(byEnd, func(a, b *stay) int { return cmp.Compare(a.end, b.end) })
-	free := freeLanes{{0, procs}}
-	for i := range stays {
-		s := &stays[i]
+	slices.SortStableFunc(byEnd, func(a, b *segment) int { return cmp.Compare(a.end, b.end) })
+	free := freeLanes{{lo: 0, hi: procs}}
+	for i := range segments {
+		s := &segments[i]
 		for ; byEnd[0].end <= s.start; byEnd = byEnd[1:] {
 			for _, l := range byEnd[0].lanes {
 				free.give(l)
@@ -133,14 +138,17 @@ func (f freeLanes) total() (n int) {
 	return n
 }
 
+// give frees l, and joins it with the free lanes that it touches.
 func (f *freeLanes) give(l lane) {
 	i, _ := slices.BinarySearchFunc(*f, l, func(a, b lane) int { return cmp.Compare(a.lo, b.lo) })
 	end := i
 	if end < len(*f) && (*f)[end].lo == l.hi {
-		l.hi, end = (*f)[end].hi, end+1
+		l.hi = (*f)[end].hi
+		end++
 	}
 	if i > 0 && (*f)[i-1].hi == l.lo {
-		l.lo, i = (*f)[i-1].lo, i-1
+		l.lo = (*f)[i-1].lo
+		i--
 	}
 	*f = slices.Replace(*f, i, end, l)
 }
@@ -161,7 +169,8 @@ func (f *freeLanes) take(n int) (taken []lane) {
 		l := &(*f)[best]
 		width := min(n, l.hi-l.lo)
 		taken = append(taken, lane{lo: l.lo, hi: l.lo + width})
-		l.lo, n = l.lo+width, n-width
+		l.lo += width
+		n -= width
 		if l.lo == l.hi {
 			*f = slices.Delete(*f, best, best+1)
 		}

@@ -13,7 +13,8 @@ import (
 // or a marker where lines would be taken for its laws.
 // A law's density at k is its probability of k, over the width that k stands for.
 func (Distribution) density(t *tally) []Series {
-	data, edges := t.data(Boxes), t.binEdges()
+	data := t.data(Boxes)
+	edges := t.binEdges()
 	if t.index >= 0 {
 		data.Mark = Steps
 	} else if data.Color != nil {

@@ -8,73 +8,77 @@ import (
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"tracekit/plots/internal/canvas"
 )
 
 // layout places the parts of a figure on the page.
 type layout struct {
 	*Figure
-	normal, small, large ruler
-	unit                 vg.Length // a point where the font has 8
+	normal, small, large canvas.Ruler
+	unit                 vg.Length // an eighth of the font size
 	page                 vg.Point
-	growing              bool // whether the height is ours to choose
+	autoHeight           bool // whether the height is ours to choose
 
 	x         scale
 	ys        []scale
 	xTicks    []tick
 	turned    bool // whether the labels of xTicks read upward
-	landmarks []tick
+	timeMarks []tick
 	yTicks    [][]tick
 	yCaptions [][]string
 	traces    []trace
 }
 
-var errCramped = errors.New(
+var errTooSmall = errors.New(
 	"the figure is too small for its text; make it larger, or its font, labels or legend smaller",
 )
 
-// These are in units.
-const edge, tickLength, tickGap, partGap = 2, 3, 2, 3
+// These are multiples of [layout.unit].
+const (
+	edge       = 2 // the page's margin
+	tickLength = 3
+	tickGap    = 2 // between a tick and its label
+	partGap    = 3 // between a frame, its titles and the legend
+)
 
 func newLayout(f *Figure, o Options) (*layout, error) {
 	size := vg.Length(o.Size.Font)
 	slack := vg.Length(1)
 	if o.Format == PGF {
-		slack = texSlack
+		slack = canvas.TeXSlack
 	}
 	l := &layout{
-		Figure:  f,
-		unit:    size / 8,
-		growing: o.Size.Height == 0,
-		normal: ruler{
-			size:  size,
-			slack: slack,
-		},
-		small: ruler{size: size * 7 / 8, slack: slack},
-		large: ruler{size: size * 9 / 8, slack: slack},
-		page:  vg.Point{X: vg.Length(o.Size.Width) * vg.Inch, Y: vg.Length(o.Size.Height) * vg.Inch},
+		Figure:     f,
+		unit:       size / 8,
+		autoHeight: o.Size.Height == 0,
+		normal:     canvas.Ruler{Size: size, Slack: slack},
+		small:      canvas.Ruler{Size: size * 7 / 8, Slack: slack},
+		large:      canvas.Ruler{Size: size * 9 / 8, Slack: slack},
+		page:       vg.Point{X: vg.Length(o.Size.Width) * vg.Inch, Y: vg.Length(o.Size.Height) * vg.Inch},
 	}
 	var err error
-	l.x, l.ys, err = settleScales(f)
+	l.x, l.ys, err = chooseScales(f)
 	return l, err
 }
 
 func (l *layout) textWidth() vg.Length { return l.page.X - 2*edge*l.unit }
 
-func (l *layout) title() []string { return l.large.wrap(l.Title, l.textWidth()) }
+func (l *layout) title() []string { return l.large.Wrap(l.Title, l.textWidth()) }
 
 // centredWidth is the room for a line that is centred under the frames.
 func (l *layout) centredWidth() vg.Length { return 2*(l.page.X-edge*l.unit) - l.x.from - l.x.to }
 
-func (l *layout) xCaption() []string { return l.normal.wrap(l.x.caption(), l.centredWidth()) }
+func (l *layout) xCaption() []string { return l.normal.Wrap(l.x.caption(), l.centredWidth()) }
 
-func (l *layout) panelTitle(i int) []string { return l.normal.wrap(l.Panels[i].Title, l.x.to-l.x.from) }
+func (l *layout) panelTitle(i int) []string { return l.normal.Wrap(l.Panels[i].Title, l.x.to-l.x.from) }
 
 // block returns the height of some lines, with a gap if there are any.
-func (l *layout) block(r ruler, lines []string) vg.Length {
+func (l *layout) block(r canvas.Ruler, lines []string) vg.Length {
 	if len(lines) == 0 {
 		return 0
 	}
-	return r.height(len(lines)) + partGap*l.unit/2
+	return r.Height(len(lines)) + partGap*l.unit/2
 }
 
 // xTickDepth returns how far the X axis's ticks and their labels reach below it.
@@ -82,29 +86,29 @@ func (l *layout) xTickDepth() vg.Length {
 	var depth vg.Length
 	for _, k := range l.xTicks {
 		if l.turned {
-			depth = max(depth, l.normal.width(k.lines...))
+			depth = max(depth, l.normal.Width(k.lines...))
 		} else {
-			depth = max(depth, l.normal.height(len(k.lines)))
+			depth = max(depth, l.normal.Height(len(k.lines)))
 		}
 	}
 	return depth + (tickLength+tickGap)*l.unit
 }
 
-func (l *layout) landmarkHeight() vg.Length {
-	if len(l.landmarks) == 0 {
+func (l *layout) timeMarkHeight() vg.Length {
+	if len(l.timeMarks) == 0 {
 		return 0
 	}
-	return tickLength*l.unit + l.small.height(1)
+	return tickLength*l.unit + l.small.Height(1)
 }
 
 // arrange places the frames, and leaves room for a legend above or below them. Ticks
 // need the frames and the margins need the ticks, so it repeats until they agree.
 func (l *layout) arrange(above, below vg.Length) error {
-	l.x.from = 2 * l.normal.size
+	l.x.from = 2 * l.normal.Size
 	l.x.to = l.page.X - (edge+1)*l.unit
 	for range 8 {
-		if l.x.to-l.x.from < 5*l.normal.size {
-			return errCramped
+		if l.x.to-l.x.from < 5*l.normal.Size {
+			return errTooSmall
 		}
 		l.chooseXTicks()
 		if err := l.stackPanels(above, below); err != nil {
@@ -121,45 +125,48 @@ func (l *layout) arrange(above, below vg.Length) error {
 }
 
 func (l *layout) chooseXTicks() {
-	t := ticker{scale: &l.x, ruler: l.normal, stacked: false}
+	t := ticker{scale: &l.x, Ruler: l.normal, stacked: false}
 	l.xTicks = t.ticks()
 	l.turned = false
-	l.landmarks = nil
+	l.timeMarks = nil
 	if len(l.X.Categories) > 0 {
-		if turned := (ticker{scale: &l.x, ruler: l.normal, stacked: true}).ticks(); len(turned) > len(l.xTicks) {
-			l.xTicks, l.turned = turned, true
+		turned := ticker{scale: &l.x, Ruler: l.normal, stacked: true}.ticks()
+		if len(turned) > len(l.xTicks) {
+			l.xTicks = turned
+			l.turned = true
 		}
 	} else if l.X.Log && l.X.Ticks == Seconds {
-		l.landmarks = ticker{scale: &l.x, ruler: l.small, stacked: false}.landmarks()
+		l.timeMarks = ticker{scale: &l.x, Ruler: l.small, stacked: false}.timeMarks()
 	}
 }
 
 func (l *layout) stackPanels(above, below vg.Length) error {
 	n := vg.Length(len(l.Panels))
-	top := edge*l.unit + l.block(l.large, l.title()) + above + max(l.landmarkHeight(), l.normal.size/2)
+	top := edge*l.unit + l.block(l.large, l.title()) + above + max(l.timeMarkHeight(), l.normal.Size/2)
 	bottom := edge*l.unit + below + l.block(l.normal, l.xCaption()) + l.xTickDepth()
-	between := 1.4 * l.normal.size
+	between := 1.4 * l.normal.Size
 	taken := top + bottom + (n-1)*between
 	for i := range l.Panels {
 		taken += l.block(l.normal, l.panelTitle(i))
 	}
-	if l.growing {
-		single := min(0.59*l.page.X, max(0.38*l.page.X, 19*l.normal.size))
+	if l.autoHeight {
+		single := min(0.59*l.page.X, max(0.38*l.page.X, 19*l.normal.Size))
 		l.page.Y = vg.Length(math.Ceil(float64(taken + single*max(1, 0.6*n))))
 	}
 	height := (l.page.Y - taken) / n
-	if height < 3*l.normal.size || l.page.Y > mostInches*vg.Inch {
-		return errCramped
+	if height < 3*l.normal.Size || l.page.Y > maxInches*vg.Inch {
+		return errTooSmall
 	}
-	l.yTicks, l.yCaptions = nil, nil
+	l.yTicks = nil
+	l.yCaptions = nil
 	at := l.page.Y - top
 	for i := range l.ys {
 		y := &l.ys[i]
 		y.to = at - l.block(l.normal, l.panelTitle(i))
 		y.from = y.to - height
 		at = y.from - between
-		l.yTicks = append(l.yTicks, ticker{scale: y, ruler: l.normal, stacked: true}.ticks())
-		l.yCaptions = append(l.yCaptions, l.normal.wrap(y.caption(), height+l.normal.size))
+		l.yTicks = append(l.yTicks, ticker{scale: y, Ruler: l.normal, stacked: true}.ticks())
+		l.yCaptions = append(l.yCaptions, l.normal.Wrap(y.caption(), height+l.normal.Size))
 	}
 	return nil
 }
@@ -170,17 +177,17 @@ func (l *layout) sideMargins() (from, to vg.Length) {
 	for i := range l.ys {
 		caption = max(caption, l.block(l.normal, l.yCaptions[i]))
 		for _, k := range l.yTicks[i] {
-			labels = max(labels, l.normal.width(k.lines...))
+			labels = max(labels, l.normal.Width(k.lines...))
 		}
 	}
 	margin := edge * l.unit
 	from = margin + caption + labels + (tickLength+tickGap+2)*l.unit
 	to = l.x.to
 	at := l.x.mapping()
-	for _, k := range slices.Concat(l.xTicks, l.landmarks) {
-		half := l.normal.width(k.lines...) / 2
+	for _, k := range slices.Concat(l.xTicks, l.timeMarks) {
+		half := l.normal.Width(k.lines...) / 2
 		if l.turned {
-			half = l.normal.size / 2
+			half = l.normal.Size / 2
 		}
 		if over := at(k.value) + half + margin - l.page.X; over > 0 {
 			to = min(to, l.x.to-over-l.unit)
@@ -208,8 +215,8 @@ func (l *layout) trace(styles [][]style) {
 }
 
 // draw draws all but the legend.
-func (l *layout) draw(on *sheet) {
-	on.paint(draw.LineStyle{Color: color.White}, rectangle(vg.Rectangle{Max: l.page}))
+func (l *layout) draw(on *canvas.Page) {
+	on.Paint(draw.LineStyle{Color: color.White}, rectangle(vg.Rectangle{Max: l.page}))
 	for i := range l.ys {
 		l.drawGrid(on, i)
 	}
@@ -221,42 +228,28 @@ func (l *layout) draw(on *sheet) {
 	}
 	middle := (l.x.from + l.x.to) / 2
 	title := l.title()
-	on.write(
-		l.large,
-		title,
-		vg.Point{X: min(middle, l.page.X-edge*l.unit-l.large.width(title...)/2), Y: l.page.Y - edge*l.unit},
-		centre,
-	)
+	titleX := min(middle, l.page.X-edge*l.unit-l.large.Width(title...)/2)
+	on.Write(l.large, title, vg.Point{X: titleX, Y: l.page.Y - edge*l.unit}, canvas.Centre)
 
 	at := l.x.mapping()
 	bottom := l.ys[len(l.ys)-1].from
 	for _, k := range l.xTicks {
 		start := vg.Point{X: at(k.value), Y: bottom - (tickLength+tickGap/2)*l.unit}
 		if l.turned {
-			start = start.Add(vg.Point{X: capHeight * l.normal.size / 2, Y: -l.unit})
-			on.labels = append(
-				on.labels,
-				label{text: k.lines[0], at: start, size: l.normal.size, align: right, upright: true},
-			)
+			start = start.Add(vg.Point{X: canvas.CapHeight * l.normal.Size / 2, Y: -l.unit})
+			label := canvas.Label{Text: k.lines[0], At: start, Size: l.normal.Size, Align: canvas.Right, Upright: true}
+			on.Labels = append(on.Labels, label)
 		} else {
-			on.write(l.normal, k.lines, start, centre)
+			on.Write(l.normal, k.lines, start, canvas.Centre)
 		}
 	}
-	on.write(l.normal, l.xCaption(), vg.Point{X: middle, Y: bottom - l.xTickDepth() - l.unit}, centre)
-	for _, k := range l.landmarks {
-		on.write(l.small, k.lines, vg.Point{X: at(k.value), Y: l.ys[0].to + l.landmarkHeight()}, centre)
+	on.Write(l.normal, l.xCaption(), vg.Point{X: middle, Y: bottom - l.xTickDepth() - l.unit}, canvas.Centre)
+	for _, k := range l.timeMarks {
+		on.Write(l.small, k.lines, vg.Point{X: at(k.value), Y: l.ys[0].to + l.timeMarkHeight()}, canvas.Centre)
 	}
 }
 
-// write sets lines downward from a point.
-func (s *sheet) write(r ruler, lines []string, top vg.Point, align vg.Length) {
-	for i, line := range lines {
-		at := top.Sub(vg.Point{Y: r.height(i) + r.size})
-		s.labels = append(s.labels, label{text: line, at: at, size: r.size, align: align})
-	}
-}
-
-func (l *layout) drawGrid(on *sheet, i int) {
+func (l *layout) drawGrid(on *canvas.Page, i int) {
 	y := &l.ys[i]
 	atX, atY := l.x.mapping(), y.mapping()
 	var grid []vg.Path
@@ -270,12 +263,13 @@ func (l *layout) drawGrid(on *sheet, i int) {
 			grid = append(grid, polyline(vg.Point{X: l.x.from, Y: atY(k.value)}, vg.Point{X: l.x.to, Y: atY(k.value)}))
 		}
 	}
-	on.paint(draw.LineStyle{Color: rgb(0xE6E6E6), Width: 0.4 * l.unit}, grid...)
+	on.Paint(draw.LineStyle{Color: rgb(0xE6E6E6), Width: 0.4 * l.unit}, grid...)
 }
 
 // drawFrame draws panel i's frame, its ticks and the text of its Y axis.
-func (l *layout) drawFrame(on *sheet, i int) {
-	y, size := &l.ys[i], l.normal.size
+func (l *layout) drawFrame(on *canvas.Page, i int) {
+	y := &l.ys[i]
+	size := l.normal.Size
 	atX, atY := l.x.mapping(), y.mapping()
 	paths := []vg.Path{rectangle(frameOf(&l.x, y))}
 	mark := func(k tick, from, outward vg.Point) {
@@ -290,22 +284,23 @@ func (l *layout) drawFrame(on *sheet, i int) {
 	}
 	titleTop := y.to + l.block(l.normal, l.panelTitle(i))
 	if i == 0 {
-		for _, k := range l.landmarks {
+		for _, k := range l.timeMarks {
 			mark(k, vg.Point{X: atX(k.value), Y: y.to}, vg.Point{Y: 1})
 		}
-		titleTop += l.landmarkHeight()
+		titleTop += l.timeMarkHeight()
 	}
-	on.write(l.normal, l.panelTitle(i), vg.Point{X: l.x.from, Y: titleTop}, left)
+	on.Write(l.normal, l.panelTitle(i), vg.Point{X: l.x.from, Y: titleTop}, canvas.Left)
 	for _, k := range l.yTicks[i] {
 		mark(k, vg.Point{X: l.x.from, Y: atY(k.value)}, vg.Point{X: -1})
 		if k.lines != nil {
-			at := vg.Point{X: l.x.from - (tickLength+tickGap)*l.unit, Y: atY(k.value) - capHeight*size/2}
-			on.labels = append(on.labels, label{text: k.lines[0], at: at, size: size, align: right})
+			at := vg.Point{X: l.x.from - (tickLength+tickGap)*l.unit, Y: atY(k.value) - canvas.CapHeight*size/2}
+			on.Labels = append(on.Labels, canvas.Label{Text: k.lines[0], At: at, Size: size, Align: canvas.Right})
 		}
 	}
-	on.paint(draw.LineStyle{Color: color.Black, Width: 0.5 * l.unit}, paths...)
+	on.Paint(draw.LineStyle{Color: color.Black, Width: 0.5 * l.unit}, paths...)
 	for n, line := range l.yCaptions[i] {
-		at := vg.Point{X: edge*l.unit + l.normal.height(n) + 0.85*size, Y: (y.from + y.to) / 2}
-		on.labels = append(on.labels, label{text: line, at: at, size: size, align: centre, upright: true})
+		at := vg.Point{X: edge*l.unit + l.normal.Height(n) + 0.85*size, Y: (y.from + y.to) / 2}
+		label := canvas.Label{Text: line, At: at, Size: size, Align: canvas.Centre, Upright: true}
+		on.Labels = append(on.Labels, label)
 	}
 }

@@ -16,12 +16,13 @@ import (
 	"tracekit/fit"
 	"tracekit/internal/testkit/testenv"
 	"tracekit/logstat"
+	"tracekit/plots/internal/canvas"
 )
 
 // inked returns the box around a label's glyphs.
-func inked(l label) vg.Rectangle {
+func inked(l canvas.Label) vg.Rectangle {
 	box := vg.Rectangle{Min: vg.Point{X: 1e9, Y: 1e9}, Max: vg.Point{X: -1e9, Y: -1e9}}
-	for _, part := range l.outline() {
+	for _, part := range l.Outline() {
 		box.Min = vg.Point{X: min(box.Min.X, part.Pos.X), Y: min(box.Min.Y, part.Pos.Y)}
 		box.Max = vg.Point{X: max(box.Max.X, part.Pos.X), Y: max(box.Max.Y, part.Pos.Y)}
 	}
@@ -31,26 +32,26 @@ func inked(l label) vg.Rectangle {
 // checkLayout fails if anything leaves the page, or text meets other text or data.
 func checkLayout(t rapid.TB, d *Drawing) {
 	t.Helper()
-	page := vg.Rectangle{Max: d.page}
+	page := vg.Rectangle{Max: d.page.Size}
 	var boxes []vg.Rectangle
-	for _, l := range d.labels {
+	for _, l := range d.page.Labels {
 		box := inked(l)
 		if !contains(page, box.Min) || !contains(page, box.Max) {
-			t.Errorf("%q is clipped", l.text)
+			t.Errorf("%q is clipped", l.Text)
 		}
 		for j, other := range boxes {
 			if _, overlap := intersect(other, box.Min, box.Max); overlap {
-				t.Errorf("%q overlaps %q", l.text, d.labels[j].text)
+				t.Errorf("%q overlaps %q", l.Text, d.page.Labels[j].Text)
 			}
 		}
 		if slices.ContainsFunc(d.traces, func(s trace) bool { return len(s.Labels) == 0 && s.touches(box) }) {
-			t.Errorf("%q covers data", l.text)
+			t.Errorf("%q covers data", l.Text)
 		}
 		boxes = append(boxes, box)
 	}
-	for _, s := range d.shapes {
-		if i := slices.IndexFunc(s.path, func(p vg.PathComp) bool { return !contains(page, p.Pos) }); i >= 0 {
-			t.Errorf("a shape leaves the page at %v", s.path[i].Pos)
+	for _, s := range d.page.Shapes {
+		if i := slices.IndexFunc(s.Path, func(p vg.PathComp) bool { return !contains(page, p.Pos) }); i >= 0 {
+			t.Errorf("a shape leaves the page at %v", s.Path[i].Pos)
 		}
 	}
 }
@@ -174,7 +175,7 @@ func TestTicks(t *testing.T) {
 		{Axis{Categories: []string{"low", "high"}}, -0.5, 1.5, "low|high"},
 	} {
 		var labels []string
-		for _, k := range (ticker{scale: &scale{Axis: c.axis, lo: c.lo, hi: c.hi, from: 0, to: 200}, ruler: ruler{size: 8, slack: 1}, stacked: false}).ticks() {
+		for _, k := range (ticker{scale: &scale{Axis: c.axis, lo: c.lo, hi: c.hi, from: 0, to: 200}, Ruler: canvas.Ruler{Size: 8, Slack: 1}, stacked: false}).ticks() {
 			if k.lines != nil {
 				labels = append(labels, strings.Join(k.lines, " "))
 			}

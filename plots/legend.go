@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/plot/vg"
+
+	"tracekit/plots/internal/canvas"
 )
 
 // entry is a series in the legend, or a note if it has no colour.
@@ -58,7 +60,7 @@ func opaque(c color.Color) color.Color {
 
 // legend is entries and notes, arranged from a top left corner at the origin.
 type legend struct {
-	ruler
+	canvas.Ruler
 	cells  []cell
 	extent vg.Point
 }
@@ -70,43 +72,47 @@ type cell struct {
 }
 
 // These are in ems.
-const keyWidth, keyIndent, columnGap = 2.4, 2.9, 1.4
+const (
+	keyWidth  = 2.4 // of the sample of a line
+	keyIndent = 2.9 // from the start of that to its name
+	columnGap = 1.4
+)
 
 // newLegend arranges entries in at most so many columns, with the notes beneath.
-func newLegend(r ruler, entries []entry, notes []string, width vg.Length, columns int) legend {
-	l := legend{ruler: r}
-	indent := keyIndent * r.size
+func newLegend(r canvas.Ruler, entries []entry, notes []string, width vg.Length, columns int) legend {
+	l := legend{Ruler: r}
+	indent := keyIndent * r.Size
 	for some := range slices.Chunk(entries, max(1, (len(entries)+columns-1)/columns)) {
 		at := vg.Point{X: l.extent.X}
 		if at.X > 0 {
-			at.X += columnGap * r.size
+			at.X += columnGap * r.Size
 		}
 		for _, e := range some {
-			lines := r.wrap(e.name, width-indent)
+			lines := r.Wrap(e.name, width-indent)
 			if e.detail != "" {
-				lines = r.wrap(e.name+": "+e.detail, width-indent)
+				lines = r.Wrap(e.name+": "+e.detail, width-indent)
 				if len(lines) > 1 {
-					lines = append(r.wrap(e.name+":", width-indent), r.wrap(e.detail, width-indent)...)
+					lines = append(r.Wrap(e.name+":", width-indent), r.Wrap(e.detail, width-indent)...)
 				}
 			}
 			l.add(cell{entry: e, lines: lines, offset: at}, indent)
-			at.Y += r.height(len(lines))
+			at.Y += r.Height(len(lines))
 		}
 	}
 	for _, note := range notes {
-		l.add(cell{lines: r.wrap(note, width), offset: vg.Point{Y: l.extent.Y}}, 0)
+		l.add(cell{lines: r.Wrap(note, width), offset: vg.Point{Y: l.extent.Y}}, 0)
 	}
 	return l
 }
 
 func (l *legend) add(c cell, indent vg.Length) {
 	l.cells = append(l.cells, c)
-	l.extent.X = max(l.extent.X, c.offset.X+indent+l.width(c.lines...))
-	l.extent.Y = max(l.extent.Y, c.offset.Y+l.height(len(c.lines)))
+	l.extent.X = max(l.extent.X, c.offset.X+indent+l.Width(c.lines...))
+	l.extent.Y = max(l.extent.Y, c.offset.Y+l.Height(len(c.lines)))
 }
 
 // widestLegend arranges the entries in as many columns as width holds.
-func widestLegend(r ruler, entries []entry, notes []string, width vg.Length) legend {
+func widestLegend(r canvas.Ruler, entries []entry, notes []string, width vg.Length) legend {
 	columns := 1
 	for n := 2; n <= min(len(entries), 8); n++ {
 		if newLegend(r, entries, nil, width, n).extent.X <= width {
@@ -116,32 +122,32 @@ func widestLegend(r ruler, entries []entry, notes []string, width vg.Length) leg
 	return newLegend(r, entries, notes, width, columns)
 }
 
-func (l legend) draw(on *sheet, topLeft vg.Point) {
+func (l legend) draw(on *canvas.Page, topLeft vg.Point) {
 	for _, c := range l.cells {
-		at := vg.Point{X: topLeft.X + c.offset.X, Y: topLeft.Y - c.offset.Y - 0.95*l.size}
+		at := vg.Point{X: topLeft.X + c.offset.X, Y: topLeft.Y - c.offset.Y - 0.95*l.Size}
 		if c.color != nil {
-			half := vg.Point{X: keyWidth * l.size / 2}
-			middle := at.Add(half).Add(vg.Point{Y: 0.33 * l.size})
+			half := vg.Point{X: keyWidth * l.Size / 2}
+			middle := at.Add(half).Add(vg.Point{Y: 0.33 * l.Size})
 			switch c.mark {
 			case Points:
 				c.markers(on, middle)
 			case Boxes:
-				c.boxes(on, around(middle, 0.7*half.X, 0.42*l.size))
+				c.boxes(on, around(middle, 0.7*half.X, 0.42*l.Size))
 			default:
-				on.paint(c.line(c.mark), polyline(middle.Sub(half), middle.Add(half)))
+				on.Paint(c.line(c.mark), polyline(middle.Sub(half), middle.Add(half)))
 			}
-			at.X += keyIndent * l.size
+			at.X += keyIndent * l.Size
 		}
 		for _, line := range c.lines {
-			on.labels = append(on.labels, label{text: line, at: at, size: l.size})
-			at.Y -= l.height(1)
+			on.Labels = append(on.Labels, canvas.Label{Text: line, At: at, Size: l.Size})
+			at.Y -= l.Height(1)
 		}
 	}
 }
 
 // spot returns the legend's box in a frame, at shares of the way from its bottom left.
 func (l legend) spot(frame vg.Rectangle, share vg.Point) (box vg.Rectangle, fits bool) {
-	margin := vg.Point{X: 0.7 * l.size, Y: 0.6 * l.size}
+	margin := vg.Point{X: 0.7 * l.Size, Y: 0.6 * l.Size}
 	free := frame.Size().Sub(l.extent).Sub(margin.Scale(2))
 	box.Min = frame.Min.Add(margin).Add(vg.Point{X: share.X * free.X, Y: share.Y * free.Y})
 	box.Max = box.Min.Add(l.extent)
@@ -150,7 +156,7 @@ func (l legend) spot(frame vg.Rectangle, share vg.Point) (box vg.Rectangle, fits
 
 // padded returns the outline around the legend's box, widened by so many ems.
 func (l legend) padded(box vg.Rectangle, more vg.Length) vg.Rectangle {
-	gap := vg.Point{X: 0.3 + more, Y: 0.2 + more}.Scale(l.size)
+	gap := vg.Point{X: 0.3 + more, Y: 0.2 + more}.Scale(l.Size)
 	return vg.Rectangle{Min: box.Min.Sub(gap), Max: box.Max.Add(gap)}
 }
 

@@ -7,28 +7,9 @@ import (
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"tracekit/plots/internal/canvas"
 )
-
-// shape is a path on the page, filled if its width is 0 and else stroked.
-type shape struct {
-	path vg.Path
-	draw.LineStyle
-}
-
-// sheet collects what is drawn. All labels lie over all shapes.
-type sheet struct {
-	shapes []shape
-	labels []label
-}
-
-// batch is the most figures in one path. TeX takes quadratic time over a path.
-const batch = 50
-
-func (s *sheet) paint(style draw.LineStyle, paths ...vg.Path) {
-	for some := range slices.Chunk(paths, batch) {
-		s.shapes = append(s.shapes, shape{path: slices.Concat(some...), LineStyle: style})
-	}
-}
 
 func polyline(points ...vg.Point) vg.Path {
 	var path vg.Path
@@ -52,8 +33,8 @@ func around(p vg.Point, dx, dy vg.Length) vg.Rectangle {
 	return vg.Rectangle{Min: vg.Point{X: p.X - dx, Y: p.Y - dy}, Max: vg.Point{X: p.X + dx, Y: p.Y + dy}}
 }
 
-// style is how a series looks. Its lengths are multiples of unit, which is a point
-// where the font has 8.
+// style is how a series looks. Its lengths are multiples of unit, which is an
+// eighth of the font size.
 type style struct {
 	color   color.Color
 	pattern int // from 0
@@ -81,8 +62,9 @@ func (s style) line(mark Mark) draw.LineStyle {
 func (s style) radius() vg.Length { return 1.5 * s.unit }
 
 // markers draws discs, crosses, triangles, pluses, squares or diamonds.
-func (s style) markers(on *sheet, points ...vg.Point) {
-	r, pen := s.radius(), s.pen(0.5)
+func (s style) markers(on *canvas.Page, points ...vg.Point) {
+	r := s.radius()
+	pen := s.pen(0.5)
 	var paths []vg.Path
 	for _, p := range points {
 		at := func(x, y vg.Length) vg.Point { return vg.Point{X: p.X + x*r, Y: p.Y + y*r} }
@@ -105,11 +87,11 @@ func (s style) markers(on *sheet, points ...vg.Point) {
 		}
 		paths = append(paths, path)
 	}
-	on.paint(pen, paths...)
+	on.Paint(pen, paths...)
 }
 
 // boxes fills rectangles, and parts those that are large enough with a white edge.
-func (s style) boxes(on *sheet, boxes ...vg.Rectangle) {
+func (s style) boxes(on *canvas.Page, boxes ...vg.Rectangle) {
 	edge := func(side vg.Length) vg.Length { return max(0, min(0.25*s.unit, (side-s.unit)/8)) }
 	var paths []vg.Path
 	for _, b := range boxes {
@@ -118,7 +100,7 @@ func (s style) boxes(on *sheet, boxes ...vg.Rectangle) {
 		b.Max = b.Max.Sub(inset)
 		paths = append(paths, rectangle(b)[:4])
 	}
-	on.paint(s.pen(0), paths...)
+	on.Paint(s.pen(0), paths...)
 }
 
 // trace is a series as it lies in its frame.
@@ -173,10 +155,13 @@ func newTrace(s *Series, look style, x, y *scale) trace {
 		for _, i := range t.shown {
 			low := vg.Point{X: points[i].X, Y: atY(s.Low[i])}
 			high := vg.Point{X: points[i].X, Y: atY(s.High[i])}
-			if arm := (vg.Point{X: look.radius()}); !broken(low.Add(high)) {
-				t.bars = append(t.bars, clip(frame, []vg.Point{low, high},
-					[]vg.Point{low.Sub(arm), low.Add(arm)}, []vg.Point{high.Sub(arm), high.Add(arm)})...)
+			if hasNaN(low.Add(high)) {
+				continue
 			}
+			arm := vg.Point{X: look.radius()}
+			lowCap := []vg.Point{low.Sub(arm), low.Add(arm)}
+			highCap := []vg.Point{high.Sub(arm), high.Add(arm)}
+			t.bars = append(t.bars, clip(frame, []vg.Point{low, high}, lowCap, highCap)...)
 		}
 	}
 	return t
@@ -203,9 +188,11 @@ func clip(frame vg.Rectangle, lines ...[]vg.Point) [][]vg.Point {
 func (t *trace) follow(points []vg.Point, kept []int, frame vg.Rectangle, zero vg.Length) {
 	lines := [][]vg.Point{nil}
 	for n, i := range kept {
-		p, line := points[i], &lines[len(lines)-1]
-		switch last := len(*line) - 1; {
-		case broken(p):
+		p := points[i]
+		line := &lines[len(lines)-1]
+		last := len(*line) - 1
+		switch {
+		case hasNaN(p):
 			lines = append(lines, nil)
 			continue
 		case last < 0 && t.Mark == StepsUp:
@@ -230,21 +217,21 @@ func (t *trace) follow(points []vg.Point, kept []int, frame vg.Rectangle, zero v
 	for _, line := range clip(frame, lines...) {
 		line = slices.Compact(line)
 		if len(line) > 1 {
-			t.lines = append(t.lines, straighten(line))
+			t.lines = append(t.lines, simplify(line))
 		}
 	}
 }
 
-func (t *trace) draw(on *sheet, small ruler) {
+func (t *trace) draw(on *canvas.Page, small canvas.Ruler) {
 	t.style.boxes(on, t.boxes...)
 	for _, line := range t.lines {
-		on.paint(t.line(t.Mark), polyline(line...))
+		on.Paint(t.line(t.Mark), polyline(line...))
 	}
 	var bars []vg.Path
 	for _, bar := range t.bars {
 		bars = append(bars, polyline(bar...))
 	}
-	on.paint(t.pen(0.6), bars...)
+	on.Paint(t.pen(0.6), bars...)
 	t.style.markers(on, t.markers...)
 	if len(t.Labels) == 0 {
 		return
@@ -253,16 +240,21 @@ func (t *trace) draw(on *sheet, small ruler) {
 	for n, box := range t.boxes {
 		text := t.Labels[t.shown[n]]
 		size := box.Size()
-		if text != "" && size.Y > small.height(1) && size.X > small.width(text)+small.size/2 {
-			middle := box.Min.Add(size.Scale(0.5)).Sub(vg.Point{Y: capHeight * small.size / 2})
-			on.labels = append(on.labels, label{text: text, at: middle, size: small.size, align: centre, light: dark})
+		if text != "" && size.Y > small.Height(1) && size.X > small.Width(text)+small.Size/2 {
+			middle := box.Min.Add(size.Scale(0.5)).Sub(vg.Point{Y: canvas.CapHeight * small.Size / 2})
+			label := canvas.Label{Text: text, At: middle, Size: small.Size, Align: canvas.Centre, Light: dark}
+			on.Labels = append(on.Labels, label)
 		}
 	}
 }
 
 // touches reports whether anything of t lies in r.
 func (t *trace) touches(r vg.Rectangle) bool {
-	return slices.ContainsFunc(t.markers, func(p vg.Point) bool { return contains(r, p) }) ||
-		slices.ContainsFunc(t.boxes, func(b vg.Rectangle) bool { _, ok := intersect(r, b.Min, b.Max); return ok }) ||
+	inside := func(p vg.Point) bool { return contains(r, p) }
+	overlaps := func(b vg.Rectangle) bool {
+		_, ok := intersect(r, b.Min, b.Max)
+		return ok
+	}
+	return slices.ContainsFunc(t.markers, inside) || slices.ContainsFunc(t.boxes, overlaps) ||
 		len(clip(r, t.lines...)) > 0 || len(clip(r, t.bars...)) > 0
 }

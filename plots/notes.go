@@ -40,7 +40,8 @@ func (d Distribution) notes(tallies []*tally) []string {
 			notes = append(notes, fmt.Sprintf("Zeros (%s): %s", remark, strings.Join(shares, ", ")))
 		}
 	}
-	switch half := tallies[0].half; {
+	half := tallies[0].half
+	switch {
 	case d.Kind != Weibull && d.Kind != QQ || half == 0:
 		share(hidden, "off the axis")
 	case slices.ContainsFunc(tallies, func(t *tally) bool { return t.half != half }):

@@ -72,34 +72,38 @@ type Options struct {
 }
 
 const (
-	leastInches, mostInches = 1, 60
-	leastFont, mostFont     = 4, 100
-	leastDPI, mostDPI       = 30, 2400
-	mostPixels              = 100e6
-	pageInches              = 7.5 // the widest text block of a paper
+	minInches  = 1
+	maxInches  = 60
+	minFont    = 4
+	maxFont    = 100
+	minDPI     = 30
+	maxDPI     = 2400
+	maxPixels  = 100e6
+	pageInches = 7.5 // the widest text block of a paper
 )
 
 // Check reports options that no figure can be drawn with. [Draw] calls it too.
 func (o Options) Check() error {
 	o = o.withDefaults()
 	within := func(v, least, most float64) bool { return v >= least && v <= most }
-	switch s := o.Size; {
+	s := o.Size
+	switch {
 	case !slices.Contains(Formats(), o.Format):
 		return fmt.Errorf("unknown format %q", o.Format)
 	case !slices.Contains(Places(), o.Legend):
 		return fmt.Errorf("unknown place %q for the legend", o.Legend)
-	case !within(s.Width, leastInches, mostInches) || s.Height != 0 && !within(s.Height, leastInches, mostInches):
-		return fmt.Errorf("a figure's width and height must be from %d to %d inches", leastInches, mostInches)
-	case !within(s.Font, leastFont, mostFont):
-		return fmt.Errorf("the font size must be from %d to %d points", leastFont, mostFont)
-	case o.DPI < leastDPI || o.DPI > mostDPI:
-		return fmt.Errorf("the resolution must be from %d to %d dpi", leastDPI, mostDPI)
+	case !within(s.Width, minInches, maxInches) || s.Height != 0 && !within(s.Height, minInches, maxInches):
+		return fmt.Errorf("a figure's width and height must be from %d to %d inches", minInches, maxInches)
+	case !within(s.Font, minFont, maxFont):
+		return fmt.Errorf("the font size must be from %d to %d points", minFont, maxFont)
+	case o.DPI < minDPI || o.DPI > maxDPI:
+		return fmt.Errorf("the resolution must be from %d to %d dpi", minDPI, maxDPI)
 	}
 	return o.checkPixels(o.Size.Height)
 }
 
 func (o Options) checkPixels(height float64) error {
-	if o.Format == PNG && o.Size.Width*height*float64(o.DPI*o.DPI) > mostPixels {
+	if o.Format == PNG && o.Size.Width*height*float64(o.DPI*o.DPI) > maxPixels {
 		return errors.New("the PNG would have over 100 million pixels; lower its size or dpi")
 	}
 	return nil

@@ -7,7 +7,7 @@ import (
 )
 
 // quantiles has a series for each law. A quantile takes a search, so values too close
-// together to be told apart are passed over.
+// together to be told apart are skipped.
 func (Distribution) quantiles(t *tally) []Series {
 	const steps = 2000
 	var chosen []int
@@ -16,7 +16,7 @@ func (Distribution) quantiles(t *tally) []Series {
 	smallest := cmp.Or(t.values[0]+t.half, t.values[min(1, last)])
 	ratio := math.Pow((t.values[last]+t.half)/smallest, 1.0/steps)
 	for i := range t.values {
-		if n := len(chosen) - 1; n < 0 || i > last-farTail ||
+		if n := len(chosen) - 1; n < 0 || i > last-keptTail ||
 			t.values[i] > ratio*t.values[chosen[n]] || logit(i)-logit(chosen[n]) > logit(last)/steps {
 			chosen = append(chosen, i)
 		}
@@ -24,7 +24,8 @@ func (Distribution) quantiles(t *tally) []Series {
 	var series []Series
 	for _, m := range t.laws() {
 		s := t.curve(m)
-		s.Mark, s.Overlay = Points, false
+		s.Mark = Points
+		s.Overlay = false
 		for _, i := range chosen {
 			if x := m.Quantile(t.position(i)); finite(x) {
 				s.add(x, t.values[i]+t.half)

@@ -51,7 +51,7 @@ func NewReplay(kind Kind, runs ...Run) Replay {
 	case Slowdown:
 		r.X = Axis{Label: "Bounded slowdown", Log: true}
 	default:
-		r.X = (Axis{Label: "Time since the first submit", Unit: "s", Ticks: Seconds})
+		r.X = Axis{Label: "Time since the first submit", Unit: "s", Ticks: Seconds}
 		if r.check() != nil {
 			break
 		}
@@ -59,7 +59,8 @@ func NewReplay(kind Kind, runs ...Run) Replay {
 		last := w.Job(w.Len() - 1)
 		// A changed load has moved the jobs off the calendar.
 		if origin, ok := w.Table().Date(w.Job(0).Submit); ok && last.Submit == last.Source.Submit {
-			r.X.Label, r.X.Origin = "Time", origin
+			r.X.Label = "Time"
+			r.X.Origin = origin
 		}
 	}
 	return r
@@ -120,7 +121,8 @@ func (r Replay) cdfs(noun string, measure func(wait, run job.Time) float64) (Fig
 	var denials, notes []string
 	for _, run := range r.Runs {
 		first, end := r.Trim.Range(len(run.Schedule.Results))
-		s, denied := Sample{Name: run.Name}, 0
+		s := Sample{Name: run.Name}
+		denied := 0
 		for i := first; i < end; i++ {
 			if result := run.Schedule.Results[i]; result.Ran() {
 				s.Values = append(s.Values, measure(result.Wait, run.Schedule.Job(i).Run))
@@ -199,12 +201,8 @@ func (r Replay) period() (from, to float64, err error) {
 		to = min(end, from+length)
 	}
 	if from >= min(to, end) || to <= 0 {
-		return 0, 0, fmt.Errorf(
-			"%w in that period; the jobs run for %s from %s",
-			ErrNoData,
-			units.Duration(end),
-			r.start(),
-		)
+		return 0, 0, fmt.Errorf("%w in that period; the jobs run for %s from %s",
+			ErrNoData, units.Duration(end), r.start())
 	}
 	return from, to, nil
 }

@@ -25,7 +25,8 @@ func newExtent(a Axis) extent { return extent{axis: a, lo: math.Inf(1), hi: math
 
 func (e *extent) add(v float64) {
 	if e.axis.shows(v) {
-		e.lo, e.hi = min(e.lo, v), max(e.hi, v)
+		e.lo = min(e.lo, v)
+		e.hi = max(e.hi, v)
 	}
 }
 
@@ -55,24 +56,26 @@ func (a Axis) check() error {
 	return nil
 }
 
-// settle chooses the range: the data with a small margin, within the fixed ends.
-func (e extent) settle() scale {
+// toScale chooses the range: the data with a small margin, within the fixed ends.
+func (e extent) toScale() scale {
 	a := e.axis
 	if n := len(a.Categories); n > 0 && !a.Log {
 		e.lo = min(e.lo, -0.45)
 		e.hi = max(e.hi, float64(n)-0.55)
 	}
 	if a.Min != nil {
-		e.lo, e.hi = *a.Min, max(e.hi, *a.Min)
+		e.lo = *a.Min
+		e.hi = max(e.hi, *a.Min)
 	}
 	if a.Max != nil {
-		e.lo, e.hi = min(e.lo, *a.Max), *a.Max
+		e.lo = min(e.lo, *a.Max)
+		e.hi = *a.Max
 	}
 	if e.lo > e.hi {
 		e.lo, e.hi = 1, 1
 	}
 	s := scale{Axis: a}
-	lo, hi := s.warp(e.lo), s.warp(e.hi)
+	lo, hi := s.transform(e.lo), s.transform(e.hi)
 	margin := 0.03 * (hi - lo)
 	if hi-lo <= max(1e-12*math.Abs(hi), 1/largest) { // a single value
 		margin = 1
@@ -94,7 +97,7 @@ func (e extent) settle() scale {
 	return s
 }
 
-func (s *scale) warp(v float64) float64 {
+func (s *scale) transform(v float64) float64 {
 	if s.Log {
 		return math.Log10(max(v, 0))
 	}
@@ -105,9 +108,9 @@ func (s *scale) warp(v float64) float64 {
 // such as 0 on a log axis, stay finite, so that lines toward them can be clipped.
 func (s *scale) mapping() func(float64) vg.Length {
 	const far = 1e6
-	lo, hi := s.warp(s.lo), s.warp(s.hi)
+	lo, hi := s.transform(s.lo), s.transform(s.hi)
 	return func(v float64) vg.Length {
-		return s.from + (s.to-s.from)*vg.Length(max(-far, min(far, (s.warp(v)-lo)/(hi-lo))))
+		return s.from + (s.to-s.from)*vg.Length(max(-far, min(far, (s.transform(v)-lo)/(hi-lo))))
 	}
 }
 
@@ -128,9 +131,9 @@ func (s *scale) caption() string {
 	return s.Label + " (" + unit + ")"
 }
 
-// settleScales finds the ranges of f's axes. A Y axis follows only those points that
+// chooseScales finds the ranges of f's axes. A Y axis follows only those points that
 // the X axis shows, and those from which a line leads into it.
-func settleScales(f *Figure) (x scale, ys []scale, err error) {
+func chooseScales(f *Figure) (x scale, ys []scale, err error) {
 	if err := f.X.check(); err != nil {
 		return x, nil, fmt.Errorf("x axis: %w", err)
 	}
@@ -145,9 +148,9 @@ func settleScales(f *Figure) (x scale, ys []scale, err error) {
 				s.widen(&xs, &y)
 			}
 		}
-		ys = append(ys, y.settle())
+		ys = append(ys, y.toScale())
 	}
-	return xs.settle(), ys, nil
+	return xs.toScale(), ys, nil
 }
 
 func (s *Series) widen(x, y *extent) {

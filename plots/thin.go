@@ -13,8 +13,8 @@ const (
 	column vg.Length = 0.2
 	// straight is how far a vertex may lie from a line that then replaces it.
 	straight vg.Length = 0.04
-	// farTail is how many points at the end of a series are never merged.
-	farTail = 1000
+	// keptTail is how many points at the end of a series are never merged.
+	keptTail = 1000
 )
 
 // thinLine returns the indexes of the points that shape a line. Of neighbours in
@@ -23,13 +23,15 @@ func thinLine(points []vg.Point, frame vg.Rectangle) []int {
 	columnOf := func(p vg.Point) float64 {
 		return math.Floor(float64(max(frame.Min.X-1, min(frame.Max.X+1, p.X)) / column))
 	}
+	sameColumn := func(a, b vg.Point) bool { return !hasNaN(a) && !hasNaN(b) && columnOf(a) == columnOf(b) }
+
 	var kept []int
-	body := max(0, len(points)-farTail)
+	body := max(0, len(points)-keptTail)
 	for first := 0; first < body; {
 		low := first
 		high := first
 		last := first
-		for last+1 < body && !broken(points[first]) && !broken(points[last+1]) && columnOf(points[last+1]) == columnOf(points[first]) {
+		for last+1 < body && sameColumn(points[first], points[last+1]) {
 			last++
 			if points[last].Y < points[low].Y {
 				low = last
@@ -47,7 +49,7 @@ func thinLine(points []vg.Point, frame vg.Rectangle) []int {
 }
 
 // thinMarkers returns the indexes of the markers in the frame, without those that
-// an earlier one in the same cell of a grid all but hides.
+// an earlier one in the same cell of a grid nearly hides.
 func thinMarkers(points []vg.Point, frame vg.Rectangle, cell vg.Length) []int {
 	var kept []int
 	taken := map[[2]int32]bool{}
@@ -55,23 +57,25 @@ func thinMarkers(points []vg.Point, frame vg.Rectangle, cell vg.Length) []int {
 		if !contains(frame, p) {
 			continue
 		}
-		if key := [2]int32{int32(p.X / cell), int32(p.Y / cell)}; !taken[key] || i >= len(points)-farTail {
-			taken[key], kept = true, append(kept, i)
+		key := [2]int32{int32(p.X / cell), int32(p.Y / cell)}
+		if !taken[key] || i >= len(points)-keptTail {
+			taken[key] = true
+			kept = append(kept, i)
 		}
 	}
 	return kept
 }
 
-func broken(p vg.Point) bool { return math.IsNaN(float64(p.X + p.Y)) }
+func hasNaN(p vg.Point) bool { return math.IsNaN(float64(p.X + p.Y)) }
 
 func contains(r vg.Rectangle, p vg.Point) bool {
-	const slop = 1e-6
-	return p.X >= r.Min.X-slop && p.X <= r.Max.X+slop && p.Y >= r.Min.Y-slop && p.Y <= r.Max.Y+slop
+	const tolerance = 1e-6
+	return p.X >= r.Min.X-tolerance && p.X <= r.Max.X+tolerance && p.Y >= r.Min.Y-tolerance && p.Y <= r.Max.Y+tolerance
 }
 
-// straighten drops the vertices of a line that make no visible bend, after Douglas
+// simplify drops the vertices of a line that make no visible bend, after Douglas
 // and Peucker. Long lines are halved first, which bounds the time.
-func straighten(line []vg.Point) []vg.Point {
+func simplify(line []vg.Point) []vg.Point {
 	last := len(line) - 1
 	if last < 2 {
 		return line
@@ -81,14 +85,15 @@ func straighten(line []vg.Point) []vg.Point {
 		var furthest vg.Length
 		for i, p := range line {
 			if d := distance(p, line[0], line[last]); d > furthest {
-				furthest, split = d, i
+				furthest = d
+				split = i
 			}
 		}
 		if furthest <= straight {
 			return []vg.Point{line[0], line[last]}
 		}
 	}
-	return slices.Concat(straighten(line[:split+1]), straighten(line[split:])[1:])
+	return slices.Concat(simplify(line[:split+1]), simplify(line[split:])[1:])
 }
 
 // distance returns how far p is from the segment between a and b.

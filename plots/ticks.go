@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/plot/vg"
 
 	"tracekit/internal/render/units"
+	"tracekit/plots/internal/canvas"
 )
 
 // tick is a mark on an axis. A minor one has no lines of text.
@@ -20,13 +21,13 @@ type tick struct {
 // ticker chooses the finest ticks whose labels keep clear of each other.
 type ticker struct {
 	*scale
-	ruler
+	canvas.Ruler
 	// stacked is set where labels lie side by side with their long edges, as on a Y axis.
 	stacked bool
 }
 
-// mostTicks is more than any axis has room for.
-const mostTicks = 200
+// maxTicks is more than any axis has room for.
+const maxTicks = 200
 
 func (t ticker) ticks() []tick {
 	switch {
@@ -51,35 +52,36 @@ func (t ticker) clear(ticks []tick, gap, pitch vg.Length) bool {
 		if k.lines == nil {
 			continue
 		}
-		half := t.size / 2
+		half := t.Size / 2
 		if !t.stacked {
-			half = t.width(k.lines...) / 2
+			half = t.Width(k.lines...) / 2
 		}
-		if at(k.value)-last < max(lastHalf+half+gap*t.size, pitch*t.size) {
+		if at(k.value)-last < max(lastHalf+half+gap*t.Size, pitch*t.Size) {
 			return false
 		}
-		last, lastHalf = at(k.value), half
+		last = at(k.value)
+		lastHalf = half
 	}
 	return true
 }
 
-// airy is clear, with the room that evenly spaced ticks need to look calm.
-func (t ticker) airy(ticks []tick) bool {
+// wellSpaced is like clear, but asks for more room: at most about 9 labels on a Y axis, and 13 on an X axis.
+func (t ticker) wellSpaced(ticks []tick) bool {
 	if len(ticks) <= 3 {
 		return t.clear(ticks, 0.4, 0)
 	}
 	if t.stacked {
-		return t.clear(ticks, 0, max(1.8, (t.to-t.from)/t.size/9))
+		return t.clear(ticks, 0, max(1.8, (t.to-t.from)/t.Size/9))
 	}
-	return t.clear(ticks, 0.9, max(2.6, (t.to-t.from)/t.size/13))
+	return t.clear(ticks, 0.9, max(2.6, (t.to-t.from)/t.Size/13))
 }
 
 // multiples returns a tick at each multiple of step, or false if there are too many.
 func (t ticker) multiples(step float64, write func(float64) string) ([]tick, bool) {
-	slop := 1e-9 * (t.hi - t.lo)
-	first := math.Ceil((t.lo - slop) / step)
-	last := math.Floor((t.hi + slop) / step)
-	if last-first > mostTicks {
+	tolerance := 1e-9 * (t.hi - t.lo)
+	first := math.Ceil((t.lo - tolerance) / step)
+	last := math.Floor((t.hi + tolerance) / step)
+	if last-first > maxTicks {
 		return nil, false
 	}
 	var ticks []tick
@@ -87,13 +89,14 @@ func (t ticker) multiples(step float64, write func(float64) string) ([]tick, boo
 		v := (first + float64(i)) * step
 		ticks = append(ticks, tick{value: v, lines: []string{write(v)}})
 	}
-	return ticks, t.airy(ticks)
+	return ticks, t.wellSpaced(ticks)
 }
 
 // linear puts ticks at 1, 2 or 5 times a power of ten of some unit.
 func (t ticker) linear(unit float64, suffix string) []tick {
 	if t.Ticks == Shares {
-		unit, suffix = 0.01, "%"
+		unit = 0.01
+		suffix = "%"
 	}
 	power := int(math.Floor(math.Log10((t.hi-t.lo)/unit))) - 2
 	if t.Ticks == Counts {
@@ -165,7 +168,7 @@ func (t ticker) decades(stride int, digits ...int) []tick {
 			case k.value < t.lo*(1-1e-9) || k.value > t.hi*(1+1e-9):
 				continue
 			case power%stride != 0 || !slices.Contains(digits, digit):
-				if digit > 1 && (stride > 1 || perDecade < 2*t.size) || perDecade < t.size/4 {
+				if digit > 1 && (stride > 1 || perDecade < 2*t.Size) || perDecade < t.Size/4 {
 					continue
 				}
 			case t.Ticks == Shares && t.lo > 1e-6:

@@ -7,7 +7,13 @@ import (
 	"tracekit/internal/render/units"
 )
 
-const minute, hour, day, year = 60, 3600, 86400, 365.25 * 86400
+// These are in seconds.
+const (
+	minute = 60
+	hour   = 60 * minute
+	day    = 24 * hour
+	year   = 365.25 * day
+)
 
 // clockSteps are the steps below a day that divide it evenly, in seconds.
 var clockSteps = []float64{1, 2, 5, 10, 15, 30, minute, 2 * minute, 5 * minute, 10 * minute, 15 * minute, 30 * minute,
@@ -51,7 +57,8 @@ func (t ticker) durations() []tick {
 		}
 	}
 	whole := *t.scale
-	whole.Ticks, t.scale = Counts, &whole
+	whole.Ticks = Counts
+	t.scale = &whole
 	return t.linear(day, " d")
 }
 
@@ -60,23 +67,28 @@ func (t ticker) withinDays(step float64) ([]tick, bool) {
 	if step < minute {
 		layout = "+15:04:05"
 	}
-	ticks, _ := t.multiples(
-		step,
-		func(v float64) string { return time.Unix(int64(math.Mod(v, day)), 0).UTC().Format(layout) },
-	)
+	timeOfDay := func(v float64) string { return time.Unix(int64(math.Mod(v, day)), 0).UTC().Format(layout) }
+	ticks, _ := t.multiples(step, timeOfDay)
 	for i, k := range ticks {
 		if days := math.Floor(k.value / day); i == 0 || ticks[i-1].value < days*day {
 			ticks[i].lines = []string{k.lines[0], units.Fixed(days, 0) + " d"}
 		}
 	}
-	return ticks, ticks != nil && t.airy(ticks)
+	return ticks, ticks != nil && t.wellSpaced(ticks)
 }
 
-// landmarks returns familiar lengths of time, for the far side of a log axis of seconds.
-func (t ticker) landmarks() []tick {
+// timeMarks returns familiar lengths of time, for the far side of a log axis of seconds.
+func (t ticker) timeMarks() []tick {
+	familiar := []tick{
+		{value: 1, lines: []string{"1 s"}},
+		{value: minute, lines: []string{"1 min"}},
+		{value: hour, lines: []string{"1 h"}},
+		{value: day, lines: []string{"1 day"}},
+		{value: 7 * day, lines: []string{"1 week"}},
+		{value: year, lines: []string{"1 year"}},
+	}
 	var ticks []tick
-	for _, k := range []tick{{1, []string{"1 s"}}, {minute, []string{"1 min"}}, {hour, []string{"1 h"}},
-		{day, []string{"1 day"}}, {7 * day, []string{"1 week"}}, {year, []string{"1 year"}}} {
+	for _, k := range familiar {
 		if t.holds(k.value) && t.clear(append(ticks, k), 0.5, 0) {
 			ticks = append(ticks, k)
 		}
@@ -87,8 +99,8 @@ func (t ticker) landmarks() []tick {
 	return ticks
 }
 
-// calendarStep is a way to put ticks on a calendar. It walks in strides of about so
-// many seconds, and takes the moments that pass a test.
+// calendarStep is a way to put ticks on a calendar. Its ticks are about so many
+// seconds apart: months, years and days with a clock change differ in length.
 type calendarStep struct {
 	seconds float64
 	// nth returns the i-th candidate, counted from a round moment before start.
@@ -97,33 +109,43 @@ type calendarStep struct {
 	layout, context string
 }
 
+// calendarSteps returns the steps to try, the shortest first.
 func calendarSteps() []calendarStep {
 	var steps []calendarStep
 	for _, seconds := range clockSteps {
-		layout, n := "15:04", int(seconds)
+		layout := "15:04"
 		if seconds < minute {
 			layout = "15:04:05"
 		}
-		steps = append(steps, calendarStep{seconds: seconds, nth: func(t time.Time, i int) time.Time {
+		n := int(seconds)
+		nth := func(t time.Time, i int) time.Time {
 			past := t.Hour()*hour + t.Minute()*minute + t.Second()
 			return time.Date(t.Year(), t.Month(), t.Day(), 0, 0, (past/n+i)*n, 0, t.Location())
-		}, layout: layout, context: "2 Jan 2006"})
+		}
+		steps = append(steps, calendarStep{seconds: seconds, nth: nth, layout: layout, context: "2 Jan 2006"})
 	}
-	for _, n := range []int{1, 2, 7, 14} {
-		steps = append(steps, calendarStep{seconds: float64(n) * day, nth: func(t time.Time, i int) time.Time {
+
+	for _, days := range []int{1, 2, 7, 14} {
+		nth := func(t time.Time, i int) time.Time {
 			sinceMonday := (int(t.Weekday()) + 6) % 7
-			return time.Date(t.Year(), t.Month(), t.Day()-sinceMonday+i*n, 0, 0, 0, 0, t.Location())
-		}, layout: "2 Jan", context: "2006"})
+			return time.Date(t.Year(), t.Month(), t.Day()-sinceMonday+i*days, 0, 0, 0, 0, t.Location())
+		}
+		steps = append(steps, calendarStep{seconds: float64(days) * day, nth: nth, layout: "2 Jan", context: "2006"})
 	}
-	for _, n := range []int{1, 2, 3, 6} {
-		steps = append(steps, calendarStep{seconds: float64(n) * year / 12, nth: func(t time.Time, i int) time.Time {
-			return time.Date(t.Year(), time.Month(1+i*n), 1, 0, 0, 0, 0, t.Location())
-		}, layout: "Jan", context: "2006"})
+
+	for _, months := range []int{1, 2, 3, 6} {
+		nth := func(t time.Time, i int) time.Time {
+			return time.Date(t.Year(), time.Month(1+i*months), 1, 0, 0, 0, 0, t.Location())
+		}
+		seconds := float64(months) * year / 12
+		steps = append(steps, calendarStep{seconds: seconds, nth: nth, layout: "Jan", context: "2006"})
 	}
-	for _, n := range []int{1, 2, 5, 10, 20, 50, 100, 1000} {
-		steps = append(steps, calendarStep{seconds: float64(n) * year, nth: func(t time.Time, i int) time.Time {
-			return time.Date((t.Year()/n+i)*n, 1, 1, 0, 0, 0, 0, t.Location())
-		}, layout: "2006", context: ""})
+
+	for _, years := range []int{1, 2, 5, 10, 20, 50, 100, 1000} {
+		nth := func(t time.Time, i int) time.Time {
+			return time.Date((t.Year()/years+i)*years, 1, 1, 0, 0, 0, 0, t.Location())
+		}
+		steps = append(steps, calendarStep{seconds: float64(years) * year, nth: nth, layout: "2006"})
 	}
 	return steps
 }
@@ -133,7 +155,7 @@ func (t ticker) dates() []tick {
 	fraction := float64(t.Origin.Nanosecond()) / 1e9
 	start := time.Unix(t.Origin.Unix()+int64(math.Floor(t.lo)), 0).In(t.Origin.Location())
 	for _, step := range calendarSteps() {
-		if (t.hi-t.lo)/step.seconds > mostTicks {
+		if (t.hi-t.lo)/step.seconds > maxTicks {
 			continue
 		}
 		var ticks []tick
@@ -156,7 +178,7 @@ func (t ticker) dates() []tick {
 			}
 			ticks = append(ticks, k)
 		}
-		if t.airy(ticks) {
+		if t.wellSpaced(ticks) {
 			return ticks
 		}
 	}

@@ -22,11 +22,8 @@ func (r Replay) changes(s *replay.Schedule) []change {
 		waitingSince := j.Submit
 		for start, end := range s.Stretches(i) {
 			if r.Kind == Utilization {
-				list = append(
-					list,
-					change{at: at(start), by: float64(j.Procs)},
-					change{at: at(end), by: -float64(j.Procs)},
-				)
+				procs := float64(j.Procs)
+				list = append(list, change{at: at(start), by: procs}, change{at: at(end), by: -procs})
 			} else if start > waitingSince {
 				list = append(list, change{at: at(waitingSince), by: 1}, change{at: at(start), by: -1})
 			}
@@ -47,7 +44,8 @@ func (r Replay) changes(s *replay.Schedule) []change {
 
 // timeline draws every step if they are few enough to see, and else means over time.
 func (r Replay) timeline(from, to float64) Figure {
-	const mostSteps, mostMeans = 400, 100
+	const maxSteps = 400
+	const maxMeans = 100
 	p := Panel{Y: Axis{Label: "Jobs waiting", Min: new(0.0), Ticks: Counts}}
 	whole := 1.0
 	if r.Kind == Utilization {
@@ -58,7 +56,8 @@ func (r Replay) timeline(from, to float64) Figure {
 	var curves []Series
 	crowded := false
 	for _, run := range r.Runs {
-		s, level := Series{Name: run.Name, Mark: Steps}, 0.0
+		s := Series{Name: run.Name, Mark: Steps}
+		level := 0.0
 		s.add(from, 0)
 		for _, c := range r.changes(run.Schedule) {
 			level += c.by
@@ -70,9 +69,9 @@ func (r Replay) timeline(from, to float64) Figure {
 		}
 		s.add(to, s.Y[len(s.Y)-1])
 		curves = append(curves, s)
-		crowded = crowded || len(s.X) > mostSteps
+		crowded = crowded || len(s.X) > maxSteps
 	}
-	step := roundStep((to - from) / mostMeans)
+	step := roundStep((to - from) / maxMeans)
 	if crowded {
 		unit, suffix := timeUnit(step)
 		p.Y.Unit = "mean over " + units.Exact(step/unit) + suffix
@@ -134,7 +133,8 @@ func means(steps Series, length float64) Series {
 	i := 0
 	for n := range int(math.Ceil((to-from)/length - 1e-9)) {
 		start := from + float64(n)*length
-		end, area := min(to, start+length), 0.0
+		end := min(to, start+length)
+		area := 0.0
 		for ; i+1 < len(steps.X); i++ {
 			area += steps.Y[i] * (min(end, steps.X[i+1]) - max(start, steps.X[i]))
 			if steps.X[i+1] > end {

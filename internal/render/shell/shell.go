@@ -22,6 +22,7 @@ func Command(words ...string) string {
 	return strings.Join(quoted, " ")
 }
 
+// readable quotes a word only as much as it needs: not at all, as '…', or as $'…' with escapes.
 func readable(word string) string {
 	special := func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("%+,-./:=@_", r)

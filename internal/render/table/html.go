@@ -2,16 +2,17 @@ package table
 
 import (
 	"html/template"
-	"slices"
 	"strings"
 )
 
 // htmlDoc is parsed when it is needed, which few commands do.
 const htmlDoc = `{{range .}}{{if .Rows}}<div class="table" tabindex="0"><table aria-label="{{.Text}}">
-{{with .Titles}}<thead><tr>{{range .}}<th scope="col"{{if .Right}} class="right"{{end}}>{{.Text}}</th>{{end}}</tr></thead>
+{{with .Titles}}<thead><tr>{{range . -}}
+<th scope="col"{{if .Right}} class="right"{{end}}>{{.Text}}</th>{{end}}</tr></thead>
 {{end}}<tbody>
 {{range .Rows}}{{if .Heading}}<tr><th scope="rowgroup" colspan="{{len .Cells}}">{{.Heading}}</th></tr>
-{{end}}<tr>{{range .Cells}}<td{{if .Right}} class="right"{{else if .Whole}} class="whole"{{end}}>{{.Text}}</td>{{end}}</tr>
+{{end}}<tr>{{range .Cells -}}
+<td{{if .Right}} class="right"{{else if .Whole}} class="whole"{{end}}>{{.Text}}</td>{{end}}</tr>
 {{end}}</tbody></table></div>
 {{else if not .Table}}<p>{{.Text}}</p>
 {{end}}{{end}}`
@@ -56,7 +57,7 @@ func (d *Doc) HTML() (template.HTML, error) {
 
 func (t *Table) html() htmlPart {
 	part := htmlPart{Text: Printable(t.Caption), Table: true}
-	if slices.ContainsFunc(t.Columns, func(c Column) bool { return c.Title != "" }) {
+	if t.titled() {
 		for _, c := range t.Columns {
 			part.Titles = append(part.Titles, htmlCell{Text: Printable(c.Title), Right: c.Right})
 		}
@@ -64,14 +65,11 @@ func (t *Table) html() htmlPart {
 	for i, cells := range t.rows {
 		row := htmlRow{Heading: Printable(t.headings[i])}
 		for k, c := range cells {
-			row.Cells = append(
-				row.Cells,
-				htmlCell{
-					Text:  Printable(c.text),
-					Right: t.Columns[k].Right,
-					Whole: c.number || !strings.Contains(c.text, " "),
-				},
-			)
+			row.Cells = append(row.Cells, htmlCell{
+				Text:  Printable(c.text),
+				Right: t.Columns[k].Right,
+				Whole: c.number || !strings.Contains(c.text, " "),
+			})
 		}
 		part.Rows = append(part.Rows, row)
 	}

@@ -13,12 +13,15 @@ func (d *Doc) LaTeX() string {
 }
 
 // The lines that a page holds in the usual type and in a smaller one.
-const roomyLines, mostLines = 45, 55
+const (
+	normalLines = 45
+	maxLines    = 55
+)
 
 // latex writes as many floats as the rows need pages.
 func (t *Table) latex() string {
 	size := `\footnotesize`
-	if len(t.rows)+len(t.headings) > roomyLines {
+	if len(t.rows)+len(t.headings) > normalLines {
 		size = `\scriptsize`
 	}
 	var floats []string
@@ -33,13 +36,15 @@ func (t *Table) latex() string {
 // pageEnd returns the first row that a page has no room for. It keeps the rows under
 // a heading together if it can.
 func (t *Table) pageEnd(from int) int {
-	lines, group := 0, from
+	lines := 0
+	group := from // the row below the last heading
 	for i := from; i < len(t.rows); i++ {
 		if _, ok := t.headings[i]; ok {
-			lines, group = lines+1, i
+			lines++
+			group = i
 		}
 		lines++
-		if lines > mostLines {
+		if lines > maxLines {
 			if group > from {
 				return group
 			}
@@ -78,10 +83,8 @@ func (t *Table) float(from, to int, size string) string {
 			if i > from {
 				lines = append(lines, `\noalign{\smallskip}`)
 			}
-			lines = append(
-				lines,
-				fmt.Sprintf(`\multicolumn{%d}{@{}l@{}}{\itshape %s} \\`, len(t.Columns), EscapeLaTeX(heading)),
-			)
+			const across = `\multicolumn{%d}{@{}l@{}}{\itshape %s} \\`
+			lines = append(lines, fmt.Sprintf(across, len(t.Columns), EscapeLaTeX(heading)))
 		}
 		lines = append(lines, latexRow(t.rows[i]))
 	}
@@ -120,7 +123,8 @@ func (c Cell) latex() string {
 	}
 	text := EscapeLaTeX(c.text)
 	if c.number {
-		text = exponent.ReplaceAllString(minus.ReplaceAllString(text, `$1$$-$$$2`), `$1$${\times}10^{$2$3}$$`)
+		text = minus.ReplaceAllString(text, `$1$$-$$$2`)                  // -2 becomes $-$2
+		text = exponent.ReplaceAllString(text, `$1$${\times}10^{$2$3}$$`) // 2e5 becomes 2${\times}10^{5}$
 	}
 	return text
 }
@@ -137,7 +141,8 @@ var latexEscapes = map[rune]string{
 }
 
 // accented are the letters beyond ASCII that LaTeX sets with no package.
-const accented = "ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÑÒÓÔÕÖØÙÚÛÜÝßàáâãäåæçèéêëìíîïñòóôõöøùúûüýÿĆćČčĎďĚěĞğİıŁłŃńŇňŐőŒœŘřŚśŞşŠšŤťŮůŰűŹźŻżŽž"
+const accented = "ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÑÒÓÔÕÖØÙÚÛÜÝßàáâãäåæçèéêëìíîïñòóôõöøùúûüýÿ" +
+	"ĆćČčĎďĚěĞğİıŁłŃńŇňŐőŒœŘřŚśŞşŠšŤťŮůŰűŹźŻżŽž"
 
 // EscapeLaTeX returns text that LaTeX sets as it stands. A character that would
 // stop pdflatex is given by its code point.

@@ -24,16 +24,16 @@ func wrap(paragraph string) string {
 	return strings.ReplaceAll(wordwrap.WrapString(relations.Replace(Printable(paragraph)), Width), "\x00", " ")
 }
 
-// narrowest is the least width to which a column is wrapped.
-const narrowest = 16
+// minColumnWidth is the least width to which a column is wrapped.
+const minColumnWidth = 16
 
 // text wraps a table's widest column of text if it would pass [Width]. If that cannot
 // be enough, the last columns go below the others, with the first one again.
 func (t *Table) text() string {
-	total := -2
-	fitting := 0
-	widest := 0
-	room := 0
+	total := -2  // the width so far; two blanks stand between columns
+	fitting := 0 // how many columns fit, if the widest is wrapped
+	widest := 0  // the index of the widest column of text
+	widestWidth := 0
 	for i, column := range t.Columns {
 		width := text.StringWidth(column.Title)
 		words := false
@@ -42,18 +42,19 @@ func (t *Table) text() string {
 			words = words || !row[i].number && row[i].text != ""
 		}
 		total += width + 2
-		if words && width > room {
-			widest, room = i, width
+		if words && width > widestWidth {
+			widest = i
+			widestWidth = width
 		}
-		if total-max(room-narrowest, 0) <= Width {
+		if total-max(widestWidth-minColumnWidth, 0) <= Width {
 			fitting = i + 1
 		}
 	}
 	switch {
 	case fitting >= 2 && fitting < len(t.Columns):
 		return t.columns(1, fitting).text() + "\n\n" + t.columns(fitting, len(t.Columns)).text()
-	case total > Width && room > narrowest:
-		return t.wrapped(widest, max(room-(total-Width), narrowest)).aligned()
+	case total > Width && widestWidth > minColumnWidth:
+		return t.wrapped(widest, max(widestWidth-(total-Width), minColumnWidth)).aligned()
 	}
 	return t.aligned()
 }
@@ -89,13 +90,15 @@ func (t *Table) aligned() string {
 	style := pretty.StyleDefault
 	style.Options = pretty.OptionsNoBordersAndSeparators
 	style.Format.Header = text.FormatDefault
-	style.Box.PaddingLeft, style.Box.PaddingRight = "", "  "
+	style.Box.PaddingLeft = ""
+	style.Box.PaddingRight = "  "
 	w.SetStyle(style)
 
 	rendered := strings.Split(w.Render(), "\n")
+	titleLines := len(rendered) - len(t.rows)
 	var lines []string
 	for i, line := range rendered {
-		if heading, ok := t.headings[i-(len(rendered)-len(t.rows))]; ok {
+		if heading, ok := t.headings[i-titleLines]; ok {
 			lines = append(lines, "", wrap(heading))
 		}
 		line = strings.TrimRight(line, " ")

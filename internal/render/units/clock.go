@@ -21,7 +21,8 @@ func ParseClock(text string) (float64, error) {
 			clock = "0:00:00"
 		}
 	} else if !hasDays {
-		days, clock = "0", text
+		days = "0"
+		clock = text
 	}
 	colons := strings.Count(clock, ":")
 	d, err := strconv.ParseInt(days, 10, 32)
@@ -46,7 +47,8 @@ func ParseClock(text string) (float64, error) {
 		if err != nil || !first && (n > 59 || len(part) != 2) {
 			return 0, errClock
 		}
-		seconds, clock = seconds*60+n, rest
+		seconds = seconds*60 + n
+		clock = rest
 		if !more {
 			return float64(d)*86400 + float64(seconds) + fraction, nil
 		}

@@ -32,7 +32,8 @@ func Fixed(v float64, decimals int) string {
 		return strings.NewReplacer("+", "", "Inf", "∞").Replace(strconv.FormatFloat(v, 'f', 0, 64))
 	case decimals < 0:
 		unit := math.Pow10(-decimals)
-		v, decimals = math.Round(v/unit)*unit, 0
+		v = math.Round(v/unit) * unit
+		decimals = 0
 	}
 	text := strconv.FormatFloat(math.Abs(v), 'f', decimals, 64)
 	whole, _, _ := strings.Cut(text, ".")
@@ -76,7 +77,7 @@ func Exact(v float64) string {
 	return strconv.FormatFloat(v, 'g', 12, 64)
 }
 
-// Percent writes a share with one decimal, and never rounds it to nothing or all.
+// Percent writes a share with one decimal, and never rounds it to 0% or 100%.
 func Percent(share float64) string {
 	switch {
 	case math.IsNaN(share):
@@ -123,7 +124,7 @@ func Duration(seconds float64) string {
 }
 
 // Estimate writes "v [low, high]", to the place of the second digit of the
-// interval's shorter arm. Further digits would be noise.
+// distance from v to the nearer end: 1.234 [1.190, 1.281]. Further digits would be noise.
 func Estimate(v, low, high float64) string {
 	arm := min(v-low, high-v)
 	if !(arm > 0) || math.IsInf(arm, 1) {
@@ -131,7 +132,9 @@ func Estimate(v, low, high float64) string {
 	}
 	decimals := min(1-int(math.Floor(math.Log10(arm))), 100)
 	write := func(x float64) string { return Fixed(x, decimals) }
-	if size := math.Abs(v); low > 0 && high > 30*low || size > 1e12 || size < 1e-4 && decimals > 6 {
+	// A very wide interval, or a very large or small value, gets significant digits instead.
+	size := math.Abs(v)
+	if low > 0 && high > 30*low || size > 1e12 || size < 1e-4 && decimals > 6 {
 		digits := min(max(2, decimals+1+int(math.Floor(math.Log10(size)))), 15)
 		write = func(x float64) string {
 			rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'e', digits-1, 64), 64)

@@ -14,7 +14,15 @@ import (
 var suffixes = []struct {
 	text    string
 	seconds float64
-}{{"ms", 1e-3}, {"min", 60}, {"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}, {"w", 7 * 86400}}
+}{
+	{text: "ms", seconds: 1e-3}, // before "s", which it ends in
+	{text: "min", seconds: 60},
+	{text: "s", seconds: 1},
+	{text: "m", seconds: 60},
+	{text: "h", seconds: 3600},
+	{text: "d", seconds: 86400},
+	{text: "w", seconds: 7 * 86400},
+}
 
 // ParseSeconds reads a number from 0 up, which a unit of time may follow.
 func ParseSeconds(text string) (float64, error) {

@@ -1,4 +1,4 @@
-package plots
+package canvas
 
 import (
 	"io"
@@ -13,26 +13,25 @@ import (
 	"tracekit/internal/render/table"
 )
 
-// writePDF goes straight to the library beneath vgpdf. That canvas knows only
+// WritePDF goes straight to the library beneath vgpdf. That canvas knows only
 // Latin-1 and embeds whole fonts, while this gives searchable Greek and a subset.
-func (d *Drawing) writePDF(w io.Writer) error {
-	doc := fpdf.NewCustom(
-		&fpdf.InitType{UnitStr: "pt", Size: fpdf.SizeType{Wd: d.page.X.Points(), Ht: d.page.Y.Points()}},
-	)
+func (p *Page) WritePDF(w io.Writer) error {
+	size := fpdf.SizeType{Wd: p.Size.X.Points(), Ht: p.Size.Y.Points()}
+	doc := fpdf.NewCustom(&fpdf.InitType{UnitStr: "pt", Size: size})
 	doc.SetCatalogSort(true)
 	doc.SetCreationDate(time.Unix(0, 0).UTC())
 	doc.SetModificationDate(time.Unix(0, 0).UTC())
 	doc.SetProducer("tracekit", false)
-	if d.title != "" {
-		doc.SetTitle(run{text: table.Printable(d.title)}.printable(), true)
+	if p.Title != "" {
+		doc.SetTitle(run{text: table.Printable(p.Title)}.printable(), true)
 	}
 	doc.AddPage()
 	doc.SetLineJoinStyle("round")
-	page := pdfPage{Fpdf: doc, height: d.page.Y}
-	for _, s := range d.shapes {
+	page := pdfPage{Fpdf: doc, height: p.Size.Y}
+	for _, s := range p.Shapes {
 		page.shape(s)
 	}
-	for _, l := range d.labels {
+	for _, l := range p.Labels {
 		page.label(l)
 	}
 	return doc.Output(w)
@@ -46,7 +45,7 @@ type pdfPage struct {
 // xy counts from the top, as fpdf does.
 func (p pdfPage) xy(at vg.Point) (x, y float64) { return at.X.Points(), (p.height - at.Y).Points() }
 
-func (p pdfPage) shape(s shape) {
+func (p pdfPage) shape(s Shape) {
 	r, g, b, _ := s.Color.RGBA()
 	operator := "F"
 	if s.Width == 0 {
@@ -61,8 +60,9 @@ func (p pdfPage) shape(s shape) {
 		p.SetLineWidth(s.Width.Points())
 		p.SetDashPattern(dashes, 0)
 	}
-	for _, part := range s.path {
-		switch x, y := p.xy(part.Pos); part.Type {
+	for _, part := range s.Path {
+		x, y := p.xy(part.Pos)
+		switch part.Type {
 		case vg.MoveComp:
 			p.MoveTo(x, y)
 		case vg.ArcComp: // always a whole circle
@@ -74,28 +74,30 @@ func (p pdfPage) shape(s shape) {
 	p.DrawPath(operator)
 }
 
-func (p pdfPage) label(l label) {
-	x, y := p.xy(l.at)
-	if l.upright {
+func (p pdfPage) label(l Label) {
+	x, y := p.xy(l.At)
+	if l.Upright {
 		p.TransformBegin()
 		p.TransformRotate(90, x, y)
 		defer p.TransformEnd()
 	}
-	x -= (l.align * textWidth(l.text, l.size)).Points()
+	x -= (l.Align * textWidth(l.Text, l.Size)).Points()
 	grey := int(l.color().Y)
 	p.SetFillColor(grey, grey, grey)
 	p.SetTextColor(grey, grey, grey)
-	for _, r := range runs(l.text) {
-		style, file := "", liberationsansregular.TTF
+	for _, r := range runs(l.Text) {
+		style := ""
+		file := liberationsansregular.TTF
 		if r.italic {
-			style, file = "I", liberationsansitalic.TTF
+			style = "I"
+			file = liberationsansitalic.TTF
 		}
 		if p.GetFontDesc(pdfFamily, style).Ascent == 0 { // not added yet
 			p.AddUTF8FontFromBytes(pdfFamily, style, slices.Clone(file)) // which it writes to
 		}
-		p.SetFont(pdfFamily, style, r.size(l.size).Points())
-		p.Text(x, y-r.rise(l.size).Points(), r.printable())
-		x += r.glyphs(l.size, nil).Points()
+		p.SetFont(pdfFamily, style, r.size(l.Size).Points())
+		p.Text(x, y-r.rise(l.Size).Points(), r.printable())
+		x += r.glyphs(l.Size, nil).Points()
 	}
 }
 

@@ -1,4 +1,4 @@
-package plots
+package canvas
 
 import (
 	"fmt"
@@ -16,26 +16,30 @@ import (
 	"tracekit/internal/render/table"
 )
 
-// label is a line of text on the page.
-type label struct {
-	text    string
-	at      vg.Point // on the baseline
-	size    vg.Length
-	align   vg.Length // the share of its width that comes before at
-	upright bool      // turned to read upward
-	light   bool      // white, on a dark box
+// Label is a line of text on the page.
+type Label struct {
+	Text    string
+	At      vg.Point // on the baseline
+	Size    vg.Length
+	Align   vg.Length // the share of its width that comes before At
+	Upright bool      // turned to read upward
+	Light   bool      // white, on a dark box
 }
 
+// The values of [Label.Align].
 const (
-	left, centre, right = 0, 0.5, 1
-
-	// These are shares of the font size.
-	capHeight = 0.72
-	descent   = 0.24
-	leading   = 1.25
+	Left   = 0
+	Centre = 0.5
+	Right  = 1
 )
 
-// run is a stretch of text in one style.
+// These are shares of the font size.
+const (
+	CapHeight  = 0.72
+	lineHeight = 1.25
+)
+
+// run is a piece of text in one style.
 type run struct {
 	text   string
 	italic bool
@@ -56,7 +60,8 @@ func (r run) rise(base vg.Length) vg.Length {
 // runs splits text by style, and puts ordinary characters for the styled ones, many
 // of which the font lacks.
 func runs(text string) []run {
-	const raised, lowered = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ", "₀₁₂₃₄₅₆₇₈₉₊₋ₐₑₕᵢⱼₖₗₘₙₒₚₛₜₓ"
+	const raised = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ"
+	const lowered = "₀₁₂₃₄₅₆₇₈₉₊₋ₐₑₕᵢⱼₖₗₘₙₒₚₛₜₓ"
 	letters := []rune(norm.NFC.String(table.Printable(text)))
 	inWord := func(i int) bool {
 		return i >= 0 && i < len(letters) && (unicode.IsLower(letters[i]) || unicode.IsUpper(letters[i])) &&
@@ -76,7 +81,8 @@ func runs(text string) []run {
 		case c >= '𝐴' && c <= '𝑧' || c == 'ℎ':
 			r.italic = true
 		default:
-			r.text, r.italic = string(c), c >= 'α' && c <= 'ω' && !inWord(i-1) && !inWord(i+1)
+			r.text = string(c)
+			r.italic = c >= 'α' && c <= 'ω' && !inWord(i-1) && !inWord(i+1)
 		}
 		if n := len(list) - 1; n >= 0 && list[n].italic == r.italic && list[n].level == r.level {
 			list[n].text += r.text
@@ -138,28 +144,27 @@ func textWidth(text string, size vg.Length) vg.Length {
 	return width
 }
 
-// place returns the point that lies so far along the baseline from l.at, and above it.
-func (l label) place(along, above vg.Length) vg.Point {
-	if l.upright {
-		return l.at.Add(vg.Point{X: -above, Y: along})
+// place returns the point that lies so far along the baseline from l.At, and above it.
+func (l Label) place(along, above vg.Length) vg.Point {
+	if l.Upright {
+		return l.At.Add(vg.Point{X: -above, Y: along})
 	}
-	return l.at.Add(vg.Point{X: along, Y: above})
+	return l.At.Add(vg.Point{X: along, Y: above})
 }
 
-// outline returns the shapes of l's glyphs.
-func (l label) outline() vg.Path {
+// Outline returns the shapes of l's glyphs.
+func (l Label) Outline() vg.Path {
 	var path vg.Path
-	start := -l.align * textWidth(l.text, l.size)
-	for _, r := range runs(l.text) {
-		scale := r.size(l.size) / vg.Length(em)
-		start += r.glyphs(l.size, func(segments sfnt.Segments, offset vg.Length) {
+	start := -l.Align * textWidth(l.Text, l.Size)
+	for _, r := range runs(l.Text) {
+		scale := r.size(l.Size) / vg.Length(em)
+		start += r.glyphs(l.Size, func(segments sfnt.Segments, offset vg.Length) {
 			var pen vg.Point
 			for _, s := range segments {
 				at := func(i int) vg.Point {
-					return l.place(
-						start+offset+scale*vg.Length(s.Args[i].X),
-						r.rise(l.size)-scale*vg.Length(s.Args[i].Y),
-					)
+					along := start + offset + scale*vg.Length(s.Args[i].X)
+					above := r.rise(l.Size) - scale*vg.Length(s.Args[i].Y)
+					return l.place(along, above)
 				}
 				switch s.Op {
 				case sfnt.SegmentOpMoveTo:
@@ -177,34 +182,37 @@ func (l label) outline() vg.Path {
 	return path
 }
 
-// ruler measures text of one size.
-type ruler struct {
-	size vg.Length
-	// slack allows for a format whose text is set in a font that is not ours.
-	slack vg.Length
+// Ruler measures text of one size.
+type Ruler struct {
+	Size vg.Length
+	// Slack multiplies widths. It allows for a format whose text is set in a font that is not ours.
+	Slack vg.Length
 }
 
-func (r ruler) width(lines ...string) vg.Length {
+// Width returns the width of the widest line.
+func (r Ruler) Width(lines ...string) vg.Length {
 	var width vg.Length
 	for _, line := range lines {
-		width = max(width, r.slack*textWidth(line, r.size))
+		width = max(width, r.Slack*textWidth(line, r.Size))
 	}
 	return width
 }
 
-func (r ruler) height(lines int) vg.Length { return vg.Length(lines) * leading * r.size }
+// Height returns the height of so many lines.
+func (r Ruler) Height(lines int) vg.Length { return vg.Length(lines) * lineHeight * r.Size }
 
-// wrap breaks text into lines no wider than width, after a comma or else a word.
-func (r ruler) wrap(text string, width vg.Length) []string {
+// Wrap breaks text into lines no wider than width, after a comma or else a word.
+func (r Ruler) Wrap(text string, width vg.Length) []string {
 	var lines []string
 	rest := []rune(strings.Join(strings.Fields(text), " "))
 	for len(rest) > 0 {
-		end, space := 0, 0
+		end := 0
+		space := 0 // the best place to break so far; one after a comma stays best until the line is twice as long
 		for ; end < len(rest); end++ {
 			if rest[end] == ' ' && (rest[end-1] == ',' || space == 0 || rest[space-1] != ',' || 2*space < end) {
 				space = end
 			}
-			if end > 0 && r.width(string(rest[:end+1])) > width {
+			if end > 0 && r.Width(string(rest[:end+1])) > width {
 				if space > 0 {
 					end = space
 				}

@@ -1,4 +1,4 @@
-package plots
+package canvas
 
 import (
 	"bytes"
@@ -29,11 +29,12 @@ func round(l vg.Length) vg.Length { return vg.Length(math.Round(float64(l)*100))
 
 func roundPoint(p vg.Point) vg.Point { return vg.Point{X: round(p.X), Y: round(p.Y)} }
 
-func (d *Drawing) paintShapes(c vg.Canvas) {
-	for _, s := range d.shapes {
-		path := slices.Clone(s.path)
+func (p *Page) paintShapes(c vg.Canvas) {
+	for _, s := range p.Shapes {
+		path := slices.Clone(s.Path)
 		for i := range path {
-			path[i].Pos, path[i].Radius = roundPoint(path[i].Pos), round(path[i].Radius)
+			path[i].Pos = roundPoint(path[i].Pos)
+			path[i].Radius = round(path[i].Radius)
 		}
 		var dashes []vg.Length
 		for _, length := range s.Dashes {
@@ -50,24 +51,24 @@ func (d *Drawing) paintShapes(c vg.Canvas) {
 	}
 }
 
-func (l label) color() color.Gray {
-	if l.light {
+func (l Label) color() color.Gray {
+	if l.Light {
 		return color.Gray{Y: 0xFF}
 	}
 	return color.Gray{}
 }
 
 // paintOutlines draws the whole figure, with its text as shapes.
-func (d *Drawing) paintOutlines(c vg.Canvas) {
-	d.paintShapes(c)
-	for _, l := range d.labels {
+func (p *Page) paintOutlines(c vg.Canvas) {
+	p.paintShapes(c)
+	for _, l := range p.Labels {
 		c.SetColor(l.color())
-		c.Fill(l.outline())
+		c.Fill(l.Outline())
 	}
 }
 
-// amend writes what a canvas holds, as edit changes it.
-func amend(w io.Writer, c io.WriterTo, edit func(string) string) error {
+// writeEdited writes what a canvas holds, as edit changes it.
+func writeEdited(w io.Writer, c io.WriterTo, edit func(string) string) error {
 	var b bytes.Buffer
 	if _, err := c.WriteTo(&b); err != nil {
 		return err
@@ -76,71 +77,68 @@ func amend(w io.Writer, c io.WriterTo, edit func(string) string) error {
 	return err
 }
 
-// writePNG adds the chunk that gives the resolution, from which word processors and
+// WritePNG adds the chunk that gives the resolution, from which word processors and
 // publishers' checks take the size.
-func (d *Drawing) writePNG(w io.Writer) error {
-	c := vgimg.NewWith(vgimg.UseWH(d.page.X, d.page.Y), vgimg.UseDPI(d.options.DPI))
-	d.paintOutlines(c)
-	const afterHeader, inMetres = 33, 1
-	perMetre := uint32(math.Round(float64(d.options.DPI) / 0.0254))
-	chunk := append(
-		binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32([]byte("pHYs"), perMetre), perMetre),
-		inMetres,
-	)
+func (p *Page) WritePNG(w io.Writer, dpi int) error {
+	c := vgimg.NewWith(vgimg.UseWH(p.Size.X, p.Size.Y), vgimg.UseDPI(dpi))
+	p.paintOutlines(c)
+	const afterHeader = 33 // the bytes of the signature and the first chunk
+	const inMetres = 1
+	perMetre := uint32(math.Round(float64(dpi) / 0.0254))
+	chunk := []byte("pHYs")
+	chunk = binary.BigEndian.AppendUint32(chunk, perMetre) // across
+	chunk = binary.BigEndian.AppendUint32(chunk, perMetre) // down
+	chunk = append(chunk, inMetres)
 	chunk = binary.BigEndian.AppendUint32(chunk, crc32.ChecksumIEEE(chunk))
-	return amend(w, vgimg.PngCanvas{Canvas: c}, func(png string) string {
+	return writeEdited(w, vgimg.PngCanvas{Canvas: c}, func(png string) string {
 		return png[:afterHeader] + "\x00\x00\x00\x09" + string(chunk) + png[afterHeader:]
 	})
 }
 
-// writeEPS replaces the canvas's header, which is malformed and carries the date.
-func (d *Drawing) writeEPS(w io.Writer) error {
-	c := vgeps.New(d.page.X, d.page.Y)
-	d.paintOutlines(c)
-	return amend(w, c, func(eps string) string {
+// WriteEPS replaces the canvas's header, which is malformed and carries the date.
+func (p *Page) WriteEPS(w io.Writer) error {
+	c := vgeps.New(p.Size.X, p.Size.Y)
+	p.paintOutlines(c)
+	return writeEdited(w, c, func(eps string) string {
 		_, body, _ := strings.Cut(eps, "%%EndComments\n")
-		return fmt.Sprintf(
-			"%%!PS-Adobe-3.0 EPSF-3.0\n%%%%Creator: tracekit\n%%%%BoundingBox: 0 0 %g %g\n"+
-				"%%%%HiResBoundingBox: 0 0 %g %g\n%%%%EndComments\n1 setlinejoin%s%%%%EOF\n",
-			math.Ceil(float64(round(d.page.X))),
-			math.Ceil(float64(round(d.page.Y))),
-			round(d.page.X),
-			round(d.page.Y),
-			body,
-		)
+		size := roundPoint(p.Size)
+		return "%!PS-Adobe-3.0 EPSF-3.0\n%%Creator: tracekit\n" +
+			fmt.Sprintf("%%%%BoundingBox: 0 0 %g %g\n", math.Ceil(size.X.Points()), math.Ceil(size.Y.Points())) +
+			fmt.Sprintf("%%%%HiResBoundingBox: 0 0 %g %g\n", size.X, size.Y) +
+			"%%EndComments\n1 setlinejoin" + body + "%%EOF\n"
 	})
 }
 
-// svgWidths has a browser without Helvetica or its likes scale another font to the
+// svgWidths makes a browser that has no font like Helvetica scale another font to the
 // widths that were laid out.
 const svgWidths = `style="font-size-adjust: ch-width .556"`
 
-// writeSVG keeps each label as one element of text, which can be searched and edited.
-func (d *Drawing) writeSVG(w io.Writer) error {
-	c := vgsvg.New(d.page.X, d.page.Y)
-	d.paintShapes(c)
+// WriteSVG keeps each label as one element of text, which can be searched and edited.
+func (p *Page) WriteSVG(w io.Writer) error {
+	c := vgsvg.New(p.Size.X, p.Size.Y)
+	p.paintShapes(c)
 	var texts strings.Builder
-	for _, l := range d.labels {
-		x := round(l.at.X)
-		y := round(d.page.Y - l.at.Y)
-		fmt.Fprintf(&texts, `<text x="%g" y="%g" font-size="%g" text-anchor="%s"`, x, y, round(l.size),
-			[...]string{"start", "middle", "end"}[int(2*l.align)])
-		if l.upright {
+	for _, l := range p.Labels {
+		x := round(l.At.X)
+		y := round(p.Size.Y - l.At.Y)
+		fmt.Fprintf(&texts, `<text x="%g" y="%g" font-size="%g" text-anchor="%s"`, x, y, round(l.Size),
+			[...]string{"start", "middle", "end"}[int(2*l.Align)])
+		if l.Upright {
 			fmt.Fprintf(&texts, ` transform="rotate(-90 %g %g)"`, x, y)
 		}
-		if l.light {
+		if l.Light {
 			texts.WriteString(` fill="#FFFFFF"`)
 		}
 		texts.WriteString(">")
 		var rise vg.Length
-		for _, r := range runs(l.text) {
+		for _, r := range runs(l.Text) {
 			var attributes string
-			if r.rise(l.size) != rise {
-				attributes = fmt.Sprintf(` dy="%g"`, round(rise-r.rise(l.size)))
-				rise = r.rise(l.size)
+			if r.rise(l.Size) != rise {
+				attributes = fmt.Sprintf(` dy="%g"`, round(rise-r.rise(l.Size)))
+				rise = r.rise(l.Size)
 			}
 			if r.level != 0 {
-				attributes += fmt.Sprintf(` font-size="%g"`, round(r.size(l.size)))
+				attributes += fmt.Sprintf(` font-size="%g"`, round(r.size(l.Size)))
 			}
 			if r.italic {
 				attributes += ` font-style="italic"`
@@ -153,16 +151,17 @@ func (d *Drawing) writeSVG(w io.Writer) error {
 		}
 		texts.WriteString("</text>\n")
 	}
-	return amend(w, c, func(svg string) string {
+	return writeEdited(w, c, func(svg string) string {
 		_, svg, _ = strings.Cut(svg, "<svg")
 		return `<svg stroke-linejoin="round"` + strings.TrimSuffix(svg, "</svg>\n") +
-			`<g font-family="Helvetica, Arial, 'Liberation Sans', sans-serif" ` + svgWidths + ` fill="#000000" xml:space="preserve">` + "\n" +
+			`<g font-family="Helvetica, Arial, 'Liberation Sans', sans-serif" ` + svgWidths +
+			` fill="#000000" xml:space="preserve">` + "\n" +
 			texts.String() + "</g>\n</svg>\n"
 	})
 }
 
-// texSlack is how much wider than ours the text of a LaTeX document tends to be.
-const texSlack = 1.1
+// TeXSlack is how much wider than ours the text of a LaTeX document tends to be.
+const TeXSlack = 1.1
 
 // texPreamble defines \tracekitfit, which narrows text that is wider still.
 const texPreamble = `% Drawn by tracekit. Needs \usepackage{pgf}; include it with \input.
@@ -171,28 +170,24 @@ const texPreamble = `% Drawn by tracekit. Needs \usepackage{pgf}; include it wit
 \def\tracekitfit#1#2{\sbox0{#2}\ifdim\wd0>#1\resizebox{#1}{\height}{\usebox0}\else\usebox0\fi}%
 `
 
-// writePGF leaves the text to LaTeX, which sets it in the document's own font.
-func (d *Drawing) writePGF(w io.Writer) error {
-	c := vgtex.New(d.page.X, d.page.Y)
-	d.paintShapes(c)
+// pgfText sets a label. It takes the options, the grey, the font size, the most width, and the text.
+const pgfText = `\pgftext[base%s]{\color[gray]{%d}\fontsize{%gpt}{%[3]gpt}\selectfont\tracekitfit{%gpt}{%s}}` + "\n"
+
+// WritePGF leaves the text to LaTeX, which sets it in the document's own font.
+func (p *Page) WritePGF(w io.Writer) error {
+	c := vgtex.New(p.Size.X, p.Size.Y)
+	p.paintShapes(c)
 	var texts strings.Builder
-	for _, l := range d.labels {
-		options := [...]string{",left", "", ",right"}[int(2*l.align)]
-		options += fmt.Sprintf(`,at={\pgfpoint{%gpt}{%gpt}}`, round(l.at.X), round(l.at.Y))
-		if l.upright {
+	for _, l := range p.Labels {
+		options := [...]string{",left", "", ",right"}[int(2*l.Align)]
+		options += fmt.Sprintf(`,at={\pgfpoint{%gpt}{%gpt}}`, round(l.At.X), round(l.At.Y))
+		if l.Upright {
 			options += ",rotate=90"
 		}
-		fmt.Fprintf(
-			&texts,
-			`\pgftext[base%s]{\color[gray]{%d}\fontsize{%gpt}{%[3]gpt}\selectfont\tracekitfit{%gpt}{%s}}`+"\n",
-			options,
-			l.color().Y/0xFF,
-			round(l.size),
-			round(texSlack*textWidth(l.text, l.size)+l.size/4),
-			latex(l.text),
-		)
+		room := round(TeXSlack*textWidth(l.Text, l.Size) + l.Size/4)
+		fmt.Fprintf(&texts, pgfText, options, l.color().Y/0xFF, round(l.Size), room, latex(l.Text))
 	}
-	return amend(w, c, func(pgf string) string {
+	return writeEdited(w, c, func(pgf string) string {
 		_, pgf, _ = strings.Cut(pgf, "\\begin{pgfpicture}\n")
 		pgf = strings.NewReplacer("  ", "", "\n\n", "\n").Replace(strings.TrimSuffix(pgf, "\\end{pgfpicture}\n"))
 		return texPreamble + pgf + texts.String() + "\\end{pgfpicture}%\n"
@@ -205,12 +200,8 @@ func latex(text string) string {
 		escaped := table.EscapeLaTeX(r.text)
 		switch {
 		case r.level != 0:
-			fmt.Fprintf(
-				&b,
-				`$%s{\mathrm{%s}}$`,
-				map[int]string{1: "^", -1: "_"}[r.level],
-				strings.ReplaceAll(r.text, "−", "-"),
-			)
+			script := map[int]string{1: "^", -1: "_"}[r.level]
+			fmt.Fprintf(&b, `$%s{\mathrm{%s}}$`, script, strings.ReplaceAll(r.text, "−", "-"))
 		case r.italic && r.text[0] < 0x80 && r.text == escaped:
 			b.WriteString("$" + escaped + "$")
 		case r.italic && len([]rune(r.text)) == 1 && r.text != "ο":

@@ -11,6 +11,7 @@ import (
 
 	"tracekit/internal/cli/command"
 	"tracekit/internal/cli/convertcmd"
+	"tracekit/internal/cli/replaycmd"
 	"tracekit/internal/render/table"
 )
 
@@ -34,7 +35,7 @@ func commands(c *console) []*cli.Command {
 
 		fitCommand(c),
 
-		replayCommand(c),
+		replaycmd.New(shared),
 
 		plotCommand(c),
 

@@ -5,9 +5,13 @@ import (
 	"slices"
 
 	"github.com/urfave/cli/v2"
+
+	"tracekit/internal/cli/command"
+	"tracekit/internal/cli/plotcmd"
 )
 
 func plotCommand(c *console) *cli.Command {
+	shared := &command.Console{Stdin: c.stdin, Stdout: c.stdout, Stderr: c.stderr}
 	return &cli.Command{
 		Name:  "plot",
 		Usage: "draw a figure that is ready for a paper",
@@ -16,7 +20,7 @@ tracekit plot cdf a.swf b.swf --of run -o runs.svg --size double-column
 tracekit plot weekly log.swf --no-flurries -o week.pdf
 tracekit plot waits log.swf --policy fcfs,easy -o waits.pgf
 tracekit plot gantt log.swf --xrange 30d..32d -o gantt.png`,
-		Subcommands: slices.Concat(distributionCommands(c), burstCommands(c), replayPlotCommands(c)),
+		Subcommands: slices.Concat(distributionCommands(c), burstCommands(c), plotcmd.ReplayCommands(shared)),
 	}
 }
 

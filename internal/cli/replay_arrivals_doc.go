@@ -39,11 +39,12 @@ func estimateCell(e sweep.Estimate) table.Cell {
 }
 
 func (r *arrivalsResult) split(policy int) (tail, order sweep.Estimate) {
-	return arrivals.Split(
+	t, o := arrivals.Split(
 		r.waits(policy, arrivals.Log),
 		r.waits(policy, arrivals.Shuffled),
 		r.waits(policy, arrivals.Poisson),
 	)
+	return sweep.Estimate(t), sweep.Estimate(o)
 }
 
 func describeEffect(e sweep.Estimate, cause string) string {

@@ -11,7 +11,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"tracekit/internal/render/units"
+	"tracekit/internal/study/compare"
 	"tracekit/internal/study/discipline"
+	"tracekit/internal/view/replayview"
 	"tracekit/job"
 	"tracekit/replay"
 )
@@ -52,12 +54,8 @@ func (c *console) newExperiment(path string, t *job.Table, r replayRequest) (e *
 	if load := e.workload.Load(); load >= 1 {
 		c.noticeAbout(path, overloadWarning(load))
 	}
-	if strangers := discipline.Strangers(r.settings.Shares.Groups, t); len(strangers) > 0 {
-		text := "no job belongs to " + strings.Join(strangers[:min(len(strangers), 5)], ", ")
-		if len(strangers) > 5 {
-			text += fmt.Sprintf(" or %s more", units.Count(len(strangers)-5))
-		}
-		c.noticeAbout(r.sharesFile, text)
+	if unused := discipline.UnusedNames(r.settings.Shares.Groups, t); len(unused) > 0 {
+		c.noticeAbout(r.sharesFile, replayview.Warning(compare.UnusedShares{Names: unused}))
 	}
 	return e, e.choosePolicies()
 }

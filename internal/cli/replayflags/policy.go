@@ -141,13 +141,16 @@ func termNames(terms []replay.Term) []string {
 	return names
 }
 
-// About is command.About for the errors of package compare. A policy that cannot keep a
-// maximum wait is no fault of the file, and is wrong usage if a flag set that wait.
+// About is command.About for the errors of package compare. Two of them are no fault of the
+// file: a wrong schedule, and a policy that cannot keep a maximum wait. The second is wrong
+// usage if a flag set that wait.
 func About(path string, err error) error {
-	if promise, ok := errors.AsType[*compare.PromiseError](err); ok {
-		if promise.FromSettings {
-			return command.UsageError{Err: err}
-		}
+	promise, isPromise := errors.AsType[*compare.PromiseError](err)
+	_, isCheck := errors.AsType[*compare.CheckError](err)
+	switch {
+	case isPromise && promise.FromSettings:
+		return command.UsageError{Err: err}
+	case isPromise || isCheck:
 		return err
 	}
 	return command.About(path, err)

@@ -20,7 +20,7 @@ type Kind string
 const (
 	Log      Kind = "log"      // the gaps as logged
 	Shuffled Kind = "shuffled" // the same gaps, in a random order
-	Fitted   Kind = "fitted"   // independent gaps from a law
+	Fitted   Kind = "fitted"   // independent gaps from a fitted model
 	Poisson  Kind = "poisson"  // independent exponential gaps
 )
 
@@ -33,7 +33,7 @@ var ErrNoGaps = errors.New("all jobs are submitted at once, so there are no gaps
 // Source draws other arrivals for some jobs. Any number of goroutines may use it.
 type Source struct {
 	burst.Arrivals
-	// Law is that of Fitted gaps. Only its shape matters.
+	// Law is the model of Fitted gaps. Only its shape matters.
 	Law synth.Gaps
 	// ShuffleJobs also puts the jobs in a random order, in each kind but Log.
 	ShuffleJobs bool
@@ -52,53 +52,71 @@ func NewSource(jobs *job.Table) (*Source, error) {
 
 // Draw returns the jobs with other gaps between them. The first and the last submit
 // stay where they are, and so does the offered load. With one seed and repeat, all kinds
-// have the jobs in one order, and Fitted and Poisson gaps are the same quantiles of their laws.
+// have the jobs in one order, and Fitted and Poisson gaps are the same quantiles of their models.
 func (s *Source) Draw(ctx context.Context, kind Kind, seed uint64, repeat int) (*job.Table, error) {
-	seed = rand.NewPCG(seed, uint64(repeat)).Uint64()
-	var times []job.Time
-	var err error
-	switch kind {
-	case Log:
+	if kind == Log {
 		return s.jobs, nil
-	case Shuffled:
-		times = Shuffle(s.Times, seed)
-	case Fitted:
-		times, err = s.independent(ctx, s.Law, seed)
-	case Poisson:
-		times, err = s.independent(ctx, synth.Gaps{Model: fit.Exponential, Params: map[string]float64{"mean": 1}}, seed)
 	}
-	t := s.jobs.Empty()
-	place := func(i int) int { return i }
+	seed = rand.NewPCG(seed, uint64(repeat)).Uint64()
+	times, err := s.drawTimes(ctx, kind, seed)
+	if err != nil {
+		return nil, err
+	}
+	var order []int // nil keeps the log's order
 	if s.ShuffleJobs {
-		order := rand.New(rand.NewPCG(seed, 1)).Perm(len(times))
-		place = func(i int) int { return order[i] }
+		order = rand.New(rand.NewPCG(seed, 1)).Perm(len(times))
 	}
-	for i := 0; i < len(times) && err == nil; i++ {
-		j := *s.jobs.At(place(i))
-		j.Submit, j.Wait = times[i], job.Unknown
-		err = t.Add(&j)
+
+	t := s.jobs.Empty()
+	for i, submit := range times {
+		index := i
+		if order != nil {
+			index = order[i]
+		}
+		j := *s.jobs.At(index)
+		j.Submit = submit
+		j.Wait = job.Unknown
+		if err := t.Add(&j); err != nil {
+			return nil, err
+		}
 	}
-	return t, err
+	return t, nil
+}
+
+func (s *Source) drawTimes(ctx context.Context, kind Kind, seed uint64) ([]job.Time, error) {
+	switch kind {
+	case Shuffled:
+		return Shuffle(s.Times, seed), nil
+	case Fitted:
+		return s.independent(ctx, s.Law, seed)
+	default:
+		exponential := synth.Gaps{Model: fit.Exponential, Params: map[string]float64{"mean": 1}}
+		return s.independent(ctx, exponential, seed)
+	}
 }
 
 // Shuffle returns times with the same start and the same gaps, in a random order.
 func Shuffle(times []job.Time, seed uint64) []job.Time {
+	// One slice holds first the start and the gaps, and then their running sum.
 	shuffled := make([]job.Time, len(times))
 	shuffled[0] = times[0]
 	gaps := shuffled[1:]
 	for i := range gaps {
 		gaps[i] = times[i+1] - times[i]
 	}
-	rand.New(rand.NewPCG(seed, 0)).Shuffle(len(gaps), func(i, k int) { gaps[i], gaps[k] = gaps[k], gaps[i] })
-	for i := range gaps {
-		gaps[i] += shuffled[i]
+
+	random := rand.New(rand.NewPCG(seed, 0))
+	random.Shuffle(len(gaps), func(i, k int) { gaps[i], gaps[k] = gaps[k], gaps[i] })
+
+	for i := 1; i < len(shuffled); i++ {
+		shuffled[i] += shuffled[i-1]
 	}
 	return shuffled
 }
 
 // independent draws gaps, scales them so that they fill the log's span, and floors the
-// times as its clock did. The mean of a heavy-tailed sample strays far from its law's,
-// and a change of load would swamp the effect that is looked for.
+// times as its clock did. The mean of a heavy-tailed sample can be far from its model's,
+// and such a change of load would hide the effect that is looked for.
 func (s *Source) independent(ctx context.Context, law synth.Gaps, seed uint64) ([]job.Time, error) {
 	const mean = 100 // seconds: far above a millisecond, and far from overflow with the most jobs
 	law, err := law.WithMean(mean)
@@ -114,6 +132,7 @@ func (s *Source) independent(ctx context.Context, law synth.Gaps, seed uint64) (
 	if err != nil {
 		return nil, err
 	}
+
 	last := len(times) - 1
 	steps := float64(s.Span() / s.Resolution)
 	total := float64(max(times[last], 1))

@@ -27,20 +27,18 @@ var Fields = []string{"user", "size", "length", "queue", "group", "partition"}
 func By(w *replay.Workload, field string) Groups {
 	switch field {
 	case "size":
-		return split(w.Len(), func(i int) int { return bits.Len(uint(w.Job(i).Procs - 1)) }, sizeName)
+		classOf := func(i int) int { return sizeClass(w.Job(i).Procs) }
+		return split(w.Len(), classOf, sizeName)
 	case "length":
-		return split(w.Len(), func(i int) int {
-			class, _ := slices.BinarySearch(lengths, w.Job(i).Requested)
-			return class
-		}, lengthName)
+		classOf := func(i int) int { return lengthClass(w.Job(i).Requested) }
+		return split(w.Len(), classOf, lengthName)
 	}
+
 	t := w.Table()
-	of, spell := grouping.NameField(t, field)
-	return split(
-		w.Len(),
-		func(i int) int { return int(of(t.At(i))) },
-		func(key int) string { return cmp.Or(spell(job.Name(key)), "unknown") },
-	)
+	nameOf, spell := grouping.NameField(t, field)
+	keyOf := func(i int) int { return int(nameOf(t.At(i))) }
+	label := func(key int) string { return cmp.Or(spell(job.Name(key)), "unknown") }
+	return split(w.Len(), keyOf, label)
 }
 
 // ByStream groups the jobs of w by the streams of p, which have the given names. It
@@ -52,7 +50,8 @@ func ByStream(w *replay.Workload, p *replay.Policy, names []string) Groups {
 		g.Members[stream] = append(g.Members[stream], i)
 	}
 	if last := len(names); len(g.Members[last]) == 0 {
-		g.Names, g.Members = g.Names[:last], g.Members[:last]
+		g.Names = g.Names[:last]
+		g.Members = g.Members[:last]
 	}
 	return g
 }
@@ -72,6 +71,9 @@ func split(n int, keyOf func(i int) int, nameOf func(key int) string) Groups {
 	return g
 }
 
+// sizeClass numbers the sizes 1, 2, 3–4, 5–8, … from 0.
+func sizeClass(procs int) int { return bits.Len(uint(procs - 1)) }
+
 func sizeName(class int) string {
 	if class < 2 {
 		return fmt.Sprint(class + 1)
@@ -79,7 +81,13 @@ func sizeName(class int) string {
 	return fmt.Sprintf("%d–%d", 1<<(class-1)+1, 1<<class)
 }
 
+// lengths are the longest requested time of each class. One more class has all above.
 var lengths = []job.Time{job.Minute, 10 * job.Minute, job.Hour, 4 * job.Hour, 12 * job.Hour, job.Day, 3 * job.Day}
+
+func lengthClass(requested job.Time) int {
+	class, _ := slices.BinarySearch(lengths, requested)
+	return class
+}
 
 func lengthName(class int) string {
 	if class == len(lengths) {

@@ -5,7 +5,7 @@ import "tracekit/replay"
 // Tally is the measures of some jobs, with the reasons for their denials.
 type Tally struct {
 	replay.Measures
-	Denials [replay.TooLate + 1]int
+	Denials [replay.TooLate + 1]int // the number of jobs, indexed by replay.Denial
 }
 
 // Measure sums up a whole schedule.
@@ -45,24 +45,28 @@ type Change struct {
 	WorstRise float64
 }
 
-// Compare takes the tallies of the same groups. It passes over a group of which no
-// job runs on one side.
+// Compare takes the tallies of the same groups. A group of which no job runs on one side
+// has no mean wait there, and counts as neither shorter nor longer.
 func Compare(before, after []Tally) Change {
 	var c Change
-	var jobs int
+	var allJobs, longerJobs int
 	for g, t := range after {
-		jobs += t.Jobs + t.Denied
-		switch rise := t.Wait.Mean - before[g].Wait.Mean; {
-		case rise < 0:
+		jobs := t.Jobs + t.Denied
+		allJobs += jobs
+
+		rise := t.Wait.Mean - before[g].Wait.Mean
+		if rise < 0 {
 			c.Shorter++
-		case rise > 0:
-			c.Longer = c.Longer + 1
-			c.LongerJobs = c.LongerJobs + float64(t.Jobs+t.Denied)
-			if rise > c.WorstRise {
-				c.Worst, c.WorstRise = g, rise
-			}
+		}
+		if rise > 0 {
+			c.Longer++
+			longerJobs += jobs
+		}
+		if rise > c.WorstRise {
+			c.Worst = g
+			c.WorstRise = rise
 		}
 	}
-	c.LongerJobs /= float64(jobs)
+	c.LongerJobs = float64(longerJobs) / float64(allJobs)
 	return c
 }

@@ -1,6 +1,10 @@
 package compare
 
-import "tracekit/replay"
+import (
+	"tracekit/internal/study/arrivals"
+	"tracekit/internal/study/discipline"
+	"tracekit/replay"
+)
 
 // Warning is one of the types in this file.
 type Warning interface{ warning() }
@@ -13,6 +17,9 @@ type Overload struct {
 	Load       float64
 	OtherProcs int // the size of the baseline's own machine, if the load is that on it; else 0
 }
+
+// UnusedShares are members of the tree of shares that no job belongs to.
+type UnusedShares struct{ Names []discipline.Member }
 
 // EmptyStream is a stream that gets no job.
 type EmptyStream struct{ Name string }
@@ -41,6 +48,26 @@ type SameAsArrivalOrder struct{ Policies []string }
 // BackfillIgnored names policies whose backfill rule has no effect, as jobs are interrupted.
 type BackfillIgnored struct{ Policies []string }
 
+// FittedMeanDiffers says that the fitted model's mean gap was far from the log's, before it was scaled.
+type FittedMeanDiffers struct {
+	Model string
+	Ratio float64 // over the log's mean gap
+}
+
+// LogOrderSavesWaiting says that shuffling makes the mean wait clearly longer.
+type LogOrderSavesWaiting struct{ JobsShuffled bool }
+
+// OneDraw says that the results come from a single draw of other arrivals.
+type OneDraw struct {
+	Kind         arrivals.Kind
+	Model        string // of fitted gaps
+	JobsShuffled bool
+}
+
+func (FittedMeanDiffers) warning()     {}
+func (LogOrderSavesWaiting) warning()  {}
+func (OneDraw) warning()               {}
+func (UnusedShares) warning()          {}
 func (SkippedJobs) warning()           {}
 func (Overload) warning()              {}
 func (EmptyStream) warning()           {}

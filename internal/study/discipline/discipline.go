@@ -3,6 +3,7 @@ package discipline
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"tracekit/internal/files/lines"
@@ -35,7 +36,7 @@ func (s Settings) Policy(name string, t *job.Table) (replay.Policy, error) {
 	p.Seed = s.Seed
 	for _, stream := range s.Streams {
 		p.Streams = append(p.Streams, replay.Stream{
-			Match:    stream.matcher(t),
+			Match:    stream.selector.matcher(t),
 			Order:    s.withShares(stream.order),
 			MaxWait:  stream.maxWait,
 			MinDelay: stream.minDelay,
@@ -45,7 +46,7 @@ func (s Settings) Policy(name string, t *job.Table) (replay.Policy, error) {
 }
 
 func (s Settings) withShares(order replay.Order) replay.Order {
-	if _, fair := order.(replay.FairShare); fair {
+	if isFairShare(order) {
 		return s.Shares
 	}
 	return order
@@ -63,20 +64,17 @@ func (s Settings) SetsMaxWait() bool {
 
 // UsesShares reports whether fair share has a part in any of the named policies.
 func (s Settings) UsesShares(names []string) bool {
-	var orders []replay.Order
 	for _, name := range names {
-		p, _ := replay.ParsePolicy(name)
-		orders = append(orders, p.Order)
-	}
-	for _, stream := range s.Streams {
-		orders = append(orders, stream.order)
-	}
-	for _, order := range orders {
-		if _, fair := order.(replay.FairShare); fair {
+		if p, err := replay.ParsePolicy(name); err == nil && isFairShare(p.Order) {
 			return true
 		}
 	}
-	return false
+	return slices.ContainsFunc(s.Streams, func(stream Stream) bool { return isFairShare(stream.order) })
+}
+
+func isFairShare(order replay.Order) bool {
+	_, ok := order.(replay.FairShare)
+	return ok
 }
 
 // Schemes are the nine of Sahakyan, Shoukourian and Astsatryan (2016).

@@ -21,9 +21,20 @@ func TestSelectors(t *testing.T) {
 		Partition: job.Unknown,
 	}
 	for text, want := range map[string]bool{
-		"queue=2": true, "Queue = express:JD": true, "queue=1,3": false, "user=bo, ada": true, "group==1": true, "partition=1": false,
-		"procs<=4": true, "procs<4": false, "width>=4": true, "size=4": true, "length>1h": false, "length>59m": true,
-		"procs<=4&user=bo": false, "procs<=4 && user=ada:wtr,max_wait=3x:min-delay=1m": true,
+		"queue=2":            true,
+		"Queue = express:JD": true,
+		"queue=1,3":          false,
+		"user=bo, ada":       true,
+		"group==1":           true,
+		"partition=1":        false,
+		"procs<=4":           true,
+		"procs<4":            false,
+		"width>=4":           true,
+		"size=4":             true,
+		"length>1h":          false,
+		"length>59m":         true,
+		"procs<=4&user=bo":   false,
+		"procs<=4 && user=ada:wtr,max_wait=3x:min-delay=1m": true,
 	} {
 		stream, err := discipline.ParseStream(text)
 		if err != nil {
@@ -35,10 +46,18 @@ func TestSelectors(t *testing.T) {
 		}
 	}
 	for text, want := range map[string]string{
-		"": "is no selector", "queue": "is no selector", "procs=<4": "is no selector", "memory<4": "the field must be",
-		"user<ada": "only be compared with =", "procs<=-1": "whole number", "queue=1,procs<4": "join conditions with &",
-		"length<soon": "write a duration", "queue=1:easy": "the backfill rule comes from --policy",
-		"queue=1:max-wait=-5": "cannot be negative", "queue=1:wait=5": "unknown setting", "queue=1:jd:ju": "given twice",
+		"":                    "is no selector",
+		"queue":               "is no selector",
+		"procs=<4":            "is no selector",
+		"memory<4":            "the field must be",
+		"user<ada":            "only be compared with =",
+		"procs<=-1":           "whole number",
+		"queue=1,procs<4":     "join conditions with &",
+		"length<soon":         "write a duration",
+		"queue=1:easy":        "the backfill rule comes from --policy",
+		"queue=1:max-wait=-5": "cannot be negative",
+		"queue=1:wait=5":      "unknown setting",
+		"queue=1:jd:ju":       "given twice",
 	} {
 		if _, err := discipline.ParseStream(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
@@ -69,8 +88,11 @@ func TestStreamsNameJobsAsSelectionsDo(t *testing.T) {
 }
 
 func TestSharesFiles(t *testing.T) {
+	const valid = "\ufeffhalf_life = 60\r\n[groups.a]\r\nShares = 3\r\n" +
+		"users = { ada = 0.5 }\r\n[groups.a.groups.b]\r\n"
 	for text, want := range map[string]string{
-		"\ufeffhalf_life = 60\r\n[groups.a]\r\nShares = 3\r\nusers = { ada = 0.5 }\r\n[groups.a.groups.b]\r\n": "{60000 [{a 3 map[ada:0.5] [{b 1 map[] []}]}]} <nil>",
+		valid: "{60000 [{a 3 map[ada:0.5] [{b 1 map[] []}]}]} <nil>",
+
 		"":                                           "sets nothing",
 		"[groups.a]\nshares = ":                      "line 2",
 		"[groups.a]\nshares = \"three\"":             "line 2",

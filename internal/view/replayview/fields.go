@@ -19,6 +19,10 @@ func tallyFields(t breakdown.Tally, w replay.Weights) []view.Field {
 	return append(MeasureFields(t.Measures, w), denialFields(t)...)
 }
 
+func tallyFieldNames() []string {
+	return view.FieldNames(tallyFields(breakdown.Tally{}, replay.Weights{}))
+}
+
 // partFields is tallyFields for a group or a stream, which has no loss of its own: the
 // processors that it leaves idle are those that the others use.
 func partFields(t breakdown.Tally) []view.Field {

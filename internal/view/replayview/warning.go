@@ -8,7 +8,9 @@ import (
 
 	"tracekit/internal/render/units"
 	"tracekit/internal/render/words"
+	"tracekit/internal/study/arrivals"
 	"tracekit/internal/study/compare"
+	"tracekit/internal/view/fitview"
 	"tracekit/replay"
 )
 
@@ -23,6 +25,8 @@ func Warning(warning compare.Warning) string {
 			return "on " + units.Plural(w.OtherProcs, "processor") + ", " + Overload(w.Load)
 		}
 		return Overload(w.Load)
+	case compare.UnusedShares:
+		return unusedShares(w)
 	case compare.EmptyStream:
 		return fmt.Sprintf("the stream %q matches no job that an earlier stream has not taken", w.Name)
 	case compare.ExcessAllocation:
@@ -47,8 +51,58 @@ func Warning(warning compare.Warning) string {
 			" equals mfifo."
 	case compare.BackfillIgnored:
 		return "Under --preempt only the order matters, not the backfill rule of " + words.Enumerate(w.Policies) + "."
+	case compare.FittedMeanDiffers:
+		return fmt.Sprintf("The fitted %s has %s times the log's mean gap, and is scaled to that. "+
+			"Where fitted and shuffled differ, it is the model that misses the gaps.",
+			fitview.Spoken(w.Model), units.Significant(w.Ratio, 2))
+	case compare.LogOrderSavesWaiting:
+		return whyOrderSavesWaiting(w)
+	case compare.OneDraw:
+		return oneDraw(w)
 	}
 	return ""
+}
+
+func unusedShares(w compare.UnusedShares) string {
+	const most = 5
+	var names []string
+	for _, member := range w.Names[:min(len(w.Names), most)] {
+		names = append(names, member.String())
+	}
+	text := "no job belongs to " + strings.Join(names, ", ")
+	if len(w.Names) > most {
+		text += fmt.Sprintf(" or %s more", units.Count(len(w.Names)-most))
+	}
+	return text
+}
+
+func whyOrderSavesWaiting(w compare.LogOrderSavesWaiting) string {
+	if w.JobsShuffled {
+		return "A log's own order can save waiting, as its users hold back while the machine is full. " +
+			"In a random order, none does."
+	}
+	return "A log's gaps can be tied to its jobs, as when small jobs come quickly and large ones slowly. " +
+		"With other gaps, a run of large jobs then comes at the mean rate, and overloads the machine. " +
+		"--shuffle-jobs breaks up such runs too."
+}
+
+func oneDraw(w compare.OneDraw) string {
+	gaps := "exponential"
+	switch w.Kind {
+	case arrivals.Shuffled:
+		gaps = "shuffled"
+	case arrivals.Fitted:
+		gaps = "drawn from the fitted " + fitview.Spoken(w.Model)
+	}
+	return fmt.Sprintf("The gaps are %s, at the log's mean rate, and the jobs come %s. "+
+		"This is one draw; another --seed gives another.", gaps, jobOrder(w.JobsShuffled))
+}
+
+func jobOrder(shuffled bool) string {
+	if shuffled {
+		return "in a random order"
+	}
+	return "in the log's order"
 }
 
 // Warnings puts each warning into words. The list is never nil.

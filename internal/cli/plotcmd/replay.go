@@ -1,0 +1,91 @@
+package plotcmd
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"tracekit/internal/cli/command"
+	"tracekit/internal/cli/replayflags"
+	"tracekit/internal/view/replayview"
+	"tracekit/plots"
+)
+
+// replayPlot is the help of a command that draws schedules.
+type replayPlot struct {
+	kind          plots.Kind
+	usage, detail string
+	exampleFlag   string
+}
+
+// ReplayCommands returns the commands that replay a log and draw the schedules.
+func ReplayCommands(c *command.Console) []*cli.Command {
+	const (
+		curves = "A curve covers the jobs that ran, and the legend gives the share that were denied."
+		period = "--xrange chooses the period, by dates or by durations from the first submit.\n"
+		means  = "A period with too many steps to see is drawn as means over equal intervals."
+		middle = "Without it, a long log shows a short period from its middle."
+	)
+	cdf := func(kind plots.Kind, usage string) *cli.Command {
+		return replayPlot{kind: kind, usage: usage, detail: curves, exampleFlag: "--warmup 5%"}.command(c)
+	}
+	overTime := func(kind plots.Kind, usage, detail string) *cli.Command {
+		return replayPlot{kind: kind, usage: usage, detail: period + detail, exampleFlag: "--xrange 30d..32d"}.command(c)
+	}
+	return []*cli.Command{
+		cdf(plots.Waits, "the CDF of replayed waits, with a curve for each policy"),
+		cdf(plots.Expansion, "the CDF of the expansion factor, 1 + wait / run"),
+		cdf(plots.Slowdown, "the CDF of the bounded slowdown"),
+		overTime(plots.Utilization, "the share of processors in use, over time", means),
+		overTime(plots.Queue, "the number of jobs waiting, over time", means),
+		overTime(plots.Gantt, "which jobs ran when, in a panel for each policy", middle),
+	}
+}
+
+func (p replayPlot) command(c *command.Console) *cli.Command {
+	const examples = `tracekit plot %[1]s log.swf --policy fcfs,easy -o %[1]s.pdf
+tracekit plot %[1]s log.swf --policy easy,recorded %[2]s -o %[1]s.png`
+	seed := []cli.Flag{command.SeedFlag("Output")}
+	return &cli.Command{
+		Name:        string(p.kind),
+		Usage:       p.usage,
+		ArgsUsage:   "LOG -o FILE",
+		UsageText:   p.detail,
+		Description: fmt.Sprintf(examples, p.kind, p.exampleFlag),
+		Flags:       slices.Concat(command.FigureFlags(), replayflags.ExperimentFlags(), command.LogFlags(), seed),
+		Action:      command.Action(c, p.readOptions, runReplay),
+	}
+}
+
+type replayOptions struct {
+	experiment replayflags.Experiment
+	figure     replayflags.Figure
+}
+
+func (p replayPlot) readOptions(f *command.Flags) replayOptions {
+	return replayOptions{
+		experiment: replayflags.ReadExperiment(f),
+		figure:     replayflags.NewFigure(f, f.Figure(), p.kind),
+	}
+}
+
+func runReplay(ctx context.Context, c *command.Console, o replayOptions) error {
+	if err := o.figure.Check(o.experiment.Inputs()...); err != nil {
+		return err
+	}
+	e, err := o.experiment.Open(ctx, c)
+	if err != nil {
+		return err
+	}
+	schedules, err := e.Schedules(ctx, c.Progress(o.experiment.Path))
+	if err != nil {
+		return command.About(o.experiment.Path, err)
+	}
+
+	for _, note := range replayview.Warnings(e.Notes) {
+		c.Notice(note)
+	}
+	return o.figure.Write(ctx, c, e, schedules)
+}

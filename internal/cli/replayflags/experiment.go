@@ -1,0 +1,82 @@
+package replayflags
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"tracekit/internal/cli/command"
+	"tracekit/internal/study/compare"
+	"tracekit/internal/view/replayview"
+)
+
+// ExperimentFlags are the flags of a command that replays one log on one machine, beside
+// command.LogFlags and the seed.
+func ExperimentFlags() []cli.Flag {
+	flag := func(name, usage string) cli.Flag {
+		return &cli.StringFlag{Category: "Machine and load", Name: name, Usage: usage}
+	}
+	return append(PolicyFlags(),
+		flag("procs", "N: the machine's size; by default the log's header tells"),
+		flag("load", "0.9: stretch or squeeze the gaps to this offered load"),
+	)
+}
+
+// Experiment says which log to replay, and how.
+type Experiment struct {
+	Path  string
+	Input command.Input
+	Policies
+	Procs int     // 0 if not given
+	Load  float64 // 0 if not given
+}
+
+// ReadExperiment reads the log's name, command.LogFlags and ExperimentFlags.
+func ReadExperiment(f *command.Flags) Experiment {
+	e := Experiment{
+		Path:     f.File(),
+		Input:    f.Input(),
+		Policies: ReadPolicies(f),
+		Procs:    command.Parsed(f, "procs", command.ParseCount),
+		Load:     command.Parsed(f, "load", ParseLoad),
+	}
+	if e.Load > 0 && slices.Contains(e.Names, compare.Recorded) {
+		f.Refuse(errors.New("the recorded schedule has only its own load; drop --load, or the policy recorded"))
+	}
+	return e
+}
+
+// Inputs returns the files that are read. Those that are not given are empty.
+func (e Experiment) Inputs() []string { return []string{e.Path, e.SharesFile, e.StreamsFile} }
+
+// Setup is complete only after LoadFiles.
+func (e Experiment) Setup() compare.Setup {
+	return compare.Setup{Request: e.Request, Procs: e.Procs, Load: e.Load, Selected: e.Input.Selection.Selection}
+}
+
+// Open reads all files, settles the policies, and gives the warnings about the input.
+func (e Experiment) Open(ctx context.Context, c *command.Console) (compare.Experiment, error) {
+	if err := e.LoadFiles(c); err != nil {
+		return compare.Experiment{}, err
+	}
+	log, err := c.LoadLog(ctx, e.Path, e.Input)
+	if err != nil {
+		return compare.Experiment{}, err
+	}
+	experiment, err := compare.NewExperiment(log.Table, e.Setup())
+	e.Notice(c, experiment.Warnings)
+	return experiment, About(e.Path, err)
+}
+
+// Notice gives warnings about the input, each with the name of its file.
+func (e Experiment) Notice(c *command.Console, warnings []compare.Warning) {
+	for _, warning := range warnings {
+		path := e.Path
+		if _, ok := warning.(compare.UnusedShares); ok {
+			path = e.SharesFile
+		}
+		c.NoticeAbout(path, replayview.Warning(warning))
+	}
+}

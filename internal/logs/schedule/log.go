@@ -1,0 +1,49 @@
+package schedule
+
+import (
+	"context"
+	"fmt"
+
+	"tracekit/job"
+	"tracekit/replay"
+	"tracekit/trace"
+)
+
+// writeLog writes the log that a machine under the policy would have recorded.
+func writeLog(ctx context.Context, out *trace.Writer, s *replay.Schedule) error {
+	for i, result := range s.Results {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if result.Wait > job.MaxTime {
+			return fmt.Errorf("a wait of %g s is more than a log can hold; write a .csv file", result.Wait.Seconds())
+		}
+		j := asLogged(s.Job(i), result)
+		if err := out.Write(&j); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// asLogged shows a denied job as cancelled before its start, and a killed one as failed.
+func asLogged(replayed replay.Job, result replay.Result) job.Job {
+	j := *replayed.Source
+	j.Submit = replayed.Submit
+	j.Wait = result.Wait
+	j.Run = replayed.Run
+	j.Procs = int32(replayed.Procs)
+
+	switch result.Outcome {
+	case replay.Denied:
+		j.Status = job.Cancelled
+		j.RequestedProcs = j.Procs
+		j.Procs = job.Unknown
+		j.Run = job.Unknown
+		j.CPUTime = job.Unknown
+	case replay.Killed:
+		j.Status = job.Failed
+		j.CPUTime = job.Unknown
+	}
+	return j
+}

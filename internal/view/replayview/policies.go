@@ -1,0 +1,188 @@
+package replayview
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"tracekit/internal/render/table"
+	"tracekit/internal/render/units"
+	"tracekit/internal/study/compare"
+	"tracekit/internal/view"
+	"tracekit/replay"
+)
+
+// Policies is the view.Result of a comparison of policies on the log at Path.
+type Policies struct {
+	Path string
+	compare.Result
+}
+
+// Notes returns what a reader of the results should know.
+func (v Policies) Notes() []string { return Warnings(v.Experiment.Notes) }
+
+// Doc returns the result for people.
+func (v Policies) Doc() *table.Doc {
+	d := new(table.Doc)
+	d.Paragraph(v.headline("loss"))
+	d.Table(v.waitTable())
+	if v.By != "" && len(v.Rivals()) > 0 {
+		d.Table(v.changeTable())
+	}
+	d.Table(v.slowdownTable())
+	d.Table(v.lossTable())
+	if len(v.Streams.Names) > 0 {
+		d.Table(v.streamTable())
+	}
+	if v.By != "" {
+		v.addGroups(d)
+	}
+	d.Paragraph(v.basis())
+	for _, note := range v.Notes() {
+		d.Paragraph(note)
+	}
+	return d
+}
+
+// headline is the answer in a sentence or two. It calls the loss by the given words.
+func (v Policies) headline(loss string) string {
+	ranked := v.Ranked()
+	best := ranked[0]
+	switch {
+	case best.Jobs == 0:
+		return fmt.Sprintf("Under %s, no job runs.", best.Name)
+	case best.IsRecorded():
+		return fmt.Sprintf("As recorded, jobs waited %s on average.", units.Duration(best.Wait.Mean))
+	}
+
+	baseline := v.Baseline()
+	machine := ""
+	if baseline.OwnMachine {
+		machine = " on " + units.Plural(best.Procs, "processor")
+	}
+	opening := fmt.Sprintf("Under %s%s,", best.Name, machine)
+	if count := v.Competitors(); count > 1 {
+		verb := "has"
+		if ranked[1].TotalLoss == best.TotalLoss {
+			verb = "ties for"
+		}
+		opening = fmt.Sprintf("Of %d policies%s, %s %s the lowest %s:", count, machine, best.Name, verb, loss)
+	}
+
+	text := fmt.Sprintf("%s jobs would wait %s.", opening, describeWaits(best.Measures))
+	if best.Rank != baseline.Rank && baseline.Jobs > 0 {
+		text += fmt.Sprintf(" Under %s, they would wait %s.", baseline.Label(), describeWaits(baseline.Measures))
+	}
+	return text
+}
+
+func describeWaits(m replay.Measures) string {
+	text := fmt.Sprintf("%s on average and %s at most", units.Duration(m.Wait.Mean), units.Duration(m.Wait.Max))
+	if m.Denied > 0 {
+		text += ", and " + units.Percent(float64(m.Denied)/float64(m.Jobs+m.Denied)) + " would be denied"
+	}
+	return text
+}
+
+func (v Policies) waitTable() *table.Table {
+	baseline := v.Baseline()
+	hasRivals := len(v.Rivals()) > 0
+	titles := []string{"wait (s)", "mean", "median", "95th pct", "max"}
+	if hasRivals {
+		titles = append(titles, "mean vs "+baseline.Label())
+	}
+
+	t := v.newTable("Waits", titles...)
+	for _, run := range v.Ranked() {
+		row := append([]table.Cell{table.Text(run.Label())}, spreadCells(run.Wait)...)
+		if hasRivals {
+			row = append(row, v.changeCell(run, baseline.Wait.Mean, run.Wait.Mean))
+		}
+		t.Row(row...)
+	}
+	return t
+}
+
+// changeCell compares a mean wait in a run with that in the baseline.
+func (v Policies) changeCell(run compare.Run, baselineWait, wait float64) table.Cell {
+	switch {
+	case run.Rank == v.Baseline().Rank:
+		return table.Cell{}
+	case run.IsRecorded():
+		return table.Text("see note")
+	}
+	return table.Number(units.Change(baselineWait, wait))
+}
+
+func (v Policies) slowdownTable() *table.Table {
+	t := v.newTable("Expansion factor (EF) and bounded slowdown (BSLD)",
+		"slowdown", "EF mean", "median", "95th pct", "max", "BSLD mean", "median", "95th pct", "max")
+	for _, run := range v.Ranked() {
+		label := []table.Cell{table.Text(run.Label())}
+		t.Row(slices.Concat(label, spreadCells(run.ExpansionFactor), spreadCells(run.BoundedSlowdown))...)
+	}
+	return t
+}
+
+func (v Policies) lossTable() *table.Table {
+	preempt := v.Experiment.Setup.Settings.Preempt
+	titles := []string{"loss", "total", "= waiting", "+ idle", "+ denial", "utilization", "denied"}
+	if preempt {
+		titles = append(titles, "interruptions")
+	}
+
+	t := v.newTable("Loss and utilization", titles...)
+	for _, run := range v.Ranked() {
+		row := []table.Cell{table.Text(run.Label())}
+		wait, idle, denied := run.Loss(v.Weights)
+		for _, term := range []float64{run.TotalLoss, wait, idle, denied} {
+			row = append(row, table.Number(units.Fixed(term, 3)))
+		}
+		row = append(row, table.Number(units.Percent(run.Utilization)), countCell(run.Denied))
+		if preempt {
+			row = append(row, countCell(run.Preemptions))
+		}
+		t.Row(row...)
+	}
+	return t
+}
+
+// basis says what was replayed, and what became of the jobs in the best run.
+func (v Policies) basis() string {
+	w := v.Experiment.Workload
+	replayed := view.ShortName(v.Path) + ": " + jobsOnMachine(w)
+	if !math.IsInf(w.Load(), 1) {
+		replayed += ", at an offered load of " + units.Percent(w.Load())
+	}
+	if first, end := v.Experiment.Setup.Trim.Range(w.Len()); end-first < w.Len() {
+		replayed += fmt.Sprintf("; the first %s and the last %s are not measured",
+			units.Count(first), units.Count(w.Len()-end))
+	}
+
+	sentences := []string{replayed}
+	if skipped := Skipped(w.Skipped()); skipped != "" {
+		sentences = append(sentences, skipped)
+	}
+	best := v.Ranked()[0]
+	if best.Killed > 0 {
+		sentences = append(sentences, units.Plural(best.Killed, "job")+" killed at the requested time")
+	}
+	if best.Denied > 0 {
+		sentences = append(sentences, describeDenials(best))
+	}
+	return strings.Join(sentences, ". ") + "."
+}
+
+func describeDenials(run compare.Run) string {
+	reasons := listReasons([]reason{
+		{jobs: run.Denials[replay.TooWide], text: "wider than the machine"},
+		{jobs: run.Denials[replay.EmptyWindow], text: "with a minimum delay above the maximum wait"},
+		{jobs: run.Denials[replay.TooLate], text: "for lack of a start within the maximum wait"},
+	})
+	return fmt.Sprintf("%s denied under %s: %s", units.Plural(run.Denied, "job"), run.Name, reasons)
+}
+
+func (v Policies) newTable(subject string, titles ...string) *table.Table {
+	return newTable(v.Path, v.Experiment.Workload, subject, titles)
+}

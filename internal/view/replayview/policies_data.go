@@ -1,0 +1,101 @@
+package replayview
+
+import (
+	"encoding/json"
+	"slices"
+
+	"tracekit/internal/render/table"
+	"tracekit/internal/study/breakdown"
+	"tracekit/internal/study/compare"
+	"tracekit/internal/view"
+)
+
+// experimentJSON is what the comparisons of policies and of arrivals have in common.
+type experimentJSON struct {
+	File        string             `json:"file"`
+	Procs       int                `json:"procs"`
+	OfferedLoad view.Number        `json:"offered_load"`
+	Skipped     skippedJSON        `json:"skipped"`
+	Baseline    view.Optional      `json:"baseline"`
+	Runs        []view.Object      `json:"runs"`
+	Warnings    []string           `json:"warnings"`
+	Problems    []view.ProblemJSON `json:"problems"`
+	view.Provenance
+}
+
+type skippedJSON struct {
+	NoRun   int `json:"no_run"`
+	ZeroRun int `json:"zero_run"`
+	NoProcs int `json:"no_procs"`
+}
+
+// newExperimentJSON leaves the runs to its caller.
+func newExperimentJSON(path string, e compare.Experiment, notes []string, p view.Provenance) experimentJSON {
+	t := e.Workload.Table()
+	return experimentJSON{
+		File:        path,
+		Procs:       e.Workload.Procs(),
+		OfferedLoad: view.Number(e.Workload.Load()),
+		Skipped:     skippedJSON(e.Workload.Skipped()),
+		Baseline:    view.Optional(e.Baseline),
+		Warnings:    notes,
+		Problems:    view.ProblemsJSON(t.Problems, t.Locate),
+		Provenance:  p,
+	}
+}
+
+// WriteJSON encodes one object.
+func (v Policies) WriteJSON(e *json.Encoder, p view.Provenance) error {
+	result := newExperimentJSON(v.Path, v.Experiment, v.Notes(), p)
+	for _, run := range v.Runs {
+		result.Runs = append(result.Runs, v.runJSON(run))
+	}
+	return e.Encode(result)
+}
+
+func (v Policies) runJSON(run compare.Run) view.Object {
+	var o view.Object
+	view.Add(&o, "policy", run.Name)
+	o.AddFields(tallyFields(run.Tally, v.Weights))
+	view.Add(&o, "procs", view.Number(run.Procs))
+	if run.Competes() {
+		view.Add(&o, "rank", view.Number(run.Rank))
+	}
+	if len(run.Streams) > 0 {
+		view.Add(&o, "streams", partsJSON(v.Streams.Names, run.Streams))
+	}
+	if len(run.Groups) > 0 {
+		view.Add(&o, "groups", partsJSON(v.Groups.Names, run.Groups))
+	}
+	return o
+}
+
+func partsJSON(names []string, tallies []breakdown.Tally) []view.Object {
+	objects := make([]view.Object, len(tallies))
+	for i, t := range tallies {
+		view.Add(&objects[i], "name", names[i])
+		objects[i].AddFields(partFields(t))
+	}
+	return objects
+}
+
+// CSV has a row for each run, and one for each of its streams and groups.
+func (v Policies) CSV() *table.Table {
+	titles := slices.Concat([]string{"policy", "by", "group"}, tallyFieldNames(), []string{"procs"})
+	t := &table.Table{Columns: table.Columns(0, titles...)}
+	for _, run := range v.Runs {
+		addRow := func(by, group string, fields []view.Field) {
+			row := []table.Cell{table.Text(run.Name), table.Text(by), table.Text(group)}
+			row = append(row, view.FieldCells(fields)...)
+			t.Row(append(row, table.Int(run.Procs))...)
+		}
+		addRow("", "", tallyFields(run.Tally, v.Weights))
+		for i, tally := range run.Streams {
+			addRow("stream", v.Streams.Names[i], partFields(tally))
+		}
+		for i, tally := range run.Groups {
+			addRow(v.By, v.Groups.Names[i], partFields(tally))
+		}
+	}
+	return t
+}

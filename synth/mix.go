@@ -16,45 +16,44 @@ type Mix interface {
 	Work(machine int) float64
 }
 
-// Resample returns the mix that draws whole jobs from t, so that the ties between
-// their size, times and user survive. It draws those with a run time above 0 and a
+// Resample returns the mix that draws whole jobs from t, so that their size, times
+// and user stay correlated. It draws those with a run time above 0 and a
 // size. Their names are those of t.
 func Resample(t *job.Table) (Mix, error) {
 	usable := t.Filter(func(j *job.Job) bool { return j.Area() > 0 })
 	if usable.Len() == 0 {
-		return nil, fmt.Errorf(
-			"%w can be drawn from: each needs a run time above 0 and a processor count",
-			job.ErrNoJobs,
-		)
+		return nil, fmt.Errorf("%w can be drawn from: each needs a run time above 0 and a processor count",
+			job.ErrNoJobs)
 	}
-	return pool{usable}, nil
+	return resampled{jobs: usable}, nil
 }
 
-type pool struct {
+type resampled struct {
 	jobs *job.Table
 }
 
-func (p pool) Draw(r *rand.Rand, j *job.Job) {
-	*j = *p.jobs.At(r.IntN(p.jobs.Len()))
+func (m resampled) Draw(r *rand.Rand, j *job.Job) {
+	*j = *m.jobs.At(r.IntN(m.jobs.Len()))
 	// These belong to its place in the log.
 	j.Wait = job.Unknown
 	j.Preceding = job.Unknown
 	j.ThinkTime = job.Unknown
 }
 
-func (p pool) Work(machine int) float64 {
+func (m resampled) Work(machine int) float64 {
 	var sum float64
-	for _, j := range p.jobs.All() {
-		procs, run := j.RequestedProcs, j.Run
+	for _, j := range m.jobs.All() {
+		procs := j.RequestedProcs
 		if procs <= 0 {
 			procs = j.Procs
 		}
-		if j.RequestedTime > 0 {
+		run := j.Run
+		if j.RequestedTime > 0 { // a replay kills the job at that time
 			run = min(run, j.RequestedTime)
 		}
 		if int(procs) <= machine {
 			sum += float64(procs) * run.Seconds()
 		}
 	}
-	return sum / float64(p.jobs.Len())
+	return sum / float64(m.jobs.Len())
 }

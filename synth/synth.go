@@ -1,10 +1,12 @@
-// Package synth makes synthetic workloads: gaps drawn from a law, and jobs drawn
+// Package synth makes synthetic workloads: gaps drawn from a model, and jobs drawn
 // from a log or a preset. It also has the hierarchy model, which reads the shape of
-// that law as a number of levels.
+// the gaps as a number of levels.
 package synth
 
 import (
+	"cmp"
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
@@ -19,7 +21,7 @@ const MaxJobs = 2_000_000_000
 // Spec describes a workload.
 //
 // Workloads with one Seed share their random numbers: they have the same jobs if
-// they have the same Mix, and each gap is the same quantile of its law. So the
+// they have the same Mix, and each gap is the same quantile of its model. So the
 // differences between them are paired.
 type Spec struct {
 	Jobs int
@@ -33,18 +35,19 @@ type Spec struct {
 
 // Check reports a spec that cannot be generated. [Generate] calls it too.
 func (s Spec) Check() error {
-	l, err := s.Gaps.law()
-	switch {
-	case err != nil:
+	gaps, err := s.Gaps.distribution()
+	if err != nil {
 		return err
-	case s.Jobs < 1 || s.Jobs > MaxJobs || s.Resolution < 0 || s.Mix == nil:
+	}
+	if s.Jobs < 1 || s.Jobs > MaxJobs || s.Resolution < 0 || s.Mix == nil {
 		return fmt.Errorf("a workload needs a mix, 1 to %d jobs, and a resolution from 0 up", MaxJobs)
 	}
-	typical := l.Mean()
-	if math.IsInf(typical, 1) {
-		typical = l.Quantile(1 - 1/float64(s.Jobs+1))
+
+	gap := gaps.Mean()
+	if math.IsInf(gap, 1) { // take the longest gap that so many jobs are likely to have
+		gap = gaps.Quantile(1 - 1/float64(s.Jobs+1))
 	}
-	if !(typical*float64(s.Jobs-1) <= job.MaxTime.Seconds()) {
+	if !(gap*float64(s.Jobs-1) <= job.MaxTime.Seconds()) {
 		return errOverflow
 	}
 	return nil
@@ -59,32 +62,26 @@ func Generate(ctx context.Context, s Spec, emit func(*job.Job) error) error {
 	if err := s.Check(); err != nil {
 		return err
 	}
-	gaps, _ := s.Gaps.law()
-	step := s.Resolution
-	if step == 0 {
-		step = job.Second
-	}
-	forGaps := newRandom(s.Seed, 1)
-	forJobs := newRandom(s.Seed, 2)
+	gaps, _ := s.Gaps.distribution()
+	submits := clock{step: cmp.Or(s.Resolution, job.Second)}
+	forGaps := newRandom(s.Seed, gapStream)
+	forJobs := newRandom(s.Seed, jobStream)
 
 	var j job.Job
-	var submit job.Time
-	var excess float64 // of the true time over submit, in steps
 	for i := range s.Jobs {
 		if i%4096 == 0 && ctx.Err() != nil {
 			return ctx.Err()
 		}
 		if i > 0 {
-			var steps float64
-			steps, excess = math.Modf(excess + gaps.Quantile(forGaps.Float64())/step.Seconds())
-			if !(steps*float64(step) <= float64(job.MaxTime-submit)) {
-				return errOverflow
+			gap := gaps.Quantile(forGaps.Float64())
+			if err := submits.advance(gap); err != nil {
+				return err
 			}
-			submit += job.Time(steps) * step
 		}
+
 		s.Mix.Draw(forJobs, &j)
 		j.ID = job.Name(i + 1)
-		j.Submit = submit
+		j.Submit = submits.now
 		j.Line = job.Unknown
 		if err := emit(&j); err != nil {
 			return err
@@ -93,11 +90,34 @@ func Generate(ctx context.Context, s Spec, emit func(*job.Job) error) error {
 	return nil
 }
 
+// clock adds up gaps, and shows their sum floored to a step. It keeps what it floors away:
+// with a step of 1 s, three gaps of 0.4 s show as 0, 0 and 1.
+type clock struct {
+	step     job.Time
+	now      job.Time
+	fraction float64 // of a step, by which the true time is ahead of now
+}
+
+func (c *clock) advance(seconds float64) error {
+	steps, fraction := math.Modf(c.fraction + seconds/c.step.Seconds())
+	if !(steps*float64(c.step) <= float64(job.MaxTime-c.now)) {
+		return errOverflow
+	}
+	c.now += job.Time(steps) * c.step
+	c.fraction = fraction
+	return nil
+}
+
+// Gaps and jobs have random numbers of their own, so that a change in one leaves the other.
+const (
+	gapStream = 1
+	jobStream = 2
+)
+
 // newRandom returns one of a seed's streams. ChaCha8 keeps neighbouring seeds unrelated.
 func newRandom(seed uint64, stream byte) *rand.Rand {
-	key := [32]byte{8: stream}
-	for i := range 8 {
-		key[i] = byte(seed >> (8 * i))
-	}
+	var key [32]byte
+	binary.LittleEndian.PutUint64(key[:8], seed)
+	key[8] = stream
 	return rand.New(rand.NewChaCha8(key))
 }

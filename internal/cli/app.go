@@ -11,7 +11,10 @@ import (
 
 	"tracekit/internal/cli/command"
 	"tracekit/internal/cli/convertcmd"
+	"tracekit/internal/cli/generatecmd"
+	"tracekit/internal/cli/hierarchycmd"
 	"tracekit/internal/cli/replaycmd"
+	"tracekit/internal/cli/sweepcmd"
 	"tracekit/internal/render/table"
 )
 
@@ -43,11 +46,11 @@ func commands(c *console) []*cli.Command {
 
 		convertcmd.New(shared),
 
-		generateCommand(c),
+		generatecmd.New(shared),
 
-		sweepCommand(c),
+		sweepcmd.New(shared),
 
-		hierarchyCommand(c),
+		hierarchycmd.New(shared),
 
 		netcapCommand(c),
 

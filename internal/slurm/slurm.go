@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -39,11 +40,16 @@ func (a Array) Script() string {
 	for i, word := range a.Command {
 		words[i] = shell.Quote(word)
 	}
-	// sbatch looks for #SBATCH lines only above the first command.
-	return "#!/bin/sh\nset -e\n" +
-		"exec >" + shell.Quote(a.LogPrefix) + index + ".log 2>&1\n" +
-		"cd " + shell.Quote(a.Dir) + "\n" +
-		"exec " + strings.Join(words, " ") + " " + shell.Quote(a.Prefix) + index + shell.Quote(a.Suffix) + "\n"
+	words = append(words, shell.Quote(a.Prefix)+index+shell.Quote(a.Suffix))
+
+	lines := []string{
+		"#!/bin/sh",
+		"set -e", // sbatch reads no #SBATCH line below this one, so an argument cannot hold one
+		"exec >" + shell.Quote(a.LogPrefix) + index + ".log 2>&1",
+		"cd " + shell.Quote(a.Dir),
+		"exec " + strings.Join(words, " "),
+	}
+	return strings.Join(lines, "\n") + "\n"
 }
 
 // ranges writes ascending indexes as "0-3,7".
@@ -69,45 +75,73 @@ func ranges(indexes []int) string {
 // It fails only if the array could not be submitted. Whether the tasks did their
 // work, only their results can tell: sbatch exits 0 when pending ones are cancelled.
 func (a Array) Run(ctx context.Context, submitted func(id string)) error {
-	args := append([]string{"--job-name=" + a.Name, "--output=/dev/null"}, a.Options...)
-	sbatch := exec.CommandContext(ctx, "sbatch", append(args, "--parsable", "--wait", "--array="+ranges(a.Indexes))...)
-	var complaint bytes.Buffer
-	sbatch.Stdin = strings.NewReader(a.Script())
-	sbatch.Stderr = &complaint
-	sbatch.WaitDelay = 100 * time.Millisecond
+	var stderr bytes.Buffer
+	sbatch := a.sbatch(ctx)
+	sbatch.Stderr = &stderr
 	stdout, err := sbatch.StdoutPipe()
-	if err == nil {
-		err = sbatch.Start()
-	}
-	if errors.Is(err, exec.ErrNotFound) {
-		return errors.New(
-			"sbatch is not on the PATH; run this on a Slurm login node, or use --shard with another launcher",
-		)
-	} else if err != nil {
+	if err != nil {
 		return err
 	}
-	var id, cluster string
-	for lines := bufio.NewScanner(stdout); lines.Scan(); {
-		number, name, _ := strings.Cut(strings.TrimSpace(lines.Text()), ";")
-		if _, err := strconv.ParseUint(number, 10, 64); err == nil && id == "" {
-			id, cluster = number, name
-			submitted(id)
+	err = sbatch.Start()
+	if errors.Is(err, exec.ErrNotFound) {
+		return errNoSbatch
+	}
+	if err != nil {
+		return err
+	}
+
+	// sbatch prints the job at once, and closes its output when the last task has ended.
+	var queued *job
+	lines := bufio.NewScanner(stdout)
+	for lines.Scan() {
+		if j, ok := parseJob(lines.Text()); ok && queued == nil {
+			queued = &j
+			submitted(j.id)
 		}
 	}
+
 	err = sbatch.Wait()
 	switch {
-	case ctx.Err() != nil && id != "":
-		return errors.Join(ctx.Err(), cancel(context.WithoutCancel(ctx), id, cluster))
-	case err != nil && id == "":
-		return fmt.Errorf("sbatch failed (%w): %s", err, strings.TrimSpace(complaint.String()))
+	case queued != nil && ctx.Err() != nil:
+		return errors.Join(ctx.Err(), queued.cancel(context.WithoutCancel(ctx)))
+	case queued == nil && err != nil:
+		return fmt.Errorf("sbatch failed (%w): %s", err, strings.TrimSpace(stderr.String()))
 	}
 	return ctx.Err()
 }
 
-func cancel(ctx context.Context, id, cluster string) error {
-	args := []string{id}
-	if cluster != "" {
-		args = []string{"--clusters=" + cluster, id}
+var errNoSbatch = errors.New(
+	"sbatch is not on the PATH; run this on a Slurm login node, or use --shard with another launcher")
+
+// sbatch returns the command that submits the array. The last of two options wins, so
+// a.Options can change the name and the output, but not what Run relies on.
+func (a Array) sbatch(ctx context.Context) *exec.Cmd {
+	defaults := []string{"--job-name=" + a.Name, "--output=/dev/null"}
+	required := []string{"--parsable", "--wait", "--array=" + ranges(a.Indexes)}
+	cmd := exec.CommandContext(ctx, "sbatch", slices.Concat(defaults, a.Options, required)...)
+	cmd.Stdin = strings.NewReader(a.Script())
+	cmd.WaitDelay = 100 * time.Millisecond
+	return cmd
+}
+
+// job is a job in Slurm's queue.
+type job struct {
+	id      string
+	cluster string // empty for the local one
+}
+
+// parseJob reads the line of sbatch --parsable: "ID" or "ID;CLUSTER". A site's wrapper
+// may print other lines too.
+func parseJob(line string) (job, bool) {
+	id, cluster, _ := strings.Cut(strings.TrimSpace(line), ";")
+	_, err := strconv.ParseUint(id, 10, 64)
+	return job{id: id, cluster: cluster}, err == nil
+}
+
+func (j job) cancel(ctx context.Context) error {
+	args := []string{j.id}
+	if j.cluster != "" {
+		args = []string{"--clusters=" + j.cluster, j.id}
 	}
 	return exec.CommandContext(ctx, "scancel", args...).Run()
 }

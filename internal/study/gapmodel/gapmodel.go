@@ -8,8 +8,9 @@ import (
 
 	"tracekit/fit"
 	"tracekit/internal/study/burst"
-	"tracekit/logstat"
+	"tracekit/internal/study/fitting"
 	"tracekit/job"
+	"tracekit/logstat"
 	"tracekit/synth"
 )
 
@@ -51,7 +52,10 @@ func Fit(ctx context.Context, t *job.Table, model string) (Model, error) {
 		return Model{}, err
 	}
 
-	gaps, err := synth.Fitted(result, lowestAIC(result.Models).Name)
+	if model == "" {
+		model = fitting.ClosestModel(result).Name
+	}
+	gaps, err := synth.Fitted(result, model)
 	if err != nil {
 		return Model{}, err
 	}
@@ -64,15 +68,5 @@ func Fit(ctx context.Context, t *job.Table, model string) (Model, error) {
 }
 
 func hasManyZeros(r *fit.Result) bool {
-	return slices.ContainsFunc(r.Warnings, func(w fit.Warning) bool { return w.Kind == "many-zeros" })
-}
-
-func lowestAIC(models []fit.Model) fit.Model {
-	best := models[0]
-	for _, m := range models {
-		if m.AIC < best.AIC {
-			best = m
-		}
-	}
-	return best
+	return slices.ContainsFunc(r.Warnings, func(w fit.Warning) bool { return w.Kind == fit.WarnManyZeros })
 }

@@ -8,6 +8,7 @@ import (
 	"tracekit/internal/study/gapmodel"
 	"tracekit/job"
 	"tracekit/synth"
+	"tracekit/trace"
 )
 
 func TestFitFindsTheModelThatMadeTheLog(t *testing.T) {
@@ -46,5 +47,18 @@ func TestFitFindsTheModelThatMadeTheLog(t *testing.T) {
 				t.Errorf("got the %s", got.Gaps)
 			}
 		})
+	}
+}
+
+func TestEveryModelCanBeNamed(t *testing.T) {
+	log, err := trace.Open(t.Context(), "../../../testdata/sample.swf", trace.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range fit.Models() {
+		got, err := gapmodel.Fit(t.Context(), log, name)
+		if err != nil || got.Model != name || !(got.Mean() > 0) {
+			t.Errorf("%s: got the %s, %v", name, got.Gaps, err)
+		}
 	}
 }

@@ -1,9 +1,14 @@
 // Package sweep runs every combination of some settings, with repeats, and keeps
 // what is finished in a folder, so that it can be resumed and shared out.
+//
+// A Plan lists the cells, and a State runs what is missing of it. Package grid makes the
+// plan from workloads and policies, and replays one repeat of a cell.
 package sweep
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"tracekit/internal/render/units"
@@ -14,6 +19,20 @@ const (
 	MaxCells   = 10_000
 	MaxReplays = 1_000_000
 )
+
+// CheckSize fails if a sweep would pass the limits.
+func CheckSize(cells float64, repeats int) error {
+	replays := cells * float64(repeats)
+	switch {
+	case cells > MaxCells:
+		return fmt.Errorf("%s cells are too many: the limit is %s; shorten the lists",
+			units.Exact(cells), units.Count(MaxCells))
+	case replays > MaxReplays:
+		return fmt.Errorf("%s replays (cells × repeats) are too many: the limit is %s; "+
+			"lower --repeats, or shorten the lists", units.Exact(replays), units.Count(MaxReplays))
+	}
+	return nil
+}
 
 // Plan is all that describes a sweep. It is stored, and a folder serves only the plan
 // that it was made for.
@@ -44,49 +63,46 @@ func (c Cell) String() string {
 	if c.Load > 0 {
 		parts = append(parts, "load "+units.Short(c.Load))
 	}
-	return strings.Join(append(parts, units.Plural(c.Procs, "processor"), c.Policy), ", ")
+	parts = append(parts, units.Plural(c.Procs, "processor"), c.Policy)
+	return strings.Join(parts, ", ")
 }
 
 // SeedOf returns the seed of a repeat, from 0. All cells share it. That of the first
 // is the sweep's own, so that it can be redone with generate and replay.
 func (p *Plan) SeedOf(repeat int) uint64 {
-	return (p.Seed + uint64(repeat)*0x9e3779b97f4a7) % (1 << 53)
+	const (
+		seeds  = 1 << 53         // as many as JSON can hold exactly
+		stride = 0x9e3779b97f4a7 // large and odd, so that sweeps with nearby seeds share no repeat
+	)
+	return (p.Seed + uint64(repeat)*stride) % seeds
 }
 
-// repeatsPerPiece is how many repeats of a cell are stored together.
-const repeatsPerPiece = 10
-
-// Piece is the unit that is stored and shared out: some repeats of one cell.
-type Piece struct {
-	Cell       int
-	First, End int // the repeats, from 0
-}
-
-// Pieces returns all pieces, cell by cell.
-func (p *Plan) Pieces() []Piece {
-	var pieces []Piece
-	for cell := range p.Cells {
-		for first := 0; first < p.Repeats; first += repeatsPerPiece {
-			pieces = append(pieces, Piece{Cell: cell, First: first, End: min(first+repeatsPerPiece, p.Repeats)})
+// difference says in what a stored plan differs from a wanted one, or is empty.
+func (p *Plan) difference(wanted *Plan) string {
+	names := slices.Concat(slices.Sorted(maps.Keys(p.Settings)), slices.Sorted(maps.Keys(wanted.Settings)))
+	for _, name := range names {
+		if p.Settings[name] != wanted.Settings[name] {
+			return fmt.Sprintf("%s was %q, and is %q", name, p.Settings[name], wanted.Settings[name])
 		}
 	}
-	return pieces
-}
-
-// Describe names a piece for the user.
-func (p *Plan) Describe(piece Piece) string {
-	text := fmt.Sprintf("cell %d (%s)", piece.Cell+1, p.Cells[piece.Cell])
-	if piece.End-piece.First < p.Repeats {
-		text += fmt.Sprintf(" repeats %d–%d", piece.First+1, piece.End)
+	switch {
+	case p.Seed != wanted.Seed:
+		return fmt.Sprintf("the seed was %d", p.Seed)
+	case p.Repeats != wanted.Repeats:
+		return fmt.Sprintf("it has %d repeats", p.Repeats)
+	case len(p.Cells) != len(wanted.Cells):
+		return fmt.Sprintf("it has %d cells, not %d", len(p.Cells), len(wanted.Cells))
 	}
-	return text
+	for i, c := range p.Cells {
+		if c.key() != wanted.Cells[i].key() {
+			return fmt.Sprintf("cell %d was %s", i+1, c)
+		}
+	}
+	return ""
 }
 
-// Shard is one of N parts of a sweep. An Index of N is the same part as 0, so parts
-// may be counted from 0 or from 1.
-type Shard struct {
-	Index, N int
+// key is the same for equal cells. It keeps nine digits, since the last ones of a fitted
+// model may differ between computers.
+func (c Cell) key() string {
+	return fmt.Sprintf("%.9g %.9g %.9g %.9g %d %s", c.Beta, c.X0, c.MeanGap, c.Load, c.Procs, c.Policy)
 }
-
-// Has reports whether the i-th piece belongs to the shard. All belong to the zero value.
-func (s Shard) Has(i int) bool { return s.N == 0 || i%s.N == s.Index%s.N }

@@ -42,11 +42,8 @@ func TestPairsDifferInOneSetting(t *testing.T) {
 
 func TestANewerFolderIsRefused(t *testing.T) {
 	dir := t.TempDir()
-	if err := os.WriteFile(
-		filepath.Join(dir, "sweep.json"),
-		[]byte(`{"format_version":2,"plan":7}`),
-		0o600,
-	); err != nil {
+	manifest := []byte(`{"format_version":2,"plan":7}`)
+	if err := os.WriteFile(filepath.Join(dir, "sweep.json"), manifest, 0o600); err != nil {
 		t.Fatal(err)
 	}
 	if _, err := sweep.Open(dir); err == nil || !strings.Contains(err.Error(), "upgrade") {

@@ -1,0 +1,5 @@
+package cli
+
+import "tracekit/internal/cli/command"
+
+var within = command.Within

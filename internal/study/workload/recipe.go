@@ -1,0 +1,109 @@
+package workload
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+
+	"tracekit/internal/render/units"
+	"tracekit/internal/study"
+	"tracekit/internal/study/compare"
+	"tracekit/job"
+	"tracekit/synth"
+)
+
+// Recipe is one workload of an origin, but for its seed.
+type Recipe struct {
+	Spec  synth.Spec
+	Procs int // job.Unknown if neither the origin nor the variant tells
+	// MeanGap, in seconds, and the offered Load are averages over all seeds. Without the
+	// machine's size, Load is NaN.
+	MeanGap, Load float64
+}
+
+// Recipe settles the workload of a variant.
+func (o *Origin) Recipe(v Variant) (Recipe, error) {
+	procs := cmp.Or(v.Procs, o.Preset.Procs)
+	// The load is the seconds for which a mean job would fill the machine, over the mean gap.
+	machineSeconds := math.NaN()
+	if procs != job.Unknown {
+		machineSeconds = o.Preset.Mix.Work(procs) / float64(procs)
+	}
+	if machineSeconds == 0 {
+		machine := units.Plural(procs, "processor")
+		return Recipe{}, fmt.Errorf("every job of %s is wider than %s; raise --procs", o.Preset.Name, machine)
+	}
+
+	meanGap := o.Request.MeanGap
+	if v.Load > 0 {
+		if procs == job.Unknown {
+			return Recipe{}, LogError{Err: compare.MissingMachine(o.Log)}
+		}
+		meanGap = machineSeconds / v.Load
+	}
+
+	gaps, err := o.gaps(v.Beta, meanGap)
+	if err != nil {
+		return Recipe{}, RequestError{Err: err}
+	}
+	spec := synth.Spec{Jobs: o.Jobs(), Gaps: gaps, Mix: o.Preset.Mix, Resolution: o.Fitted.Resolution}
+	if err := spec.Check(); err != nil {
+		return Recipe{}, RequestError{Err: err}
+	}
+
+	switch {
+	case o.Request.FixesScale():
+		meanGap = gaps.Mean()
+	case meanGap == 0: // not gaps.Mean(), whose last digits would change with β
+		meanGap = o.Preset.Gaps.Mean()
+	}
+	return Recipe{Spec: spec, Procs: procs, MeanGap: meanGap, Load: cmp.Or(v.Load, machineSeconds/meanGap)}, nil
+}
+
+// Warnings returns what is known to be doubtful before any job is drawn.
+func (r Recipe) Warnings() []Warning {
+	if r.Load >= 1 {
+		return []Warning{Overload{Load: r.Load}}
+	}
+	return nil
+}
+
+// Generate hands each job to emit, as synth.Generate does, and counts it in done. Its
+// warnings are about the jobs that were drawn.
+func (r Recipe) Generate(
+	ctx context.Context, seed uint64, done study.Tracker, emit func(*job.Job) error,
+) ([]Warning, error) {
+	var lastSubmit job.Time
+	var tooWide int
+	r.Spec.Seed = seed
+	err := synth.Generate(ctx, r.Spec, func(j *job.Job) error {
+		done.Add(1)
+		lastSubmit = j.Submit
+		if r.Procs != job.Unknown && replayedSize(j) > r.Procs {
+			tooWide++
+		}
+		return emit(j)
+	})
+	if err != nil {
+		return nil, err
+	}
+
+	const tolerance = 0.2
+	var warnings []Warning
+	drawnMean := lastSubmit.Seconds() / float64(r.Spec.Jobs-1)
+	if r.Spec.Jobs > 1 && math.Abs(drawnMean/r.MeanGap-1) > tolerance {
+		warnings = append(warnings, DrawnMeanDiffers{Drawn: drawnMean})
+	}
+	if tooWide > 0 {
+		warnings = append(warnings, TooWideJobs{Jobs: tooWide})
+	}
+	return warnings, nil
+}
+
+func replayedSize(j *job.Job) int {
+	if j.RequestedProcs > 0 {
+		return int(j.RequestedProcs)
+	}
+	return int(j.Procs)
+}

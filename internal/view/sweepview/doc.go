@@ -1,0 +1,165 @@
+package sweepview
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"tracekit/internal/render/table"
+	"tracekit/internal/render/units"
+	"tracekit/internal/study/sweep"
+	"tracekit/synth"
+)
+
+// Doc returns the headline, the cells, and the differences between them.
+func (v View) Doc() *table.Doc {
+	d := new(table.Doc)
+	d.Paragraph(v.headline())
+	d.Table(v.cellTable())
+	if pairs := v.Plan.Pairs(); len(pairs) > 0 {
+		d.Table(v.pairTable(pairs))
+	}
+	d.Paragraph(v.basis())
+	if v.deniesJobs() {
+		d.Paragraph("Some jobs are denied, and their waits are not counted.")
+	}
+	return d
+}
+
+// basis says what the numbers are.
+func (v View) basis() string {
+	text := "Replays of " + v.About
+	if !v.varies.machine {
+		text += ", on " + machineOf(v.Plan.Cells[0])
+	}
+	if v.Plan.Repeats == 1 {
+		return text + ". With one repeat there are no intervals."
+	}
+	return fmt.Sprintf("%s. Means of %s, ± their 95%% intervals.", text, units.Plural(v.Plan.Repeats, "repeat"))
+}
+
+func (v View) deniesJobs() bool {
+	for i := range v.Plan.Cells {
+		if v.DeniedShare(i) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// column is a measure in a table.
+type column struct{ measure, title string }
+
+// columns has the longest waits only where no intervals take their room.
+func (v View) columns() []column {
+	if v.Plan.Repeats == 1 {
+		return []column{
+			{measure: "mean_wait", title: "mean wait (s)"},
+			{measure: "median_wait", title: "median"},
+			{measure: "p95_wait", title: "95th pct"},
+			{measure: "max_wait", title: "max"},
+			{measure: "mean_ef", title: "mean EF"},
+		}
+	}
+	return []column{
+		{measure: "mean_wait", title: "mean wait (s)"},
+		{measure: "median_wait", title: "median wait (s)"},
+		{measure: "mean_ef", title: "mean EF"},
+		{measure: "median_ef", title: "median EF"},
+	}
+}
+
+func (v View) columnTitles() []string {
+	var titles []string
+	for _, c := range v.columns() {
+		titles = append(titles, c.title)
+	}
+	return titles
+}
+
+func estimateCell(e sweep.Estimate) table.Cell {
+	return table.Number(units.PlusMinus(e.Mean, e.Margin))
+}
+
+func (v View) cellTable() *table.Table {
+	cells := v.Plan.Cells
+	showBeta := cells[0].Beta > 0
+	showDenied := v.deniesJobs()
+
+	titles := []string{"policy"}
+	if showBeta {
+		titles = append(titles, "levels", "β", "x0 (s)")
+	}
+	titles = append(titles, v.columnTitles()...)
+	if showDenied {
+		titles = append(titles, "denied")
+	}
+	t := &table.Table{Caption: v.basis(), Label: "tab:sweep", Columns: table.Columns(1, titles...)}
+
+	groups := machineGroups(cells)
+	for i, c := range cells {
+		if v.varies.machine && groups[i] == i {
+			t.Heading(machineOf(c))
+		}
+		row := []table.Cell{table.Text(c.Policy)}
+		if showBeta {
+			row = append(row, betaCells(c)...)
+		}
+		for _, column := range v.columns() {
+			row = append(row, estimateCell(v.Estimate(i, column.measure)))
+		}
+		if showDenied {
+			row = append(row, table.Number(units.Percent(v.DeniedShare(i))))
+		}
+		t.Row(row...)
+	}
+	return t
+}
+
+func betaCells(c sweep.Cell) []table.Cell {
+	return []table.Cell{
+		table.Number(units.Fixed(synth.Levels(synth.Alpha, c.Beta), 1)),
+		table.Number(units.Significant(c.Beta, 3)),
+		table.Number(units.Significant(c.X0, 3)),
+	}
+}
+
+// pairTable puts each pair under the machine of its second cell.
+func (v View) pairTable(pairs []sweep.Pair) *table.Table {
+	titles := append([]string{"paired difference"}, v.columnTitles()...)
+	t := &table.Table{
+		Caption: "Paired differences, from workloads that share their random numbers.",
+		Label:   "tab:sweep-paired",
+		Columns: table.Columns(1, titles...),
+	}
+
+	cells := v.Plan.Cells
+	groups := machineGroups(cells)
+	slices.SortStableFunc(pairs, func(a, b sweep.Pair) int { return cmp.Compare(groups[a.To], groups[b.To]) })
+	for i, p := range pairs {
+		startsGroup := i == 0 || groups[p.To] != groups[pairs[i-1].To]
+		if v.varies.machine && startsGroup {
+			t.Heading(machineOf(cells[p.To]))
+		}
+		label := v.varies.pairLabel(p.Setting, cells[p.From], cells[p.To])
+		row := []table.Cell{table.Text(label.String())}
+		for _, column := range v.columns() {
+			row = append(row, estimateCell(v.Difference(p, column.measure)))
+		}
+		t.Row(row...)
+	}
+	return t
+}
+
+// machineGroups groups neighbouring cells that have the same machineOf. For each cell it
+// returns the index of the first one in its group.
+func machineGroups(cells []sweep.Cell) []int {
+	groups := make([]int, len(cells))
+	for i := 1; i < len(cells); i++ {
+		groups[i] = i
+		if machineOf(cells[i]) == machineOf(cells[i-1]) {
+			groups[i] = groups[i-1]
+		}
+	}
+	return groups
+}

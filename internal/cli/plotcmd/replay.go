@@ -32,7 +32,8 @@ func ReplayCommands(c *command.Console) []*cli.Command {
 		return replayPlot{kind: kind, usage: usage, detail: curves, exampleFlag: "--warmup 5%"}.command(c)
 	}
 	overTime := func(kind plots.Kind, usage, detail string) *cli.Command {
-		return replayPlot{kind: kind, usage: usage, detail: period + detail, exampleFlag: "--xrange 30d..32d"}.command(c)
+		p := replayPlot{kind: kind, usage: usage, detail: period + detail, exampleFlag: "--xrange 30d..32d"}
+		return p.command(c)
 	}
 	return []*cli.Command{
 		cdf(plots.Waits, "the CDF of replayed waits, with a curve for each policy"),

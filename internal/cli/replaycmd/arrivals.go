@@ -55,7 +55,8 @@ func readArrivals(f *command.Flags, policies []string) compare.Arrivals {
 	}
 	if len(a.Kinds) == 0 || slices.Equal(a.Kinds, []arrivals.Kind{arrivals.Log}) {
 		if a.Repeats > 0 || a.ShuffleJobs {
-			f.Refuse(errors.New("--repeats and --shuffle-jobs have no effect with the log's own gaps; add --arrivals all"))
+			err := errors.New("--repeats and --shuffle-jobs have no effect with the log's own gaps; add --arrivals all")
+			f.Refuse(err)
 		}
 		return compare.Arrivals{}
 	}

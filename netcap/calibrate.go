@@ -18,9 +18,10 @@ import (
 )
 
 const (
-	// stretches is into how many parts cross-validation cuts the time.
-	stretches  = 10
-	maxClasses = 1000
+	// folds is the number of parts into which cross-validation cuts the time.
+	folds         = 10
+	maxClasses    = 1000
+	defaultBusyAt = 70
 )
 
 // CalibrateOptions say how to calibrate. They need labels.
@@ -32,122 +33,168 @@ type CalibrateOptions struct {
 	BusyAt float64
 }
 
-// Calibrate makes a model for each hardware class in the labels. The energy method can do
-// with busy windows alone. It keeps about 1 KB for each labelled window, and refuses over 100,000.
+// Calibrate makes a model for each hardware class in the labels. The energy method needs only
+// busy windows. It keeps about 1 KB for each labelled window, and refuses over 100,000.
 //
 // The evaluation is cross-validated: each tenth of the time is judged by a model that was made
-// from the other nine. Neighbouring windows are alike, so holding out single ones would flatter it.
+// from the other nine. Neighbouring windows are alike, so holding out single ones would give too
+// high an accuracy.
 func Calibrate(ctx context.Context, r *capture.Reader, o CalibrateOptions) (*Calibration, *Evaluation, error) {
-	c := &Calibration{
-		Traffic: cmp.Or(o.Traffic, UDP), Method: cmp.Or(o.Method, Energy), BusyAt: cmp.Or(o.BusyAt, 70),
-		classes: map[netip.Addr]string{}, from: math.MaxInt64,
-	}
-	if err := cmp.Or(c.Method.check(), checkBusyAt(c.BusyAt)); err != nil {
+	c, err := newCalibration(o)
+	if err != nil {
 		return nil, nil, err
 	}
-	c.Window = cmp.Or(o.Size, c.Traffic.DefaultWindow())
-	for _, l := range o.Labels {
-		c.classes[l.Node] = l.Class
-	}
-	if len(slices.Compact(slices.Sorted(maps.Values(c.classes)))) > maxClasses {
-		return nil, nil, fmt.Errorf(
-			"the labels have over %s classes, the most that a calibration holds; give like nodes one class",
-			units.Count(maxClasses),
-		)
-	}
+
 	var trials []*trial
 	tally, err := measureTrials(r, o.WindowOptions, func(t *trial) error {
 		trials = append(trials, t)
-		return checkTrials(len(trials))
+		return checkTrialCount(len(trials))
 	})
 	if err != nil {
 		return nil, nil, err
 	}
 	slices.SortStableFunc(trials, func(a, b *trial) int { return a.compare(&b.Trial) })
-	byClass := map[string][]*trial{}
-	for _, t := range trials {
-		byClass[t.Class] = append(byClass[t.Class], t)
-		c.from = min(c.from, t.Start)
-		c.to = max(c.to, t.End)
+
+	if err := c.fit(ctx, trials); err != nil {
+		return nil, nil, err
 	}
-	for _, class := range slices.Sorted(maps.Keys(byClass)) {
-		m, err := c.makeModel(ctx, class, byClass[class])
-		if err != nil {
-			return nil, nil, err
-		}
-		c.Models = append(c.Models, m)
-	}
-	if c.Traffic == ICMP {
-		c.PingInterval = c.pace(trials)
-	}
+
 	s := newScorer(c)
 	s.Trials = make([]Trial, len(trials))
 	for i, t := range trials {
 		s.add(t)
 		s.Trials[i] = t.Trial
 	}
-	e := s.finish(tally)
-	e.Warnings = append(e.Warnings, c.Warnings()...)
-	return c, e, nil
+	return c, s.finish(tally, c.TypedWarnings()), nil
 }
 
-// makeModel also gives each trial its held-out verdicts.
-func (c *Calibration) makeModel(ctx context.Context, class string, trials []*trial) (Model, error) {
+// newCalibration returns one that has its settings, and no models yet.
+func newCalibration(o CalibrateOptions) (*Calibration, error) {
+	traffic := cmp.Or(o.Traffic, UDP)
+	c := &Calibration{
+		Traffic: traffic,
+		Method:  cmp.Or(o.Method, Energy),
+		Window:  cmp.Or(o.Size, traffic.DefaultWindow()),
+		BusyAt:  cmp.Or(o.BusyAt, defaultBusyAt),
+		classes: map[netip.Addr]string{},
+		from:    math.MaxInt64,
+	}
+	if err := cmp.Or(c.Method.check(), checkBusyAt(c.BusyAt)); err != nil {
+		return nil, err
+	}
+
+	for _, l := range o.Labels {
+		c.classes[l.Node] = l.Class
+	}
+	classes := slices.Compact(slices.Sorted(maps.Values(c.classes)))
+	if len(classes) > maxClasses {
+		return nil, fmt.Errorf("the labels have over %s classes, the most that a calibration holds; "+
+			"give similar nodes one class", units.Count(maxClasses))
+	}
+	return c, nil
+}
+
+func (c *Calibration) isBusy(t *trial) bool { return t.Label.CPU >= c.BusyAt }
+
+// fit makes the models from trials in the order of time, and gives each trial its held-out verdicts.
+func (c *Calibration) fit(ctx context.Context, trials []*trial) error {
+	byClass := map[string][]*trial{}
+	for _, t := range trials {
+		byClass[t.Class] = append(byClass[t.Class], t)
+		c.from = min(c.from, t.Start)
+		c.to = max(c.to, t.End)
+	}
+
+	for _, class := range slices.Sorted(maps.Keys(byClass)) {
+		m, err := c.fitModel(ctx, class, byClass[class])
+		if err != nil {
+			return err
+		}
+		c.Models = append(c.Models, m)
+	}
+	if c.Traffic == ICMP {
+		c.PingInterval = c.pingInterval(trials)
+	}
+	return nil
+}
+
+// fitModel learns a rule for each window size. With the cross-validation, that is up to
+// 5 sizes × 11 fits.
+func (c *Calibration) fitModel(ctx context.Context, class string, trials []*trial) (Model, error) {
 	m := Model{Class: class}
-	edges := stretchEdges(trials)
 	for halvings, size := range windowSizes(c.Window) {
 		examples := make([]example, len(trials))
 		for i, t := range trials {
-			examples[i] = example{Features: t.features(halvings), busy: t.Label.CPU >= c.BusyAt}
+			examples[i] = example{Features: t.features(halvings), busy: c.isBusy(t)}
 		}
-		whole, err := learn(c.Method, c.Traffic, size, examples)
-		switch {
-		case err != nil && halvings == 0:
+
+		// m.rules[i] is the rule for i halvings, so the list ends at the first size that has none.
+		r, err := learn(c.Method, c.Traffic, size, examples)
+		if err != nil && halvings == 0 {
 			return m, c.explain(err, class, trials)
-		case err == nil && len(m.rules) == halvings:
-			m.rules = append(m.rules, whole)
 		}
-		for k, from := range edges[:len(edges)-1] {
-			if err := ctx.Err(); err != nil {
-				return m, err
-			}
-			to := edges[k+1]
-			rest, err := learn(c.Method, c.Traffic, size, slices.Concat(examples[:from], examples[to:]))
-			for _, t := range trials[from:to] {
-				if err != nil {
-					t.note(halvings, unknown("the other stretches of time are too little to learn from"))
-				} else {
-					t.note(halvings, rest.judge(t.features(halvings)))
-				}
-			}
+		if err == nil && len(m.rules) == halvings {
+			m.rules = append(m.rules, r)
+		}
+
+		verdicts, err := c.crossValidate(ctx, size, examples, foldEdges(trials))
+		if err != nil {
+			return m, err
+		}
+		for i, t := range trials {
+			t.setVerdict(halvings, verdicts[i])
 		}
 	}
+
 	for _, t := range trials {
-		m.HeldOut.add(t.Label.CPU >= c.BusyAt, t.Verdict.State)
+		m.HeldOut.add(c.isBusy(t), t.Verdict.State)
 	}
 	return m, nil
 }
 
-// stretchEdges cuts the trials into runs of about equal length. It cuts only between labels,
-// unless there are fewer of those than stretches.
-func stretchEdges(trials []*trial) []int {
-	var between, all []int
+// crossValidate judges each example by a rule that was learned without its fold.
+func (c *Calibration) crossValidate(ctx context.Context, size int, examples []example, edges []int) ([]Verdict, error) {
+	verdicts := make([]Verdict, len(examples))
+	for fold := range len(edges) - 1 {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		from, to := edges[fold], edges[fold+1]
+		r, err := learn(c.Method, c.Traffic, size, slices.Concat(examples[:from], examples[to:]))
+		for i := from; i < to; i++ {
+			if err != nil {
+				verdicts[i] = unknown("the other stretches of time are too little to learn from")
+			} else {
+				verdicts[i] = r.judge(examples[i].Features)
+			}
+		}
+	}
+	return verdicts, nil
+}
+
+// foldEdges cuts the trials into folds of about equal length: fold k is trials[edges[k]:edges[k+1]].
+// It cuts only between labels, unless there are fewer labels than folds.
+func foldEdges(trials []*trial) []int {
+	var labelStarts, all []int
 	for i, t := range trials {
 		all = append(all, i)
 		if i == 0 || t.Label.Start != trials[i-1].Label.Start {
-			between = append(between, i)
+			labelStarts = append(labelStarts, i)
 		}
 	}
-	if len(between) < stretches {
-		between = all
+	candidates := labelStarts
+	if len(labelStarts) < folds {
+		candidates = all
 	}
+
 	var edges []int
-	for k := range stretches {
-		edges = append(edges, between[k*len(between)/stretches])
+	for k := range folds {
+		edges = append(edges, candidates[k*len(candidates)/folds])
 	}
 	return append(slices.Compact(edges), len(trials))
 }
 
+// explain adds the class, the loads and advice to an error of learn.
 func (c *Calibration) explain(err error, class string, trials []*trial) error {
 	low, high := math.Inf(1), math.Inf(-1)
 	for _, t := range trials {
@@ -161,15 +208,10 @@ func (c *Calibration) explain(err error, class string, trials []*trial) error {
 	case high <= 1:
 		advice = "cpu_percent runs to 100, not to 1"
 	}
+
 	if !errors.Is(err, errNoGaps) {
-		err = fmt.Errorf(
-			"%w: their loads are %g%% to %g%%, and busy begins at %g%%; %s",
-			err,
-			low,
-			high,
-			c.BusyAt,
-			advice,
-		)
+		err = fmt.Errorf("%w: their loads are %g%% to %g%%, and busy begins at %g%%; %s",
+			err, low, high, c.BusyAt, advice)
 	}
 	if class != "" {
 		return fmt.Errorf("class %s: %w", lines.Quote(class), err)
@@ -177,10 +219,12 @@ func (c *Calibration) explain(err error, class string, trials []*trial) error {
 	return err
 }
 
-// pace returns the interval at which a punctual pinger gives the energy of the typical available
-// window. That takes mean gaps: a median gap can be off by more than the energy method tolerates.
-func (c *Calibration) pace(trials []*trial) time.Duration {
-	if available := keep(trials, func(t *trial) bool { return t.Label.CPU < c.BusyAt }); len(available) > 0 {
+// pingInterval returns the interval at which an exact pinger gives the energy of the typical
+// available window. It uses each window's mean gap, because the median gap can differ from the
+// interval by more than the energy method tolerates.
+func (c *Calibration) pingInterval(trials []*trial) time.Duration {
+	available := filter(trials, func(t *trial) bool { return !c.isBusy(t) })
+	if len(available) > 0 {
 		trials = available
 	}
 	gaps := make([]float64, len(trials))

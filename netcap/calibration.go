@@ -2,14 +2,12 @@ package netcap
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"net/netip"
 	"slices"
 	"time"
 
 	"tracekit/internal/files/lines"
-	"tracekit/internal/render/units"
 )
 
 // Calibration judges windows of one kind of traffic. It comes from [Calibrate] or
@@ -21,7 +19,7 @@ type Calibration struct {
 	Window int
 	// BusyAt is the load, in percent, from which a node is unavailable.
 	BusyAt float64
-	// PingInterval is the pace of the pings that an ICMP calibration was made with.
+	// PingInterval is the time between the pings that an ICMP calibration was made with.
 	PingInterval time.Duration
 	// Models has one for each hardware class, in the order of their names.
 	Models []Model
@@ -58,11 +56,8 @@ func (m *Model) MedianGap() (low, high float64) {
 
 // check refuses a calibration that a caller has put together, or changed.
 func (c *Calibration) check() error {
-	if c == nil || len(c.Models) == 0 ||
-		slices.ContainsFunc(
-			c.Models,
-			func(m Model) bool { return len(m.rules) == 0 || m.rules[0].Window != c.Window },
-		) {
+	lacksRule := func(m Model) bool { return len(m.rules) == 0 || m.rules[0].Window != c.Window }
+	if c == nil || len(c.Models) == 0 || slices.ContainsFunc(c.Models, lacksRule) {
 		return errors.New("the calibration is not as Calibrate or ReadCalibration gave it")
 	}
 	return nil
@@ -88,78 +83,57 @@ func (c *Calibration) Judge(f Features, class string) Verdict { return c.judge(&
 
 // judge uses the rule for windows that were halved so many times.
 func (c *Calibration) judge(f *Features, class string, halvings int) Verdict {
-	switch m := c.Model(class); {
-	case m == nil && class == "":
+	m := c.Model(class)
+	if m == nil && class == "" {
 		return unknown("its hardware class is not known")
-	case m == nil || halvings >= len(m.rules):
-		return unknown("the calibration has no model for class " + lines.Quote(class))
-	default:
-		return m.rules[halvings].judge(f)
 	}
+	if m == nil || halvings >= len(m.rules) {
+		return unknown("the calibration has no model for class " + lines.Quote(class))
+	}
+	return m.rules[halvings].judge(f)
 }
 
-// Warnings says what speaks against relying on the calibration.
-func (c *Calibration) Warnings() []string {
-	var warnings []string
-	for _, m := range c.Models {
-		for _, text := range c.doubts(&m) {
-			if m.Class != "" {
-				text = "class " + lines.Quote(m.Class) + ": " + text
-			}
-			warnings = append(warnings, text)
-		}
+// Warnings returns the sentences of [Calibration.TypedWarnings].
+func (c *Calibration) Warnings() []string { return sentences(c.TypedWarnings()) }
+
+// TypedWarnings returns the reasons not to rely on the calibration.
+func (c *Calibration) TypedWarnings() []Warning {
+	var warnings []Warning
+	for i := range c.Models {
+		warnings = append(warnings, c.modelWarnings(&c.Models[i])...)
 	}
 	if c.Traffic == ICMP && c.Method == Energy {
-		warnings = append(
-			warnings,
-			"the energy of echo replies mostly measures the pinger's pace; the profile method suits ICMP better",
-		)
+		warnings = append(warnings, Warning{Kind: EchoEnergy})
 	}
 	return warnings
 }
 
-func (c *Calibration) doubts(m *Model) []string {
-	const few = 10
-	var doubts []string
-	s := m.HeldOut
-	switch available, busy := s.Available.Total(), s.Unavailable.Total(); {
-	case available == 0:
-		doubts = append(
-			doubts,
-			"no labelled window is available, so nothing shows that the threshold tells the two states apart",
-		)
-	case min(available, busy) < few:
-		doubts = append(
-			doubts,
-			fmt.Sprintf(
-				"%d available and %d busy windows are too few to trust; record dozens of each",
-				available,
-				busy,
-			),
-		)
+func (c *Calibration) modelWarnings(m *Model) []Warning {
+	const (
+		minWindows  = 10 // of each state
+		maxGapRatio = 1.2
+	)
+	var warnings []Warning
+	score := m.HeldOut
+	available := score.Available.Total()
+	if available == 0 {
+		warnings = append(warnings, Warning{Kind: NoAvailableWindow, Class: m.Class})
+	} else if min(available, score.Unavailable.Total()) < minWindows {
+		warnings = append(warnings, Warning{Kind: FewWindows, Class: m.Class, score: score})
 	}
-	// It should mend at least a third of the errors that guessing makes.
-	if guess := s.Baseline(); s.Available.Total() > 0 && s.Accuracy() < guess+(1-guess)/3 {
-		verdict := "little"
-		if s.Accuracy() <= guess {
-			verdict = "no"
-		}
-		doubts = append(doubts, fmt.Sprintf("its held-out accuracy of %s is %s better than guessing, which scores %s",
-			units.Percent(s.Accuracy()), verdict, units.Percent(guess)))
+
+	// A model should avoid a third of the errors of guessing: if that scores 70%, it needs 80%.
+	baseline := score.Baseline()
+	if available > 0 && score.Accuracy() < baseline+(1-baseline)/3 {
+		warnings = append(warnings, Warning{Kind: LowAccuracy, Class: m.Class, score: score})
 	}
-	if low, high := m.MedianGap(); high > 1.2*low {
-		doubts = append(
-			doubts,
-			"its median gaps range from "+describeRange(
-				[2]float64{low, high},
-			)+" ms, so a node that merely sends more slowly may look busy",
-		)
+
+	low, high := m.MedianGap()
+	if high > maxGapRatio*low {
+		warnings = append(warnings, Warning{Kind: UnevenGaps, Class: m.Class, gaps: [2]float64{low, high}})
 	}
 	if c.Traffic == ICMP && c.Method == Profile && len(m.rules) > 0 && m.rules[0].RoundTrip == nil {
-		doubts = append(
-			doubts,
-			"the capture lacked the echo requests, so round trips, the best sign of load, are not used",
-		)
+		warnings = append(warnings, Warning{Kind: NoRoundTrips, Class: m.Class})
 	}
-	return doubts
+	return warnings
 }

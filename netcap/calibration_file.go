@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"tracekit/internal/files/lines"
-	"tracekit/internal/files/versioned"
-	"tracekit/internal/windows"
+	"tracekit/netcap/internal/versioned"
+	"tracekit/netcap/internal/windows"
 )
 
 var calibrationFormat = versioned.Format{Name: "tracekit-calibration", Noun: "calibration", Version: 1}
@@ -64,10 +64,17 @@ func ReadCalibration(r io.Reader) (*Calibration, error) {
 	if err != nil {
 		return nil, err
 	}
+
+	pingSeconds := max(0, min(file.PingInterval, 1e9)) // so that a Duration can hold it
 	c := &Calibration{
-		Traffic: file.Traffic, Method: file.Method, Window: file.Window, BusyAt: file.BusyAt,
-		PingInterval: time.Duration(math.Round(max(0, min(file.PingInterval, 1e9)) * 1e9)),
-		classes:      file.Nodes, from: file.From.UnixNano(), to: file.To.UnixNano(),
+		Traffic:      file.Traffic,
+		Method:       file.Method,
+		Window:       file.Window,
+		BusyAt:       file.BusyAt,
+		PingInterval: time.Duration(math.Round(pingSeconds * 1e9)),
+		classes:      file.Nodes,
+		from:         file.From.UnixNano(),
+		to:           file.To.UnixNano(),
 	}
 	for _, m := range file.Models {
 		c.Models = append(c.Models, Model{Class: m.Class, HeldOut: m.HeldOut, rules: m.Rules})
@@ -80,7 +87,8 @@ func ReadCalibration(r io.Reader) (*Calibration, error) {
 
 // restore checks a stored calibration, and ties its terms to their features.
 func (c *Calibration) restore() error {
-	switch err := cmp.Or(c.Traffic.check(), c.Method.check(), windows.CheckSize(c.Window), checkBusyAt(c.BusyAt)); {
+	err := cmp.Or(c.Traffic.check(), c.Method.check(), windows.CheckSize(c.Window), checkBusyAt(c.BusyAt))
+	switch {
 	case err != nil:
 		return err
 	case len(c.Models) == 0:
@@ -88,6 +96,7 @@ func (c *Calibration) restore() error {
 	case c.Traffic == ICMP && c.PingInterval <= 0:
 		return errors.New("it has no ping interval")
 	}
+
 	sizes := windowSizes(c.Window)
 	for i, m := range c.Models {
 		switch {
@@ -105,6 +114,7 @@ func (c *Calibration) restore() error {
 	return nil
 }
 
+// restore checks a stored rule, and ties its terms to their features.
 func (r *rule) restore(method Method, size int) error {
 	switch {
 	case r.Window != size:
@@ -116,6 +126,7 @@ func (r *rule) restore(method Method, size int) error {
 		len(r.Terms) > len(features):
 		return fmt.Errorf("a rule is not one of the %s method", method)
 	}
+
 	for i := range r.Terms {
 		t := &r.Terms[i]
 		f := findFeature(t.Feature)

@@ -48,7 +48,7 @@ func TestVersion1Opens(t *testing.T) {
 		}
 		testenv.Close(t, name+": accuracy", e.Accuracy(), want.accuracy, 1e-12)
 		testenv.Close(t, name+": the chances weighted by load", chances, want.chances, 1e-9)
-		wantWarning(t, e.Warnings, "flatters")
+		wantWarning(t, e.Warnings, "look too good")
 
 		var again bytes.Buffer
 		if err := c.Write(&again); err != nil || !bytes.Equal(again.Bytes(), stored(t, name)) {

@@ -8,15 +8,15 @@ import (
 	"slices"
 
 	"tracekit/internal/render/units"
-	"tracekit/internal/windows"
 	"tracekit/netcap/capture"
-	"tracekit/netcap/internal/steady"
+	"tracekit/netcap/internal/hysteresis"
+	"tracekit/netcap/internal/windows"
 )
 
 const (
 	// shortHistory is how many verdicts each node keeps, unless all are asked for.
 	shortHistory = 32
-	// maxHistory is how many are kept then, over all nodes.
+	// maxHistory is how many verdicts all nodes keep together, if all are asked for.
 	maxHistory = 500_000
 )
 
@@ -36,14 +36,16 @@ type Classification struct {
 	// Start and End are the times of the capture's earliest and latest packet.
 	Start, End int64
 	Tally      Tally
-	Warnings   []string
+	// Warnings has the sentences of TypedWarnings.
+	Warnings      []string
+	TypedWarnings []Warning
 }
 
 // Node is a source, with its state after its last window.
 type Node struct {
 	Address netip.Addr
 	Class   string
-	// State follows the windows, but not every waver: it takes two clear ones in a row to change it.
+	// State follows the windows with a delay: it takes two clear verdicts in a row to change it.
 	State State
 	// Confidence is the probability of that state by the last few windows, or NaN.
 	Confidence float64
@@ -56,7 +58,7 @@ type Node struct {
 	// History has the latest of them, in order: see [ClassifyOptions].
 	History []Judged
 
-	past steady.State // by the windows that have left History
+	past hysteresis.State // by the windows that have left History
 }
 
 // Judged is a window's verdict.
@@ -76,87 +78,127 @@ func Classify(r *capture.Reader, c *Calibration, o ClassifyOptions) (*Classifica
 	if err != nil {
 		return nil, err
 	}
-	result := func(n *node) *Node {
-		if n.result == nil {
-			n.result = &Node{Address: n.address, Class: cmp.Or(c.Class(n.address), o.Class)}
-		}
-		return n.result
-	}
-	kept, trimmed := 0, false
-	err = s.scan(r, func(n *node, cut windows.Window) error {
-		w, node := n.window(cut), result(n)
-		v := c.Judge(w.Features, node.Class)
-		node.Windows.add(v.State)
-		node.History = append(node.History, Judged{Start: w.Start, End: w.End, Energy: w.Energy, Verdict: v})
-		if !o.History {
-			if len(node.History) >= 2*shortHistory {
-				node.trim(shortHistory)
-			}
-		} else if kept++; kept > maxHistory {
-			kept, trimmed = s.halveHistories(), true
-		}
-		return nil
-	})
-	if err != nil {
+	k := classifier{calibration: c, options: o, scanner: s}
+	if err := s.scan(r, k.judge); err != nil {
 		return nil, err
 	}
-	if s.tally.Packets == 0 && slices.ContainsFunc(traffics[:], func(t Traffic) bool { return s.all.Count(t) > 0 }) {
+
+	captured := func(t Traffic) bool { return s.all.Count(t) > 0 }
+	if s.tally.Packets == 0 && slices.ContainsFunc(traffics[:], captured) {
 		return nil, fmt.Errorf(
 			"the calibration is for %s traffic, and the capture has %s; use a calibration of that kind",
-			c.Traffic,
-			describeTraffic(&s.all),
-		)
+			c.Traffic, describeTraffic(&s.all))
 	}
-
-	all := &Classification{Start: s.all.First, End: s.all.Last, Tally: s.tally, Warnings: s.tally.Warnings()}
-	if trimmed {
-		all.Warnings = append(
-			all.Warnings,
-			fmt.Sprintf("there are over %s windows, so histories hold only the later ones", units.Count(maxHistory)),
-		)
-	}
-	for _, text := range c.Warnings() {
-		all.Warnings = append(all.Warnings, "the calibration: "+text)
-	}
-	for _, n := range s.nodes.All() {
-		if n.sent {
-			result(n).conclude(n.packets, c)
-			if !o.History {
-				n.result.trim(shortHistory)
-			}
-			all.Nodes = append(all.Nodes, *n.result)
-		}
-	}
-	slices.SortFunc(all.Nodes, func(a, b Node) int { return a.Address.Compare(b.Address) })
-	return all, nil
+	return k.finish(), nil
 }
 
-// halveHistories drops the older half of each history, and returns how many verdicts are left.
-func (s *scanner) halveHistories() (kept int) {
-	for _, n := range s.nodes.All() {
+// classifier is the state of one call of Classify.
+type classifier struct {
+	calibration *Calibration
+	options     ClassifyOptions
+	scanner     *scanner
+
+	kept    int  // the verdicts in all histories, if options.History is set
+	trimmed bool // whether they ever were over maxHistory
+}
+
+// resultOf returns a node's result, which it makes at the first call.
+func (k *classifier) resultOf(n *node) *Node {
+	if n.result == nil {
+		n.result = &Node{Address: n.address, Class: cmp.Or(k.calibration.Class(n.address), k.options.Class)}
+	}
+	return n.result
+}
+
+// judge adds the verdict on a window to its node's history. Histories are cut by half at a time,
+// which spreads the cost of a cut over as many windows as it drops.
+func (k *classifier) judge(n *node, cut windows.Window) error {
+	w := n.measure(cut)
+	result := k.resultOf(n)
+	verdict := k.calibration.Judge(w.Features, result.Class)
+	result.Windows.add(verdict.State)
+	result.History = append(result.History, Judged{Start: w.Start, End: w.End, Energy: w.Energy, Verdict: verdict})
+
+	if !k.options.History {
+		if len(result.History) >= 2*shortHistory {
+			result.trim(shortHistory)
+		}
+		return nil
+	}
+	k.kept++
+	if k.kept > maxHistory {
+		k.halveHistories()
+	}
+	return nil
+}
+
+// halveHistories drops the older half of each history.
+func (k *classifier) halveHistories() {
+	k.trimmed = true
+	k.kept = 0
+	for _, n := range k.scanner.nodes.All() {
 		if n.result != nil {
 			n.result.trim((len(n.result.History) + 1) / 2)
-			kept += len(n.result.History)
+			k.kept += len(n.result.History)
 		}
 	}
-	return kept
 }
 
-// trim puts the history in order, and keeps at most so many verdicts. The rest still count
-// towards the state.
-func (n *Node) trim(most int) {
-	slices.SortStableFunc(n.History, func(a, b Judged) int { return cmp.Compare(a.Start, b.Start) })
-	if old := len(n.History) - most; old > 0 {
-		n.past = follow(n.past, n.History[:old])
-		n.History = slices.Clone(n.History[old:])
+func (k *classifier) finish() *Classification {
+	s := k.scanner
+	var nodes []Node
+	for _, n := range s.nodes.All() {
+		if !n.hasSent {
+			continue
+		}
+		result := k.resultOf(n)
+		result.conclude(n.packets, k.calibration)
+		if !k.options.History {
+			result.trim(shortHistory)
+		}
+		nodes = append(nodes, *result)
+	}
+	slices.SortFunc(nodes, func(a, b Node) int { return a.Address.Compare(b.Address) })
+
+	warnings := s.tally.TypedWarnings()
+	if k.trimmed {
+		warnings = append(warnings, Warning{Kind: HistoryTrimmed})
+	}
+	for _, w := range k.calibration.TypedWarnings() {
+		w.inherited = true
+		warnings = append(warnings, w)
+	}
+
+	return &Classification{
+		Nodes:         nodes,
+		Start:         s.all.First,
+		End:           s.all.Last,
+		Tally:         s.tally,
+		Warnings:      sentences(warnings),
+		TypedWarnings: warnings,
 	}
 }
 
-// follow returns the state after further windows.
-func follow(state steady.State, history []Judged) steady.State {
+// trim sorts the history, and keeps its latest verdicts, up to the limit. The others go
+// into n.past, so the final state is always n.past advanced by n.History.
+func (n *Node) trim(limit int) {
+	n.sortHistory()
+	if excess := len(n.History) - limit; excess > 0 {
+		n.past = advance(n.past, n.History[:excess])
+		n.History = slices.Clone(n.History[excess:])
+	}
+}
+
+// sortHistory is needed after the clock has gone back.
+func (n *Node) sortHistory() {
+	slices.SortStableFunc(n.History, func(a, b Judged) int { return cmp.Compare(a.Start, b.Start) })
+}
+
+// advance returns the state after further windows.
+func advance(state hysteresis.State, history []Judged) hysteresis.State {
 	for _, j := range history {
 		if j.State == Unknown {
-			state.Misfit()
+			state.ObserveUnknown()
 		} else {
 			state.Observe(j.State == Unavailable, j.Busy)
 		}
@@ -164,12 +206,14 @@ func follow(state steady.State, history []Judged) steady.State {
 	return state
 }
 
+// conclude sets the node's state after its last window.
 func (n *Node) conclude(packets int, c *Calibration) {
-	n.trim(len(n.History))
-	state := follow(n.past, n.History)
+	n.sortHistory()
+	state := advance(n.past, n.History)
 	n.Packets = packets
 	n.State = Unknown
 	n.Confidence = math.NaN()
+
 	switch {
 	case state.Known():
 		n.State = stateOf(state.Busy())
@@ -177,12 +221,8 @@ func (n *Node) conclude(packets int, c *Calibration) {
 	case len(n.History) > 0:
 		n.Reason = n.History[len(n.History)-1].Reason
 	case packets < c.Window:
-		n.Reason = fmt.Sprintf(
-			"too few %s packets: %s, and a window has %s",
-			c.Traffic,
-			units.Count(packets),
-			units.Count(c.Window),
-		)
+		n.Reason = fmt.Sprintf("too few %s packets: %s, and a window has %s",
+			c.Traffic, units.Count(packets), units.Count(c.Window))
 	default:
 		n.Reason = fmt.Sprintf("no %s %s packets in a row without a silence", units.Count(c.Window), c.Traffic)
 	}

@@ -2,10 +2,8 @@ package netcap
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
-	"tracekit/internal/render/units"
 	"tracekit/netcap/capture"
 )
 
@@ -17,12 +15,14 @@ type Evaluation struct {
 	// Sizes scores verdicts on whole windows, and then on their first half, quarter and so on.
 	Sizes []SizeScore
 	// Trials has every window, in the order of their labels' starts. [Evaluate] keeps them only if asked.
-	Trials   []Trial
-	Tally    Tally
-	Warnings []string
+	Trials []Trial
+	Tally  Tally
+	// Warnings has the sentences of TypedWarnings.
+	Warnings      []string
+	TypedWarnings []Warning
 }
 
-// Level is the score of the loads from From up to To percent. Only 100 belongs to its upper end.
+// Level is the score of the loads from From up to To percent. It includes To only if that is 100.
 type Level struct {
 	From, To float64
 	Score
@@ -48,57 +48,50 @@ func Evaluate(r *capture.Reader, c *Calibration, o EvaluateOptions) (*Evaluation
 	if err := c.check(); err != nil {
 		return nil, err
 	}
-	s, seen := newScorer(c), 0
-	tally, err := measureTrials(
-		r,
-		WindowOptions{Traffic: c.Traffic, Size: c.Window, Labels: o.Labels},
-		func(t *trial) error {
-			class, labelled := c.classes[t.Node]
-			t.Class = cmp.Or(t.Class, class)
-			if labelled && t.Start >= c.from && t.End <= c.to {
-				seen++
-			}
-			for halvings := range s.Sizes {
-				t.note(halvings, c.judge(t.features(halvings), t.Class, halvings))
-			}
-			s.add(t)
-			if !o.Trials {
-				return nil
-			}
+
+	s := newScorer(c)
+	notHeldOut := 0 // the windows of the calibration's own nodes and time
+	options := WindowOptions{Traffic: c.Traffic, Size: c.Window, Labels: o.Labels}
+	tally, err := measureTrials(r, options, func(t *trial) error {
+		class, calibrated := c.classes[t.Node]
+		t.Class = cmp.Or(t.Class, class)
+		if calibrated && t.Start >= c.from && t.End <= c.to {
+			notHeldOut++
+		}
+		for halvings := range s.Sizes {
+			t.setVerdict(halvings, c.judge(t.features(halvings), t.Class, halvings))
+		}
+		s.add(t)
+		if o.Trials {
 			s.Trials = append(s.Trials, t.Trial)
-			return checkTrials(len(s.Trials))
-		},
-	)
+		}
+		return checkTrialCount(len(s.Trials))
+	})
 	if err != nil {
 		return nil, err
 	}
-	e := s.finish(tally)
-	slices.SortStableFunc(e.Trials, func(a, b Trial) int { return a.compare(&b) })
-	if seen > 0 {
-		e.Warnings = append(
-			e.Warnings,
-			fmt.Sprintf(
-				"the calibration was made over the time of %s of the windows, which flatters it; evaluate on another recording",
-				units.Percent(float64(seen)/float64(e.Windows())),
-			),
-		)
+	slices.SortStableFunc(s.Trials, func(a, b Trial) int { return a.compare(&b) })
+
+	var warnings []Warning
+	if notHeldOut > 0 {
+		warnings = append(warnings, Warning{Kind: NotHeldOut, Count: notHeldOut, score: s.Score})
 	}
 	if !slices.ContainsFunc(o.Labels, func(l Label) bool { return l.CPU > 1 }) {
-		e.Warnings = append(e.Warnings, "no label's load is above 1%; cpu_percent runs to 100, not to 1")
+		warnings = append(warnings, Warning{Kind: FractionLoads})
 	}
-	return e, nil
+	return s.finish(tally, warnings), nil
 }
 
-// scorer sums up trials that have their verdicts.
+// scorer builds an Evaluation from trials that have their verdicts.
 type scorer struct {
 	Evaluation
-	busyAt float64
-	levels [10]Score
-	reason string // for the first unknown window
+	calibration *Calibration
+	levels      [10]Score // by load, in steps of 10%
+	firstReason string    // of the first unknown window
 }
 
 func newScorer(c *Calibration) *scorer {
-	s := &scorer{busyAt: c.BusyAt}
+	s := &scorer{calibration: c}
 	for _, size := range windowSizes(c.Window) {
 		s.Sizes = append(s.Sizes, SizeScore{Packets: size})
 	}
@@ -106,27 +99,31 @@ func newScorer(c *Calibration) *scorer {
 }
 
 func (s *scorer) add(t *trial) {
-	busy := t.Label.CPU >= s.busyAt
+	busy := s.calibration.isBusy(t)
+	level := min(int(t.Label.CPU/10), len(s.levels)-1)
 	s.Score.add(busy, t.Verdict.State)
-	s.levels[min(int(t.Label.CPU/10), 9)].add(busy, t.Verdict.State)
-	for i := range s.Sizes {
-		s.Sizes[i].add(busy, t.states[i])
+	s.levels[level].add(busy, t.Verdict.State)
+	for halvings := range s.Sizes {
+		s.Sizes[halvings].add(busy, t.states[halvings])
 	}
-	s.reason = cmp.Or(s.reason, t.Verdict.Reason)
+	s.firstReason = cmp.Or(s.firstReason, t.Verdict.Reason)
 }
 
-func (s *scorer) finish(tally Tally) *Evaluation {
+// finish completes the evaluation. The given warnings follow its own.
+func (s *scorer) finish(tally Tally, more []Warning) *Evaluation {
 	e := &s.Evaluation
 	e.Tally = tally
-	e.Warnings = tally.Warnings()
 	for i, score := range s.levels {
 		if score.Windows() > 0 {
 			e.Levels = append(e.Levels, Level{From: float64(10 * i), To: float64(10*i + 10), Score: score})
 		}
 	}
+
+	warnings := tally.TypedWarnings()
 	if e.Unknown() > 0 {
-		e.Warnings = append(e.Warnings, fmt.Sprintf("%s could not be judged, which counts as wrong (the first: %s)",
-			units.Plural(e.Unknown(), "window"), s.reason))
+		warnings = append(warnings, Warning{Kind: UnjudgedWindows, Count: e.Unknown(), firstReason: s.firstReason})
 	}
+	e.TypedWarnings = slices.Concat(warnings, more)
+	e.Warnings = sentences(e.TypedWarnings)
 	return e
 }

@@ -23,7 +23,7 @@ type Features struct {
 	// GapDeviation is the mean distance of a gap from 1.
 	GapDeviation float64
 	// GapEnergy and GapDetail are the mean squared approximation and detail coefficients of one
-	// Haar step over the gaps, less 1.
+	// Haar step over the gaps minus 1.
 	GapEnergy, GapDetail float64
 
 	// These are percentiles of the round trips, in seconds. They need the requests of at least
@@ -35,10 +35,11 @@ type Features struct {
 }
 
 const (
+	// lateGap is the gap above which a packet is late, in median gaps.
 	lateGap = 1.5
-	// longestWait keeps one stall, which load does not explain, from outweighing a whole window.
-	longestWait = 10
-	// clockStep is the microsecond of most captures. Added to a round trip, it keeps the logarithm finite.
+	// maxWaiting keeps one stall, which load does not explain, from outweighing a whole window.
+	maxWaiting = 10
+	// clockStep is the resolution of most captures. Added to a round trip, it keeps the logarithm finite.
 	clockStep = 1e-6
 )
 
@@ -51,23 +52,23 @@ type feature struct {
 }
 
 var features = []feature{
-	{"energy", 0, func(f *Features) *float64 { return &f.Energy }},
-	{"detail_energy", 0, func(f *Features) *float64 { return &f.DetailEnergy }},
-	{"median_gap", 0, func(f *Features) *float64 { return &f.MedianGap }},
-	{"mean_gap", 0, func(f *Features) *float64 { return &f.MeanGap }},
-	{"late", 0.005, func(f *Features) *float64 { return &f.Late }},
-	{"waiting", 0.01, func(f *Features) *float64 { return &f.Waiting }},
-	{"gap_p99", 0.001, func(f *Features) *float64 { return &f.Gap99 }},
-	{"gap_spread", 0.001, func(f *Features) *float64 { return &f.GapSpread }},
-	{"gap_deviation", 0.001, func(f *Features) *float64 { return &f.GapDeviation }},
-	{"gap_energy", 0.0001, func(f *Features) *float64 { return &f.GapEnergy }},
-	{"gap_detail", 0.0001, func(f *Features) *float64 { return &f.GapDetail }},
-	{"round_trip_p10", clockStep, func(f *Features) *float64 { return &f.RoundTrip10 }},
-	{"round_trip_p50", clockStep, func(f *Features) *float64 { return &f.RoundTrip50 }},
-	{"round_trip_p90", clockStep, func(f *Features) *float64 { return &f.RoundTrip90 }},
-	{"round_trip_p99", clockStep, func(f *Features) *float64 { return &f.RoundTrip99 }},
-	{"round_trip_spread", 0.001, func(f *Features) *float64 { return &f.RoundTripSpread }},
-	{"round_trip_step", 0.001, func(f *Features) *float64 { return &f.RoundTripStep }},
+	{name: "energy", field: func(f *Features) *float64 { return &f.Energy }},
+	{name: "detail_energy", field: func(f *Features) *float64 { return &f.DetailEnergy }},
+	{name: "median_gap", field: func(f *Features) *float64 { return &f.MedianGap }},
+	{name: "mean_gap", field: func(f *Features) *float64 { return &f.MeanGap }},
+	{name: "late", floor: 0.005, field: func(f *Features) *float64 { return &f.Late }},
+	{name: "waiting", floor: 0.01, field: func(f *Features) *float64 { return &f.Waiting }},
+	{name: "gap_p99", floor: 0.001, field: func(f *Features) *float64 { return &f.Gap99 }},
+	{name: "gap_spread", floor: 0.001, field: func(f *Features) *float64 { return &f.GapSpread }},
+	{name: "gap_deviation", floor: 0.001, field: func(f *Features) *float64 { return &f.GapDeviation }},
+	{name: "gap_energy", floor: 0.0001, field: func(f *Features) *float64 { return &f.GapEnergy }},
+	{name: "gap_detail", floor: 0.0001, field: func(f *Features) *float64 { return &f.GapDetail }},
+	{name: "round_trip_p10", floor: clockStep, field: func(f *Features) *float64 { return &f.RoundTrip10 }},
+	{name: "round_trip_p50", floor: clockStep, field: func(f *Features) *float64 { return &f.RoundTrip50 }},
+	{name: "round_trip_p90", floor: clockStep, field: func(f *Features) *float64 { return &f.RoundTrip90 }},
+	{name: "round_trip_p99", floor: clockStep, field: func(f *Features) *float64 { return &f.RoundTrip99 }},
+	{name: "round_trip_spread", floor: 0.001, field: func(f *Features) *float64 { return &f.RoundTripSpread }},
+	{name: "round_trip_step", floor: 0.001, field: func(f *Features) *float64 { return &f.RoundTripStep }},
 }
 
 // findFeature returns nil if no feature has the name.
@@ -92,6 +93,7 @@ func (f *Features) All() iter.Seq2[string, float64] {
 // Measure returns the features of packets that left at the given times, which are in order.
 // The last of an odd number is left out of the Haar step. For echo replies, roundTrips has
 // each one's round trip, or a negative number if that is not known. Both are in nanoseconds.
+// The cost is one sort of the gaps, and one of the round trips.
 func Measure(times, roundTrips []int64) Features {
 	var f Features
 	for _, each := range features {
@@ -100,6 +102,7 @@ func Measure(times, roundTrips []int64) Features {
 	if len(times) < 2 {
 		return f
 	}
+
 	values := make([]float64, len(times))
 	for i, t := range times {
 		values[i] = float64(t-times[0]) / 1e9
@@ -111,7 +114,7 @@ func Measure(times, roundTrips []int64) Features {
 }
 
 // haarEnergies returns the sums of squares of a(k) = (s(2k−1) + s(2k))/√2 and of
-// d(k) = (s(2k−1) − s(2k))/√2, where s is the values less a centre.
+// d(k) = (s(2k−1) − s(2k))/√2, where s is the values minus a centre.
 func haarEnergies(values []float64, centre float64) (approximation, detail float64) {
 	for i := 1; i < len(values); i += 2 {
 		sum := values[i-1] + values[i] - 2*centre
@@ -122,21 +125,23 @@ func haarEnergies(values []float64, centre float64) (approximation, detail float
 	return approximation / 2, detail / 2
 }
 
+// measureGaps uses gaps, which is empty, as its buffer.
 func (f *Features) measureGaps(times []int64, gaps []float64) {
 	for i, t := range times[1:] {
 		gaps = append(gaps, float64(t-times[i]))
 	}
 	n := float64(len(gaps))
-	ranked := slices.Clone(gaps)
-	slices.Sort(ranked)
-	median := quantile(ranked, 0.5)
+	sorted := slices.Clone(gaps)
+	slices.Sort(sorted)
+	median := quantile(sorted, 0.5)
 	f.MedianGap = median / 1e9
 	f.MeanGap = float64(times[len(times)-1]-times[0]) / n / 1e9
 	if median <= 0 {
 		return
 	}
-	f.Gap99 = quantile(ranked, 0.99) / median
-	f.GapSpread = (quantile(ranked, 0.75) - quantile(ranked, 0.25)) / median
+
+	f.Gap99 = quantile(sorted, 0.99) / median
+	f.GapSpread = (quantile(sorted, 0.75) - quantile(sorted, 0.25)) / median
 	approximation, detail := haarEnergies(gaps, median)
 	scale := float64(len(gaps)/2) * median * median
 	f.GapEnergy = approximation / scale
@@ -147,7 +152,7 @@ func (f *Features) measureGaps(times []int64, gaps []float64) {
 		deviation += math.Abs(gap - median)
 		if gap > lateGap*median {
 			late++
-			waiting += min(gap/median-1, longestWait)
+			waiting += min(gap/median-1, maxWaiting)
 		}
 	}
 	f.Late = late / n
@@ -155,6 +160,7 @@ func (f *Features) measureGaps(times []int64, gaps []float64) {
 	f.GapDeviation = deviation / median / n
 }
 
+// measureRoundTrips uses known, which is empty, as its buffer.
 func (f *Features) measureRoundTrips(roundTrips []int64, known []float64) {
 	for _, r := range roundTrips {
 		if r >= 0 {
@@ -164,18 +170,20 @@ func (f *Features) measureRoundTrips(roundTrips []int64, known []float64) {
 	if len(known) < 2 || 2*len(known) < len(roundTrips) {
 		return
 	}
+
 	// Sums are taken around the first value, which keeps the variance from cancelling.
 	var sum, squares, steps, previous float64
 	for _, r := range known {
 		x := math.Log((r + clockStep) / (known[0] + clockStep))
-		sum = sum + x
-		squares = squares + x*x
-		steps = steps + math.Abs(x-previous)
+		sum += x
+		squares += x * x
+		steps += math.Abs(x - previous)
 		previous = x
 	}
 	n := float64(len(known))
 	f.RoundTripSpread = math.Sqrt(max(0, squares/n-sum*sum/n/n))
 	f.RoundTripStep = steps / (n - 1)
+
 	slices.Sort(known)
 	f.RoundTrip10 = quantile(known, 0.1)
 	f.RoundTrip50 = quantile(known, 0.5)

@@ -7,13 +7,10 @@ import (
 	"io"
 	"net/netip"
 	"slices"
-	"strconv"
-	"strings"
-	"time"
 
 	"tracekit/internal/files/lines"
 	"tracekit/internal/render/units"
-	"tracekit/netcap/internal/sheet"
+	"tracekit/netcap/internal/csvfile"
 )
 
 const maxLabels = 1_000_000
@@ -33,8 +30,11 @@ type Label struct {
 // in any order. Times are seconds since 1970, or RFC 3339.
 func ReadLabels(r io.Reader) ([]Label, error) {
 	var labels []Label
-	columns := sheet.Columns{Required: []string{"node", "start", "end", "cpu_percent"}, Optional: []string{"class"}}
-	err := sheet.Read(r, columns, func(row sheet.Row) error {
+	columns := csvfile.Columns{
+		Required: []string{"node", "start", "end", "cpu_percent"},
+		Optional: []string{"class"},
+	}
+	err := csvfile.Read(r, columns, func(row csvfile.Row) error {
 		if len(labels) == maxLabels {
 			return fmt.Errorf("there are over %s labels, the most that can be read", units.Count(maxLabels))
 		}
@@ -48,13 +48,13 @@ func ReadLabels(r io.Reader) ([]Label, error) {
 	case len(labels) == 0:
 		return nil, errors.New("there are no labels below the header")
 	}
-	if _, err := byNode(labels); err != nil {
+	if _, err := labelsByNode(labels); err != nil {
 		return nil, err
 	}
 	return labels, nil
 }
 
-func parseLabel(row sheet.Row) (l Label, err error) {
+func parseLabel(row csvfile.Row) (l Label, err error) {
 	l.Class = row.Text("class")
 	l.Node, err = row.Address("node")
 	if err != nil {
@@ -70,7 +70,7 @@ func parseLabel(row sheet.Row) (l Label, err error) {
 	}
 	l.CPU, _, err = units.ParsePercent(row.Decimal("cpu_percent"))
 	if err != nil {
-		return l, row.Fault("cpu_percent", err.Error())
+		return l, row.Invalid("cpu_percent", err.Error())
 	}
 	return l, l.check()
 }
@@ -85,82 +85,42 @@ func (l *Label) check() error {
 	return nil
 }
 
-// parseInstant keeps every digit. A float64 of seconds would move a packet across a span's edge.
-func parseInstant(row sheet.Row, column string) (int64, error) {
-	const latest = 9e9 // seconds
-	text := row.Decimal(column)
-	if whole, fraction, _ := strings.Cut(text, "."); whole != "" && strings.Trim(whole+fraction, "0123456789") == "" {
-		seconds, err := strconv.ParseInt(whole, 10, 64)
-		if err != nil || seconds > latest {
-			return 0, row.Fault(column, "is too large for seconds since 1970; if it is milliseconds or less, divide it")
-		}
-		nanoseconds, err := strconv.ParseInt((fraction + "000000000")[:9], 10, 64)
-		return seconds*1e9 + nanoseconds, err
-	}
-	if seconds, err := lines.ParseNumber(text); err == nil {
-		// numpy writes 19 digits before an exponent. Spreadsheets round to 3 or 6, which is years or hours.
-		if mantissa, _, _ := strings.Cut(strings.ToLower(text), "e"); len(mantissa) <= 10 || seconds < 0 ||
-			seconds > latest {
-			return 0, row.Fault(column, "is not seconds since 1970 with all their digits")
-		}
-		return int64(seconds*1e6+0.5) * 1e3, nil
-	}
-	t, err := units.ParseDate(asRFC3339(row.Text(column)), unstated)
-	switch {
-	case err != nil:
-		return 0, row.Fault(column, "is not a time; write seconds since 1970, or 2024-03-13T09:30:00.5Z")
-	case t.Location() == unstated:
-		return 0, row.Fault(column, "has no time zone; add Z for UTC, or an offset such as +01:00")
-	case t.Unix() < 0 || t.Unix() > latest:
-		return 0, row.Fault(column, "is outside the years of a capture")
-	}
-	return t.UnixNano(), nil
-}
-
-// asRFC3339 respells the fractions and offsets that date(1), PostgreSQL and others write.
-func asRFC3339(text string) string {
-	text = strings.ToUpper(text)
-	for _, change := range [][2]string{{",", "."}, {" UTC", "Z"}, {" +", "+"}, {" -", "-"}} {
-		text = strings.Replace(text, change[0], change[1], 1)
-	}
-	if sign := strings.LastIndexAny(text, "+-"); sign > strings.LastIndex(text, ":") && strings.Contains(text, ":") {
-		if offset := text[sign+1:]; len(offset) == 2 || len(offset) == 4 {
-			return text[:sign+3] + ":" + (offset + "00")[2:4]
-		}
-	}
-	return text
-}
-
-// unstated is the zone of a time that names none. No real offset is a second.
-var unstated = time.FixedZone("", 1)
-
-// byNode gives each node's labels, in order.
-func byNode(labels []Label) (map[netip.Addr][]*Label, error) {
-	nodes := map[netip.Addr][]*Label{}
-	var order []netip.Addr
+// labelsByNode returns each node's labels in the order of time. It refuses a node whose labels
+// overlap, or differ in their class.
+func labelsByNode(labels []Label) (map[netip.Addr][]*Label, error) {
+	byNode := map[netip.Addr][]*Label{}
+	var addresses []netip.Addr // in the order of the labels, so that the error is always the same
 	for i := range labels {
 		l := &labels[i]
 		if err := l.check(); err != nil {
 			return nil, fmt.Errorf("label %d: %w", i+1, err)
 		}
-		if nodes[l.Node] == nil {
-			order = append(order, l.Node)
+		if byNode[l.Node] == nil {
+			addresses = append(addresses, l.Node)
 		}
-		nodes[l.Node] = append(nodes[l.Node], l)
+		byNode[l.Node] = append(byNode[l.Node], l)
 	}
-	for _, address := range order {
-		list := nodes[address]
+
+	for _, address := range addresses {
+		list := byNode[address]
 		slices.SortStableFunc(list, func(a, b *Label) int { return cmp.Compare(a.Start, b.Start) })
-		for i, l := range list[1:] {
-			switch before := list[i]; {
-			case l.Start < before.End:
-				return nil, fmt.Errorf("two labels of %s overlap at %s (%d.%09d); a node has one load at a time",
-					address, clock(l.Start), l.Start/1e9, l.Start%1e9)
-			case l.Class != before.Class:
-				return nil, fmt.Errorf("%s is labelled with the classes %s and %s; a node has one",
-					address, lines.Quote(before.Class), lines.Quote(l.Class))
+		for i := 1; i < len(list); i++ {
+			if err := list[i].checkFollows(list[i-1]); err != nil {
+				return nil, err
 			}
 		}
 	}
-	return nodes, nil
+	return byNode, nil
+}
+
+func (l *Label) checkFollows(previous *Label) error {
+	switch {
+	case l.Start < previous.End:
+		return fmt.Errorf("two labels of %s overlap at %s (%d.%09d); a node has one load at a time",
+			l.Node, formatInstant(l.Start), l.Start/1e9, l.Start%1e9)
+	case l.Class != previous.Class:
+		return fmt.Errorf("%s is labelled with the classes %s and %s; a node has one",
+			l.Node, lines.Quote(previous.Class), lines.Quote(l.Class))
+	}
+	return nil
 }

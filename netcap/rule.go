@@ -12,8 +12,8 @@ const (
 	gapMargin = 0.03
 	// roundTripMargin is the same for the median round trip, as a factor. Beyond it, the path differs.
 	roundTripMargin = 2
-	// mostDeviations keeps one feature far from all that was seen from deciding alone.
-	mostDeviations = 4
+	// maxZScore limits a feature that is far outside the calibration's values, so that it cannot decide alone.
+	maxZScore = 4
 )
 
 // Verdict is the judgement of one window.
@@ -28,7 +28,7 @@ type Verdict struct {
 
 func unknown(reason string) Verdict { return Verdict{State: Unknown, Busy: math.NaN(), Reason: reason} }
 
-// rule judges windows of one size. It is stored as it stands.
+// rule judges windows of one size. Its fields are those of the stored file.
 type rule struct {
 	Window int `json:"window"`
 	// MedianGap and RoundTrip are the ranges of the calibration's medians, in seconds.
@@ -41,7 +41,7 @@ type rule struct {
 	Terms     []term  `json:"terms"`
 }
 
-// term is weight × (log(feature + floor) − centre) / scale, within ± mostDeviations × weight.
+// term is weight × (log(feature + floor) − centre) / scale, within ± maxZScore × weight.
 type term struct {
 	Feature string  `json:"feature"`
 	Floor   float64 `json:"floor"`
@@ -54,46 +54,61 @@ type term struct {
 
 func (t *term) log(f *Features) float64 { return math.Log(*t.field(f) + t.Floor) }
 
-func (t *term) standard(f *Features) float64 {
-	return max(-mostDeviations, min((t.log(f)-t.Centre)/t.Scale, mostDeviations))
+func (t *term) zScore(f *Features) float64 {
+	return max(-maxZScore, min((t.log(f)-t.Centre)/t.Scale, maxZScore))
 }
 
 func (r *rule) judge(f *Features) Verdict {
-	switch gaps, trips := r.MedianGap, r.RoundTrip; {
-	case !(f.MedianGap >= gaps[0]*(1-gapMargin) && f.MedianGap <= gaps[1]*(1+gapMargin)):
-		return unknown(
-			"unlike the calibration: median gap " + milliseconds(f.MedianGap) + " ms, not " + describeRange(gaps),
-		)
-	case trips == nil:
-	case math.IsNaN(f.RoundTrip50):
-		return unknown("no round trips: the echo requests were not captured")
-	case f.RoundTrip50+clockStep < trips[0]/roundTripMargin || f.RoundTrip50-clockStep > trips[1]*roundTripMargin:
-		return unknown(
-			"unlike the calibration: round trip " + milliseconds(f.RoundTrip50) + " ms, not " + describeRange(*trips),
-		)
+	if reason := r.whyNotApplicable(f); reason != "" {
+		return unknown(reason)
 	}
-	odds := r.Intercept
+
+	logOdds := r.Intercept
 	for i := range r.Terms {
-		odds += r.Terms[i].Weight * r.Terms[i].standard(f)
+		logOdds += r.Terms[i].Weight * r.Terms[i].zScore(f)
 	}
 	switch {
-	case math.IsNaN(odds):
+	case math.IsNaN(logOdds):
 		return unknown("a feature could not be measured")
-	case r.Threshold == 0:
-		return Verdict{State: stateOf(odds >= 0), Busy: sigmoid(odds)}
-	case len(r.Terms) == 0:
+	case r.Threshold == 0: // the profile method
+		return Verdict{State: stateOf(logOdds >= 0), Busy: sigmoid(logOdds)}
+	case len(r.Terms) == 0: // the energy method, made from busy windows alone
 		return Verdict{State: stateOf(f.Energy >= r.Threshold), Busy: math.NaN()}
 	}
-	return Verdict{State: stateOf(f.Energy >= r.Threshold), Busy: sigmoid(odds)}
+	return Verdict{State: stateOf(f.Energy >= r.Threshold), Busy: sigmoid(logOdds)}
+}
+
+// whyNotApplicable returns "" for a window that is like those that the rule was learned from.
+func (r *rule) whyNotApplicable(f *Features) string {
+	const unlike = "unlike the calibration: "
+	gaps := r.MedianGap
+	gapInRange := f.MedianGap >= gaps[0]*(1-gapMargin) && f.MedianGap <= gaps[1]*(1+gapMargin)
+	if !gapInRange {
+		return unlike + "median gap " + milliseconds(f.MedianGap) + " ms, not " + describeRange(gaps)
+	}
+	if r.RoundTrip == nil {
+		return ""
+	}
+
+	trips := *r.RoundTrip
+	switch {
+	case math.IsNaN(f.RoundTrip50):
+		return "no round trips: the echo requests were not captured"
+	case f.RoundTrip50+clockStep < trips[0]/roundTripMargin, f.RoundTrip50-clockStep > trips[1]*roundTripMargin:
+		return unlike + "round trip " + milliseconds(f.RoundTrip50) + " ms, not " + describeRange(trips)
+	}
+	return ""
 }
 
 func sigmoid(x float64) float64 { return 1 / (1 + math.Exp(-x)) }
 
 func milliseconds(seconds float64) string { return units.Short(seconds * 1e3) }
 
+// describeRange writes a range of seconds in milliseconds.
 func describeRange(r [2]float64) string {
-	if low, high := milliseconds(r[0]), milliseconds(r[1]); low != high {
-		return low + " to " + high
+	low, high := milliseconds(r[0]), milliseconds(r[1])
+	if low == high {
+		return low
 	}
-	return milliseconds(r[0])
+	return low + " to " + high
 }

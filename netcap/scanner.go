@@ -4,41 +4,45 @@ import (
 	"cmp"
 	"net/netip"
 
-	"tracekit/internal/windows"
 	"tracekit/netcap/capture"
 	"tracekit/netcap/internal/addrmap"
+	"tracekit/netcap/internal/windows"
 )
 
 const (
 	// maxNodes is how many addresses are followed at once. Longer windows than the default get fewer.
 	maxNodes = 1 << 14
-	// A window waits for so many more packets, in case they are out of order: many while
-	// memory is plentiful, and few once there are more than fewNodes.
-	wideSlack, narrowSlack, fewNodes = 4096, 256, 500
+	// A window waits for some more packets, in case they are out of order. Each takes 8 bytes at
+	// every node, so the slack is wide for up to fewNodes addresses, and narrow from then on.
+	wideSlack   = 4096
+	narrowSlack = 256
+	fewNodes    = 500
 )
 
-// scanner follows the nodes of a capture.
+// scanner sorts the packets of a capture by node, and cuts each node's packets into windows.
 type scanner struct {
 	WindowOptions
-	labelled map[netip.Addr][]*Label
-	cutter   windows.Cutter
-	nodes    *addrmap.Map[node]
-	added    int
-	tally    Tally
-	all      Source // every packet, whoever sent it
-	ofLabels Source // the packets of labelled nodes
+	labelsOf   map[netip.Addr][]*Label
+	cutter     windows.Cutter
+	nodes      *addrmap.Map[node]
+	nodesAdded int
+	tally      Tally
+	all        Source // every packet, whoever sent it
+	followed   Source // the packets of labelled nodes, or every packet if there are no labels
 }
 
+// node is what a scanner keeps of an address.
 type node struct {
 	address netip.Addr
-	sent    bool // and was not just pinged
-	packets int  // of the traffic
+	hasSent bool // false for an address that was only pinged
+	packets int  // of the scanner's kind of traffic
 	labels  []*Label
 	stream  windows.Stream
 	result  *Node // for Classify
 }
 
-func (n *node) window(w windows.Window) Window {
+// measure returns the features and the label of one of the node's windows.
+func (n *node) measure(w windows.Window) Window {
 	window := Window{
 		Node:     n.address,
 		Start:    w.Times[0],
@@ -54,82 +58,95 @@ func (n *node) window(w windows.Window) Window {
 func newScanner(o WindowOptions) (*scanner, error) {
 	o.Traffic = cmp.Or(o.Traffic, UDP)
 	o.Size = cmp.Or(o.Size, o.Traffic.DefaultWindow())
-	labelled, err := byNode(o.Labels)
-	if err := cmp.Or(o.Traffic.check(), windows.CheckSize(o.Size), err); err != nil {
+	if err := cmp.Or(o.Traffic.check(), windows.CheckSize(o.Size)); err != nil {
 		return nil, err
 	}
-	s := &scanner{WindowOptions: o, labelled: labelled, cutter: windows.Cutter{Size: o.Size, Slack: wideSlack}}
-	s.nodes = addrmap.New(maxNodes*1024/max(o.Size, 1024),
-		func(n *node) int { return n.packets },
-		func(_ netip.Addr, n *node) {
-			s.tally.ForgottenNodes++
-			s.tally.Forgotten += n.stream.Pending()
-		})
+	labelsOf, err := labelsByNode(o.Labels)
+	if err != nil {
+		return nil, err
+	}
+
+	s := &scanner{WindowOptions: o, labelsOf: labelsOf, cutter: windows.Cutter{Size: o.Size, Slack: wideSlack}}
+	limit := maxNodes * 1024 / max(o.Size, 1024)
+	weight := func(n *node) int { return n.packets }
+	s.nodes = addrmap.New(limit, weight, s.countForgotten)
 	return s, nil
 }
 
-// find returns nil for an address that the labels leave out.
-func (s *scanner) find(address netip.Addr) *node {
+func (s *scanner) countForgotten(_ netip.Addr, n *node) {
+	s.tally.ForgottenNodes++
+	s.tally.Forgotten += n.stream.Pending()
+}
+
+// findOrAdd returns nil for an address that the labels leave out.
+func (s *scanner) findOrAdd(address netip.Addr) *node {
 	if n := s.nodes.Find(address); n != nil {
 		return n
 	}
-	labels := s.labelled[address]
+	labels := s.labelsOf[address]
 	if len(s.Labels) > 0 && labels == nil {
 		return nil
 	}
-	s.added++
-	if s.added > fewNodes {
+
+	s.nodesAdded++
+	if s.nodesAdded > fewNodes {
 		s.cutter.Slack = narrowSlack
 	}
 	n := s.nodes.Add(address)
-	n.address, n.labels = address, labels
+	n.address = address
+	n.labels = labels
 	for _, l := range labels {
 		n.stream.Spans = append(n.stream.Spans, windows.Span{Start: l.Start, End: l.End})
 	}
 	return n
 }
 
-func (s *scanner) scan(r *capture.Reader, visit func(*node, windows.Window) error) (err error) {
-	var current *node
-	used := map[*Label]bool{}
+// scan calls visit for each window of the capture, and stops at its first error.
+func (s *scanner) scan(r *capture.Reader, visit func(*node, windows.Window) error) error {
+	var current *node // the node whose packets are being cut; so one closure serves all packets
+	var visitErr error
+	usedLabels := map[*Label]bool{}
 	yield := func(w windows.Window) {
 		s.tally.Windows++
 		if current.labels != nil {
-			used[current.labels[w.Span]] = true
+			usedLabels[current.labels[w.Span]] = true
 		}
-		if err == nil {
-			err = visit(current, w)
+		if visitErr == nil {
+			visitErr = visit(current, w)
 		}
 	}
+
 	kind := s.Traffic.Kind()
-	for err == nil && r.Scan() {
+	for visitErr == nil && r.Scan() {
 		p := r.Packet()
 		s.all.add(p)
-		if kind == capture.EchoReply && p.Kind == capture.EchoRequest && p.HasEcho && p.Destination.IsValid() {
-			if n := s.find(p.Destination); n != nil {
-				n.stream.Request(p.Time, p.Echo)
+		if kind == capture.EchoReply && windows.IsRequest(p) {
+			if pinged := s.findOrAdd(p.Destination); pinged != nil {
+				pinged.stream.Request(p.Time, p.Echo)
 			}
 		}
-		current = s.find(p.Source)
+		current = s.findOrAdd(p.Source)
 		if current == nil {
 			continue
 		}
-		current.sent = true
-		s.ofLabels.add(p)
+		current.hasSent = true
+		s.followed.add(p)
 		if p.Kind == kind {
 			current.packets++
 			s.cutter.Add(&current.stream, p, yield)
 		}
 	}
-	if err := cmp.Or(err, r.Err()); err != nil {
+	if err := cmp.Or(visitErr, r.Err()); err != nil {
 		return err
 	}
-	for _, current = range s.nodes.All() {
-		s.cutter.Flush(&current.stream, yield)
+
+	for _, n := range s.nodes.All() {
+		current = n
+		s.cutter.Flush(&n.stream, yield)
 	}
-	s.finishTally(len(used))
-	if err == nil && len(s.Labels) > 0 && s.tally.Windows == 0 {
+	s.finishTally(len(usedLabels))
+	if len(s.Labels) > 0 && s.tally.Windows == 0 {
 		return s.whyNoWindow()
 	}
-	return err
+	return visitErr
 }

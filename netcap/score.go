@@ -41,7 +41,7 @@ func (s Score) Windows() int { return s.Available.Total() + s.Unavailable.Total(
 // Unknown returns the number of windows that could not be judged.
 func (s Score) Unknown() int { return s.Available.Unknown + s.Unavailable.Unknown }
 
-// Accuracy returns the share of windows that were judged rightly. An unknown one counts as wrong.
+// Accuracy returns the share of windows that were judged correctly. An unknown one counts as wrong.
 func (s Score) Accuracy() float64 {
 	return float64(s.Available.Available+s.Unavailable.Unavailable) / float64(s.Windows())
 }
@@ -53,10 +53,12 @@ func (s Score) BalancedAccuracy() float64 {
 	if available == 0 || busy == 0 {
 		return s.Accuracy()
 	}
-	return (float64(s.Available.Available)/float64(available) + float64(s.Unavailable.Unavailable)/float64(busy)) / 2
+	onAvailable := float64(s.Available.Available) / float64(available)
+	onBusy := float64(s.Unavailable.Unavailable) / float64(busy)
+	return (onAvailable + onBusy) / 2
 }
 
-// Baseline returns the accuracy of always guessing the commoner state.
+// Baseline returns the accuracy of always guessing the more common state.
 func (s Score) Baseline() float64 {
 	return float64(max(s.Available.Total(), s.Unavailable.Total())) / float64(s.Windows())
 }

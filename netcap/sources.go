@@ -44,9 +44,9 @@ func (s *Source) add(p *capture.Packet) {
 // It keeps 100,000 addresses. Beyond that it forgets those with the fewest packets, and
 // returns how many packets they had. An address that returns is then counted from there on.
 func Sources(r *capture.Reader) (sources []Source, unlisted int, err error) {
-	seen := addrmap.New(maxSources,
-		func(s *Source) int { return s.Packets },
-		func(_ netip.Addr, s *Source) { unlisted += s.Packets })
+	weight := func(s *Source) int { return s.Packets }
+	forget := func(_ netip.Addr, s *Source) { unlisted += s.Packets }
+	seen := addrmap.New(maxSources, weight, forget)
 	for r.Scan() {
 		p := r.Packet()
 		s := seen.Find(p.Source)
@@ -59,6 +59,7 @@ func Sources(r *capture.Reader) (sources []Source, unlisted int, err error) {
 	if err := r.Err(); err != nil {
 		return nil, 0, err
 	}
+
 	for _, s := range seen.All() {
 		sources = append(sources, *s)
 	}

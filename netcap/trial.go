@@ -6,14 +6,14 @@ import (
 	"fmt"
 
 	"tracekit/internal/render/units"
-	"tracekit/internal/windows"
 	"tracekit/netcap/capture"
+	"tracekit/netcap/internal/windows"
 )
 
 const (
 	maxTrials = 100_000
-	// mostHalvings is how often a window is halved, to see what fewer packets would tell.
-	mostHalvings = 4
+	// maxHalvings is how often a window is halved, to see what fewer packets would tell.
+	maxHalvings = 4
 )
 
 // Trial is a labelled window with its verdict.
@@ -35,8 +35,8 @@ func (t *Trial) compare(other *Trial) int {
 // trial is a Trial that is also judged by fewer packets.
 type trial struct {
 	Trial
-	shorter [mostHalvings]Features  // of its first half, quarter and so on
-	states  [1 + mostHalvings]State // by those, after the whole window's
+	shorter [maxHalvings]Features  // of its first half, quarter and so on
+	states  [1 + maxHalvings]State // the verdicts, by the number of halvings
 }
 
 // features returns those of the window after so many halvings.
@@ -47,19 +47,20 @@ func (t *trial) features(halvings int) *Features {
 	return &t.shorter[halvings-1]
 }
 
-func (t *trial) note(halvings int, v Verdict) {
+func (t *trial) setVerdict(halvings int, v Verdict) {
 	t.states[halvings] = v.State
 	if halvings == 0 {
 		t.Verdict = v
 	}
 }
 
-// windowSizes returns a size with its halvings.
+// windowSizes returns a size and its halvings, each rounded down to an even number:
+// 520 gives 520, 260, 130, 64 and 32.
 func windowSizes(size int) []int {
-	const least = 16
+	const minSize = 16
 	sizes := []int{size}
-	for len(sizes) <= mostHalvings && size/2 >= least {
-		size = size / 2 &^ 1
+	for len(sizes) <= maxHalvings && size/2 >= minSize {
+		size = size / 4 * 2
 		sizes = append(sizes, size)
 	}
 	return sizes
@@ -74,25 +75,25 @@ func measureTrials(r *capture.Reader, o WindowOptions, visit func(*trial) error)
 	if err != nil {
 		return Tally{}, err
 	}
+
 	shorter := windowSizes(s.Size)[1:]
 	err = s.scan(r, func(n *node, w windows.Window) error {
-		t := &trial{Trial: Trial{Window: n.window(w)}}
+		t := &trial{Trial: Trial{Window: n.measure(w)}}
 		t.Class = t.Label.Class
 		for i, size := range shorter {
-			t.shorter[i] = Measure(w.Times[:size], w.RoundTrips[:min(size, len(w.RoundTrips))])
+			roundTrips := w.RoundTrips[:min(size, len(w.RoundTrips))] // empty unless the traffic is ICMP
+			t.shorter[i] = Measure(w.Times[:size], roundTrips)
 		}
 		return visit(t)
 	})
 	return s.tally, err
 }
 
-// checkTrials returns an error if so many are too many to keep.
-func checkTrials(n int) error {
+// checkTrialCount returns an error if n trials are too many to keep.
+func checkTrialCount(n int) error {
 	if n > maxTrials {
-		return fmt.Errorf(
-			"the labels hold over %s windows, the most that are kept; use fewer or shorter labels",
-			units.Count(maxTrials),
-		)
+		return fmt.Errorf("the labels hold over %s windows, the most that are kept; use fewer or shorter labels",
+			units.Count(maxTrials))
 	}
 	return nil
 }

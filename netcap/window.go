@@ -3,8 +3,8 @@ package netcap
 import (
 	"net/netip"
 
-	"tracekit/internal/windows"
 	"tracekit/netcap/capture"
+	"tracekit/netcap/internal/windows"
 )
 
 // WindowOptions say how to cut a capture into windows.
@@ -37,6 +37,9 @@ func Windows(r *capture.Reader, o WindowOptions, visit func(Window) error) (Tall
 	if err != nil {
 		return Tally{}, err
 	}
-	err = s.scan(r, func(n *node, w windows.Window) error { return visit(n.window(w)) })
+	err = s.scan(r, func(n *node, w windows.Window) error { return visit(n.measure(w)) })
 	return s.tally, err
 }
+
+// CheckWindowSize returns an error unless a window can have so many packets.
+func CheckWindowSize(size int) error { return windows.CheckSize(size) }

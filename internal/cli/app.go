@@ -13,6 +13,7 @@ import (
 	"tracekit/internal/cli/convertcmd"
 	"tracekit/internal/cli/generatecmd"
 	"tracekit/internal/cli/hierarchycmd"
+	"tracekit/internal/cli/netcapcmd"
 	"tracekit/internal/cli/replaycmd"
 	"tracekit/internal/cli/sweepcmd"
 	"tracekit/internal/render/table"
@@ -52,7 +53,7 @@ func commands(c *console) []*cli.Command {
 
 		hierarchycmd.New(shared),
 
-		netcapCommand(c),
+		netcapcmd.New(shared),
 
 		completionCommand(c),
 	}

@@ -24,18 +24,25 @@ func Formats() []string { return []string{"table", "json", "csv", "markdown", "l
 
 // Write prints a result in one of the Formats.
 func Write(w io.Writer, r Result, format string, p Provenance) error {
-	var text string
 	switch format {
 	case "json":
 		return r.WriteJSON(json.NewEncoder(w), p)
 	case "csv":
 		return r.CSV().WriteCSV(w)
+	}
+	return WriteDoc(w, r.Doc(), format)
+}
+
+// WriteDoc prints a document in one of the Formats that are for people.
+func WriteDoc(w io.Writer, d *table.Doc, format string) error {
+	var text string
+	switch format {
 	case "markdown":
-		text = r.Doc().Markdown()
+		text = d.Markdown()
 	case "latex":
-		text = r.Doc().LaTeX()
+		text = d.LaTeX()
 	default:
-		text = r.Doc().Text()
+		text = d.Text()
 	}
 	_, err := io.WriteString(w, text)
 	return err

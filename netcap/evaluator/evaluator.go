@@ -17,10 +17,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"tracekit/internal/windows"
 	"tracekit/netcap"
 	"tracekit/netcap/capture"
 	"tracekit/netcap/internal/addrmap"
+	"tracekit/netcap/internal/windows"
 )
 
 const (

@@ -15,7 +15,7 @@ import (
 	"tracekit/internal/files/lines"
 	"tracekit/internal/probe/ping"
 	"tracekit/internal/render/units"
-	"tracekit/netcap/internal/sheet"
+	"tracekit/netcap/internal/csvfile"
 )
 
 // Facts are what is registered about a node. All but the address may be left out, as zero.
@@ -88,13 +88,13 @@ func (f *strictFacts) UnmarshalJSON(text []byte) error {
 // ReadFacts reads a CSV file with the column address, and any of name, cpus, mhz, memory_gb,
 // disk_gb, system and class. It also returns the titles of the other columns, which it ignores.
 func ReadFacts(r io.Reader) (nodes []Facts, ignored []string, err error) {
-	columns := sheet.Columns{
+	columns := csvfile.Columns{
 		Required: []string{"address"},
 		Optional: factNames,
 		Ignored:  func(title string) { ignored = append(ignored, title) },
 	}
 	seen := map[netip.Addr]bool{}
-	err = sheet.Read(r, columns, func(row sheet.Row) error {
+	err = csvfile.Read(r, columns, func(row csvfile.Row) error {
 		f, err := parseFacts(row)
 		switch {
 		case err != nil:
@@ -114,14 +114,14 @@ func ReadFacts(r io.Reader) (nodes []Facts, ignored []string, err error) {
 	return nodes, ignored, nil
 }
 
-func parseFacts(row sheet.Row) (f Facts, err error) {
+func parseFacts(row csvfile.Row) (f Facts, err error) {
 	f = Facts{Name: row.Text("name"), System: row.Text("system"), Class: row.Text("class")}
 	f.Address, err = row.Address("address")
 	number := func(column string) (v float64) {
 		if text := row.Decimal(column); text != "" && err == nil {
 			v, err = lines.ParseNumber(text)
 			if err != nil {
-				err = row.Fault(column, err.Error())
+				err = row.Invalid(column, err.Error())
 			}
 		}
 		return v
@@ -132,7 +132,7 @@ func parseFacts(row sheet.Row) (f Facts, err error) {
 	case err != nil:
 		return f, err
 	case float64(f.CPUs) != cpus:
-		return f, row.Fault("cpus", "is not a whole number")
+		return f, row.Invalid("cpus", "is not a whole number")
 	}
 	return f, f.check()
 }

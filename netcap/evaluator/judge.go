@@ -7,10 +7,10 @@ import (
 	"slices"
 	"time"
 
-	"tracekit/internal/windows"
 	"tracekit/netcap"
 	"tracekit/netcap/capture"
-	"tracekit/netcap/internal/steady"
+	"tracekit/netcap/internal/hysteresis"
+	"tracekit/netcap/internal/windows"
 )
 
 // judge turns one kind of traffic into verdicts.
@@ -112,7 +112,7 @@ func (t *Table) observe(n *node, j *judge, w windows.Window) {
 		j.verdicts.Unknown++
 		n.troubled, n.trouble = end, v.Reason
 		if !slices.ContainsFunc(t.judges, flowing) {
-			n.state.Misfit()
+			n.state.ObserveUnknown()
 		}
 		return
 	case netcap.Available:
@@ -128,7 +128,7 @@ func (t *Table) observe(n *node, j *judge, w windows.Window) {
 		return
 	}
 	if !near(n.judged, end, t.stale) {
-		n.state, n.forecast = steady.State{}, steady.Forecast{}
+		n.state, n.forecast = hysteresis.State{}, hysteresis.Forecast{}
 	}
 	n.state.Observe(v.State == netcap.Unavailable, v.Busy)
 	n.forecast.Observe(v.State == netcap.Unavailable, v.Busy)

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"tracekit/internal/render/units"
-	"tracekit/internal/windows"
 	"tracekit/netcap"
-	"tracekit/netcap/internal/steady"
+	"tracekit/netcap/internal/hysteresis"
+	"tracekit/netcap/internal/windows"
 )
 
 // Node is a row of the table. In JSON, what is not known is null or left out.
@@ -60,8 +60,8 @@ type node struct {
 
 // opinion is what a node's windows say.
 type opinion struct {
-	state    steady.State
-	forecast steady.Forecast
+	state    hysteresis.State
+	forecast hysteresis.Forecast
 	windows  int
 	judged   int64
 	length   int64 // of the window that ended then
@@ -146,7 +146,7 @@ func (t *Table) describe(n *node) Node {
 		row.Forecast = &Forecast{
 			State:   stateOf(busy >= 0.5),
 			Busy:    thousandths(busy),
-			Horizon: thousandths(steady.Horizon * float64(n.length) / 1e9),
+			Horizon: thousandths(hysteresis.Horizon * float64(n.length) / 1e9),
 		}
 	case n.opinion != nil && t.within(n.troubled, t.stale):
 		row.Reason = n.trouble

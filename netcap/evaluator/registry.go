@@ -14,8 +14,8 @@ import (
 	"sync/atomic"
 
 	"tracekit/internal/files/outfile"
-	"tracekit/internal/files/versioned"
 	"tracekit/internal/render/units"
+	"tracekit/netcap/internal/versioned"
 )
 
 const maxRegistered = maxNodes / 2

@@ -4,71 +4,90 @@ package loadsteps
 
 import (
 	"context"
-	"math"
 	"math/rand/v2"
-	"runtime"
 	"slices"
-	"sync"
-	"sync/atomic"
 	"time"
 
-	"tracekit/internal/probe/pace"
+	"tracekit/internal/probe/sleep"
+	"tracekit/internal/study"
 )
 
-// workers is how many threads load each CPU.
-const workers = 3
+const (
+	// MinTrialLength is ten of the ticks in which the kernel counts load.
+	MinTrialLength = 100 * time.Millisecond
+	// MaxTrials is the most that a calibration takes.
+	MaxTrials = 100_000
+)
+
+// DefaultLevels returns the loads to step through, in percent.
+func DefaultLevels() []float64 { return []float64{0, 25, 50, 60, 80, 100} }
 
 // Plan says what to run.
 type Plan struct {
 	// Levels are percentages. Each round has them all, in an order of its own, so that a drift
 	// over time is not taken for load.
-	Levels         []float64
-	Rounds, Trials int // the latter at each level of a round
-	Seed           uint64
+	Levels []float64
+	Rounds int
+	Trials int // at each level of a round
+	Seed   uint64
 
-	// A trial calls Send so many times, pausing for Interval after each. With no Send, it waits as long.
-	Packets  int
+	// Window is the number of packets that a trial must hold, and Interval the pause after each.
+	Window   int
 	Interval time.Duration
-	Send     func() error
+
+	send func() error // if nil, a trial only waits as long as sending would take
 }
 
-// Trial is a span of time, with its load in percent.
-type Trial struct {
-	Start, End time.Time
-	CPU        float64
+// packets is an eighth more than a window, so that a label holds a whole window even if the
+// clocks differ or packets are lost.
+func (p *Plan) packets() int { return p.Window + p.Window/8 }
+
+// TrialLength returns the least time that one trial takes.
+func (p *Plan) TrialLength() time.Duration { return time.Duration(p.packets()) * p.Interval }
+
+// TotalTrials returns the number of trials in all rounds. It is a float, which cannot overflow.
+func (p *Plan) TotalTrials() float64 {
+	return float64(len(p.Levels)) * float64(p.Rounds) * float64(p.Trials)
 }
 
-// Run carries a plan out, on every CPU that the process may use, and reports each trial as it ends.
-func Run(ctx context.Context, p Plan, report func(Trial)) error {
+// Seconds returns the least time that the whole plan takes.
+func (p *Plan) Seconds() float64 {
+	return p.TotalTrials() * float64(p.packets()) * p.Interval.Seconds()
+}
+
+// trial is a span of time with its measured load.
+type trial struct {
+	start, end time.Time
+	cpu        float64 // percent
+}
+
+// run loads every CPU that the process may use, and counts each trial as it ends.
+func (p *Plan) run(ctx context.Context, tracker study.Tracker) ([]trial, error) {
 	cpus, err := allowedCPUs()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	// The kernel must be the one to make the sender wait, not Go's scheduler.
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(workers*len(cpus) + 2))
-	var level atomic.Uint64
-	var burning sync.WaitGroup
-	defer burning.Wait()
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	for i, cpu := range slices.Repeat(cpus, workers) {
-		burning.Go(func() { burn(ctx, cpu, &level, rand.New(rand.NewPCG(p.Seed, uint64(i+1)))) })
-	}
+	load := startLoad(ctx, cpus, p.Seed)
+	defer load.stop()
 
+	var trials []trial
 	for _, percent := range p.steps() {
-		level.Store(math.Float64bits(percent / 100))
+		load.set(percent / 100)
 		for range p.Trials {
-			trial, err := p.trial(ctx, cpus)
+			t, err := p.runTrial(ctx, cpus)
 			if err != nil {
-				return err
+				return nil, err
 			}
-			report(trial)
+			trials = append(trials, t)
+			tracker.Add(1)
 		}
 	}
-	return nil
+	return trials, nil
 }
 
-func (p *Plan) steps() (steps []float64) {
+// steps returns the levels of all rounds, in the order in which they are run.
+func (p *Plan) steps() []float64 {
+	var steps []float64
 	random := rand.New(rand.NewPCG(p.Seed, 0))
 	for range p.Rounds {
 		round := slices.Clone(p.Levels)
@@ -78,52 +97,39 @@ func (p *Plan) steps() (steps []float64) {
 	return steps
 }
 
-func (p *Plan) trial(ctx context.Context, cpus []int) (Trial, error) {
+func (p *Plan) runTrial(ctx context.Context, cpus []int) (trial, error) {
 	before, err := readTicks(cpus)
-	t := Trial{Start: time.Now()}
-	if err == nil && p.Send == nil {
-		select { // in one piece: waking would be load too
-		case <-ctx.Done():
-		case <-time.After(time.Duration(p.Packets) * p.Interval):
-		}
-		err = ctx.Err()
-	}
-	for i := 0; err == nil && p.Send != nil && i < p.Packets; i++ {
-		err = p.Send()
-		if err == nil {
-			err = pace.Until(ctx, time.Now().Add(p.Interval))
-		}
-	}
 	if err != nil {
-		return t, err
+		return trial{}, err
 	}
-	t.End = time.Now()
+
+	start := time.Now()
+	if err := p.sendPackets(ctx); err != nil {
+		return trial{}, err
+	}
+	end := time.Now()
+
 	after, err := readTicks(cpus)
-	t.CPU = after.since(before)
-	return t, err
+	return trial{start: start, end: end, cpu: after.since(before)}, err
 }
 
-// burn is one of a CPU's workers, which together keep it busy for a share of the time. The load
-// is a stream of short jobs, as a build or a busy server makes: more load is more jobs, and at
-// the top they queue. A lone spinning thread would not do, because a waking sender displaces it
-// at once, and is then delayed no more than on an idle CPU.
-func burn(ctx context.Context, cpu int, share *atomic.Uint64, random *rand.Rand) {
-	const meanJob, backlog = 4 * time.Millisecond, 50 * time.Millisecond
-	runtime.LockOSThread() // for good, so that the pinned thread ends with the goroutine
-	pin(cpu)
-	// Lengths vary, so as not to beat with the sender's pace or the kernel's tick.
-	around := func(mean float64) time.Duration { return time.Duration(mean * (0.5 + random.Float64())) }
-	for due := time.Now(); pace.Until(ctx, due) == nil; {
-		load := math.Float64frombits(share.Load())
-		if load < 0.01 {
-			due = time.Now().Add(backlog)
-			continue
+func (p *Plan) sendPackets(ctx context.Context) error {
+	if p.send == nil {
+		// One long wait, because waking up after each interval would add load.
+		select {
+		case <-ctx.Done():
+		case <-time.After(p.TrialLength()):
 		}
-		for done := threadTime() + around(float64(meanJob)); threadTime() < done; { //nolint:revive // spinning is the work
+		return ctx.Err()
+	}
+
+	for range p.packets() {
+		if err := p.send(); err != nil {
+			return err
 		}
-		due = due.Add(around(workers * float64(meanJob) / load))
-		if time.Since(due) > backlog {
-			due = time.Now().Add(-backlog)
+		if err := sleep.Until(ctx, time.Now().Add(p.Interval)); err != nil {
+			return err
 		}
 	}
+	return nil
 }

@@ -8,58 +8,58 @@ import (
 	"time"
 )
 
-// patience is how long a TCP peer may take to accept, or to make room.
-const patience = 10 * time.Second
+// tcpTimeout is how long a TCP peer may take to accept the connection, or to accept more data.
+const tcpTimeout = 10 * time.Second
 
-// Sender sends small packets to one address.
-type Sender struct {
-	// From is the address that they leave from.
-	From netip.Addr
+// sender sends small packets to one address.
+type sender struct {
+	from netip.Addr
 	conn net.Conn
-	udp  *net.UDPConn
-	to   netip.AddrPort
+	udp  *net.UDPConn   // conn again, or nil for TCP
+	to   netip.AddrPort // for UDP
 }
 
-// Dial returns a Sender for the network "udp" or "tcp".
-func Dial(ctx context.Context, network, to string) (*Sender, error) {
-	conn, err := (&net.Dialer{Timeout: patience}).DialContext(ctx, network, to)
+// dial returns a sender for the network "udp" or "tcp".
+func dial(ctx context.Context, network, to string) (*sender, error) {
+	dialer := net.Dialer{Timeout: tcpTimeout}
+	conn, err := dialer.DialContext(ctx, network, to)
+	if err != nil && network == "tcp" {
+		return nil, fmt.Errorf(
+			"%w; something must listen there and discard what comes, such as: nc -lk PORT >/dev/null", err)
+	}
 	if err != nil {
-		if network == "tcp" {
-			err = fmt.Errorf(
-				"%w; something must listen there and discard what comes, such as: nc -lk PORT >/dev/null",
-				err,
-			)
-		}
 		return nil, err
 	}
-	from, _ := netip.ParseAddrPort(conn.LocalAddr().String()) // a socket's addresses always parse
-	s := &Sender{From: from.Addr().WithZone(""), conn: conn}
-	if network == "udp" {
-		// A connected socket loses a packet each time that the peer says its port is closed.
-		s.to, _ = netip.ParseAddrPort(conn.RemoteAddr().String())
-		s.Close()
-		s.udp, err = net.ListenUDP("udp", net.UDPAddrFromAddrPort(netip.AddrPortFrom(from.Addr(), 0)))
-		if err != nil {
-			return nil, err
-		}
-		s.conn = s.udp
+	local, _ := netip.ParseAddrPort(conn.LocalAddr().String()) // a socket's addresses always parse
+	s := &sender{from: local.Addr().WithZone(""), conn: conn}
+	if network == "tcp" {
+		return s, nil
 	}
+
+	// A connected UDP socket loses a packet each time that the peer says its port is closed.
+	// So it only serves to find the two addresses, and an unconnected one takes its place.
+	s.to, _ = netip.ParseAddrPort(conn.RemoteAddr().String())
+	s.close()
+	s.udp, err = net.ListenUDP("udp", net.UDPAddrFromAddrPort(netip.AddrPortFrom(local.Addr(), 0)))
+	if err != nil {
+		return nil, err
+	}
+	s.conn = s.udp
 	return s, nil
 }
 
-// Send sends one packet. Go turns Nagle's algorithm off, so that holds for TCP too.
-func (s *Sender) Send() error {
+// send sends one packet. Go turns Nagle's algorithm off, so that holds for TCP too.
+func (s *sender) send() error {
 	var payload [16]byte
 	if s.udp != nil {
 		_, err := s.udp.WriteToUDPAddrPort(payload[:], s.to)
 		return err
 	}
-	if err := s.conn.SetWriteDeadline(time.Now().Add(patience)); err != nil {
+	if err := s.conn.SetWriteDeadline(time.Now().Add(tcpTimeout)); err != nil {
 		return err
 	}
 	_, err := s.conn.Write(payload[:])
 	return err
 }
 
-// Close releases the socket.
-func (s *Sender) Close() { _ = s.conn.Close() } // what was unsent no longer matters
+func (s *sender) close() { _ = s.conn.Close() } // unsent packets do not matter at the end

@@ -10,7 +10,7 @@ import (
 	"os"
 	"time"
 
-	"tracekit/internal/probe/pace"
+	"tracekit/internal/probe/sleep"
 )
 
 // CheckAddress refuses an address that is not one machine's. A subnet's broadcast address looks
@@ -46,7 +46,7 @@ func (p *Pinger) Round(ctx context.Context, targets []Target, count int, sent fu
 			p.due = now
 		}
 		for i, t := range targets {
-			if err := pace.Until(ctx, p.due.Add(p.Interval*time.Duration(i)/time.Duration(len(targets)))); err != nil {
+			if err := sleep.Until(ctx, p.due.Add(p.Interval*time.Duration(i)/time.Duration(len(targets)))); err != nil {
 				return err
 			}
 			_, err := t.Socket.Write(request(t.Address, uint16(os.Getpid()), p.sequence))

@@ -1,0 +1,136 @@
+package netcapview
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"tracekit/internal/render/table"
+	"tracekit/internal/render/units"
+	"tracekit/internal/view"
+	"tracekit/netcap"
+)
+
+// Evaluation shows how often a calibration is right on a capture.
+type Evaluation struct {
+	Capture     Capture
+	Calibration *netcap.Calibration
+	*netcap.Evaluation
+}
+
+type levelJSON struct {
+	From float64 `json:"from"`
+	To   float64 `json:"to"`
+	scoreJSON
+}
+
+type windowSizeJSON struct {
+	Window int `json:"window"`
+	scoreJSON
+}
+
+type evaluationJSON struct {
+	scoreJSON
+	calibrationJSON
+	Levels   []levelJSON      `json:"by_load"`
+	Sizes    []windowSizeJSON `json:"by_window"`
+	Warnings []string         `json:"warnings"`
+	Tally    tallyJSON        `json:"tally"`
+	Capture  captureJSON      `json:"capture"`
+	view.Provenance
+}
+
+func (r Evaluation) toJSON(p view.Provenance) evaluationJSON {
+	e := evaluationJSON{
+		scoreJSON:       scoreToJSON(r.Score),
+		calibrationJSON: calibrationToJSON(r.Calibration),
+		Warnings:        Warnings(r.TypedWarnings),
+		Tally:           tallyJSON(r.Tally),
+		Capture:         r.Capture.toJSON(),
+		Provenance:      p,
+	}
+	for _, l := range r.Levels {
+		e.Levels = append(e.Levels, levelJSON{From: l.From, To: l.To, scoreJSON: scoreToJSON(l.Score)})
+	}
+	for _, s := range r.Sizes {
+		e.Sizes = append(e.Sizes, windowSizeJSON{Window: s.Packets, scoreJSON: scoreToJSON(s.Score)})
+	}
+	return e
+}
+
+// WriteJSON implements view.Result.
+func (r Evaluation) WriteJSON(e *json.Encoder, p view.Provenance) error { return e.Encode(r.toJSON(p)) }
+
+// CSV has a row for each window size, and then one for each level of load.
+func (r Evaluation) CSV() *table.Table {
+	t := newScoreCSV("window", "load_from", "load_to")
+	for _, s := range r.Sizes {
+		addScoreRow(t, s.Score, table.Int(s.Packets), table.Float(0), table.Float(100))
+	}
+	for _, l := range r.Levels {
+		addScoreRow(t, l.Score, table.Int(r.Calibration.Window), table.Float(l.From), table.Float(l.To))
+	}
+	return t
+}
+
+// Doc implements view.Result.
+func (r Evaluation) Doc() *table.Doc {
+	d := new(table.Doc)
+	d.Paragraph(r.headline("of " + r.Capture.name()))
+	d.Table(r.confusionMatrix())
+	d.Table(r.byLoad())
+	d.Table(r.bySize())
+	d.Paragraph(r.footnote() + " Smaller sizes judge the first packets of each window.")
+	return d
+}
+
+func (r Evaluation) headline(where string) string {
+	windows := units.Plural(r.Windows(), string(r.Calibration.Traffic)+" window")
+	return fmt.Sprintf("The %s method is right for %s of %s %s; always guessing the commoner state scores %s.",
+		r.Calibration.Method, units.Percent(r.Accuracy()), windows, where, units.Percent(r.Baseline()))
+}
+
+func (r Evaluation) footnote() string {
+	c := r.Calibration
+	return fmt.Sprintf("%s: %s. A node is unavailable from %s%% CPU.",
+		r.Capture.name(), describeTally(r.Tally, c.Traffic, c.Window), units.Exact(c.BusyAt))
+}
+
+func (r Evaluation) confusionMatrix() *table.Table {
+	t := &table.Table{
+		Caption: "The verdicts on " + r.Capture.name() + ".",
+		Columns: table.Columns(1, "truth", "judged available", "judged unavailable", "unknown"),
+	}
+	row := func(truth netcap.State, v netcap.Verdicts) {
+		t.Row(table.Text(string(truth)), countCell(v.Available), countCell(v.Unavailable), countCell(v.Unknown))
+	}
+	row(netcap.Available, r.Available)
+	row(netcap.Unavailable, r.Unavailable)
+	return t
+}
+
+func (r Evaluation) byLoad() *table.Table {
+	t := &table.Table{
+		Caption: "Accuracy on " + r.Capture.name() + " by load.",
+		Columns: table.Columns(1, "CPU load", "windows", "accuracy"),
+	}
+	for _, l := range r.Levels {
+		t.Row(table.Text(fmt.Sprintf("%g–%g%%", l.From, l.To)), countCell(l.Windows()), percentCell(l.Accuracy()))
+	}
+	return t
+}
+
+func (r Evaluation) bySize() *table.Table {
+	t := &table.Table{
+		Caption: "Accuracy on " + r.Capture.name() + " by window size.",
+		Columns: table.Columns(0, "packets", "accuracy", "balanced", "unknown"),
+	}
+	for _, s := range r.Sizes {
+		t.Row(
+			countCell(s.Packets),
+			percentCell(s.Accuracy()),
+			percentCell(s.BalancedAccuracy()),
+			countCell(s.Unknown()),
+		)
+	}
+	return t
+}

@@ -1,9 +1,0 @@
-package steady_test
-
-import (
-	"testing"
-
-	"tracekit/internal/testkit/testenv"
-)
-
-func TestMain(m *testing.M) { testenv.Main(m) }

@@ -85,7 +85,7 @@ func (r Evaluation) Doc() *table.Doc {
 
 func (r Evaluation) headline(where string) string {
 	windows := units.Plural(r.Windows(), string(r.Calibration.Traffic)+" window")
-	return fmt.Sprintf("The %s method is right for %s of %s %s; always guessing the commoner state scores %s.",
+	return fmt.Sprintf("The %s method is right for %s of %s %s; always guessing the more common state scores %s.",
 		r.Calibration.Method, units.Percent(r.Accuracy()), windows, where, units.Percent(r.Baseline()))
 }
 

@@ -32,18 +32,17 @@ func (r *Result) rank(estimates []estimate, h *histogram, b *blocks) {
 	}
 	best := estimates[order[0]]
 	r.Best = r.Models[order[0]].Name
+
 	for _, i := range order[1:] {
 		c := Comparison{Model: r.Best, Rival: r.Models[i].Name}
 		switch {
 		case specialCase(c.Rival) == c.Model:
 			continue // the same law with parameters to spare is no rival
 		case specialCase(c.Model) == c.Rival && c.Rival == Exponential:
-			// Vuong's test does not hold for a law and its own special case.
-			logShape := best.params[slices.IndexFunc(best.params, func(p parameter) bool { return p.name == "beta" || p.name == "shape" })]
-			c.decide(math.Abs(logShape.value), logShape.standardError(b), math.Sqrt(logShape.variance), b)
+			c.wald(best, b) // Vuong's test does not hold for a law and its own special case
 		default:
-			// No parameter tells the mixture from one lognormal. If that is true, a lead L
-			// has an error of about √(2L), so that z stays small and p errs on the high side.
+			// That includes the mixture against one lognormal, since no single parameter tells them apart.
+			// If the lognormal is true, a lead L has an error of about √(2L), so p errs on the high side.
 			c.vuong(best, estimates[i], float64(best.freeParams-estimates[i].freeParams), h, b)
 		}
 		r.Verdict = &c
@@ -51,13 +50,22 @@ func (r *Result) rank(estimates []estimate, h *histogram, b *blocks) {
 	}
 }
 
-// vuong tests whether model's log-likelihood, less a handicap, differs from rival's.
-func (c *Comparison) vuong(model, rival estimate, handicap float64, h *histogram, b *blocks) {
+// wald tests whether the model's beta or shape differs from 1, where it is the exponential.
+func (c *Comparison) wald(model estimate, b *blocks) {
+	i := slices.IndexFunc(model.params, func(p parameter) bool { return p.name == "beta" || p.name == "shape" })
+	logShape := model.params[i]
+	c.decide(math.Abs(logShape.value), logShape.standardError(b), math.Sqrt(logShape.variance), b)
+}
+
+// vuong tests whether the model's log-likelihood, less a penalty, differs from the rival's.
+// With d the difference for one value, z = (Σd − penalty) / the standard error of Σd.
+func (c *Comparison) vuong(model, rival estimate, penalty float64, h *histogram, b *blocks) {
 	differences := make([]float64, len(h.cells))
 	for i := range differences {
 		differences[i] = model.pointwise[i] - rival.pointwise[i]
 	}
 	lead := h.total(differences)
+
 	var squares float64
 	for i, cell := range h.cells {
 		deviation := differences[i] - lead/h.n
@@ -67,9 +75,12 @@ func (c *Comparison) vuong(model, rival estimate, handicap float64, h *histogram
 	if h.n < fewValues {
 		variance = max(variance, squares)
 	}
-	c.decide(lead-handicap, math.Sqrt(variance), math.Sqrt(squares), b)
+
+	c.decide(lead-penalty, math.Sqrt(variance), math.Sqrt(squares), b)
 }
 
+// decide sets Z, P and the winner from the model's lead. If an error is 0 or NaN, there is no test:
+// the numbers are NaN, and neither wins.
 func (c *Comparison) decide(lead, standardError, independentError float64, b *blocks) {
 	c.Z = math.NaN()
 	c.P = math.NaN()
@@ -77,11 +88,13 @@ func (c *Comparison) decide(lead, standardError, independentError float64, b *bl
 	if !(standardError > 0 && independentError > 0) {
 		return
 	}
+
 	c.Z = lead / standardError
 	c.IndependentZ = lead / independentError
 	if math.IsNaN(c.Z) {
 		return
 	}
+
 	c.P = 2 * b.student().Survival(math.Abs(c.Z))
 	switch {
 	case c.P > undecided:

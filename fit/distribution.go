@@ -23,11 +23,13 @@ func (m *Model) Quantile(p float64) float64 {
 	if m == nil || m.law == nil || !(p > 0 && p < 1) {
 		return math.NaN()
 	}
+
 	lower, upper := m.law.support()
 	all := m.law.probability(lower, upper)
 	if p < 1-all {
 		return math.NaN()
 	}
+
 	// Compare on the side of the smaller probability, which has more digits.
 	beyond := func(x float64) bool {
 		if p < 0.5 && all == 1 {
@@ -35,10 +37,13 @@ func (m *Model) Quantile(p float64) float64 {
 		}
 		return m.law.probability(x, upper) <= 1-p
 	}
+
+	// Bisect in ln x.
 	lo := math.Log(max(lower, 1e-300))
 	hi := math.Log(min(upper, 1e300))
 	for hi-lo > 1e-12 {
-		if middle := (lo + hi) / 2; beyond(math.Exp(middle)) {
+		middle := (lo + hi) / 2
+		if beyond(math.Exp(middle)) {
 			hi = middle
 		} else {
 			lo = middle
@@ -47,16 +52,18 @@ func (m *Model) Quantile(p float64) float64 {
 	return math.Exp(hi)
 }
 
-// conditioned is a law as it was fitted.
-type conditioned interface {
+// conditionedLaw is a law of x, conditioned on the range on which it was fitted.
+type conditionedLaw interface {
 	support() (lower, upper float64)
+	// probability returns the share of the fitted values that is expected from lo up to hi.
 	probability(lo, hi float64) float64
 }
 
-// truncatedLaw is a law of ln(x/centre), as a frame records it.
+// truncatedLaw is a law of ln(x/centre) as its values are recorded: the probability of a span,
+// over that of the whole range.
 type truncatedLaw struct {
 	law
-	frame
+	recording
 }
 
 func (t truncatedLaw) support() (lower, upper float64) { return t.lower, t.upper }
@@ -69,6 +76,7 @@ func (t truncatedLaw) probability(lo, hi float64) float64 {
 	case lo == t.lower && hi == t.upper:
 		return 1
 	}
+
 	logMass := t.logMass(t.span(lo, hi))
 	if t.truncated() {
 		logMass -= t.logMass(t.whole)
@@ -85,20 +93,22 @@ type tailLaw struct {
 func (t tailLaw) support() (lower, upper float64) { return t.lower, t.upper }
 
 func (t tailLaw) probability(lo, hi float64) float64 {
-	if lo < t.lower*(1-slack) {
+	if lo < t.lower*(1-roundingTolerance) {
 		return math.NaN()
 	}
 	return t.share * max(0, t.survival(lo)-t.survival(hi))
 }
 
-// survival spreads the probability of a whole number evenly over its interval.
+// survival returns the share of the tail above x. It spreads the probability of a whole number k
+// evenly from k − ½ to k + ½.
 func (t tailLaw) survival(x float64) float64 {
 	atLeast := func(x float64) float64 {
 		if x >= t.end {
 			return 0
 		}
-		return fall(t.alpha, t.xmin, x) * t.weight(x) / t.weight(t.xmin)
+		return powerRatio(t.alpha, t.xmin, x) * t.tailSum(x) / t.tailSum(t.xmin)
 	}
+
 	if !t.discrete || math.IsInf(x, 1) {
 		return atLeast(max(x, t.xmin))
 	}

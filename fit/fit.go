@@ -34,11 +34,11 @@ type family struct {
 }
 
 var families = []family{
-	{StretchedExponential, fitStretched},
-	{Lognormal, fitLognormal},
-	{Exponential, fitExponential},
-	{Gamma, fitGamma},
-	{LognormalMixture, fitMixture},
+	{name: StretchedExponential, fit: fitStretched},
+	{name: Lognormal, fit: fitLognormal},
+	{name: Exponential, fit: fitExponential},
+	{name: Gamma, fit: fitGamma},
+	{name: LognormalMixture, fit: fitMixture},
 }
 
 // Models returns the names of all models. Later versions may add more at the end.
@@ -78,7 +78,7 @@ type Options struct {
 	// Bootstrap, if not 0, is a number of replicates, from [MinBootstrap] to
 	// [MaxBootstrap]. They give the intervals, and each model's [Goodness].
 	Bootstrap int
-	// Seed settles the bootstrap's random numbers, on any number of cores.
+	// Seed fixes the bootstrap's random numbers, on any number of cores.
 	Seed uint64
 	// Progress, if not nil, is called after each replicate, from several goroutines at once.
 	Progress func()
@@ -100,6 +100,7 @@ func Fit(ctx context.Context, s Sample, o Options) (*Result, error) {
 	if len(o.Models) == 0 {
 		o.Models = []string{StretchedExponential, Lognormal, Exponential, PowerLaw}
 	}
+
 	data, err := bin(ctx, s, o)
 	if err != nil {
 		return nil, err
@@ -117,20 +118,24 @@ func Fit(ctx context.Context, s Sample, o Options) (*Result, error) {
 			result.Models = append(result.Models, e.model(f.name, data.histogram, blocks))
 		}
 	}
+
 	result.rank(estimates, data.histogram, blocks)
 	if slices.Contains(o.Models, PowerLaw) {
 		result.Tail = fitTail(ctx, s, data, rivals)
 	}
+
 	result.warn(s, data, estimates)
 	if o.Bootstrap > 0 {
 		result.bootstrap(ctx, s, o, data.histogram, blocks, rivals, estimates)
 	}
+
 	if err := ctx.Err(); err != nil { // the searches stop early then
 		return nil, err
 	}
 	return result, nil
 }
 
+// The range of positive values, within which squares and ratios cannot overflow.
 const smallest, largest = 1e-100, 1e100
 
 func inRange(v float64) bool { return v == 0 || v >= smallest && v <= largest }
@@ -162,13 +167,8 @@ func (s Sample) check() error {
 	}
 	for i, v := range s.Values {
 		if !inRange(v) {
-			return fmt.Errorf(
-				"value %d, %g, is out of range: values must be 0, or between %g and %g",
-				i+1,
-				v,
-				smallest,
-				largest,
-			)
+			const outOfRange = "value %d, %g, is out of range: values must be 0, or between %g and %g"
+			return fmt.Errorf(outOfRange, i+1, v, smallest, largest)
 		}
 	}
 	for i, t := range s.Times {

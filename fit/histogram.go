@@ -9,7 +9,7 @@ import (
 // width is kept apart, since hi − lo loses its digits in a narrow span.
 type span struct {
 	lo, hi, width float64
-	blur          *blur // if set, it gives the span's probability
+	shifts        *shiftAverage // set under the floored likelihood, where it gives the span's probability
 }
 
 // cell holds the copies of one value. An exact value has a span of no width.
@@ -18,8 +18,8 @@ type cell struct {
 	value, count float64
 }
 
-// frame says how the values of a sample were recorded, and turns them into spans.
-type frame struct {
+// recording says how the values of a sample were recorded, and turns them into spans.
+type recording struct {
 	resolution   float64
 	floored      bool    // whether values are gaps between floored timestamps, or else rounded
 	lower, upper float64 // the range of x on which models are conditioned
@@ -28,24 +28,27 @@ type frame struct {
 	spread       float64 // about the standard deviation of y
 }
 
-// histogram is a sample reduced to its distinct values, which is all that a
-// likelihood needs.
+// histogram is a sample reduced to its distinct values, which is all that a likelihood needs.
+// So an evaluation costs O(cells), however many values there are.
 type histogram struct {
-	frame
+	recording
 	cells []cell // ascending
 	n     float64
 }
 
-// newHistogram takes over cells, which have their values and counts.
+// newHistogram takes over cells, which have their values and counts, and sets their spans.
+// For the centre and the spread, a zero counts as a quarter of the resolution.
 func newHistogram(cells []cell, resolution, lower, upper float64, floored bool) *histogram {
-	h := &histogram{cells: cells, frame: frame{resolution: resolution, lower: lower, upper: upper}}
+	h := &histogram{cells: cells, recording: recording{resolution: resolution, lower: lower, upper: upper}}
 	typical := func(c cell) float64 { return max(c.value, resolution/4) }
+
 	var sum float64
 	for _, c := range cells {
 		h.n += c.count
 		sum += c.count * math.Log(typical(c))
 	}
 	h.centre = math.Exp(sum / h.n)
+
 	var squares float64
 	for i := range cells {
 		c := &cells[i]
@@ -55,8 +58,9 @@ func newHistogram(cells []cell, resolution, lower, upper float64, floored bool) 
 		squares += c.count * (y*y + width*width/12)
 	}
 	h.spread = math.Sqrt(squares / h.n)
+
 	h.floored = floored
-	if floored { // a blur goes by the spread
+	if floored { // only now, since the rule of integration depends on the spread
 		for i, c := range cells {
 			cells[i] = h.cell(c.value, c.count)
 		}
@@ -65,28 +69,30 @@ func newHistogram(cells []cell, resolution, lower, upper float64, floored bool) 
 	return h
 }
 
-// with returns a histogram of other cells, which f has made.
-func (f *frame) with(cells []cell) *histogram {
-	h := &histogram{frame: *f, cells: cells}
+// with returns a histogram of other cells, which f.cell has made. It keeps the centre and spread.
+func (f *recording) with(cells []cell) *histogram {
+	h := &histogram{recording: *f, cells: cells}
 	for i := range cells {
 		h.n += cells[i].count
 	}
 	return h
 }
 
-func (f *frame) cell(value, count float64) cell {
+// cell returns the cell of a value, which stands for [value − r/2, value + r/2), cut off at 0.
+func (f *recording) cell(value, count float64) cell {
 	return cell{span: f.span(max(0, value-f.resolution/2), value+f.resolution/2), value: value, count: count}
 }
 
 // span returns the span of the recorded values from lo to hi.
-func (f *frame) span(lo, hi float64) span {
+func (f *recording) span(lo, hi float64) span {
 	s := newSpan(lo, hi, f.centre)
 	if f.floored && (lo > 0 || !math.IsInf(hi, 1)) {
-		s.blur = f.newBlur(lo, hi)
+		s.shifts = f.newShiftAverage(lo, hi)
 	}
 	return s
 }
 
+// newSpan returns the span of x from lo to hi. If lo is 0, its lower end and its width are infinite.
 func newSpan(lo, hi, centre float64) span {
 	s := span{lo: math.Log(lo / centre)}
 	s.hi = s.lo
@@ -97,36 +103,41 @@ func newSpan(lo, hi, centre float64) span {
 	return s
 }
 
-func (f *frame) truncated() bool { return f.lower > 0 || !math.IsInf(f.upper, 1) }
+func (f *recording) truncated() bool { return f.lower > 0 || !math.IsInf(f.upper, 1) }
 
 // from returns the tail that starts at cell i, conditioned on being in it.
 func (h *histogram) from(i int) *histogram {
-	return newHistogram(slices.Clone(h.cells[i:]), h.resolution, h.cells[i].value-h.resolution/2, h.upper, h.floored)
+	lower := h.cells[i].value - h.resolution/2
+	return newHistogram(slices.Clone(h.cells[i:]), h.resolution, lower, h.upper, h.floored)
 }
 
-// stages returns the histograms on which to search for a maximum, in turn. A large
-// one comes after a sketch, in which close neighbours are merged at their mean. Its
-// maximum lies near the true one, and costs next to nothing to find.
+// stages returns the histograms on which to search for a maximum, in turn. Before a large one
+// comes a coarse copy, in which cells within 1/32 of the spread are merged at their mean.
+// Its maximum lies near the true one, and is cheap to find.
 func (h *histogram) stages() []*histogram {
 	if len(h.cells) < 1000 {
 		return []*histogram{h}
 	}
-	s := *h
-	s.cells = nil
-	var start float64
+
+	coarse := *h
+	coarse.cells = nil
+	var start float64 // of the first cell in the last merged one
 	for _, c := range h.cells {
-		if len(s.cells) == 0 || c.hi-start > h.spread/32 {
-			s.cells, start = append(s.cells, c), c.lo
+		if len(coarse.cells) == 0 || c.hi-start > h.spread/32 {
+			coarse.cells = append(coarse.cells, c)
+			start = c.lo
 			continue
 		}
-		last := &s.cells[len(s.cells)-1]
+
+		last := &coarse.cells[len(coarse.cells)-1]
 		last.count += c.count
 		share := c.count / last.count
-		last.lo, last.hi = last.lo+share*(c.lo-last.lo), last.hi+share*(c.hi-last.hi)
-		last.width = last.width + share*(c.width-last.width)
-		last.blur = nil
+		last.lo += share * (c.lo - last.lo)
+		last.hi += share * (c.hi - last.hi)
+		last.width += share * (c.width - last.width)
+		last.shifts = nil
 	}
-	return []*histogram{&s, h}
+	return []*histogram{&coarse, h}
 }
 
 // total adds up, over all values, a quantity that is given per cell.

@@ -5,17 +5,19 @@ import (
 	"math"
 )
 
-// This file has the laws that a model turns into when its parameters run off to
+// This file has the laws that a model turns into when its parameters go to
 // infinity. A model has a finite fit only if it does better than they do.
 
-// power is the law whose density in x is proportional to x^(power − 1).
+// power is the law whose density in x is proportional to x^(power − 1). It can be normalized only
+// on a range that is bounded where the density does not fall fast enough.
 type power float64
 
+// logMass returns ln ∫ e^(power·y) dy over s, which is not normalized.
 func (p power) logMass(s span) float64 {
 	c := float64(p)
 	switch {
-	case s.blur != nil:
-		return s.blur.logMass(p)
+	case s.shifts != nil:
+		return s.shifts.logMass(p)
 	case c > 0:
 		return c*s.hi + math.Log(-math.Expm1(-c*s.width)/c)
 	case c < 0:
@@ -24,6 +26,7 @@ func (p power) logMass(s span) float64 {
 	return math.Log(s.width)
 }
 
+// estimate describes p, conditioned on the range of h, as the limit of a model with no finite fit.
 func (p power) estimate(h *histogram, freeParams int, noFit string) estimate {
 	e := estimate{law: p, freeParams: freeParams, noFit: noFit, pointwise: make([]float64, len(h.cells))}
 	whole := p.logMass(h.whole)
@@ -41,7 +44,8 @@ func (p power) estimate(h *histogram, freeParams int, noFit string) estimate {
 // powerLimit returns the best power law on the range of a truncated sample. There
 // both the stretched exponential and the lognormal can come as close to it as they like.
 func powerLimit(ctx context.Context, h *histogram) estimate {
-	exponent := math.Sinh // either sign will do between two bounds
+	// The search is in t. The exponent must be negative without an upper bound, and positive without a lower one.
+	exponent := math.Sinh
 	if math.IsInf(h.upper, 1) {
 		exponent = func(t float64) float64 { return -math.Exp(t) }
 	} else if h.lower == 0 {
@@ -50,9 +54,10 @@ func powerLimit(ctx context.Context, h *histogram) estimate {
 	at := func(t float64, h *histogram) estimate {
 		return power(exponent(t)/h.spread).estimate(h, 2, "it runs off toward a power law")
 	}
+
 	var t float64
 	for _, stage := range h.stages() {
-		t = peak(t, -30, 30, func(t float64) float64 {
+		t = maximizeNumerically(t, -30, 30, func(t float64) float64 {
 			if ctx.Err() != nil {
 				return math.NaN()
 			}
@@ -68,6 +73,7 @@ func pointLimit(h *histogram) (estimate, bool) {
 	if len(h.cells) > 2 || h.cells[1].value-h.cells[0].value > 1.5*h.resolution {
 		return estimate{}, false
 	}
+
 	e := estimate{freeParams: 2, noFit: "two neighbouring values cannot settle two parameters"}
 	for _, c := range h.cells {
 		e.pointwise = append(e.pointwise, math.Log(c.count/h.n))

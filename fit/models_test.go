@@ -142,13 +142,9 @@ func lawOf(model string, p []float64) func(float64) float64 {
 		return distuv.Gamma{Alpha: p[0], Beta: 1 / p[1]}.CDF
 	}
 	return func(x float64) float64 {
-		return p[0]*distuv.LogNormal{
-			Mu:    p[1],
-			Sigma: p[2],
-		}.CDF(x) + (1-p[0])*distuv.LogNormal{
-			Mu:    p[3],
-			Sigma: p[4],
-		}.CDF(x)
+		first := distuv.LogNormal{Mu: p[1], Sigma: p[2]}
+		second := distuv.LogNormal{Mu: p[3], Sigma: p[4]}
+		return p[0]*first.CDF(x) + (1-p[0])*second.CDF(x)
 	}
 }
 
@@ -160,14 +156,8 @@ func recordedCDF(cdf func(float64) float64, k float64, floored bool) float64 {
 	case math.IsInf(k, 1):
 		return 1
 	case floored: // the mean of the CDF from k to k + 1, at k + u⁴
-		return quad.Fixed(
-			func(u float64) float64 { return 4 * u * u * u * cdf(k+u*u*u*u) },
-			0,
-			1,
-			30,
-			quad.Legendre{},
-			0,
-		)
+		integrand := func(u float64) float64 { return 4 * u * u * u * cdf(k+u*u*u*u) }
+		return quad.Fixed(integrand, 0, 1, 30, quad.Legendre{}, 0)
 	}
 	return cdf(k + 0.5)
 }
@@ -254,10 +244,9 @@ func TestWildSamplesGiveNumbersForAllModels(t *testing.T) {
 				}
 			}
 		}
-		if gamma, exp := r.Model(fit.Gamma), r.Model(
-			fit.Exponential,
-		); gamma.Params != nil &&
-			gamma.LogLik < exp.LogLik-1e-4*float64(r.N) {
+
+		gamma, exp := r.Model(fit.Gamma), r.Model(fit.Exponential)
+		if gamma.Params != nil && gamma.LogLik < exp.LogLik-1e-4*float64(r.N) {
 			t.Fatalf("the gamma, %+v, is below its special case, %+v", gamma, exp)
 		}
 	})

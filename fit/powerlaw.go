@@ -12,8 +12,9 @@ type powerLaw struct {
 	discrete         bool
 }
 
-// weight returns the sum or the integral of (u/x)^−alpha over u from x to the end.
-func (p powerLaw) weight(x float64) float64 {
+// tailSum returns the sum or the integral of (u/x)^−alpha over u from x to the end.
+// At xmin it normalizes the law: p(x) = (x/xmin)^−alpha / tailSum(xmin).
+func (p powerLaw) tailSum(x float64) float64 {
 	if p.discrete {
 		return zetaSum(p.alpha, x, p.end)
 	}
@@ -22,7 +23,7 @@ func (p powerLaw) weight(x float64) float64 {
 
 // logLik returns the log-likelihood of a value x, given as ln(x/xmin).
 func (p powerLaw) logLik(logRatio float64) float64 {
-	return -p.alpha*logRatio - math.Log(p.weight(p.xmin))
+	return -p.alpha*logRatio - math.Log(p.tailSum(p.xmin))
 }
 
 // leastAlpha is the bound that alpha must stay above: an endless tail has to have a
@@ -40,19 +41,22 @@ func (p powerLaw) at(t float64) powerLaw {
 	return p
 }
 
-// maximize sets alpha from the tail's mean of ln(x/xmin). It reports false if the
-// tail does not fall.
+// maximize sets alpha from the tail's mean of ln(x/xmin), which is all that the likelihood depends
+// on. It reports false if the tail does not fall. A continuous tail without an end has a closed form.
 func (p *powerLaw) maximize(meanLog float64) bool {
 	if !p.discrete && math.IsInf(p.end, 1) {
 		p.alpha = 1 + 1/meanLog
 		return true
 	}
+
 	const lowest, highest = -10, 45
 	guess := 1 / meanLog
 	if p.discrete {
 		guess = 1 / (meanLog + logRatio(p.xmin, p.xmin-0.5))
 	}
-	t := peak(math.Log(guess), lowest, highest, func(t float64) float64 { return p.at(t).logLik(meanLog) })
+
+	logLik := func(t float64) float64 { return p.at(t).logLik(meanLog) }
+	t := maximizeNumerically(math.Log(guess), lowest, highest, logLik)
 	*p = p.at(t)
 	return t > lowest && t < highest
 }
@@ -60,15 +64,23 @@ func (p *powerLaw) maximize(meanLog float64) bool {
 // estimate describes p, which is at its maximum for the tail h.
 func (p powerLaw) estimate(h *histogram) estimate {
 	t := math.Log(p.alpha - p.leastAlpha())
-	// The log-likelihood of x is base − alpha·ln(x/xmin).
+
+	// The log-likelihood of x is base − alpha·ln(x/xmin). By alpha, the first derivative of
+	// base is the law's mean of ln(x/xmin), and the second is minus the information of one value.
 	base := p.logLik(0)
 	slope, curvature := differentiate(func(t float64) float64 { return p.at(t).logLik(0) }, t)
 	scale := math.Exp(t) // of alpha, per unit of t
 	meanLog := slope / scale
 	information := h.n * (slope - curvature) / (scale * scale)
 
-	alpha := parameter{name: "alpha", value: math.Log(p.alpha), positive: true, least: p.leastAlpha(),
-		variance: 1 / (information * p.alpha * p.alpha), influence: make([]float64, len(h.cells))}
+	alpha := parameter{
+		name:      "alpha",
+		value:     math.Log(p.alpha),
+		positive:  true,
+		least:     p.leastAlpha(),
+		variance:  1 / (information * p.alpha * p.alpha),
+		influence: make([]float64, len(h.cells)),
+	}
 	e := estimate{freeParams: 1, pointwise: make([]float64, len(h.cells))}
 	for i, c := range h.cells {
 		y := logRatio(c.value, h.cells[0].value)
@@ -89,6 +101,7 @@ func fitTail(ctx context.Context, s Sample, data *binned, rivals []family) *Tail
 		tail.NoFit = "there is no falling tail of two or more different values"
 		return tail
 	}
+
 	h := data.from(best.first)
 	b := newBlocks(s, data, best.first)
 	e := best.law.estimate(h)
@@ -104,6 +117,7 @@ func fitTail(ctx context.Context, s Sample, data *binned, rivals []family) *Tail
 		resolution: h.resolution,
 		share:      h.n / data.n,
 	}
+
 	for _, f := range rivals {
 		c := Comparison{Model: PowerLaw, Rival: f.name, Z: nan, P: nan, IndependentZ: nan}
 		rival := f.fit(ctx, h)

@@ -155,9 +155,9 @@ func TestWildSamplesGiveNumbers(t *testing.T) {
 				}
 			}
 		}
-		if se, exp := r.Model(fit.StretchedExponential), r.Model(
-			fit.Exponential,
-		); se.LogLik < exp.LogLik-1e-4*float64(r.N) {
+
+		se, exp := r.Model(fit.StretchedExponential), r.Model(fit.Exponential)
+		if se.LogLik < exp.LogLik-1e-4*float64(r.N) {
 			t.Fatalf("the stretched exponential, %+v, is below its special case, %+v", se, exp)
 		}
 	})

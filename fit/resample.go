@@ -5,7 +5,8 @@ import (
 	"slices"
 )
 
-// resampler draws whole blocks of the data, with replacement.
+// resampler draws whole blocks of the data, with replacement. It keeps each block as counts of
+// cells, so a resample costs the distinct values of its blocks, and not all their values.
 type resampler struct {
 	data   *histogram
 	blocks [][]tally
@@ -18,9 +19,10 @@ type tally struct {
 
 func newResampler(data *histogram, b *blocks) resampler {
 	members := make([][]int32, b.Count)
-	for _, s := range b.stretches {
+	for _, s := range b.segments {
 		members[s.block] = append(members[s.block], b.cellOf[s.start:s.end]...)
 	}
+
 	r := resampler{data: data, blocks: make([][]tally, b.Count)}
 	for block, cells := range members {
 		slices.Sort(cells)
@@ -36,20 +38,21 @@ func newResampler(data *histogram, b *blocks) resampler {
 	return r
 }
 
-// resample returns a sample of as many blocks as the data have. It may keep it in room.
-func (r resampler) resample(random *rand.Rand, room *workspace) *histogram {
-	counts := room.zeroCounts(len(r.data.cells))
+// resample returns a sample of as many blocks as the data have. The next use of work overwrites it.
+func (r resampler) resample(random *rand.Rand, work *workspace) *histogram {
+	counts := work.zeroCounts(len(r.data.cells))
 	for range r.blocks {
 		for _, t := range r.blocks[random.IntN(len(r.blocks))] {
 			counts[t.cell] += t.count
 		}
 	}
-	room.cells = room.cells[:0]
+
+	work.cells = work.cells[:0]
 	for i, count := range counts {
 		if count > 0 {
-			room.cells = append(room.cells, r.data.cells[i])
-			room.cells[len(room.cells)-1].count = float64(count)
+			work.cells = append(work.cells, r.data.cells[i])
+			work.cells[len(work.cells)-1].count = float64(count)
 		}
 	}
-	return r.data.with(room.cells)
+	return r.data.with(work.cells)
 }

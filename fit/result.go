@@ -56,7 +56,7 @@ type Model struct {
 	// over 2.5% of those have no finite fit.
 	Bootstrapped bool
 
-	law conditioned // nil without a finite fit
+	law conditionedLaw // nil without a finite fit
 }
 
 // Goodness is a test of whether the values could be independent draws from a model.

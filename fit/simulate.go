@@ -11,29 +11,36 @@ import (
 type simulator struct {
 	data    *histogram
 	sampler *sampler // in steps, if there is a resolution
-	// stamps is set if draws are added up to timestamps, which are floored. Otherwise
-	// each is rounded, and the sampler keeps to the range.
-	stamps      bool
+	// timestamps is set if draws are added up to timestamps, which are floored, and gaps outside
+	// the range are dropped. Otherwise each draw is rounded, and the sampler keeps to the range.
+	timestamps  bool
 	least, most float64 // the range, in the sampler's unit
-	common      []cell  // for each small number of steps, without a count
-	// body has the cell of each value below a power law's tail.
-	body []int32
+	common      []cell  // ready-made for each small number of steps, without a count
+	body        []int32 // the cell of each value below a power law's tail
 }
 
 // leastKept is the least share of gaps in the range at which it pays to simulate the others too.
 const leastKept = 0.05
 
-func newSimulator(data *histogram, l conditioned, stamps bool) *simulator {
-	s := &simulator{data: data, stamps: stamps, least: max(data.lower, smallest), most: min(data.upper, largest)}
+func newSimulator(data *histogram, l conditionedLaw, timestamps bool) *simulator {
+	s := &simulator{
+		data:       data,
+		timestamps: timestamps,
+		least:      max(data.lower, smallest),
+		most:       min(data.upper, largest),
+	}
 	r := data.resolution
 	if r == 0 {
 		s.sampler = newSampler(l, 1)
 		return s
 	}
+
 	s.sampler = newSampler(l, r)
 	s.least = math.Floor(data.lower/r + 0.75)
 	s.most = math.Floor(data.upper / r)
-	s.common = make([]cell, int(min(s.sampler.quantile(1-1/data.n, false), 1<<15, 8*data.n))+1)
+
+	usualMax := s.sampler.quantile(1-1/data.n, false)
+	s.common = make([]cell, int(min(usualMax, 1<<15, 8*data.n))+1)
 	for k := range s.common {
 		s.common[k] = data.cell(float64(k)*r, 0)
 	}
@@ -43,8 +50,9 @@ func newSimulator(data *histogram, l conditioned, stamps bool) *simulator {
 // simulatorOf returns a simulator for a model that covers the whole sample.
 func simulatorOf(ctx context.Context, f family, e estimate, data *histogram, gaps bool) *simulator {
 	if !gaps || data.resolution == 0 {
-		return newSimulator(data, truncatedLaw{law: e.law, frame: data.frame}, false)
+		return newSimulator(data, truncatedLaw{law: e.law, recording: data.recording}, false)
 	}
+
 	// If the model is true, only the floored likelihood finds its parameters.
 	h := data
 	if !h.floored {
@@ -53,10 +61,12 @@ func simulatorOf(ctx context.Context, f family, e estimate, data *histogram, gap
 			h, e = exact, truth
 		}
 	}
+
 	if h.truncated() && e.law.logMass(h.whole) < math.Log(leastKept) {
-		return newSimulator(data, truncatedLaw{law: e.law, frame: h.frame}, false)
+		return newSimulator(data, truncatedLaw{law: e.law, recording: h.recording}, false)
 	}
-	return newSimulator(data, truncatedLaw{law: e.law, frame: frame{upper: math.Inf(1), centre: h.centre}}, true)
+	unbounded := recording{upper: math.Inf(1), centre: h.centre}
+	return newSimulator(data, truncatedLaw{law: e.law, recording: unbounded}, true)
 }
 
 // tailSimulator returns a simulator of the power law's tail, over the data's own values
@@ -71,30 +81,25 @@ func tailSimulator(t *Tail, data *histogram) *simulator {
 	return s
 }
 
-// simulate returns a sample of the data's size. It may keep it in room.
-func (s *simulator) simulate(ctx context.Context, random *rand.PCG, room *workspace) *histogram {
-	counts := room.zeroCounts(len(s.common))
-	others := room.others[:0]
-	unit := s.sampler.unit
-	n := int(s.data.n)
+// simulate returns a sample of the data's size. The next use of work overwrites it.
+func (s *simulator) simulate(ctx context.Context, random *rand.PCG, work *workspace) *histogram {
+	counts := work.zeroCounts(len(s.common))
+	others := work.others[:0] // the values that are too large for counts
 	picker := rand.New(random)
 	clock := int64(random.Uint64() % tick)
+
 	var batch [512]float64
-	for left := n; left > 0 && ctx.Err() == nil; {
+	for left := int(s.data.n); left > 0 && ctx.Err() == nil; {
 		values := batch[:min(left, len(batch))]
 		s.sampler.fill(values, random)
-		for i := 0; i < len(values) && len(s.body) > 0; i++ {
-			if pick := picker.IntN(n); pick < len(s.body) {
-				values[i] = s.data.cells[s.body[pick]].value / unit
-			}
-		}
-		if s.stamps {
-			clock = stamp(values, clock)
+		s.mixInBody(values, picker)
+		if s.timestamps {
+			clock = floorTimestamps(values, clock)
 		} else {
 			s.round(values)
 		}
-		least := s.least
-		most := s.most
+
+		least, most := s.least, s.most
 		common := float64(len(counts))
 		for _, x := range values {
 			if x < least || x > most {
@@ -109,35 +114,55 @@ func (s *simulator) simulate(ctx context.Context, random *rand.PCG, room *worksp
 		}
 	}
 
-	cells := room.cells[:0]
+	work.others = others
+	work.cells = s.appendCells(work.cells[:0], counts, others)
+	return s.data.with(work.cells)
+}
+
+// mixInBody replaces draws by values of the data below the tail, as often as the data have those.
+func (s *simulator) mixInBody(values []float64, picker *rand.Rand) {
+	if len(s.body) == 0 {
+		return
+	}
+
+	n := int(s.data.n)
+	for i := range values {
+		if pick := picker.IntN(n); pick < len(s.body) {
+			values[i] = s.data.cells[s.body[pick]].value / s.sampler.unit
+		}
+	}
+}
+
+// appendCells appends the cells of the common values' counts, then those of the others, which it sorts.
+func (s *simulator) appendCells(cells []cell, counts []int32, others []float64) []cell {
 	for k, count := range counts {
 		if count > 0 {
 			cells = append(cells, s.common[k])
 			cells[len(cells)-1].count = float64(count)
 		}
 	}
+
 	slices.Sort(others)
 	for i, x := range others {
 		if i == 0 || x != others[i-1] {
-			cells = append(cells, s.data.cell(x*unit, 0))
+			cells = append(cells, s.data.cell(x*s.sampler.unit, 0))
 		}
 		cells[len(cells)-1].count++
 	}
-	room.cells, room.others = cells, others
-	return s.data.with(cells)
+	return cells
 }
 
-// tick is a step of the resolution, on the clock that stamp keeps.
+// tick is one step of the resolution, on the fixed-point clock of floorTimestamps.
 const tick = 1 << 32
 
-// stamp turns gaps into the differences of their floored timestamps. The clock holds the
-// part of a step that has passed, and stamp returns it.
-func stamp(gaps []float64, clock int64) int64 {
+// floorTimestamps turns gaps into the differences of their floored timestamps. The clock holds the
+// part of a step that has passed, and is returned. From 0.5, gaps of 0.25 and 0.25 become 0 and 1.
+func floorTimestamps(gaps []float64, clock int64) int64 {
 	for i, x := range gaps {
 		if x < tick/4 {
 			clock += int64(x * tick)
 			gaps[i] = float64(clock >> 32)
-			clock = clock & (tick - 1)
+			clock &= tick - 1
 		} else { // too long for the clock, and for its fraction to matter
 			gaps[i] = min(math.Floor(x), maxSteps)
 		}
@@ -145,7 +170,8 @@ func stamp(gaps []float64, clock int64) int64 {
 	return clock
 }
 
-// round records values that are within the range but for rounding error.
+// round rounds values to whole steps, if there is a resolution, and keeps them within the range,
+// which they can leave only by rounding error.
 func (s *simulator) round(values []float64) {
 	for i, x := range values {
 		if s.data.resolution > 0 {

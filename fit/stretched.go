@@ -7,9 +7,9 @@ import (
 
 // fitStretched fits the stretched exponential, for which z = beta·ln(x/x0).
 func fitStretched(ctx context.Context, h *histogram) estimate {
-	// These are the moments of the Gumbel distribution.
-	start := curve{shape: gumbel{}, a: -0.5772, b: 1.2825 / h.spread}
-	return fitCurve(ctx, h, start, func(c curve) []coordinate {
+	// Start from the moments: this standard law has the mean −0.5772 and the deviation 1.2825.
+	start := locationScale{standardLaw: gumbel{}, a: -0.5772, b: 1.2825 / h.spread}
+	return fitLocationScale(ctx, h, start, func(c locationScale) []coordinate {
 		return []coordinate{
 			c.location("x0", h, true),
 			{name: "beta", value: math.Log(c.b), byA: 0, byB: 1 / c.b, positive: true},
@@ -17,14 +17,14 @@ func fitStretched(ctx context.Context, h *histogram) estimate {
 	})
 }
 
-// gumbel is the shape with the survival function exp(−e^z).
+// gumbel is the standard law with the survival function exp(−e^z).
 type gumbel struct{}
 
 // hazard returns e^z, capped so that a wild first guess leaves the sums finite.
 func (gumbel) hazard(z float64) float64 { return math.Exp(min(z, 200)) }
 
-// Below this z the law is a rising power of x, to nine digits.
-func (gumbel) floor() float64 { return -20 }
+// lowestZ is where the law is a rising power of x, to nine digits.
+func (gumbel) lowestZ() float64 { return -20 }
 
 func (g gumbel) logDensity(z float64) (value, slope, curvature float64) {
 	h := g.hazard(z)
@@ -48,8 +48,10 @@ func (g gumbel) addMass(sum *term, count, a, b float64, s span) {
 		}
 		share = -math.Expm1(-b * s.width)
 		excess := s.width * (1 - share) / share
-		first, second = first+excess, second+excess*(s.lo+s.hi)
+		first += excess
+		second += excess * (s.lo + s.hi)
 	}
+
 	z := a + b*s.hi
 	delta := g.hazard(z) * share
 	var value, q float64 // q is Δ/(e^Δ − 1)
@@ -58,8 +60,10 @@ func (g gumbel) addMass(sum *term, count, a, b float64, s span) {
 		q = 1 - delta/2
 	} else {
 		p := -math.Expm1(-delta)
-		value, q = math.Log(p), delta*(1-p)/p
+		value = math.Log(p)
+		q = delta * (1 - p) / p
 	}
-	bend := q * (delta + q)
-	sum.add(count, value, q, q*first, q-bend, (q-bend)*first, q*second-bend*first*first)
+
+	curvature := q * (delta + q)
+	sum.add(count, value, q, q*first, q-curvature, (q-curvature)*first, q*second-curvature*first*first)
 }

@@ -7,17 +7,17 @@ import (
 	"testing"
 )
 
-var endless = frame{upper: math.Inf(1), centre: 1}
+var endless = recording{upper: math.Inf(1), centre: 1}
 
 func TestSamplerFollowsItsLaw(t *testing.T) {
-	floored := frame{resolution: 1, floored: true, lower: 0.5, upper: 900.5, centre: 1, spread: 2}
+	floored := recording{resolution: 1, floored: true, lower: 0.5, upper: 900.5, centre: 1, spread: 2}
 	floored.whole = floored.span(floored.lower, floored.upper)
-	for name, l := range map[string]conditioned{
-		"stretched":   truncatedLaw{law: curve{shape: gumbel{}, a: -1, b: 0.2}, frame: endless},
-		"narrow":      truncatedLaw{law: curve{shape: normal{}, a: -400, b: 100}, frame: endless},
-		"gamma":       truncatedLaw{law: newGammaLaw(vector{-2, 5}), frame: endless},
-		"two peaks":   truncatedLaw{law: newMixtureLaw(vector{0.3, 0, -2.3, 6, 0}), frame: endless},
-		"conditioned": truncatedLaw{law: curve{shape: normal{}, a: 1, b: 0.3}, frame: floored},
+	for name, l := range map[string]conditionedLaw{
+		"stretched":   truncatedLaw{law: locationScale{standardLaw: gumbel{}, a: -1, b: 0.2}, recording: endless},
+		"narrow":      truncatedLaw{law: locationScale{standardLaw: normal{}, a: -400, b: 100}, recording: endless},
+		"gamma":       truncatedLaw{law: newGammaLaw(vector{-2, 5}), recording: endless},
+		"two peaks":   truncatedLaw{law: newMixtureLaw(vector{0.3, 0, -2.3, 6, 0}), recording: endless},
+		"conditioned": truncatedLaw{law: locationScale{standardLaw: normal{}, a: 1, b: 0.3}, recording: floored},
 		"zeta":        tailLaw{powerLaw: powerLaw{alpha: 2.2, xmin: 3, end: math.Inf(1), discrete: true}, lower: 2.5, upper: math.Inf(1), resolution: 1, share: 1},
 	} {
 		values := make([]float64, 20_000)
@@ -40,10 +40,10 @@ func TestSamplerFollowsItsLaw(t *testing.T) {
 	}
 }
 
-func TestStampFloorsTimestamps(t *testing.T) {
+func TestFloorTimestamps(t *testing.T) {
 	gaps := []float64{0.25, 0.25, 0.25, 2.5, 0.125, 0.75, 7}
 	// From 0.5 the times are 0.75, 1, 1.25, 3.75, 3.875, 4.625 and 11.625.
-	if clock := stamp(gaps, tick/2); !slices.Equal(gaps, []float64{0, 1, 0, 2, 0, 1, 7}) || clock != tick/8*5 {
+	if clock := floorTimestamps(gaps, tick/2); !slices.Equal(gaps, []float64{0, 1, 0, 2, 0, 1, 7}) || clock != tick/8*5 {
 		t.Errorf("got %v, and %v on the clock", gaps, clock)
 	}
 }
@@ -60,14 +60,9 @@ func TestShortcutsAgreeWithAFullFit(t *testing.T) {
 	}
 	for _, f := range families {
 		e := f.fit(t.Context(), data.histogram)
-		h := simulatorOf(
-			t.Context(),
-			f,
-			e,
-			data.histogram,
-			true,
-		).simulate(t.Context(), rand.NewPCG(5, 6), new(workspace))
-		quick, ok := e.follow(t.Context(), h)
+		simulator := simulatorOf(t.Context(), f, e, data.histogram, true)
+		h := simulator.simulate(t.Context(), rand.NewPCG(5, 6), new(workspace))
+		quick, ok := e.warmStart(t.Context(), h)
 		fresh := newHistogram(slices.Clone(h.cells), 1, 0, math.Inf(1), false)
 		whole := f.fit(t.Context(), fresh)
 		if !ok || h.n != data.n || len(quick.params) != len(whole.params) {
@@ -78,7 +73,7 @@ func TestShortcutsAgreeWithAFullFit(t *testing.T) {
 				t.Errorf("%s: %s is off by %g standard errors", f.name, p.name, off)
 			}
 		}
-		if got, want := distance(whole.law, fresh), plainDistance(whole.law, fresh); !(math.Abs(got-want) < 1e-8) {
+		if got, want := ksDistance(whole.law, fresh), plainDistance(whole.law, fresh); !(math.Abs(got-want) < 1e-8) {
 			t.Errorf("%s: the distance is %v, want %v", f.name, got, want)
 		}
 	}
@@ -86,7 +81,7 @@ func TestShortcutsAgreeWithAFullFit(t *testing.T) {
 
 // plainDistance looks at both edges of every cell.
 func plainDistance(l law, h *histogram) (largest float64) {
-	fitted, below := truncatedLaw{law: l, frame: h.frame}, 0.0
+	fitted, below := truncatedLaw{law: l, recording: h.recording}, 0.0
 	for _, c := range h.cells {
 		before := fitted.probability(0, c.value-h.resolution/2)
 		upTo := fitted.probability(0, c.value+h.resolution/2)

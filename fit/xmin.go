@@ -15,31 +15,38 @@ type candidate struct {
 	ks    float64
 }
 
-// scan is the search for xmin of Clauset, Shalizi and Newman (2009).
-type scan struct {
+// xminScan is the search for xmin of Clauset, Shalizi and Newman (2009): fit a power law from each
+// distinct value up, and take the one with the smallest KS distance.
+//
+// Measuring every distance in full would cost O(cells²). But a candidate's distance only grows as
+// cells are probed, so it is dropped once that is above the best one's. Neighbouring candidates
+// tend to be worst at the same cell, so that is probed first, and is often enough.
+type xminScan struct {
 	x       []float64 // each cell's value, in steps if there is a resolution
 	atLeast []float64 // how many values are ≥ x[i]; with a final 0
 
-	best    candidate
-	current candidate
-	norm    float64 // the current law's weight from its xmin
-	witness int     // the cell at which the last candidate strayed furthest
+	best      candidate
+	current   candidate
+	norm      float64 // the current law's tailSum from its xmin
+	worstCell int     // at which the last candidate had its largest distance
 }
 
-// scanTails returns the candidate with the smallest KS distance, and of equals the
-// one with the smallest xmin. It tries every one, but drops each as soon as it is
-// known to be worse than the best so far.
+// scanTails returns the candidate with the smallest KS distance, and of equals the one with the
+// smallest xmin. It reports false if no tail falls. A tail has at least two different values
+// above 0, and at least minTail values unless it is all of those.
 func scanTails(ctx context.Context, h *histogram) (candidate, bool) {
 	m := len(h.cells)
-	s := scan{x: make([]float64, m), atLeast: make([]float64, m+1), best: candidate{ks: math.Inf(1)}}
+	s := xminScan{x: make([]float64, m), atLeast: make([]float64, m+1), best: candidate{ks: math.Inf(1)}}
 	law := powerLaw{end: h.upper, discrete: h.resolution > 0}
 	if law.discrete {
 		law.end = math.Round(h.upper/h.resolution + 0.5)
 	}
+
 	first := 0
 	if h.cells[0].value == 0 {
-		first = 1
+		first = 1 // a power law has no zeros
 	}
+
 	sumLog := make([]float64, m) // of x/x[i], over the values above x[i]
 	for i := m - 1; i >= first; i-- {
 		s.x[i] = h.cells[i].value
@@ -51,6 +58,7 @@ func scanTails(ctx context.Context, h *histogram) (candidate, bool) {
 			sumLog[i] = sumLog[i+1] + s.atLeast[i+1]*logRatio(s.x[i+1], s.x[i])
 		}
 	}
+
 	count := 0 // of candidates
 	for i := first; i < m-1 && (i == first || s.atLeast[i] >= minTail); i++ {
 		count++
@@ -61,7 +69,7 @@ func scanTails(ctx context.Context, h *histogram) (candidate, bool) {
 	for stride := coarsest; stride > 0; stride /= ratio {
 		for k := 0; k < count && ctx.Err() == nil; k += stride {
 			if stride < coarsest && k%(ratio*stride) == 0 {
-				continue
+				continue // a coarser stride has tried it
 			}
 			i := first + k
 			law.xmin = s.x[i]
@@ -73,16 +81,19 @@ func scanTails(ctx context.Context, h *histogram) (candidate, bool) {
 	return s.best, !math.IsInf(s.best.ks, 1)
 }
 
-func (s *scan) try(c candidate) {
+// try measures c, and makes it the best if it is.
+func (s *xminScan) try(c candidate) {
 	s.current = c
-	s.norm = c.law.weight(c.law.xmin)
+	s.norm = c.law.tailSum(c.law.xmin)
+
 	last := len(s.x) - 1
-	if s.witness > c.first {
-		s.probe(s.witness)
+	if s.worstCell > c.first {
+		s.probe(s.worstCell)
 	}
 	if s.current.ks <= s.best.ks {
 		s.search(s.probe(c.first), s.probe(last))
 	}
+
 	if s.current.ks < s.best.ks || s.current.ks == s.best.ks && c.first < s.best.first {
 		s.best = s.current
 	}
@@ -94,32 +105,38 @@ type point struct {
 	atLeast, above float64
 }
 
-// probe measures the distance at cell i.
-func (s *scan) probe(i int) point {
-	law, n := s.current.law, s.atLeast[s.current.first]
-	share := fall(law.alpha, law.xmin, s.x[i]) / s.norm
-	p := point{cell: i, atLeast: share * law.weight(s.x[i])}
+// probe takes the distance at cell i into that of the current candidate.
+func (s *xminScan) probe(i int) point {
+	law := s.current.law
+	n := s.atLeast[s.current.first]
+	share := powerRatio(law.alpha, law.xmin, s.x[i]) / s.norm // p(x)
+
+	fitted := point{cell: i, atLeast: share * law.tailSum(s.x[i])}
+	fitted.above = fitted.atLeast
 	above := s.atLeast[i+1]
-	p.above = p.atLeast
 	if law.discrete {
-		p.above -= share
+		fitted.above -= share
 	} else {
-		above++ // their table compares at i/n from i = 0, so never after the last tie
+		above++ // the paper compares at i/n from i = 0, so never after the last of equal values
 	}
-	if d := max(math.Abs(p.atLeast-s.atLeast[i]/n), math.Abs(p.above-above/n)); d > s.current.ks {
-		s.current.ks, s.witness = d, i
+
+	distance := max(math.Abs(fitted.atLeast-s.atLeast[i]/n), math.Abs(fitted.above-above/n))
+	if distance > s.current.ks {
+		s.current.ks = distance
+		s.worstCell = i
 	}
-	return p
+	return fitted
 }
 
 // search probes the cells between two points. Both survival functions fall, so
 // their values at the ends bound the distance inside, and most cells need no look.
-func (s *scan) search(left, right point) {
+func (s *xminScan) search(left, right point) {
 	n := s.atLeast[s.current.first]
 	bound := max(left.above-s.atLeast[right.cell]/n, s.atLeast[left.cell+1]/n-right.atLeast)
 	if right.cell-left.cell < 2 || bound <= s.current.ks || s.current.ks > s.best.ks {
 		return
 	}
+
 	middle := s.probe((left.cell + right.cell) / 2)
 	s.search(left, middle)
 	s.search(middle, right)

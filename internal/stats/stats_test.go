@@ -3,9 +3,11 @@ package stats_test
 import (
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/stat"
 	"pgregory.net/rapid"
 
 	"tracekit/internal/stats"
@@ -13,23 +15,40 @@ import (
 
 func TestSummaryEqualsThatOfTheSortedList(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		// With 20k + 1 values, both quantiles fall on one of them.
-		k := rapid.IntRange(0, 20).Draw(t, "k")
-		values := rapid.SliceOfN(
-			rapid.Map(rapid.IntRange(0, 50), func(n int) float64 { return float64(n) }),
-			20*k+1,
-			20*k+1,
-		).Draw(
-			t,
-			"values",
-		)
+		n := rapid.IntRange(1, 400).Draw(t, "n")
+		whole := rapid.Map(rapid.IntRange(0, 50), func(k int) float64 { return float64(k) })
+		values := rapid.SliceOfN(whole, n, n).Draw(t, "values")
+
 		sorted := slices.Sorted(slices.Values(values))
-		s := stats.Summarize(values)
-		if s.Min != sorted[0] || s.Median != sorted[10*k] || math.Abs(s.P95-sorted[19*k]) > 1e-9 ||
-			s.Max != sorted[20*k] {
-			t.Fatalf("%+v of %v", s, sorted)
+		want := stats.Summary{
+			N:      n,
+			Mean:   stat.Mean(sorted, nil),
+			Min:    sorted[0],
+			Median: (sorted[(n-1)/2] + sorted[n/2]) / 2,
+			P95:    stats.Quantile(sorted, 0.95),
+			Max:    sorted[n-1],
+		}
+		if got := stats.Summarize(values); got != want {
+			t.Fatalf("got %+v, want %+v", got, want)
 		}
 	})
+}
+
+func TestALongSequenceIsNotCopied(t *testing.T) {
+	const n = 1 << 20
+	values := func(yield func(float64) bool) {
+		random := rand.New(rand.NewPCG(1, 2))
+		for i := 0; i < n && yield(random.ExpFloat64()); i++ {
+		}
+	}
+
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	stats.SummarizeSeq(n, values)
+	runtime.ReadMemStats(&after)
+	if bytes := after.TotalAlloc - before.TotalAlloc; bytes > 2*n {
+		t.Errorf("%d values take %d bytes", n, bytes)
+	}
 }
 
 func TestQuantilesAreInterpolatedAsInNumpy(t *testing.T) {

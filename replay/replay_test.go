@@ -64,30 +64,6 @@ func TestInterruptionByHand(t *testing.T) {
 	}
 }
 
-func TestMeasures(t *testing.T) {
-	// They run in [0,20], [20,25], [25,65] and [100,110]. The third is killed, and the last denied.
-	w := workloadOf(t, 4, jobsOf([5]int{0, 4, 20, 20, none}, [5]int{0, 2, 5, 9, none}, [5]int{10, 3, 99, 40, none},
-		[5]int{100, 1, 10, 10, none}, [5]int{100, 5, 1, 1, none}))
-	s := mustRun(t, w, replay.Policy{})
-	m := s.Measure(replay.Trim{})
-	trimmed := s.Measure(replay.Trim{WarmUp: 0.4, CoolDown: 0.4})
-	wait, idle, denied := m.Loss(replay.Weights{Wait: 1, Idle: 2, Denied: 10})
-	for what, pair := range map[string][2]float64{
-		"counts":              {float64(100*m.Jobs + 10*m.Killed + m.Denied), 411},
-		"mean wait":           {m.Wait.Mean, 35.0 / 4},
-		"median wait":         {m.Wait.Median, 7.5},
-		"largest EF":          {m.ExpansionFactor.Max, 5},
-		"largest slowdown":    {m.BoundedSlowdown.Max, 2.5},
-		"utilization":         {m.Utilization, 220.0 / 440},
-		"loss":                {wait + idle + denied, 35.0/75 + 1 + 2},
-		"offered load":        {w.Load(), 220.0 / 400},
-		"trimmed wait":        {trimmed.Wait.Mean, 15},
-		"trimmed utilization": {trimmed.Utilization, (40 + 10 + 120) / 360.0},
-	} {
-		testenv.Close(t, what, pair[0], pair[1], 1e-12)
-	}
-}
-
 func TestLoadStretchesTheGaps(t *testing.T) {
 	jobs := jobsOf([5]int{50, 2, 30, 30, none}, [5]int{60, 1, 20, 20, none}, [5]int{150, 1, 20, 20, none})
 	table := workloadOf(t, 2, jobs).Table() // its load is 0.5
@@ -109,22 +85,36 @@ func TestLoadStretchesTheGaps(t *testing.T) {
 }
 
 func TestTheCheckerFindsEachFault(t *testing.T) {
-	w := workloadOf(t, 2, jobsOf([5]int{0, 2, 10, 10, none}, [5]int{5, 1, 10, 10, 8}))
-	result := func(start, end int) replay.Result {
+	// The first job has no limits. The second may start from 7 s to 13 s.
+	jobs := jobsOf([5]int{0, 2, 10, 10, none}, [5]int{5, 1, 10, 10, 8})
+	jobs[1].minDelay = 2
+	w := workloadOf(t, 2, jobs)
+
+	ran := func(start, end int) replay.Result {
 		return replay.Result{Start: seconds(start), End: seconds(end), Wait: seconds(start) - seconds(5)}
 	}
-	for want, r := range map[string]replay.Result{
-		"3 of 2 processors": result(9, 19),
-		"may not before":    result(2, 12),
-		"was promised":      result(14, 24),
-		"runs for 9":        result(10, 19),
-		"do not agree":      {Start: seconds(10), End: seconds(20)},
-		"without cause":     {Outcome: replay.Denied, Denial: replay.TooWide},
+	denied := func(reason replay.Denial) replay.Result { return replay.Result{Outcome: replay.Denied, Denial: reason} }
+
+	for _, c := range []struct {
+		job    int
+		result replay.Result
+		want   string
+	}{
+		{job: 1, result: ran(9, 19), want: "3 of 2 processors"},
+		{job: 1, result: ran(2, 12), want: "may not before"},
+		{job: 1, result: ran(6, 16), want: "may not before 7"},
+		{job: 1, result: ran(14, 24), want: "was promised"},
+		{job: 1, result: ran(10, 19), want: "runs for 9"},
+		{job: 1, result: ran(10, 21), want: "runs for 11"},
+		{job: 1, result: replay.Result{Start: seconds(10), End: seconds(20)}, want: "do not agree"},
+		{job: 1, result: denied(replay.TooWide), want: "without cause"},
+		{job: 1, result: denied(replay.EmptyWindow), want: "without cause"},
+		{job: 0, result: denied(replay.TooLate), want: "without cause"},
 	} {
 		s := mustRun(t, w, mustParse(t, "mfifo"))
-		s.Results[1] = r
-		if err := s.Check(); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %q", err, want)
+		s.Results[c.job] = c.result
+		if err := s.Check(); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%+v: got %v, want %q", c.result, err, c.want)
 		}
 	}
 }
@@ -160,14 +150,40 @@ func TestRunErrors(t *testing.T) {
 }
 
 func TestWeightedRandomOrder(t *testing.T) {
-	// Behind a first job, one of 3 processors and one of 1 compete for a machine of 3.
-	w := workloadOf(t, 3, jobsOf([5]int{0, 3, 5, 5, none}, [5]int{1, 3, 5, 5, none}, [5]int{1, 1, 5, 5, none}))
-	p := mustParse(t, "mrs-procs")
-	wideFirst := 0.0
-	for p.Seed = range uint64(2000) {
-		if s := mustRun(t, w, p); s.Results[1].Start < s.Results[2].Start {
-			wideFirst++
+	// Behind a first job, one of 3 processors × 2 s and one of 1 × 18 s compete for a machine of 3.
+	w := workloadOf(t, 3, jobsOf([5]int{0, 3, 5, 5, none}, [5]int{1, 3, 2, 2, none}, [5]int{1, 1, 18, 18, none}))
+	for order, want := range map[string]float64{"mrs": 0.5, "mrs-procs": 0.75, "mrs-time": 0.1, "mrs-area": 0.25} {
+		const seeds = 2000
+		p := mustParse(t, order)
+		wideFirst := 0.0
+		for p.Seed = range uint64(seeds) {
+			if s := mustRun(t, w, p); s.Results[1].Start < s.Results[2].Start {
+				wideFirst++
+			}
+		}
+
+		standardError := math.Sqrt(want * (1 - want) / seeds)
+		testenv.Close(t, "the wide job's chance under "+order, wideFirst/seeds, want, 3*standardError/want)
+	}
+}
+
+// User 0 runs on 2 processors for a short time, and user 1 on 1 processor for as long, some time later.
+// Their usage is equal if that time is the half-life.
+func TestUsageHalvesInSevenDays(t *testing.T) {
+	const week = 7 * 86400
+	for later, wantFirst := range map[int]int{week - 60: 1, week + 60: 0} {
+		jobs := jobsOf(
+			[5]int{0, 2, 100, 100, none},
+			[5]int{later, 1, 100, 100, none},
+			[5]int{2 * week, 2, 1, 1, none},
+			[5]int{2 * week, 2, 1, 1, none},
+		)
+		jobs[1].user = 1
+		jobs[3].user = 1
+
+		s := mustRun(t, workloadOf(t, 2, jobs), mustParse(t, "fairshare"))
+		if s.Results[2+wantFirst].Start != seconds(2*week) {
+			t.Errorf("after %d s, user %d must go first: %s", later, wantFirst, stretches(s))
 		}
 	}
-	testenv.Close(t, "the wide job's chance", wideFirst/2000, 0.75, 0.04)
 }

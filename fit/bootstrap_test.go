@@ -81,16 +81,30 @@ func TestFlooredLikelihoodHasNoBias(t *testing.T) {
 
 func TestCoverage(t *testing.T) {
 	random := rand.New(rand.NewPCG(7, 7))
-	long := mustFit(t, dayByDay(random, size(20_000, 100_000)), only(fit.StretchedExponential, false, 0)).Models[0].Params
+	longLog := dayByDay(random, size(20_000, 100_000))
+	long := mustFit(t, longLog, only(fit.StretchedExponential, false, 0)).Models[0].Params
 	for _, c := range []struct {
 		name    string
 		floored bool
 		truth   [2]float64
 		sample  func() fit.Sample
 	}{
-		{"independent", false, [2]float64{524, 0.57}, func() fit.Sample { return stamped(random, size(300, 2000), weibull(random, 524, 0.57)) }},
-		{"a third zeros", true, [2]float64{busyX0, 0.5}, func() fit.Sample { return stamped(random, size(300, 2000), weibull(random, busyX0, 0.5)) }},
-		{"day by day", false, [2]float64{long[0].Value, long[1].Value}, func() fit.Sample { return dayByDay(random, size(40, 60)) }},
+		{
+			name:   "independent",
+			truth:  [2]float64{524, 0.57},
+			sample: func() fit.Sample { return stamped(random, size(300, 2000), weibull(random, 524, 0.57)) },
+		},
+		{
+			name:    "a third zeros",
+			floored: true,
+			truth:   [2]float64{busyX0, 0.5},
+			sample:  func() fit.Sample { return stamped(random, size(300, 2000), weibull(random, busyX0, 0.5)) },
+		},
+		{
+			name:   "day by day",
+			truth:  [2]float64{long[0].Value, long[1].Value},
+			sample: func() fit.Sample { return dayByDay(random, size(40, 60)) },
+		},
 	} {
 		for _, replicates := range []int{0, size(20, 200)} {
 			t.Run(fmt.Sprint(c.name, "/", replicates), func(t *testing.T) {
@@ -154,6 +168,8 @@ func TestPValues(t *testing.T) {
 	n := size(1000, 20_000)
 	replicates := size(39, 99)
 	busy := func() fit.Sample { return stamped(random, n, weibull(random, busyX0, 0.5)) }
+	longBusy := func() fit.Sample { return stamped(random, 5000, weibull(random, busyX0, 0.5)) }
+	flat := func() fit.Sample { return uniformSample(random, 5000) }
 	withoutZeros := only(fit.StretchedExponential, false, replicates)
 	withoutZeros.DropZeros = true
 	pareto := func() fit.Sample {
@@ -173,8 +189,8 @@ func TestPValues(t *testing.T) {
 		{"interval", busy, only(fit.StretchedExponential, false, replicates), true},
 		{"without zeros", busy, withoutZeros, true},
 		{"power law", pareto, fit.Options{Models: []string{fit.PowerLaw}, Bootstrap: replicates}, true},
-		{"false lognormal", func() fit.Sample { return stamped(random, 5000, weibull(random, busyX0, 0.5)) }, only(fit.Lognormal, true, replicates), false},
-		{"false power law", func() fit.Sample { return uniformSample(random, 5000) }, fit.Options{Models: []string{fit.PowerLaw}, Bootstrap: replicates}, false},
+		{"false lognormal", longBusy, only(fit.Lognormal, true, replicates), false},
+		{"false power law", flat, fit.Options{Models: []string{fit.PowerLaw}, Bootstrap: replicates}, false},
 		{"false exponential", busy, only(fit.Exponential, false, replicates), false},
 	} {
 		t.Run(c.name, func(t *testing.T) {

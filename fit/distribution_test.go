@@ -37,8 +37,9 @@ func TestModelsAreConditionedAsFitted(t *testing.T) {
 			t.Fatal(err)
 		}
 		at := func(model string, i int) float64 { return r.Model(model).Params[i].Value }
+		stretched := distuv.Weibull{Lambda: at(fit.StretchedExponential, 0), K: at(fit.StretchedExponential, 1)}
 		for name, cdf := range map[string]func(float64) float64{
-			fit.StretchedExponential: distuv.Weibull{Lambda: at(fit.StretchedExponential, 0), K: at(fit.StretchedExponential, 1)}.CDF,
+			fit.StretchedExponential: stretched.CDF,
 			fit.Lognormal:            distuv.LogNormal{Mu: at(fit.Lognormal, 0), Sigma: at(fit.Lognormal, 1)}.CDF,
 			fit.Exponential:          distuv.Exponential{Rate: 1 / at(fit.Exponential, 0)}.CDF,
 		} {

@@ -169,7 +169,13 @@ func TestLikelihoodsMatchTheirDefinitions(t *testing.T) {
 		3000,
 		func(float64) float64 { return min(twoLognormals(random, []float64{0.4, 0.5, 0.6, 2.5, 0.5})(0), 40) },
 	)
-	for _, o := range []fit.Options{{}, {Floored: true}, {Min: 1, Max: 25}, {Floored: true, Min: 1}, {Floored: true, Max: 25}} {
+	for _, o := range []fit.Options{
+		{},
+		{Floored: true},
+		{Min: 1, Max: 25},
+		{Floored: true, Min: 1},
+		{Floored: true, Max: 25},
+	} {
 		o.Resolution = 1
 		o.Models = []string{fit.StretchedExponential, fit.Gamma, fit.LognormalMixture}
 		values, counts, _ := fit.Tally(s.Values, o)

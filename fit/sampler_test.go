@@ -12,13 +12,14 @@ var endless = recording{upper: math.Inf(1), centre: 1}
 func TestSamplerFollowsItsLaw(t *testing.T) {
 	floored := recording{resolution: 1, floored: true, lower: 0.5, upper: 900.5, centre: 1, spread: 2}
 	floored.whole = floored.span(floored.lower, floored.upper)
+	zeta := powerLaw{alpha: 2.2, xmin: 3, end: math.Inf(1), discrete: true}
 	for name, l := range map[string]conditionedLaw{
 		"stretched":   truncatedLaw{law: locationScale{standardLaw: gumbel{}, a: -1, b: 0.2}, recording: endless},
 		"narrow":      truncatedLaw{law: locationScale{standardLaw: normal{}, a: -400, b: 100}, recording: endless},
 		"gamma":       truncatedLaw{law: newGammaLaw(vector{-2, 5}), recording: endless},
 		"two peaks":   truncatedLaw{law: newMixtureLaw(vector{0.3, 0, -2.3, 6, 0}), recording: endless},
 		"conditioned": truncatedLaw{law: locationScale{standardLaw: normal{}, a: 1, b: 0.3}, recording: floored},
-		"zeta":        tailLaw{powerLaw: powerLaw{alpha: 2.2, xmin: 3, end: math.Inf(1), discrete: true}, lower: 2.5, upper: math.Inf(1), resolution: 1, share: 1},
+		"zeta":        tailLaw{powerLaw: zeta, lower: 2.5, upper: math.Inf(1), resolution: 1, share: 1},
 	} {
 		values := make([]float64, 20_000)
 		random := rand.NewPCG(1, 2)
@@ -43,7 +44,8 @@ func TestSamplerFollowsItsLaw(t *testing.T) {
 func TestFloorTimestamps(t *testing.T) {
 	gaps := []float64{0.25, 0.25, 0.25, 2.5, 0.125, 0.75, 7}
 	// From 0.5 the times are 0.75, 1, 1.25, 3.75, 3.875, 4.625 and 11.625.
-	if clock := floorTimestamps(gaps, tick/2); !slices.Equal(gaps, []float64{0, 1, 0, 2, 0, 1, 7}) || clock != tick/8*5 {
+	clock := floorTimestamps(gaps, tick/2)
+	if !slices.Equal(gaps, []float64{0, 1, 0, 2, 0, 1, 7}) || clock != tick/8*5 {
 		t.Errorf("got %v, and %v on the clock", gaps, clock)
 	}
 }

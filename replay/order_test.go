@@ -59,7 +59,7 @@ func TestAnOrderThatWrapsFairShareIsRefused(t *testing.T) {
 	for name, order := range map[string]replay.Order{
 		"function":              replay.OrderFunc(shares.Key),
 		"function with a sum":   replay.OrderFunc(func(r replay.Request) float64 { return addSize(shares.Key(r), r) }),
-		"embedded as an Order":  struct{ replay.Order }{shares},
+		"embedded as an Order":  struct{ replay.Order }{Order: shares},
 		"embedded with a sum":   keyedShares{change: addSize},
 		"embedded with one key": keyedShares{change: lastJobFirst},
 	} {

@@ -38,7 +38,10 @@ func TestALongSequenceIsNotCopied(t *testing.T) {
 	const n = 1 << 20
 	values := func(yield func(float64) bool) {
 		random := rand.New(rand.NewPCG(1, 2))
-		for i := 0; i < n && yield(random.ExpFloat64()); i++ {
+		for range n {
+			if !yield(random.ExpFloat64()) {
+				return
+			}
 		}
 	}
 

@@ -25,41 +25,64 @@ func generate(t *testing.T, s synth.Spec) *job.Table {
 	return table
 }
 
-func gaps(model string, namesAndValues string) synth.Gaps {
-	g := synth.Gaps{Model: model, Params: map[string]float64{}}
-	for r := strings.NewReader(namesAndValues); r.Len() > 0; {
-		var name string
-		var value float64
-		_, _ = fmt.Fscan(r, &name, &value)
-		g.Params[name] = value
+type params = map[string]float64
+
+// refit draws a workload and fits its own model to it.
+func refit(t *testing.T, g synth.Gaps, jobs int, floored bool) *fit.Model {
+	t.Helper()
+	log := generate(t, synth.Spec{Jobs: jobs, Gaps: g, Mix: synth.Presets()[0].Mix, Seed: 1})
+	options := fit.Options{Resolution: 1, Floored: floored, Models: []string{g.Model}}
+	result, err := fit.Fit(t.Context(), logstat.SampleOf(log, logstat.Gap).Sample, options)
+	if err != nil {
+		t.Fatal(err)
 	}
-	return g
+	return result.Model(g.Model)
 }
 
-func TestFittingGivesBackTheLaw(t *testing.T) {
+func checkScaling(t *testing.T, g synth.Gaps) {
+	t.Helper()
+	before := g.Mean()
+	scaled, err := g.WithMean(77)
+	if err != nil || math.Abs(scaled.Mean()-77) > 1e-9 || g.Mean() != before {
+		t.Errorf("%s scales to %s, %v", g, scaled, err)
+	}
+}
+
+func TestFittingGivesBackTheModel(t *testing.T) {
 	for _, g := range []synth.Gaps{
-		synth.Stretched(524, 0.57), synth.Stretched(422.91, 0.5), gaps(fit.Lognormal, "mu 4.5 sigma 1.8"),
-		gaps(fit.Exponential, "mean 300"), gaps(fit.PowerLaw, "xmin 1000 alpha 2.5"),
+		synth.Stretched(524, 0.57),
+		synth.Stretched(422.91, 0.5),
+		{Model: fit.Lognormal, Params: params{"mu": 4.5, "sigma": 1.8}},
+		{Model: fit.Exponential, Params: params{"mean": 300}},
+		{Model: fit.PowerLaw, Params: params{"xmin": 1000, "alpha": 2.5}},
 	} {
-		log := generate(t, synth.Spec{Jobs: 200000, Gaps: g, Mix: synth.Presets()[0].Mix, Seed: 1})
-		sample := logstat.SampleOf(log, logstat.Gap).Sample
-		r, err := fit.Fit(t.Context(), sample, fit.Options{Resolution: 1, Models: []string{g.Model}})
-		if err != nil {
-			t.Fatal(err)
+		for _, p := range refit(t, g, 200000, false).Params {
+			tolerance := 0.01
+			if p.Name == "x0" {
+				tolerance = 0.02
+			}
+			testenv.Close(t, g.String()+": "+p.Name, p.Value, g.Params[p.Name], tolerance)
 		}
-		for _, p := range r.Model(g.Model).Params {
-			t.Logf("%s: %s is %.5g", g, p.Name, p.Value)
-			testenv.Close(
-				t,
-				p.Name,
-				p.Value,
-				g.Params[p.Name],
-				map[bool]float64{true: 0.02, false: 0.01}[p.Name == "x0"],
-			)
+		checkScaling(t, g)
+	}
+}
+
+func TestFittingGivesBackGammaAndMixture(t *testing.T) {
+	mixture := params{"weight": 0.6, "mu1": -0.5, "sigma1": 0.7, "mu2": 4, "sigma2": 2}
+	for _, g := range []synth.Gaps{
+		{Model: fit.Gamma, Params: params{"shape": 0.1, "scale": 3000}},
+		{Model: fit.LognormalMixture, Params: mixture},
+	} {
+		fitted := refit(t, g, 50000, true)
+		if len(fitted.Params) != len(g.Params) {
+			t.Fatalf("%s: got %+v", g, fitted)
 		}
-		if scaled, err := g.WithMean(77); err != nil || math.Abs(scaled.Mean()-77) > 1e-9 || math.Abs(g.Mean()-77) < 1 {
-			t.Errorf("%s scales to %s, %v", g, scaled, err)
+		for _, p := range fitted.Params {
+			if !(math.Abs(p.Value-g.Params[p.Name]) < 3.5*p.IndependentSE) {
+				t.Errorf("%s: %+v", g, p)
+			}
 		}
+		checkScaling(t, g)
 	}
 }
 
@@ -116,30 +139,22 @@ func TestResampledJobsAreWholeAndPaired(t *testing.T) {
 		t.Fatal(err)
 	}
 	first, last := w.Table().Span()
-	testenv.Close(
-		t,
-		"work as a replay sees it",
-		mix.Work(64),
-		w.Load()*64*(last-first).Seconds()/float64(w.Len()),
-		1e-9,
-	)
+	replayed := w.Load() * 64 * (last - first).Seconds() / float64(w.Len())
+	testenv.Close(t, "work as a replay sees it", mix.Work(64), replayed, 1e-9)
 }
 
 func TestBadSpecs(t *testing.T) {
 	for want, g := range map[string]synth.Gaps{
 		"beta is 0":          synth.Stretched(1, 0),
 		"x0 is NaN":          synth.Stretched(math.NaN(), 1),
-		"alpha is 1":         gaps(fit.PowerLaw, "xmin 1 alpha 1"),
-		"has the parameters": gaps(fit.Lognormal, "mu 1"),
+		"alpha is 1":         {Model: fit.PowerLaw, Params: params{"xmin": 1, "alpha": 1}},
+		"has the parameters": {Model: fit.Lognormal, Params: params{"mu": 1}},
 		"unknown model":      {},
 		"would pass":         synth.Stretched(1e9, 1),
-		"pass the limit":     gaps(fit.PowerLaw, "xmin 1 alpha 1.01"),
+		"pass the limit":     {Model: fit.PowerLaw, Params: params{"xmin": 1, "alpha": 1.01}},
 	} {
-		err := synth.Generate(
-			t.Context(),
-			synth.Spec{Jobs: 1000, Gaps: g, Mix: synth.Presets()[0].Mix},
-			new(job.Table).Add,
-		)
+		spec := synth.Spec{Jobs: 1000, Gaps: g, Mix: synth.Presets()[0].Mix}
+		err := synth.Generate(t.Context(), spec, new(job.Table).Add)
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
@@ -154,32 +169,10 @@ func Example() {
 		fmt.Println(err)
 	}
 	var jobs job.Table
-	if err := synth.Generate(
-		context.Background(),
-		synth.Spec{Jobs: 1000, Gaps: gaps, Mix: preset.Mix},
-		jobs.Add,
-	); err != nil {
+	spec := synth.Spec{Jobs: 1000, Gaps: gaps, Mix: preset.Mix}
+	if err := synth.Generate(context.Background(), spec, jobs.Add); err != nil {
 		fmt.Println(err)
 	}
 	fmt.Printf("%d jobs, x0 = %.2f s\n", jobs.Len(), gaps.Params["x0"])
 	// Output: 1000 jobs, x0 = 422.91 s
-}
-
-func TestFittingGivesBackGammaAndMixture(t *testing.T) {
-	for _, g := range []synth.Gaps{gaps(fit.Gamma, "shape 0.1 scale 3000"), gaps(fit.LognormalMixture, "weight 0.6 mu1 -0.5 sigma1 0.7 mu2 4 sigma2 2")} {
-		log := generate(t, synth.Spec{Jobs: 50000, Gaps: g, Mix: synth.Presets()[0].Mix, Seed: 1})
-		sample := logstat.SampleOf(log, logstat.Gap).Sample
-		r, err := fit.Fit(t.Context(), sample, fit.Options{Resolution: 1, Floored: true, Models: []string{g.Model}})
-		if err != nil || len(r.Models[0].Params) != len(g.Params) {
-			t.Fatal(r, err)
-		}
-		for _, p := range r.Models[0].Params {
-			if !(math.Abs(p.Value-g.Params[p.Name]) < 3.5*p.IndependentSE) {
-				t.Errorf("%s: %+v", g, p)
-			}
-		}
-		if scaled, err := g.WithMean(77); err != nil || math.Abs(scaled.Mean()-77) > 1e-9 {
-			t.Errorf("%s scales to %s, %v", g, scaled, err)
-		}
-	}
 }

@@ -54,7 +54,7 @@ func readOptions(f *command.Flags) options {
 			"generate takes no bare file name; name the file to write with -o, and a log to imitate with --like"))
 	case !f.IsSet("output"):
 		f.Refuse(errors.New("name the file to write, as in -o log.swf"))
-	case o.workload.Axes.Count() > 1:
+	case o.workload.NumVariants() > 1:
 		f.Refuse(errors.New(`one log has one β, load and size; "tracekit sweep" takes lists`))
 	case o.workload.Like == "":
 		workloadflags.RefuseLogFlags(f)

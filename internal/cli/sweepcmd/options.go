@@ -118,7 +118,7 @@ func (o *options) check(f *command.Flags) {
 		f.Refuse(errors.New(
 			"with one --x0, the mean gap and so the load would change with β; give --mean-gap or --load"))
 	}
-	cells := o.workload.Axes.Count() * float64(max(len(o.policies.Names), 1))
+	cells := o.workload.NumVariants() * float64(max(len(o.policies.Names), 1))
 	if err := sweep.CheckSize(cells, o.repeats); err != nil {
 		f.Refuse(err)
 	}

@@ -14,8 +14,8 @@ type Variant struct {
 	Load, Beta float64
 }
 
-// Count returns the number of variants without making them. It is a float, which cannot overflow.
-func (a Axes) Count() float64 {
+// NumVariants counts the variants without making them. It is a float, which cannot overflow.
+func (a Axes) NumVariants() float64 {
 	count := 1.0
 	for _, length := range []int{len(a.Procs), len(a.Loads), len(a.Betas)} {
 		count *= float64(max(length, 1))

@@ -47,7 +47,7 @@ func New(ctx context.Context, source Source, r Request) (*Grid, error) {
 	log := source.log()
 	promises := r.Policies.Settings.SetsMaxWait() || hasMaxWait(log)
 	names := r.Policies.PolicyNames(promises, false)
-	if err := sweep.CheckSize(r.Axes.Count()*float64(len(names)), r.Repeats); err != nil {
+	if err := sweep.CheckSize(r.Axes.NumVariants()*float64(len(names)), r.Repeats); err != nil {
 		return nil, workload.RequestError{Err: err}
 	}
 	policies := make([]replay.Policy, len(names))

@@ -87,7 +87,8 @@ func TestPGFCompiles(t *testing.T) {
 		"pdflatex",
 		"-halt-on-error",
 		"-jobname=page",
-		`\documentclass{article}\usepackage{pgf}\begin{document}\sbox2{\input{f.pgf}}\typeout{width \the\wd2}\usebox2\end{document}`,
+		`\documentclass{article}\usepackage{pgf}\begin{document}`+
+			`\sbox2{\input{f.pgf}}\typeout{width \the\wd2}\usebox2\end{document}`,
 	)
 	if !strings.Contains(log, "width 252.") || strings.Contains(log, "Warning") {
 		t.Errorf("the picture is not as wide as was asked, or LaTeX warns:\n%s", log)
@@ -118,7 +119,11 @@ func TestSVGKeepsTextAsText(t *testing.T) {
 		bytes.Contains(svg, []byte("<script")) {
 		t.Errorf("the texts are %q", texts)
 	}
-	for _, want := range []string{`>10<tspan dy="-3.04" font-size="6">−3</tspan>`, `<tspan font-style="italic">β</tspan> = 0.6`, "中"} {
+	for _, want := range []string{
+		`>10<tspan dy="-3.04" font-size="6">−3</tspan>`,
+		`<tspan font-style="italic">β</tspan> = 0.6`,
+		"中",
+	} {
 		if !bytes.Contains(svg, []byte(want)) {
 			t.Errorf("%s is missing", want)
 		}
@@ -179,12 +184,17 @@ func TestPicturesAgree(t *testing.T) {
 			t.Fatalf("%s: %v", format, err)
 		}
 		pixels := func(r vg.Rectangle) image.Rectangle {
-			return image.Rect(int(2*r.Min.X), int(2*(d.page.Size.Y-r.Max.Y)), int(2*r.Max.X), int(2*(d.page.Size.Y-r.Min.Y)))
+			height := d.page.Size.Y
+			return image.Rect(int(2*r.Min.X), int(2*(height-r.Max.Y)), int(2*r.Max.X), int(2*(height-r.Min.Y)))
 		}
-		frame := pixels(
-			vg.Rectangle{Min: d.page.Shapes[len(d.page.Shapes)-1].Path[0].Pos, Max: d.page.Shapes[len(d.page.Shapes)-1].Path[2].Pos},
-		)
-		for percent, want := range map[[2]int]color.Color{{27, 27}: Palette(0), {48, 48}: Palette(0), {27, 52}: color.White, {52, 27}: color.White} {
+		corners := d.page.Shapes[len(d.page.Shapes)-1].Path
+		frame := pixels(vg.Rectangle{Min: corners[0].Pos, Max: corners[2].Pos})
+		for percent, want := range map[[2]int]color.Color{
+			{27, 27}: Palette(0),
+			{48, 48}: Palette(0),
+			{27, 52}: color.White,
+			{52, 27}: color.White,
+		} {
 			if got := picture.At(
 				frame.Min.X+frame.Dx()*percent[0]/100,
 				frame.Min.Y+frame.Dy()*percent[1]/100,

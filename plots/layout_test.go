@@ -175,7 +175,8 @@ func TestTicks(t *testing.T) {
 		{Axis{Categories: []string{"low", "high"}}, -0.5, 1.5, "low|high"},
 	} {
 		var labels []string
-		for _, k := range (ticker{scale: &scale{Axis: c.axis, lo: c.lo, hi: c.hi, from: 0, to: 200}, Ruler: canvas.Ruler{Size: 8, Slack: 1}, stacked: false}).ticks() {
+		axis := &scale{Axis: c.axis, lo: c.lo, hi: c.hi, from: 0, to: 200}
+		for _, k := range (ticker{scale: axis, Ruler: canvas.Ruler{Size: 8, Slack: 1}}).ticks() {
 			if k.lines != nil {
 				labels = append(labels, strings.Join(k.lines, " "))
 			}

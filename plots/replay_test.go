@@ -57,11 +57,13 @@ func TestTenJobsWorkedOutByHand(t *testing.T) {
 	runs := runsOf(t, "ten-jobs.swf", replay.Options{}, discipline.Settings{}, "fcfs")
 	for kind, want := range map[Kind][][2]float64{
 		Waits: {{2400, 0.3}, {3300, 0.4}, {4200, 0.5}, {4800, 0.6}, {5370, 0.7}, {5690, 0.8}, {5700, 0.9}, {6480, 1}},
-		Expansion: {{1, 0.2}, {1 + 5690./5400, 0.3}, {2.375, 0.4}, {2.79, 0.5}, {5, 0.6}, {5.32, 0.7}, {1 + 4200./900, 0.8},
+		Expansion: {{1, 0.2}, {1 + 5690./5400, 0.3}, {2.375, 0.4}, {2.79, 0.5}, {5, 0.6},
+			{5.32, 0.7}, {1 + 4200./900, 0.8},
 			{9, 0.9}, {10.5, 1}},
 		Queue: {{0, 0}, {300, 2}, {310, 3}, {1200, 4}, {1230, 5}, {3600, 4}, {4800, 5}, {4920, 6}, {6000, 3}, {6600, 2},
 			{11400, 0}, {12900, 0}},
-		Utilization: {{0, 0.5}, {60, 0.75}, {1860, 0.5}, {3600, 1}, {6000, 0.75}, {6600, 1}, {7500, 0.875}, {9600, 0.375},
+		Utilization: {{0, 0.5}, {60, 0.75}, {1860, 0.5}, {3600, 1}, {6000, 0.75},
+			{6600, 1}, {7500, 0.875}, {9600, 0.375},
 			{11400, 1}, {12300, 0.75}, {12900, 0.75}},
 	} {
 		d := mustDraw(t, replayFigure(t, NewReplay(kind, runs...)), Options{})
@@ -139,7 +141,7 @@ func TestGanttBoxesTileTheSchedule(t *testing.T) {
 					t.Fatalf("job %s overlaps another", id)
 				}
 				boxes = append(boxes, b)
-				areas[id] = areas[id] + (b[1]-b[0])*(b[3]-b[2])
+				areas[id] += (b[1] - b[0]) * (b[3] - b[2])
 			}
 		}
 		for i := range s.Results {

@@ -38,7 +38,11 @@ func with(f int, text string) string {
 func TestRead(t *testing.T) {
 	cells := func(separator string) string { return strings.ReplaceAll(first+second, " ", separator) }
 	for name, c := range map[string]struct{ in, want, problems string }{
-		"header":          {";MaxProcs:64\n;\n; see http://a.b\n" + first, "; MaxProcs: 64\n; see http://a.b\n" + first, "[]"},
+		"header": {
+			";MaxProcs:64\n;\n; see http://a.b\n" + first,
+			"; MaxProcs: 64\n; see http://a.b\n" + first,
+			"[]",
+		},
 		"late comment":    {first + "; MaxProcs: 1\n" + second, first + second, "[]"},
 		"comment at end":  {strings.Replace(first, "\n", " ; first job\n", 1), first, "[]"},
 		"title":           {"Jobs of March 2024\n\nid submit wait\n" + first, first, "[{title 2 1}]"},
@@ -134,13 +138,21 @@ func TestWriteThenRead(t *testing.T) {
 		count := func() int32 { return rapid.Int32Min(-1).Draw(t, "count") }
 		for line := range rapid.Int32Range(1, 5).Draw(t, "jobs") {
 			j := job.New()
-			j.Submit, j.Wait, j.Run, j.CPUTime, j.RequestedTime, j.ThinkTime = max(
-				time(),
-				0,
-			), time(), time(), time(), time(), time()
-			j.Procs, j.RequestedProcs, j.ID, j.Preceding = count(), count(), job.Name(count()), job.Name(count())
-			j.User, j.Group, j.Executable = job.Name(count()), job.Name(count()), job.Name(count())
-			j.Queue, j.Partition = job.Name(count()), job.Name(count())
+			j.Submit = max(time(), 0)
+			j.Wait = time()
+			j.Run = time()
+			j.CPUTime = time()
+			j.RequestedTime = time()
+			j.ThinkTime = time()
+			j.Procs = count()
+			j.RequestedProcs = count()
+			j.ID = job.Name(count())
+			j.Preceding = job.Name(count())
+			j.User = job.Name(count())
+			j.Group = job.Name(count())
+			j.Executable = job.Name(count())
+			j.Queue = job.Name(count())
+			j.Partition = job.Name(count())
 			j.Memory, j.RequestedMemory = rapid.Float64Min(0).Draw(t, "memory"), float64(count())
 			j.Status = rapid.SampledFrom([]job.Status{-1, 0, 1, 5, 9}).Draw(t, "status")
 			j.Line = line + 3
@@ -178,7 +190,13 @@ func TestWrittenTextCannotForgeLines(t *testing.T) {
 // The fast parser must never disagree with the general one, and whatever is read
 // must survive being written.
 func FuzzRead(f *testing.F) {
-	for _, seed := range []string{first, with(4, "1.25"), with(11, "2") + with(11, "3"), "; A: b\n" + first + "2 9", with(12, "ada")} {
+	for _, seed := range []string{
+		first,
+		with(4, "1.25"),
+		with(11, "2") + with(11, "3"),
+		"; A: b\n" + first + "2 9",
+		with(12, "ada"),
+	} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {

@@ -138,7 +138,9 @@ var sacctSamples = []sample{
 	{
 		name: "a broken name after a free text",
 		text: "User|Account|Group|QOS|JobName|JobID|Submit|Start|End|NCPUS|NNodes|WorkDir\n" +
-			"ann|p|g|q|a|1|1700000000|1700000010|1700000070|4|1|/\nbo|p|g|q|b\nc|2|1700000000|1700000010|1700000070|4|1|/\n",
+			"ann|p|g|q|a|1|1700000000|1700000010|1700000070|4|1|/\n" +
+			"bo|p|g|q|b\n" +
+			"c|2|1700000000|1700000010|1700000070|4|1|/\n",
 		jobs: jobOne + "\n2 1700000000 10 60 4 -1 bo",
 	},
 	{
@@ -148,7 +150,8 @@ var sacctSamples = []sample{
 	},
 	{
 		name: "bars in two columns",
-		text: "JobID|JobName|User|Submit|Constraints|Start|End|NCPUS\n1|a|b|ann|1700000000|x|y|z|1700000010|1700000070|4\n",
+		text: "JobID|JobName|User|Submit|Constraints|Start|End|NCPUS\n" +
+			"1|a|b|ann|1700000000|x|y|z|1700000010|1700000070|4\n",
 		jobs: jobOne,
 	},
 	{name: "a cut row takes in no other", text: sacctHead + "2|b\n" + sacctOne, fail: "line 2: it ends too early"},
@@ -168,7 +171,8 @@ var sacctSamples = []sample{
 	},
 	{
 		name: "commas for bars",
-		text: "JobID,User,Submit,Start,End,AllocTRES,State\n1,ann,1700000000,1700000010,1700000070,billing=9,cpu=4,node=1,COMPLETED\n" +
+		text: "JobID,User,Submit,Start,End,AllocTRES,State\n" +
+			"1,ann,1700000000,1700000010,1700000070,billing=9,cpu=4,node=1,COMPLETED\n" +
 			"1.batch,,1700000010,1700000010,1700000070,cpu=4,COMPLETED\n",
 		jobs:     jobOne,
 		problems: "not-a-job×1@3",
@@ -184,7 +188,8 @@ var sacctSamples = []sample{
 	},
 	{
 		name: "joined exports",
-		text: sacctHead + "1|a|ann|1700000000|1700000010|Unknown|4|RUNNING\n2_[1-2]|b|bo|1700000005|Unknown|Unknown|1|PENDING\n" +
+		text: sacctHead + "1|a|ann|1700000000|1700000010|Unknown|4|RUNNING\n" +
+			"2_[1-2]|b|bo|1700000005|Unknown|Unknown|1|PENDING\n" +
 			sacctHead + sacctOne + "JobID|Submit|User|Start|ElapsedRaw|NCPUS\n2_1|1700000005|bo|1700000100|7|1\n",
 		jobs:     "2_2 1700000005 -1 -1 1 -1 bo\n" + jobOne + "\n2_1 1700000005 95 7 1 -1 bo",
 		problems: "repeated×2@5",
@@ -209,14 +214,17 @@ var sacctSamples = []sample{
 		jobs: "1 1700000000 70 0 1 -1",
 	},
 	{
-		name:     "no IDs",
-		text:     "User|Submit|Start|End|NCPUS\nann|1700000000|1700000010|1700000070|4\n|1700000010|1700000010|1700000070|4\n",
+		name: "no IDs",
+		text: "User|Submit|Start|End|NCPUS\n" +
+			"ann|1700000000|1700000010|1700000070|4\n" +
+			"|1700000010|1700000010|1700000070|4\n",
 		jobs:     "1700000000 10 60 4 -1 ann",
 		problems: "not-a-job×1@3",
 	},
 	{
 		name: "offsets",
-		text: sacctHead + "1|a|ann|2023-11-15T07:13:20+0900|2023-11-14T17:13:30-05:00|2023-11-14T22:14:30Z|4|COMPLETED\n",
+		text: sacctHead +
+			"1|a|ann|2023-11-15T07:13:20+0900|2023-11-14T17:13:30-05:00|2023-11-14T22:14:30Z|4|COMPLETED\n",
 		jobs: jobOne,
 	},
 	{
@@ -226,8 +234,10 @@ var sacctSamples = []sample{
 		problems: "negative×1@2",
 	},
 	{
-		name:     "eligible",
-		text:     "JobID|Submit|Eligible|Start|End\n1|1700000000|1700000008|1700000010|1700000070\n2|1700000000|Unknown|Unknown|Unknown\n",
+		name: "eligible",
+		text: "JobID|Submit|Eligible|Start|End\n" +
+			"1|1700000000|1700000008|1700000010|1700000070\n" +
+			"2|1700000000|Unknown|Unknown|Unknown\n",
 		options:  trace.Options{Eligible: true},
 		jobs:     "1 1700000008 2 60 -1 -1",
 		problems: "never-eligible×1@3",
@@ -275,7 +285,8 @@ var sacctSamples = []sample{
 
 func TestSacct(t *testing.T) { check(t, sacctSamples) }
 
-const jsonOne = `{"job_id": 1, "user": "ann", "state": {"current": "COMPLETED"}, "tres": {"allocated": [{"type": "cpu", "count": 4}]},
+const jsonOne = `{"job_id": 1, "user": "ann", "state": {"current": "COMPLETED"}, ` +
+	`"tres": {"allocated": [{"type": "cpu", "count": 4}]},
  "time": {"submission": 1700000000, "start": 1700000010, "end": 1700000070, "elapsed": 60, "limit": null}}`
 
 var jsonSamples = []sample{
@@ -290,7 +301,8 @@ var jsonSamples = []sample{
 	{
 		name: "a mask of tasks",
 		text: `{"jobs": [{"job_id": 7, "array": {"job_id": 7, "task": "0x12", "task_id": null}, "required": {"CPUs": 2},
-		"state": {"current": ["PENDING"]}, "time": {"submission": 1700000000, "start": 0, "end": 0, "limit": {"set": true, "number": 5}}}]}`,
+		"state": {"current": ["PENDING"]}, ` +
+			`"time": {"submission": 1700000000, "start": 0, "end": 0, "limit": {"set": true, "number": 5}}}]}`,
 		jobs: "7_1 1700000000 -1 -1 2 300\n7_4 1700000000 -1 -1 2 300",
 	},
 	{
@@ -322,13 +334,17 @@ var jsonSamples = []sample{
 func TestSacctJSON(t *testing.T) { check(t, jsonSamples) }
 
 // The stamps are five hours behind UTC.
-const pbsOne = "11/14/2023 17:14:30;E;1.s;user=ann ctime=1700000000 start=1700000010 exec_host=n/0-3 end=1700000070 Exit_status=0\n"
+const pbsOne = "11/14/2023 17:14:30;E;1.s;user=ann ctime=1700000000 start=1700000010 " +
+	"exec_host=n/0-3 end=1700000070 Exit_status=0\n"
 
 var pbsSamples = []sample{
 	{
 		name: "queued, deleted and running",
-		text: "11/14/2023 17:13:25;Q;2.s;queue=q\n11/14/2023 17:13:26;Q;3.s;queue=q\n11/14/2023 17:13:40;D;2.s;requestor=bo\n" +
-			"11/14/2023 17:13:50;S;3.s;user=bo ctime=1700000006 start=1700000030 Resource_List.nodes=2:ppn=3 Resource_List.walltime=1:00:00:00\n" + pbsOne,
+		text: "11/14/2023 17:13:25;Q;2.s;queue=q\n" +
+			"11/14/2023 17:13:26;Q;3.s;queue=q\n" +
+			"11/14/2023 17:13:40;D;2.s;requestor=bo\n" +
+			"11/14/2023 17:13:50;S;3.s;user=bo ctime=1700000006 start=1700000030 " +
+			"Resource_List.nodes=2:ppn=3 Resource_List.walltime=1:00:00:00\n" + pbsOne,
 		jobs: jobOne + "\n2 1700000005 -1 -1 -1 -1\n3 1700000006 24 -1 6 86400 bo",
 	},
 	{
@@ -569,7 +585,9 @@ func TestClockChanges(t *testing.T) {
 		{
 			name: "the order tells",
 			text: day(
-				"1|T02:55:00|T02:55:00|T02:56:00|60\n2|T02:05:00|T02:05:00|T02:06:00|60\n3|T02:58:00|T02:58:00|T02:59:00|60\n",
+				"1|T02:55:00|T02:55:00|T02:56:00|60\n" +
+					"2|T02:05:00|T02:05:00|T02:06:00|60\n" +
+					"3|T02:58:00|T02:58:00|T02:59:00|60\n",
 			),
 			options:  berlin,
 			jobs:     "1 1729990500 0 60 -1 -1\n2 1729991100 0 60 -1 -1\n3 1729994280 0 60 -1 -1",
@@ -636,17 +654,37 @@ func TestFolders(t *testing.T) {
 		files                map[string]string
 		jobs, problems, fail string
 	}{
-		"a job over two days": {files: map[string]string{
-			"20231113": "11/14/2023 17:13:20;Q;1.s;queue=q\n", "11/20231114.gz": string(compress(t, "gzip", pbsOne)), "20231115": "", "20231117.gz": string(compress(t, "gzip", "")), "20231116": "\n" + pbsOne,
-			".swap": "\x00", "README": "One file a day.\n",
-		}, jobs: jobOne, problems: "repeated×1@202311162"},
-		"SWF files with their own clocks": {files: map[string]string{"a": "; UnixStartTime: 1700000000\n" + line, "b": "; UnixStartTime: 1700086400\n" + line + "2 0"},
-			jobs: "1 1700000000 5 60 4 600 1\n1 1700086400 5 60 4 600 1", problems: "cut-off×1@b3"},
-		"another file tells the order": {files: map[string]string{"a": "submit\n12/11/2023 01:00:00\n", "b": "submit\n14/11/2023 22:13:20\n"},
-			jobs: "1699750800 -1 -1 -1 -1\n1700000000 -1 -1 -1 -1"},
-		"an error names the file": {files: map[string]string{"a": sacctHead + sacctOne, "b": sacctHead + "2|b\n" + sacctOne}, fail: string(filepath.Separator) + "b: line 2: "},
-		"two formats":             {files: map[string]string{"a": sacctHead + sacctOne, "b": line}, fail: "b: its format is swf"},
-		"no log":                  {files: map[string]string{"README": "Nothing yet.\n"}, fail: "holds no job log"},
+		"a job over two days": {
+			files: map[string]string{
+				"20231113":       "11/14/2023 17:13:20;Q;1.s;queue=q\n",
+				"11/20231114.gz": string(compress(t, "gzip", pbsOne)),
+				"20231115":       "",
+				"20231116":       "\n" + pbsOne,
+				"20231117.gz":    string(compress(t, "gzip", "")),
+				".swap":          "\x00",
+				"README":         "One file a day.\n",
+			},
+			jobs:     jobOne,
+			problems: "repeated×1@202311162",
+		},
+		"SWF files with their own clocks": {
+			files: map[string]string{
+				"a": "; UnixStartTime: 1700000000\n" + line,
+				"b": "; UnixStartTime: 1700086400\n" + line + "2 0",
+			},
+			jobs:     "1 1700000000 5 60 4 600 1\n1 1700086400 5 60 4 600 1",
+			problems: "cut-off×1@b3",
+		},
+		"another file tells the order": {
+			files: map[string]string{"a": "submit\n12/11/2023 01:00:00\n", "b": "submit\n14/11/2023 22:13:20\n"},
+			jobs:  "1699750800 -1 -1 -1 -1\n1700000000 -1 -1 -1 -1",
+		},
+		"an error names the file": {
+			files: map[string]string{"a": sacctHead + sacctOne, "b": sacctHead + "2|b\n" + sacctOne},
+			fail:  string(filepath.Separator) + "b: line 2: ",
+		},
+		"two formats": {files: map[string]string{"a": sacctHead + sacctOne, "b": line}, fail: "b: its format is swf"},
+		"no log":      {files: map[string]string{"README": "Nothing yet.\n"}, fail: "holds no job log"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			table, err := trace.Open(t.Context(), folderOf(t, c.files), trace.Options{})

@@ -83,7 +83,8 @@ func TestPyarrowReadsWhatWeWrite(t *testing.T) {
 		rows, _ := json.Marshal(seen.Rows)
 		equal(
 			t,
-			`[{"ID":0,"Submit":0,"Wait":null,"Procs":null,"User":null},{"ID":1,"Submit":1.5,"Wait":null,"Procs":4,"User":"ü1"},`+
+			`[{"ID":0,"Submit":0,"Wait":null,"Procs":null,"User":null},`+
+				`{"ID":1,"Submit":1.5,"Wait":null,"Procs":4,"User":"ü1"},`+
 				`{"ID":139999,"Submit":209998.5,"Wait":null,"Procs":4,"User":"ü139999"}]`,
 			string(rows),
 		)

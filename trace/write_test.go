@@ -99,7 +99,16 @@ func TestAnyJobsComeBack(t *testing.T) {
 		table := new(job.Table)
 		for range rapid.IntRange(1, 4).Draw(t, "jobs") {
 			j := job.New()
-			for _, at := range []*job.Time{&j.Wait, &j.Run, &j.CPUTime, &j.RequestedTime, &j.ThinkTime, &j.MaxWait, &j.MinDelay, &j.Submit} {
+			for _, at := range []*job.Time{
+				&j.Wait,
+				&j.Run,
+				&j.CPUTime,
+				&j.RequestedTime,
+				&j.ThinkTime,
+				&j.MaxWait,
+				&j.MinDelay,
+				&j.Submit,
+			} {
 				*at = job.Time(rapid.Int64Range(job.Unknown, int64(job.MaxTime)).Draw(t, "time"))
 			}
 			j.Submit = max(j.Submit, 0)
@@ -166,7 +175,9 @@ func TestWhatIsLostIsTold(t *testing.T) {
 
 func TestAnonymize(t *testing.T) {
 	table := read(t, "id,submit,user,group,executable,queue,partition,preceding\n"+
-		"900,0,1007,fusion,relax,3,gpu,\nx1,5,ann,fusion,mesh,0,gpu,900\nx2,9,1007,,relax,3,fat,elsewhere\n", trace.Options{})
+		"900,0,1007,fusion,relax,3,gpu,\n"+
+		"x1,5,ann,fusion,mesh,0,gpu,900\n"+
+		"x2,9,1007,,relax,3,fat,elsewhere\n", trace.Options{})
 	table.Header = job.Header{
 		{Key: "Computer", Value: "larkspur"},
 		{Value: "ask ann"},
@@ -197,7 +208,8 @@ func TestAnonymize(t *testing.T) {
 func TestCreateChoosesByName(t *testing.T) {
 	want := read(t, "id,submit,min_delay\n1,0.25,30\n", trace.Options{})
 	for name, magic := range map[string]string{
-		"a.csv": "id,", "a.CSV.GZ": "\x1f\x8b", "a.csv.zst": "\x28\xb5", "a.csv.xz": "\xfd7z", "a.csv.bz2": "BZh", "a.csv.lz4": "\x04\x22",
+		"a.csv": "id,", "a.CSV.GZ": "\x1f\x8b", "a.csv.zst": "\x28\xb5",
+		"a.csv.xz": "\xfd7z", "a.csv.bz2": "BZh", "a.csv.lz4": "\x04\x22",
 		"a.parquet": "PAR1", "a.feather": "ARROW1",
 	} {
 		path := filepath.Join(t.TempDir(), name)
@@ -213,7 +225,12 @@ func TestCreateChoosesByName(t *testing.T) {
 		equal(t, magic, string(content[:len(magic)]))
 		sameJobs(t, want, read(t, string(content), trace.Options{}))
 	}
-	for name, cause := range map[string]string{"a.txt": "must end in", "a.gz": "must end in", "a.parquet.gz": "compressed inside", "a.csv": "is a text"} {
+	for name, cause := range map[string]string{
+		"a.txt":        "must end in",
+		"a.gz":         "must end in",
+		"a.parquet.gz": "compressed inside",
+		"a.csv":        "is a text",
+	} {
 		folder := t.TempDir()
 		_, err := trace.Create(
 			t.Context(),
@@ -244,10 +261,15 @@ func (d *fullDisk) Write(p []byte) (int, error) {
 
 func TestAFailedWriteIsAnError(t *testing.T) {
 	table := read(t, slurm, trace.Options{})
-	for _, options := range []trace.WriteOptions{{Format: "swf"}, {Format: "csv", Compression: "gz"}, {Format: "parquet"}, {Format: "arrow"}} {
+	for _, options := range []trace.WriteOptions{
+		{Format: "swf"},
+		{Format: "csv", Compression: "gz"},
+		{Format: "parquet"},
+		{Format: "arrow"},
+	} {
 		content, _ := write(t, table, options)
 		for _, room := range []int{0, 10, len(content) / 2, len(content) - 1} {
-			if _, err := trace.Write(t.Context(), &fullDisk{room}, table, options); !errors.Is(err, errFull) {
+			if _, err := trace.Write(t.Context(), &fullDisk{room: room}, table, options); !errors.Is(err, errFull) {
 				t.Errorf("%s with room for %d of %d bytes: %v", options.Format, room, len(content), err)
 			}
 		}
@@ -355,7 +377,12 @@ func ExampleNewWriter() {
 func TestAClosedWriterTakesNoJobs(t *testing.T) {
 	j := job.New()
 	fails(t, new(trace.Writer).Write(&j), "not open")
-	for _, options := range []trace.WriteOptions{{Format: "swf", Compression: "xz"}, {Format: "csv"}, {Format: "parquet"}, {Format: "arrow"}} {
+	for _, options := range []trace.WriteOptions{
+		{Format: "swf", Compression: "xz"},
+		{Format: "csv"},
+		{Format: "parquet"},
+		{Format: "arrow"},
+	} {
 		w, err := trace.NewWriter(io.Discard, options)
 		must(t, err)
 		must(t, errors.Join(w.Close(), w.Close()))

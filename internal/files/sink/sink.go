@@ -41,7 +41,7 @@ func Extensions(path string) (format, compression string) {
 func Compress(w io.Writer, compression string) (io.WriteCloser, error) {
 	switch compression {
 	case "":
-		return nopCloser{w}, nil
+		return nopCloser{Writer: w}, nil
 	case "gz":
 		return gzip.NewWriter(w), nil
 	case "bz2":
@@ -51,7 +51,7 @@ func Compress(w io.Writer, compression string) (io.WriteCloser, error) {
 	case "zst":
 		return zstd.NewWriter(w, zstd.WithEncoderConcurrency(1))
 	case "lz4":
-		return lz4.NewWriter(nopCloser{w}), nil
+		return lz4.NewWriter(nopCloser{Writer: w}), nil
 	}
 	return nil, fmt.Errorf("unknown compression %q; the choices are gz, bz2, xz, zst and lz4", compression)
 }

@@ -59,14 +59,16 @@ var errCounts = errors.New("it lists more than it could hold")
 // flat is a table of a FlatBuffer.
 type flat struct{ flatbuffers.Table }
 
-func root(b []byte) flat { return flat{flatbuffers.Table{Bytes: b, Pos: flatbuffers.GetUOffsetT(b)}} }
+func root(b []byte) flat {
+	return flat{Table: flatbuffers.Table{Bytes: b, Pos: flatbuffers.GetUOffsetT(b)}}
+}
 
 func slot(n int) flatbuffers.VOffsetT { return flatbuffers.VOffsetT(4 + 2*n) }
 
 func (t flat) offset(n int) flatbuffers.UOffsetT { return flatbuffers.UOffsetT(t.Offset(slot(n))) }
 
 func (t flat) follow(at flatbuffers.UOffsetT) flat {
-	return flat{flatbuffers.Table{Bytes: t.Bytes, Pos: t.Indirect(at)}}
+	return flat{Table: flatbuffers.Table{Bytes: t.Bytes, Pos: t.Indirect(at)}}
 }
 
 func (t flat) child(n int) flat { return t.follow(t.Pos + t.offset(n)) }

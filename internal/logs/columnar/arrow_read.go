@@ -35,7 +35,7 @@ func (f *File) openArrow(r *io.SectionReader) error {
 	var c checker
 	switch string(head[:4]) {
 	case "FEA1":
-		return finalError{errFeather}
+		return finalError{error: errFeather}
 	case streamMagic:
 		in, err = f.openStream(r, &c)
 	default:

@@ -31,7 +31,7 @@ type parquetFile struct {
 
 func (f *File) openParquet(r *io.SectionReader) error {
 	if head, err := section(r, 0, 4); err == nil && string(head) == "PARE" {
-		return finalError{errors.New("the Parquet file is encrypted; save it again without encryption")}
+		return finalError{error: errors.New("the Parquet file is encrypted; save it again without encryption")}
 	}
 	properties := parquet.NewReaderProperties(f.allocator())
 	properties.BufferedStreamEnabled = true // or each column of a row group is held whole

@@ -45,7 +45,7 @@ func (r finalError) Unwrap() error { return r.error }
 
 // unsupported returns the error for a column that is valid, but cannot be read.
 func unsupported(format, column string, what fmt.Stringer) error {
-	return finalError{fmt.Errorf(format, column, what)}
+	return finalError{error: fmt.Errorf(format, column, what)}
 }
 
 const badType = "column %q has the type %s, which cannot be read; save it as numbers, timestamps or text"
@@ -77,7 +77,7 @@ func (f *File) checkDensity(rows int64) error {
 	if rows > 2_000_000 && rows > 100*f.size {
 		const tooDense = "the file claims %d rows in %d bytes, so it is damaged or a decompression bomb; " +
 			"check that this is the right file"
-		return finalError{fmt.Errorf(tooDense, rows, f.size)}
+		return finalError{error: fmt.Errorf(tooDense, rows, f.size)}
 	}
 	return nil
 }
@@ -95,13 +95,13 @@ func (f *File) Scan(ctx context.Context, wanted []int, visit func(row []Value) e
 		}
 		for i := range rows {
 			if i%4096 == 0 && ctx.Err() != nil {
-				return finalError{ctx.Err()}
+				return finalError{error: ctx.Err()}
 			}
 			for k, column := range columns {
 				row[wanted[k]] = column(i)
 			}
 			if err := visit(row); err != nil {
-				return finalError{err}
+				return finalError{error: err}
 			}
 		}
 		return nil

@@ -109,15 +109,15 @@ type fatal struct{ error }
 func (f fatal) Unwrap() error { return f.error }
 
 // Fatal marks err as a fault of the whole file, rather than of one record.
-func Fatal(err error) error { return fatal{err} }
+func Fatal(err error) error { return fatal{error: err} }
 
 // FatalAt is [Fatal] for a fault that shows at a line of the whole log.
 func (l *Log) FatalAt(line int, err error) error {
 	name, line := l.Table.Locate(line)
 	if name != "" {
-		return fatal{&FileError{Name: name, Err: fmt.Errorf("line %d: %w", line, err)}}
+		return fatal{error: &FileError{Name: name, Err: fmt.Errorf("line %d: %w", line, err)}}
 	}
-	return fatal{fmt.Errorf("line %d: %w", line, err)}
+	return fatal{error: fmt.Errorf("line %d: %w", line, err)}
 }
 
 // FileError is an error in one of a log's several files.
@@ -146,7 +146,7 @@ func (l *Log) Handle(line int, err error) error {
 	if name != "" {
 		err = &FileError{Name: name, Err: err}
 	}
-	return fatal{err}
+	return fatal{error: err}
 }
 
 // Finish returns the table. One without jobs is an error that wraps [job.ErrNoJobs].

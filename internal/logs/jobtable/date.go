@@ -240,7 +240,7 @@ func (p *row) dayAndMonth(a, b, year int) (int64, error) {
 	case a == b:
 		return dayFirst, nil
 	case *first == 0 && mayBeDayFirst && mayBeMonthFirst:
-		return 0, ambiguous{errDateOrder}
+		return 0, ambiguous{error: errDateOrder}
 	case mayBeDayFirst && *first != 'm':
 		*first = 'd'
 		return dayFirst, nil

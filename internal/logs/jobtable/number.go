@@ -102,7 +102,7 @@ func (p *row) marks(text string, whole bool) (thousands, decimal string, err err
 	case unclear && whole && !strings.HasSuffix(text, "000"): // a count has no decimals, but 4,000 may be 4
 		return first, other, nil
 	case unclear:
-		return "", "", ambiguous{errDecimalMark}
+		return "", "", ambiguous{error: errDecimalMark}
 	case p.style.decimal == other[0]:
 		return first, other, nil
 	}

@@ -50,7 +50,15 @@ func TestParsers(t *testing.T) {
 			t.Errorf("%q gives %v, %v", text, got, err)
 		}
 	}
-	for text, want := range map[string]float64{"0.8": 0.8, "80%": 0.8, "120 %": 1.2, "80\u00a0%": 0.8, "%": -1, "8%%": -1, "nan%": -1} {
+	for text, want := range map[string]float64{
+		"0.8":       0.8,
+		"80%":       0.8,
+		"120 %":     1.2,
+		"80\u00a0%": 0.8,
+		"%":         -1,
+		"8%%":       -1,
+		"nan%":      -1,
+	} {
 		if got, err := units.ParseRatio(text); (err != nil) != (want < 0) || err == nil && got != want {
 			t.Errorf("%q gives %v, %v", text, got, err)
 		}

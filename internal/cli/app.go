@@ -11,8 +11,10 @@ import (
 
 	"tracekit/internal/cli/command"
 	"tracekit/internal/cli/convertcmd"
+	"tracekit/internal/cli/fitcmd"
 	"tracekit/internal/cli/generatecmd"
 	"tracekit/internal/cli/hierarchycmd"
+	"tracekit/internal/cli/infocmd"
 	"tracekit/internal/cli/netcapcmd"
 	"tracekit/internal/cli/replaycmd"
 	"tracekit/internal/cli/sweepcmd"
@@ -35,9 +37,9 @@ const (
 func commands(c *console) []*cli.Command {
 	shared := &command.Console{Stdin: c.stdin, Stdout: c.stdout, Stderr: c.stderr}
 	return []*cli.Command{
-		infoCommand(c),
+		infocmd.New(shared),
 
-		fitCommand(c),
+		fitcmd.New(shared),
 
 		replaycmd.New(shared),
 

@@ -20,7 +20,11 @@ tracekit plot cdf a.swf b.swf --of run -o runs.svg --size double-column
 tracekit plot weekly log.swf --no-flurries -o week.pdf
 tracekit plot waits log.swf --policy fcfs,easy -o waits.pgf
 tracekit plot gantt log.swf --xrange 30d..32d -o gantt.png`,
-		Subcommands: slices.Concat(distributionCommands(c), burstCommands(c), plotcmd.ReplayCommands(shared)),
+		Subcommands: slices.Concat(
+			plotcmd.DistributionCommands(shared),
+			plotcmd.BurstCommands(shared),
+			plotcmd.ReplayCommands(shared),
+		),
 	}
 }
 

@@ -160,9 +160,18 @@ func PValue(p float64) string {
 	case math.IsNaN(p):
 		return "no test is possible"
 	case p < 0.001:
-		return "p < 0.001"
-	case p < 0.11: // enough digits to see which side of 0.05 and 0.1 it is on
-		return "p = " + Fixed(p, 3)
+		return "p " + PNumber(p)
 	}
-	return "p = " + Fixed(p, 2)
+	return "p = " + PNumber(p)
+}
+
+// PNumber writes a p-value without the "p", for a table.
+func PNumber(p float64) string {
+	switch {
+	case p < 0.001:
+		return "< 0.001"
+	case p < 0.11: // enough digits to see which side of 0.05 and 0.1 it is on
+		return Fixed(p, 3)
+	}
+	return Fixed(p, 2)
 }

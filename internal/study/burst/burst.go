@@ -17,6 +17,9 @@ import (
 // MinJobs is the fewest jobs of which anything is measured.
 const MinJobs = 50
 
+// Week is seven days.
+const Week = 7 * job.Day
+
 // Arrivals are the submit times of a log.
 type Arrivals struct {
 	// Times are in order.
@@ -39,22 +42,33 @@ func ArrivalsOf(t *job.Table) Arrivals {
 	return a
 }
 
-// resolution is that of a fit. A busy log that is stamped in minutes has too few
-// different gaps for that to see it, but its ties tell it from jobs sent by a timer.
+// resolution returns the step of the clock that stamped the submits.
+//
+// That is the resolution that a fit takes, with one exception. A busy log that is stamped
+// in minutes has too few different gaps for that rule to see it. Jobs that a timer sends
+// each minute have such gaps too, but only the coarse clock also gives gaps of 0.
 func resolution(gaps []float64) job.Time {
 	const enough = 20 // gaps above 0
 	step, _ := job.FromSeconds(logstat.Gap.Resolution(gaps))
 	for _, coarse := range []job.Time{job.Day, job.Hour, job.Minute} {
-		if coarse <= step ||
-			slices.ContainsFunc(gaps, func(gap float64) bool { return math.Mod(gap, coarse.Seconds()) != 0 }) {
+		isBetweenTicks := func(gap float64) bool { return math.Mod(gap, coarse.Seconds()) != 0 }
+		if coarse <= step || slices.ContainsFunc(gaps, isBetweenTicks) {
 			continue
 		}
-		if ticks := floats.Count(func(gap float64) bool { return gap > 0 }, gaps); ticks >= enough &&
-			ticks < len(gaps) {
+		positive := floats.Count(func(gap float64) bool { return gap > 0 }, gaps)
+		if positive >= enough && positive < len(gaps) {
 			return coarse
 		}
 	}
 	return max(step, job.Millisecond)
+}
+
+// Zone names the log's time zone. It is empty without a calendar.
+func (a Arrivals) Zone() string {
+	if a.Origin.IsZero() {
+		return ""
+	}
+	return a.Origin.Location().String()
 }
 
 // Gaps returns the gaps between the submits, in seconds.

@@ -187,7 +187,8 @@ func TestCyclesFollowTheLocalClock(t *testing.T) {
 }
 
 func TestWhatCannotBeMeasuredIsEmpty(t *testing.T) {
-	for name, a := range map[string]Arrivals{"few": poisson(MinJobs-1, 1e5, 1), "at once": drawn(500, func() float64 { return 0 })} {
+	atOnce := drawn(500, func() float64 { return 0 })
+	for name, a := range map[string]Arrivals{"few": poisson(MinJobs-1, 1e5, 1), "at once": atOnce} {
 		if m := a.Measure(); m.Daily.Rates != nil || m.Weekly.Rates != nil || m.Autocorrelation != nil ||
 			m.Dispersion != nil {
 			t.Errorf("%s: %+v", name, m)

@@ -29,17 +29,16 @@ func (a Arrivals) Autocorrelation() []Correlation {
 	centreRanks(ranks)
 	n := len(ranks)
 	variance := floats.Dot(ranks, ranks)
+	if variance == 0 {
+		return nil
+	}
+
+	chance := 1.96 / math.Sqrt(float64(n))
 	var list []Correlation
 	for _, lag := range lags {
-		if lag <= n/4 && variance > 0 {
-			list = append(
-				list,
-				Correlation{
-					Lag:    lag,
-					Value:  floats.Dot(ranks[:n-lag], ranks[lag:]) / variance,
-					Chance: 1.96 / math.Sqrt(float64(n)),
-				},
-			)
+		if lag <= n/4 {
+			covariance := floats.Dot(ranks[:n-lag], ranks[lag:])
+			list = append(list, Correlation{Lag: lag, Value: covariance / variance, Chance: chance})
 		}
 	}
 	return list
@@ -53,7 +52,9 @@ func centreRanks(values []float64) {
 	}
 	below := -float64(len(values)) / 2
 	for _, v := range slices.Sorted(maps.Keys(ranks)) {
-		ranks[v], below = below+ranks[v]/2, below+ranks[v]
+		count := ranks[v]
+		ranks[v] = below + count/2
+		below += count
 	}
 	for i, v := range values {
 		values[i] = ranks[v]

@@ -1,17 +1,13 @@
 package burst
 
 import (
-	"iter"
 	"math"
 	"slices"
-	"time"
 
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"tracekit/job"
 )
-
-const week = 7 * job.Day
 
 // Cycle is the rate of submits in each part of a day or a week, by the local clock.
 // A week starts on Monday. Without a calendar, both start at the first submit.
@@ -40,120 +36,121 @@ func (c Cycle) Extremes() (peak, trough int) {
 	return slices.Index(c.Rates, slices.Max(c.Rates)), slices.Index(c.Rates, slices.Min(c.Rates))
 }
 
-// stretch is a part of the log's time in which the local clock is not changed.
-type stretch struct {
-	from, to job.Time
-	shift    job.Time // to the local clock, which counts from a Monday's midnight
+// Relative returns the rates over their mean.
+func (c Cycle) Relative() []float64 {
+	relative := make([]float64, len(c.Rates))
+	for i, rate := range c.Rates {
+		relative[i] = rate / c.Mean
+	}
+	return relative
 }
 
-// stretches divides the span at each change of the local clock.
-func (a Arrivals) stretches() iter.Seq[stretch] {
-	const sinceMonday = week + 3*job.Day // at the Unix epoch; the week keeps western zones above 0
-	first := a.Times[0]
-	last := a.Times[len(a.Times)-1]
-	return func(yield func(stretch) bool) {
-		if a.Origin.IsZero() {
-			yield(stretch{from: first, to: last, shift: -first})
-			return
+// cycle measures a cycle of n parts of a length. It is empty unless each part has come
+// round twice.
+func (a Arrivals) cycle(length job.Time, n int) Cycle {
+	if len(a.Times) < MinJobs {
+		return Cycle{}
+	}
+	hours := float64(length / job.Hour)
+	c := Cycle{Rates: make([]float64, n)}
+	standardErrors := make([]float64, n)
+	fewestTurns := math.Inf(1)
+	for i, p := range a.tally(length, n) {
+		turns := float64(p.observed) / float64(length)
+		fewestTurns = min(fewestTurns, math.Round(turns))
+		if fewestTurns < 2 {
+			return Cycle{}
 		}
-		toUnix := job.Time(a.Origin.UnixMilli()) - first
-		for from := first; from < last; {
-			date := time.UnixMilli(int64(from + toUnix)).In(a.Origin.Location())
-			_, offset := date.Zone()
-			s := stretch{from: from, to: last, shift: toUnix + job.Time(offset)*job.Second + sinceMonday}
-			if _, end := date.ZoneBounds(); !end.IsZero() {
-				s.to = job.Time(end.UnixMilli()) - toUnix
-				if s.to <= from { // as on the last day of a leap year
-					s.to = from + job.Hour
-				}
-				s.to = min(s.to, last)
-			}
-			from = s.to
-			if !yield(s) {
-				return
+		c.Rates[i] = p.jobs / turns / hours
+		c.Mean += c.Rates[i] / float64(n)
+		standardErrors[i] = math.Sqrt(p.variance(turns)/turns) / hours
+	}
+	if c.Mean == 0 {
+		return Cycle{}
+	}
+
+	student := distuv.StudentsT{Sigma: 1, Nu: fewestTurns - 1}
+	t := student.Quantile(0.975)
+	for i, rate := range c.Rates {
+		c.Low = append(c.Low, max(0, rate-t*standardErrors[i]))
+		c.High = append(c.High, rate+t*standardErrors[i])
+	}
+	bonferroni := student.Quantile(1 - 0.05/float64(n*(n-1)))
+	c.Clear = anyPairDiffers(c.Rates, standardErrors, bonferroni)
+	return c
+}
+
+// anyPairDiffers reports whether two rates are more than t standard errors apart.
+func anyPairDiffers(rates, standardErrors []float64, t float64) bool {
+	for i := range rates {
+		for k := range i {
+			if math.Abs(rates[i]-rates[k]) > t*math.Hypot(standardErrors[i], standardErrors[k]) {
+				return true
 			}
 		}
 	}
+	return false
 }
 
-// part gathers one part of a cycle over all its turns.
+// part gathers one part of a cycle, such as the hour from 14:00, over all turns of the cycle.
 type part struct {
 	observed      job.Time
 	jobs, squares float64 // the sum of the turns' counts, and of their squares
 }
 
+// variance is that of the count from turn to turn. A few counts may be alike by luck, so
+// it is at least that of Poisson counts.
+func (p part) variance(turns float64) float64 {
+	observed := (p.squares - p.jobs*p.jobs/turns) / (turns - 1)
+	poisson := max(p.jobs, 1) / turns
+	return max(observed, poisson)
+}
+
 // tally counts the jobs in n parts of a length. It leaves out the hour or day in
 // which the log starts, and the one in which it ends, as it sees only some of them.
+//
+// It costs one binary search for each hour or day that has a job.
 func (a Arrivals) tally(length job.Time, n int) []part {
-	stretches := slices.Collect(a.stretches())
 	parts := make([]part, n)
-	if len(stretches) == 0 {
+	periods := a.zonePeriods()
+	if len(periods) == 0 {
 		return parts
 	}
-	head := stretches[0]
-	tail := stretches[len(stretches)-1]
+	head := periods[0]
+	tail := periods[len(periods)-1]
 	begin := (head.from+head.shift)/length*length + length
 	end := (tail.to + tail.shift) / length * length
-	period := length * job.Time(n)
+
 	times := a.Times
-	for _, s := range stretches {
-		from := max(s.from+s.shift, begin)
-		to := min(s.to+s.shift, end)
+	for _, period := range periods {
+		// These are on the local clock.
+		from := max(period.from+period.shift, begin)
+		to := min(period.to+period.shift, end)
 		if from >= to {
 			continue
 		}
 		for i := range parts {
-			before := func(t job.Time) job.Time { return t/period*length + min(max(t%period-job.Time(i)*length, 0), length) }
-			parts[i].observed += before(to) - before(from)
+			parts[i].observed += timeInPart(to, length, i, n) - timeInPart(from, length, i, n)
 		}
-		skip, _ := slices.BinarySearch(times, from-s.shift)
-		for times = times[skip:]; len(times) > 0 && times[0]+s.shift < to; {
-			turn := (times[0] + s.shift) / length
-			count, _ := slices.BinarySearch(times, min(to, (turn+1)*length)-s.shift)
-			p := &parts[turn%job.Time(n)]
-			p.jobs = p.jobs + float64(count)
-			p.squares = p.squares + float64(count)*float64(count)
+
+		skip, _ := slices.BinarySearch(times, from-period.shift)
+		times = times[skip:]
+		for len(times) > 0 && times[0]+period.shift < to {
+			slot := (times[0] + period.shift) / length // the hour or day of the next job
+			slotEnd := min(to, (slot+1)*length)
+			count, _ := slices.BinarySearch(times, slotEnd-period.shift)
+			p := &parts[slot%job.Time(n)]
+			p.jobs += float64(count)
+			p.squares += float64(count) * float64(count)
 			times = times[count:]
 		}
 	}
 	return parts
 }
 
-// cycle is empty unless each part has come round twice.
-func (a Arrivals) cycle(length job.Time, n int) Cycle {
-	if len(a.Times) < MinJobs {
-		return Cycle{}
-	}
-	parts := a.tally(length, n)
-	hours := float64(length / job.Hour)
-	var c Cycle
-	fewest := math.Inf(1)
-	for _, p := range parts {
-		turns := float64(p.observed) / float64(length)
-		fewest = min(fewest, math.Round(turns))
-		if fewest < 2 {
-			return Cycle{}
-		}
-		c.Rates = append(c.Rates, p.jobs/turns/hours)
-		c.Mean += p.jobs / turns / hours / float64(n)
-	}
-	if c.Mean == 0 {
-		return Cycle{}
-	}
-	student := distuv.StudentsT{Sigma: 1, Nu: fewest - 1}
-	single := student.Quantile(0.975)
-	joint := student.Quantile(1 - 0.05/float64(n*(n-1)))
-	errs := make([]float64, n)
-	for i, p := range parts {
-		turns := float64(p.observed) / float64(length)
-		// A few counts may be alike by luck, so they vary at least as Poisson counts do.
-		variance := max((p.squares-p.jobs*p.jobs/turns)/(turns-1), max(p.jobs, 1)/turns)
-		errs[i] = math.Sqrt(variance/turns) / hours
-		c.Low = append(c.Low, max(0, c.Rates[i]-single*errs[i]))
-		c.High = append(c.High, c.Rates[i]+single*errs[i])
-		for k := range i {
-			c.Clear = c.Clear || math.Abs(c.Rates[i]-c.Rates[k]) > joint*math.Hypot(errs[i], errs[k])
-		}
-	}
-	return c
+// timeInPart returns how much of the time from 0 to t lies in part i of n.
+func timeInPart(t, length job.Time, i, n int) job.Time {
+	turn := length * job.Time(n)
+	inLastTurn := min(max(t%turn-job.Time(i)*length, 0), length)
+	return t/turn*length + inLastTurn
 }

@@ -17,14 +17,15 @@ type Dispersion struct {
 	Low, High float64
 }
 
-// marked is the least factor from 1 that is of consequence. A long log tells smaller ones from chance.
-const marked = 1.5
+// An index must differ from 1 by this factor to matter. In a long log, far smaller
+// differences are already more than chance.
+const leastFactor = 1.5
 
 // Bursty reports whether the index is well above that of Poisson arrivals.
-func (d Dispersion) Bursty() bool { return d.Index > max(d.High, marked) }
+func (d Dispersion) Bursty() bool { return d.Index > max(d.High, leastFactor) }
 
 // Regular reports whether it is well below.
-func (d Dispersion) Regular() bool { return d.Index < min(d.Low, 1/marked) }
+func (d Dispersion) Regular() bool { return d.Index < min(d.Low, 1/leastFactor) }
 
 // NearestDispersion returns the index whose window is closest to the given one. There must be some.
 func (m Measures) NearestDispersion(window job.Time) Dispersion {
@@ -35,7 +36,8 @@ func (m Measures) NearestDispersion(window job.Time) Dispersion {
 var windows = []job.Time{
 	job.Second, 3 * job.Second, 10 * job.Second, 30 * job.Second,
 	job.Minute, 3 * job.Minute, 10 * job.Minute, 30 * job.Minute,
-	job.Hour, 3 * job.Hour, 6 * job.Hour, 12 * job.Hour, job.Day, 3 * job.Day, week, 2 * week, 4 * week, 13 * week,
+	job.Hour, 3 * job.Hour, 6 * job.Hour, 12 * job.Hour,
+	job.Day, 3 * job.Day, Week, 2 * Week, 4 * Week, 13 * Week,
 }
 
 // Dispersion returns the index at each length of window that the arrivals can tell
@@ -47,34 +49,50 @@ func (a Arrivals) Dispersion() []Dispersion {
 	if len(a.Times) < MinJobs {
 		return nil
 	}
-	var list []Dispersion
 	n := float64(len(a.Times))
+	var list []Dispersion
 	for _, window := range windows {
-		// A window that is no multiple of the clock's step would catch its ticks unevenly.
+		if window%a.Resolution != 0 { // such windows would catch the clock's ticks unevenly
+			continue
+		}
 		count := a.Span() / window
-		if window%a.Resolution == 0 && count >= leastWindows && n*n/2 >= leastPairs*float64(count) {
+		if count >= leastWindows && n*n/2 >= leastPairs*float64(count) {
 			list = append(list, a.dispersion(window, int(count)))
 		}
 	}
 	return list
 }
 
+// dispersion visits only the windows that have a job, so its cost is that of the jobs.
 func (a Arrivals) dispersion(window job.Time, count int) Dispersion {
 	first := a.Times[0]
+	end := first + job.Time(count)*window
 	var jobs, squares float64
 	// The last submit lies beyond the whole windows, and so ends both loops.
-	for i, end := 0, first+job.Time(count)*window; a.Times[i] < end; {
+	for i := 0; a.Times[i] < end; {
 		from := i
-		edge := a.Times[i] + window - (a.Times[i]-first)%window
-		for a.Times[i] < edge {
+		windowEnd := a.Times[i] + window - (a.Times[i]-first)%window
+		for a.Times[i] < windowEnd {
 			i++
 		}
-		jobs = jobs + float64(i-from)
-		squares = squares + float64(i-from)*float64(i-from)
+		inWindow := float64(i - from)
+		jobs += inWindow
+		squares += inWindow * inWindow
 	}
+
 	freedom := float64(count - 1)
-	// Wilson and Hilferty's quantiles of chi-squared, over its degrees of freedom.
-	bound := func(z float64) float64 { return math.Pow(1-2/(9*freedom)+z*math.Sqrt(2/(9*freedom)), 3) }
-	index := max(0, squares*float64(count)/jobs-jobs) / freedom
-	return Dispersion{Window: window, Windows: count, Index: index, Low: bound(-1.96), High: bound(1.96)}
+	return Dispersion{
+		Window:  window,
+		Windows: count,
+		Index:   max(0, squares*float64(count)/jobs-jobs) / freedom,
+		Low:     poissonIndexAt(-1.96, freedom),
+		High:    poissonIndexAt(1.96, freedom),
+	}
+}
+
+// poissonIndexAt returns the quantile of chi-squared over its degrees of freedom that
+// matches the normal quantile z, by Wilson and Hilferty's approximation.
+func poissonIndexAt(z, freedom float64) float64 {
+	variance := 2 / (9 * freedom)
+	return math.Pow(1-variance+z*math.Sqrt(variance), 3)
 }

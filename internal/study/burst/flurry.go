@@ -18,13 +18,13 @@ const (
 	leastDays    = 3 // with fewer, a flurry would itself set the median
 )
 
-// Why flurries cannot be told.
+// Why flurries cannot be found.
 var (
 	ErrNoUsers = errors.New("the log records no users")
 	ErrFewDays = errors.New("the log has jobs on fewer than 3 whole days")
 )
 
-// Flurry is one user's flood of jobs: all that the user submits from First to Last.
+// Flurry is a very large number of jobs from one user: all that the user submits from First to Last.
 type Flurry struct {
 	User        job.Name
 	First, Last job.Time
@@ -35,7 +35,7 @@ type Flurry struct {
 type Flurries struct {
 	// Threshold is the number of one user's jobs within 24 hours that makes a flurry.
 	Threshold int
-	// Unknown, if not nil, says why there can be no telling.
+	// Unknown, if not nil, says why flurries cannot be found.
 	Unknown error
 
 	byUser map[job.Name][]Flurry // in order of time
@@ -44,53 +44,65 @@ type Flurries struct {
 // FindFlurries finds each 24 hours in which one user of t submits the threshold or
 // more. Such periods that share a job make one flurry.
 func FindFlurries(t *job.Table) Flurries {
-	first, last := t.Span()
 	perUser := map[job.Name]int{}
-	perDay := make([]float64, (last-first)/job.Day+1)
 	for _, j := range t.All() {
 		perUser[j.User]++
-		perDay[(j.Submit-first)/job.Day]++
 	}
 	delete(perUser, job.Unknown)
-	// Days without a job say that the machine was down or the log cut, not what is usual.
-	perDay = slices.DeleteFunc(perDay[:len(perDay)-1], func(jobs float64) bool { return jobs == 0 })
-	switch {
-	case len(perUser) == 0:
+	if len(perUser) == 0 {
 		return Flurries{Unknown: ErrNoUsers}
-	case len(perDay) < leastDays:
+	}
+	perDay := jobsPerDay(t)
+	if len(perDay) < leastDays {
 		return Flurries{Unknown: ErrFewDays}
 	}
-	f := Flurries{
-		Threshold: max(leastFlurry, int(math.Ceil(flurryFactor*stats.Summarize(perDay).Median))),
-		byUser:    map[job.Name][]Flurry{},
-	}
-	submits := map[job.Name][]job.Time{}
+	threshold := max(leastFlurry, int(math.Ceil(flurryFactor*stats.Summarize(perDay).Median)))
+
+	submits := map[job.Name][]job.Time{} // of the users with enough jobs for a flurry
 	for user, jobs := range perUser {
-		if jobs >= f.Threshold {
+		if jobs >= threshold {
 			submits[user] = make([]job.Time, 0, jobs)
 		}
 	}
 	for _, j := range t.All() {
-		if times, heavy := submits[j.User]; heavy {
+		if times, ok := submits[j.User]; ok {
 			submits[j.User] = append(times, j.Submit)
 		}
 	}
+
+	f := Flurries{Threshold: threshold, byUser: map[job.Name][]Flurry{}}
 	for user, times := range submits {
 		slices.Sort(times)
-		f.byUser[user] = floods(user, times, f.Threshold)
+		f.byUser[user] = flurriesOfUser(user, times, threshold)
 	}
 	return f
 }
 
-func floods(user job.Name, times []job.Time, threshold int) []Flurry {
+// jobsPerDay counts the jobs in each whole 24 hours from the first submit. It leaves out days
+// without a job, which show that the machine was down or the log cut, not what is usual.
+func jobsPerDay(t *job.Table) []float64 {
+	first, last := t.Span()
+	counts := make([]float64, (last-first)/job.Day+1)
+	for _, j := range t.All() {
+		counts[(j.Submit-first)/job.Day]++
+	}
+	wholeDays := counts[:len(counts)-1]
+	return slices.DeleteFunc(wholeDays, func(jobs float64) bool { return jobs == 0 })
+}
+
+// flurriesOfUser slides a window of threshold jobs over one user's sorted submits.
+func flurriesOfUser(user job.Name, times []job.Time, threshold int) []Flurry {
 	var list []Flurry
-	for from, to := 0, threshold-1; to < len(times); from, to = from+1, to+1 {
-		switch n := len(list); {
-		case times[to]-times[from] >= job.Day:
-		case n > 0 && times[from] <= list[n-1].Last:
-			list[n-1].Last = times[to]
-		default:
-			list = append(list, Flurry{User: user, First: times[from], Last: times[to]})
+	for i := 0; i+threshold <= len(times); i++ {
+		first := times[i]
+		last := times[i+threshold-1]
+		if last-first >= job.Day {
+			continue
+		}
+		if n := len(list); n > 0 && first <= list[n-1].Last {
+			list[n-1].Last = last
+		} else {
+			list = append(list, Flurry{User: user, First: first, Last: last})
 		}
 	}
 	return list
@@ -99,11 +111,8 @@ func floods(user job.Name, times []job.Time, threshold int) []Flurry {
 // of returns the flurry that j is part of, or nil.
 func (f Flurries) of(j *job.Job) *Flurry {
 	list := f.byUser[j.User]
-	i, _ := slices.BinarySearchFunc(
-		list,
-		j.Submit,
-		func(flurry Flurry, t job.Time) int { return cmp.Compare(flurry.Last, t) },
-	)
+	compareEnd := func(flurry Flurry, t job.Time) int { return cmp.Compare(flurry.Last, t) }
+	i, _ := slices.BinarySearchFunc(list, j.Submit, compareEnd)
 	if i == len(list) || j.Submit < list[i].First {
 		return nil
 	}
@@ -125,21 +134,18 @@ func (f Flurries) Among(t *job.Table) (list []Flurry, jobs int) {
 		i, seen := places[whole]
 		if !seen {
 			i = len(list)
-			places[whole] = len(list)
-			list = append(list, Flurry{User: j.User, First: j.Submit, Last: j.Submit, Jobs: 0})
+			places[whole] = i
+			list = append(list, Flurry{User: j.User, First: j.Submit, Last: j.Submit})
 		}
-		list[i] = Flurry{
-			User:  j.User,
-			First: min(list[i].First, j.Submit),
-			Last:  max(list[i].Last, j.Submit),
-			Jobs:  list[i].Jobs + 1,
-		}
+		selected := &list[i]
+		selected.First = min(selected.First, j.Submit)
+		selected.Last = max(selected.Last, j.Submit)
+		selected.Jobs++
 		jobs++
 	}
-	slices.SortStableFunc(
-		list,
-		func(a, b Flurry) int { return cmp.Or(cmp.Compare(b.Jobs, a.Jobs), cmp.Compare(a.First, b.First)) },
-	)
+	slices.SortStableFunc(list, func(a, b Flurry) int {
+		return cmp.Or(cmp.Compare(b.Jobs, a.Jobs), cmp.Compare(a.First, b.First))
+	})
 	return list, jobs
 }
 

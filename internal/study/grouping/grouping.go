@@ -116,10 +116,14 @@ func monthKeys(t *job.Table) keys {
 			name: func(key int) string { return fmt.Sprintf("days %d–%d", 30*key+1, 30*key+30) },
 		}
 	}
-	return keys{of: func(i int) int {
-		year, month, _ := time.UnixMilli(origin.UnixMilli() + int64(t.At(i).Submit)).In(origin.Location()).Date()
-		return 12*year + int(month) - 1
-	}, name: func(key int) string { return fmt.Sprintf("%d-%02d", key/12, key%12+1) }}
+	return keys{
+		of: func(i int) int {
+			submit := time.UnixMilli(origin.UnixMilli() + int64(t.At(i).Submit))
+			year, month, _ := submit.In(origin.Location()).Date()
+			return 12*year + int(month) - 1
+		},
+		name: func(key int) string { return fmt.Sprintf("%d-%02d", key/12, key%12+1) },
+	}
 }
 
 // sizeKeys rank jobs by area, as [job.Selection.Largest] does.
@@ -131,17 +135,23 @@ func sizeKeys(t *job.Table) keys {
 		index int
 	}
 	var ranked []entry
-	classes := slices.Repeat([]int8{job.Unknown}, t.Len())
 	for i, j := range t.All() {
 		if area := j.Area(); area != job.Unknown {
 			ranked = append(ranked, entry{area: area, index: i})
 		}
 	}
 	slices.SortFunc(ranked, func(a, b entry) int { return cmp.Or(cmp.Compare(b.area, a.area), a.index-b.index) })
+
+	// Each class takes the largest jobs over from the class before it.
+	classes := slices.Repeat([]int8{job.Unknown}, t.Len())
 	for class, percent := range largest {
-		for _, e := range ranked[:(int64(percent)*int64(len(ranked))+99)/100] {
+		count := (int64(percent)*int64(len(ranked)) + 99) / 100 // rounded up
+		for _, e := range ranked[:count] {
 			classes[e.index] = int8(class)
 		}
 	}
-	return keys{of: func(i int) int { return int(classes[i]) }, name: func(key int) string { return names[key] }}
+	return keys{
+		of:   func(i int) int { return int(classes[i]) },
+		name: func(key int) string { return names[key] },
+	}
 }

@@ -20,22 +20,26 @@ func Stragglers(t *job.Table) LeadIn {
 	const fewest = 50 // jobs with an end; among fewer, the first may be late by chance
 	first := job.MaxTime
 	last := job.Time(0)
-	firstEnd := 3 * job.MaxTime
+	firstEnd := 3 * job.MaxTime // no submit, wait and run time add up to more
 	ends := 0
 	for _, j := range t.All() {
 		first = min(first, j.Submit)
 		last = max(last, j.Submit)
 		if j.Wait != job.Unknown && j.Run != job.Unknown {
 			firstEnd = min(firstEnd, j.Start()+j.Run)
-			ends = ends + 1
+			ends++
 		}
 	}
-	lead, rest := firstEnd-first, last-firstEnd
+
+	lead := firstEnd - first
+	rest := last - firstEnd
 	if ends < fewest || rest <= 0 || lead < max(job.Day, rest/100) {
 		return LeadIn{}
 	}
 	early := countBefore(t, firstEnd)
-	if 2*float64(early)/float64(lead) > float64(t.Len()-early)/float64(rest) {
+	earlyRate := float64(early) / float64(lead)
+	laterRate := float64(t.Len()-early) / float64(rest)
+	if 2*earlyRate > laterRate {
 		return LeadIn{}
 	}
 	return LeadIn{Jobs: early, Until: firstEnd}

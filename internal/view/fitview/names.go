@@ -1,6 +1,62 @@
 package fitview
 
-import "strings"
+import (
+	"strings"
+
+	"tracekit/internal/render/units"
+	"tracekit/logstat"
+)
 
 // Spoken is a model's name in a sentence.
 func Spoken(model string) string { return strings.ReplaceAll(model, "-", " ") }
+
+// quantityWords are what a quantity is called.
+type quantityWords struct {
+	plural string // in a sentence
+	label  string // on an axis
+	unit   string // empty for a count
+}
+
+var wordsFor = map[logstat.Quantity]quantityWords{
+	logstat.Gap:      {plural: "gaps", label: "Interarrival time", unit: "s"},
+	logstat.StartGap: {plural: "gaps between starts", label: "Time between starts", unit: "s"},
+	logstat.Run:      {plural: "run times", label: "Run time", unit: "s"},
+	logstat.Wait:     {plural: "wait times", label: "Wait time", unit: "s"},
+	logstat.Procs:    {plural: "job sizes", label: "Processors per job"},
+	logstat.Area:     {plural: "job areas", label: "Job area", unit: "proc·s"},
+	"":               {plural: "values", label: "Value"}, // plain numbers
+}
+
+// Plural names the values of a quantity in a sentence, as in "run times".
+func Plural(q logstat.Quantity) string { return wordsFor[q].plural }
+
+// IsTime reports whether a quantity is in seconds.
+func IsTime(q logstat.Quantity) bool { return wordsFor[q].unit == "s" }
+
+// withUnit puts the quantity's unit, if it has one, after a number.
+func withUnit(number string, q logstat.Quantity) string {
+	return strings.TrimSpace(number + " " + wordsFor[q].unit)
+}
+
+// exactValue writes a value of a quantity with all its digits.
+func exactValue(v float64, q logstat.Quantity) string { return withUnit(units.Exact(v), q) }
+
+// symbol spells a parameter for a terminal and for LaTeX.
+type symbol struct{ text, latex string }
+
+var symbols = map[string]symbol{
+	"x0":     {text: "x0", latex: "x_0"},
+	"beta":   {text: "β", latex: `\beta`},
+	"mu":     {text: "μ", latex: `\mu`},
+	"sigma":  {text: "σ", latex: `\sigma`},
+	"mean":   {text: "mean", latex: `\mathrm{mean}`},
+	"alpha":  {text: "α", latex: `\alpha`},
+	"xmin":   {text: "xmin", latex: `x_{\min}`},
+	"shape":  {text: "k", latex: "k"},
+	"scale":  {text: "θ", latex: `\theta`},
+	"weight": {text: "w", latex: "w"},
+	"mu1":    {text: "μ1", latex: `\mu_1`},
+	"sigma1": {text: "σ1", latex: `\sigma_1`},
+	"mu2":    {text: "μ2", latex: `\mu_2`},
+	"sigma2": {text: "σ2", latex: `\sigma_2`},
+}

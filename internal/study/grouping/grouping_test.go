@@ -51,7 +51,7 @@ func TestSplit(t *testing.T) {
 }
 
 func TestLargestClassIsThatOfTheSelection(t *testing.T) {
-	log, err := trace.Open(t.Context(), "../../testdata/sample.swf", trace.Options{})
+	log, err := trace.Open(t.Context(), "../../../testdata/sample.swf", trace.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -94,11 +94,16 @@ func LostValues(recorded []byte, answer string) ([]string, error) {
 	byPath := func(a, b field) int { return strings.Compare(a.path(), b.path()) }
 	for _, f := range slices.SortedFunc(maps.Keys(want), byPath) {
 		name := index.ReplaceAllString(f.name, "")
-		if reported[name] || slices.Contains(mayChange, name) || sameValue(got[f], want[f]) {
+		value, present := got[f]
+		if reported[name] || slices.Contains(mayChange, name) || present && sameValue(value, want[f]) {
 			continue
 		}
 		reported[name] = true
-		lost = append(lost, fmt.Sprintf("%s is %q, but the release read %q", f.path(), got[f], want[f]))
+		if present {
+			lost = append(lost, fmt.Sprintf("%s is %q, but the release read %q", f.path(), value, want[f]))
+		} else {
+			lost = append(lost, f.path()+" is missing")
+		}
 	}
 	return lost, nil
 }

@@ -309,10 +309,10 @@ func TestTheArchivesFlurriesAreFound(t *testing.T) {
 				}
 			}
 			t.Logf("%s, user %d: %d of %d jobs", name, log.At(starts[k]).User, jobs, end-starts[k])
-			flurries = flurries + 1
-			found = found + min(jobs, 1)
+			flurries++
+			found += min(jobs, 1)
 			removed = removed + end - starts[k]
-			caught = caught + jobs
+			caught += jobs
 		}
 	}
 	if flurries != 12 || found < 9 || float64(caught) < 0.94*float64(removed) {

@@ -163,3 +163,33 @@ func Dashed(name string) string {
 	}
 	return "--" + name
 }
+
+// Typed returns the words that give the named flags again, as far as the user has set them.
+func (f *Flags) Typed(names ...string) []string {
+	var typed []string
+	for _, name := range names {
+		if !f.IsSet(name) {
+			continue
+		}
+		switch FindFlag(f.Command.Flags, name).(type) {
+		case *cli.BoolFlag:
+			if f.Bool(name) {
+				typed = append(typed, Dashed(name))
+			}
+		case *cli.StringSliceFlag:
+			for _, value := range f.StringSlice(name) {
+				typed = append(typed, withValue(name, value)...)
+			}
+		default:
+			typed = append(typed, withValue(name, f.String(name))...)
+		}
+	}
+	return typed
+}
+
+func withValue(name, value string) []string {
+	if strings.HasPrefix(value, "-") {
+		return []string{Dashed(name) + "=" + value}
+	}
+	return []string{Dashed(name), value}
+}

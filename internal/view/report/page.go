@@ -22,7 +22,7 @@ type Page struct {
 	Footer, Command string
 }
 
-// Finding is a sentence or two, with the section that bears them out.
+// Finding is a sentence or two, with the section that has the details.
 type Finding struct {
 	Text    string
 	Section *Section
@@ -61,10 +61,8 @@ func (s *Section) Draw(f plots.Figure, caption, command string) error {
 	if err := drawing.Write(&svg); err != nil {
 		return err
 	}
-	s.Figures = append(
-		s.Figures,
-		Figure{Caption: caption, Command: command, SVG: template.HTML(svg.String())},
-	) // plots has escaped its text
+	image := template.HTML(svg.String()) // plots has escaped its text
+	s.Figures = append(s.Figures, Figure{Caption: caption, Command: command, SVG: image})
 	return nil
 }
 
@@ -73,9 +71,8 @@ var page string
 
 // Write writes the page.
 func (p *Page) Write(w io.Writer) error {
-	t, err := template.New("page").Funcs(
-		template.FuncMap{"printable": table.Printable, "split": strings.Split},
-	).Parse(page)
+	functions := template.FuncMap{"printable": table.Printable, "split": strings.Split}
+	t, err := template.New("page").Funcs(functions).Parse(page)
 	if err != nil {
 		return err
 	}

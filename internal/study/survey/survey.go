@@ -1,0 +1,128 @@
+// Package survey runs, on one log, all the studies that a report shows.
+package survey
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"tracekit/internal/study"
+	"tracekit/internal/study/arrivals"
+	"tracekit/internal/study/burst"
+	"tracekit/internal/study/compare"
+	"tracekit/internal/study/fitting"
+	"tracekit/internal/study/loginfo"
+	"tracekit/internal/study/selection"
+	"tracekit/logstat"
+	"tracekit/replay"
+)
+
+// RepeatsByLogSize leaves the number of repeats to the survey.
+const RepeatsByLogSize = -1
+
+// Request says how the log is replayed.
+type Request struct {
+	Setup   compare.Setup
+	Repeats int // of each kind of arrivals; 0 for no other arrivals
+}
+
+// Survey holds the findings on a log. A study that the log does not allow has an error
+// of its own, and does not stop the others.
+type Survey struct {
+	Request Request
+	Log     selection.Log
+	Info    loginfo.Info
+
+	Gaps     Gaps
+	Policies Policies
+	Arrivals *Arrivals // nil if they are not wanted, or no job waits
+}
+
+// Gaps is the fit of the gaps between submits.
+type Gaps struct {
+	Request fitting.Request
+	Sample  logstat.Sample
+	Fit     fitting.Fit
+	Err     error // not set for a sample without values
+}
+
+// Policies is the comparison of policies, with its schedules.
+type Policies struct {
+	Result   compare.Result
+	Warnings []compare.Warning // about the input
+	Err      error
+}
+
+// Arrivals is the baseline policy under each kind of arrivals.
+type Arrivals struct {
+	Result    compare.ArrivalsResult
+	FittedErr error // why fitted arrivals are left out
+	Err       error
+}
+
+// ErrFewJobs says that a log is too short for other arrivals to mean anything.
+var ErrFewJobs = errors.New("too few jobs")
+
+// Run surveys a log. It fails only for a fault in the request, or when ctx is done.
+func Run(ctx context.Context, log selection.Log, r Request, progress study.Progress) (Survey, error) {
+	s := Survey{Request: r, Log: log, Info: loginfo.Of(log)}
+	s.Gaps = fitGaps(ctx, log, progress)
+
+	options := compare.Options{
+		Weights:       replay.Weights{Wait: 1, Idle: 1, Denied: 1},
+		KeepSchedules: true,
+		Progress:      progress,
+	}
+	s.Policies = comparePolicies(ctx, log, r.Setup, options)
+	if promise, ok := errors.AsType[*compare.PromiseError](s.Policies.Err); ok && promise.FromSettings {
+		return s, promise
+	}
+
+	if s.Policies.Err == nil && s.Policies.Result.AnyJobWaits() && r.Repeats != 0 {
+		s.Arrivals = compareArrivals(ctx, s.Policies.Result.Experiment.BaselineOnly(), r.Repeats, options)
+	}
+	return s, ctx.Err()
+}
+
+func fitGaps(ctx context.Context, log selection.Log, progress study.Progress) Gaps {
+	g := Gaps{Request: fitting.Request{Of: logstat.Gap}, Sample: logstat.SampleOf(log.Table, logstat.Gap)}
+	if len(g.Sample.Values) > 0 {
+		g.Fit, g.Err = g.Request.Fit(ctx, g.Sample, progress)
+	}
+	return g
+}
+
+func comparePolicies(ctx context.Context, log selection.Log, setup compare.Setup, o compare.Options) Policies {
+	setup.Survey = true
+	e, err := compare.NewExperiment(log.Table, setup)
+	if err != nil {
+		return Policies{Warnings: e.Warnings, Err: err}
+	}
+	result, err := e.Compare(ctx, o)
+	return Policies{Result: result, Warnings: slices.Concat(e.Warnings, result.Warnings), Err: err}
+}
+
+// compareArrivals shuffles the jobs too, so that Poisson arrivals stand for a workload
+// without any correlation.
+func compareArrivals(ctx context.Context, e compare.Experiment, repeats int, o compare.Options) *Arrivals {
+	const (
+		jobsPerKind   = 2_000_000
+		fewestRepeats = 5
+	)
+	if e.Workload.Len() < burst.MinJobs {
+		return &Arrivals{Err: ErrFewJobs}
+	}
+	if repeats == RepeatsByLogSize {
+		repeats = min(max(jobsPerKind/e.Workload.Len(), fewestRepeats), compare.DefaultRepeats)
+	}
+	request := compare.Arrivals{Kinds: arrivals.Kinds(), Repeats: repeats, ShuffleJobs: true}
+
+	var a Arrivals
+	a.Result, a.Err = e.CompareArrivals(ctx, request, o)
+	if errors.Is(a.Err, compare.ErrNoGapModel) {
+		a.FittedErr = a.Err
+		request.Kinds = slices.DeleteFunc(request.Kinds, func(k arrivals.Kind) bool { return k == arrivals.Fitted })
+		a.Result, a.Err = e.CompareArrivals(ctx, request, o)
+	}
+	return &a
+}

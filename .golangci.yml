@@ -57,32 +57,58 @@ linters:
       require-explanation: true
       require-specific: true
     depguard:
-      # Data flows one way: file → job.Table → fit, synth or replay → results → tables and plots.
+      # Data flows one way: file → job.Table → logstat, fit, synth or replay → study → view and plots → cli.
       rules:
         foundations:
-          files: ["**/job/*.go", "**/fit/*.go", "!$test"]
+          files: ["${base-path}/job/*.go", "${base-path}/fit/*.go", "!$test"]
           deny:
             - { pkg: tracekit, desc: job and fit import nothing else of ours }
-        readers:
-          files: ["**/swf/*.go", "**/trace/*.go", "!$test"]
+        plumbing:
+          files: ["**/internal/files/**", "**/internal/render/**", "**/internal/stats/**", "!$test"]
           deny:
+            - { pkg: tracekit/trace, desc: plumbing knows no analysis }
+            - { pkg: tracekit/logstat, desc: plumbing knows no analysis }
+            - { pkg: tracekit/fit, desc: plumbing knows no analysis }
+            - { pkg: tracekit/synth, desc: plumbing knows no analysis }
+            - { pkg: tracekit/replay, desc: plumbing knows no analysis }
+            - { pkg: tracekit/netcap, desc: plumbing knows no analysis }
+            - { pkg: tracekit/plots, desc: plumbing knows no analysis }
+            - { pkg: tracekit/internal/logs, desc: plumbing knows no analysis }
+            - { pkg: tracekit/internal/study, desc: plumbing knows no analysis }
+            - { pkg: tracekit/internal/view, desc: plumbing knows no analysis }
+        readers:
+          files: ["${base-path}/swf/**", "${base-path}/trace/**", "**/internal/logs/**", "!**/internal/logs/schedule/**", "!$test"]
+          deny:
+            - { pkg: tracekit/logstat, desc: readers only make job tables }
             - { pkg: tracekit/fit, desc: readers only make job tables }
             - { pkg: tracekit/synth, desc: readers only make job tables }
             - { pkg: tracekit/replay, desc: readers only make job tables }
             - { pkg: tracekit/plots, desc: readers only make job tables }
+            - { pkg: tracekit/internal/study, desc: readers only make job tables }
+            - { pkg: tracekit/internal/view, desc: readers only make job tables }
         analyses:
-          files: ["**/replay/*.go", "**/synth/*.go", "**/netcap/*.go", "**/netcap/**/*.go", "!$test"]
+          files: ["${base-path}/logstat/**", "${base-path}/replay/**", "${base-path}/synth/**", "${base-path}/netcap/**", "!$test"]
           deny:
             - { pkg: tracekit/swf, desc: analyses take tables and know no files }
             - { pkg: tracekit/trace, desc: analyses take tables and know no files }
-            - { pkg: tracekit/plots, desc: analyses return values and draw nothing }
-            - { pkg: tracekit/internal/table, desc: analyses return values and print nothing }
+            - { pkg: tracekit/internal/logs, desc: analyses take tables and know no files }
+            - { pkg: tracekit/internal/study, desc: studies build on analyses }
+        values:
+          files: ["${base-path}/logstat/**", "${base-path}/replay/**", "${base-path}/synth/**", "${base-path}/netcap/**", "**/internal/study/**", "**/internal/slurm/**", "!$test"]
+          deny:
+            - { pkg: tracekit/plots, desc: only views draw and print }
+            - { pkg: tracekit/internal/view, desc: only views draw and print }
+            - { pkg: tracekit/internal/render/table, desc: only views draw and print }
         command-line:
-          files: ["!**/internal/cli/*.go"]
+          files: ["!**/internal/cli/**"]
           deny:
             - { pkg: github.com/urfave/cli, desc: only internal/cli knows the command line }
+        commands:
+          files: ["!**/internal/cli/**", "!**/internal/tools/**", "!${base-path}/main.go", "!$test"]
+          deny:
+            - { pkg: tracekit/internal/cli, desc: a result must be computable without the command line }
         figures:
-          files: ["!**/plots/**"]
+          files: ["!${base-path}/plots/**"]
           deny:
             - { pkg: gonum.org/v1/plot, desc: only plots draws }
   exclusions:

@@ -1,10 +1,10 @@
-// Package cli is tracekit's command line, with a file for each command.
+// Package cli wires tracekit's commands together. Each command has a package below this
+// one, and package command has what they share.
 package cli
 
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 
 	"github.com/urfave/cli/v2"
@@ -16,13 +16,11 @@ import (
 	"tracekit/internal/cli/hierarchycmd"
 	"tracekit/internal/cli/infocmd"
 	"tracekit/internal/cli/netcapcmd"
+	"tracekit/internal/cli/plotcmd"
 	"tracekit/internal/cli/replaycmd"
+	"tracekit/internal/cli/reportcmd"
 	"tracekit/internal/cli/sweepcmd"
-	"tracekit/internal/render/table"
 )
-
-// version is the tool's version.
-const version = "0.1.0"
 
 // Exit statuses.
 const (
@@ -34,77 +32,55 @@ const (
 )
 
 // commands returns the commands, in the order of the help.
-func commands(c *console) []*cli.Command {
-	shared := &command.Console{Stdin: c.stdin, Stdout: c.stdout, Stderr: c.stderr}
+func commands(c *command.Console) []*cli.Command {
 	return []*cli.Command{
-		infocmd.New(shared),
-
-		fitcmd.New(shared),
-
-		replaycmd.New(shared),
-
-		plotCommand(c),
-
-		reportCommand(c),
-
-		convertcmd.New(shared),
-
-		generatecmd.New(shared),
-
-		sweepcmd.New(shared),
-
-		hierarchycmd.New(shared),
-
-		netcapcmd.New(shared),
-
+		infocmd.New(c),
+		fitcmd.New(c),
+		replaycmd.New(c),
+		plotcmd.New(c),
+		reportcmd.New(c),
+		convertcmd.New(c),
+		generatecmd.New(c),
+		sweepcmd.New(c),
+		hierarchycmd.New(c),
+		netcapcmd.New(c),
 		completionCommand(c),
 	}
 }
 
-// console is the outside world of one run.
-type console struct {
-	stdin          io.Reader
-	stdout, stderr io.Writer
-}
-
-// notice tells the user something that is not part of the result.
-func (c *console) notice(text string) {
-	fmt.Fprintln(c.stderr, "tracekit: "+table.Printable(text))
-}
-
-// usageError is a fault in the command line, rather than in the input.
-type usageError struct{ error }
-
 // Run runs the command line args, which lacks the program's name, and returns the
 // exit status.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	c := &console{stdin: stdin, stdout: stdout, stderr: stderr}
-	err := c.run(ctx, args)
+	c := &command.Console{Stdin: stdin, Stdout: stdout, Stderr: stderr}
+	err := run(ctx, c, args)
 	switch {
 	case err == nil:
 		return done
 	case ctx.Err() != nil:
-		c.notice("interrupted")
+		c.Notice("interrupted")
 		return Interrupted
 	}
-	c.notice(err.Error())
-	if errors.As(err, new(usageError)) || errors.As(err, new(command.UsageError)) {
+	c.Notice(err.Error())
+	if errors.As(err, new(command.UsageError)) {
 		return wrongUsage
 	}
 	return failed
 }
 
-func (c *console) run(ctx context.Context, args []string) error {
+func run(ctx context.Context, c *command.Console, args []string) error {
 	app := &cli.App{
-		Name:                      "tracekit",
-		HelpName:                  "tracekit",
-		Usage:                     "answers from the job logs and packet captures of HPC clusters",
-		Description:               "tracekit info log.swf\ntracekit fit log.swf.gz --plot fit.pdf\ntracekit replay log.swf --policy all\nsacct -a -X -P -o Submit | tracekit fit -",
-		Version:                   version,
+		Name:     "tracekit",
+		HelpName: "tracekit",
+		Usage:    "answers from the job logs and packet captures of HPC clusters",
+		Description: `tracekit info log.swf
+tracekit fit log.swf.gz --plot fit.pdf
+tracekit replay log.swf --policy all
+sacct -a -X -P -o Submit | tracekit fit -`,
+		Version:                   command.Version,
 		Commands:                  commands(c),
-		Reader:                    c.stdin,
-		Writer:                    c.stdout,
-		ErrWriter:                 c.stderr,
+		Reader:                    c.Stdin,
+		Writer:                    c.Stdout,
+		ErrWriter:                 c.Stderr,
 		CustomAppHelpTemplate:     groupHelp,
 		HideHelpCommand:           true,
 		DisableSliceFlagSeparator: true,
@@ -112,25 +88,26 @@ func (c *console) run(ctx context.Context, args []string) error {
 	}
 	prepare(app.Commands)
 	root := &cli.Command{Name: app.Name, Subcommands: app.Commands, Flags: []cli.Flag{cli.VersionFlag}}
-	if n := len(args) - 1; n >= 0 && args[n] == completeFlag {
-		return c.complete(root, args[:n])
+	if last := len(args) - 1; last >= 0 && args[last] == completeFlag {
+		return complete(c.Stdout, root, args[:last])
 	}
-	args, err := c.arrange(root, args)
+
+	args, err := reorder(c, root, args)
 	if err != nil {
-		return usageError{err}
+		return command.UsageError{Err: err}
 	}
 	return app.RunContext(ctx, append([]string{app.Name}, args...))
 }
 
 // prepare gives commands what all of them have in common.
 func prepare(commands []*cli.Command) {
-	for _, command := range commands {
-		command.HideHelpCommand = true // or a file named "help" would print the help
-		command.OnUsageError = func(_ *cli.Context, err error, _ bool) error { return usageError{err} }
-		command.CustomHelpTemplate = commandHelp
-		if len(command.Subcommands) > 0 {
-			command.CustomHelpTemplate = groupHelp
-			prepare(command.Subcommands)
+	for _, cmd := range commands {
+		cmd.HideHelpCommand = true // or a file named "help" would print the help
+		cmd.OnUsageError = func(_ *cli.Context, err error, _ bool) error { return command.UsageError{Err: err} }
+		cmd.CustomHelpTemplate = commandHelp
+		if len(cmd.Subcommands) > 0 {
+			cmd.CustomHelpTemplate = groupHelp
+			prepare(cmd.Subcommands)
 		}
 	}
 }

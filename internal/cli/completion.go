@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -10,7 +11,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	shared "tracekit/internal/cli/command"
+	"tracekit/internal/cli/command"
 )
 
 // completeFlag ends a command line for which a shell wants the next word. The
@@ -45,7 +46,7 @@ complete -c tracekit -n 'count (__tracekit_offers) >/dev/null' -f -a '(__traceki
 `,
 }
 
-func completionCommand(c *console) *cli.Command {
+func completionCommand(c *command.Console) *cli.Command {
 	return &cli.Command{
 		Name:      "completion",
 		Usage:     "print a script that lets your shell complete commands and flags",
@@ -53,36 +54,41 @@ func completionCommand(c *console) *cli.Command {
 		Description: `source <(tracekit completion bash)   # in ~/.bashrc
 source <(tracekit completion zsh)    # in ~/.zshrc, after compinit
 tracekit completion fish | source    # in ~/.config/fish/config.fish`,
-		Action: func(ctx *cli.Context) error {
-			if ctx.NArg() != 1 {
-				return usageError{errors.New("name one shell: tracekit completion bash|zsh|fish")}
-			}
-			shell, err := oneOf(slices.Sorted(maps.Keys(completionScripts)))(ctx.Args().First())
-			if err != nil {
-				return usageError{fmt.Errorf("unknown shell %q; %w", ctx.Args().First(), err)}
-			}
-			_, err = io.WriteString(c.stdout, completionScripts[shell])
-			return err
-		},
+		Action: command.Action(c, readShell, printScript),
 	}
 }
 
+func readShell(f *command.Flags) string {
+	if f.NArg() != 1 {
+		f.Refuse(errors.New("name one shell: tracekit completion bash|zsh|fish"))
+	}
+	shells := slices.Sorted(maps.Keys(completionScripts))
+	shell, err := command.OneOf(shells)(f.Args().First())
+	if err != nil {
+		f.Refuse(fmt.Errorf("unknown shell %q; %w", f.Args().First(), err))
+	}
+	return shell
+}
+
+func printScript(_ context.Context, c *command.Console, shell string) error {
+	_, err := io.WriteString(c.Stdout, completionScripts[shell])
+	return err
+}
+
 // complete prints the words that may follow args, one on a line.
-func (c *console) complete(root *cli.Command, args []string) error {
-	command, _, args := descend(root, args)
-	offers := commandNames(command)
-	if len(args) > 0 && strings.HasPrefix(args[len(args)-1], "-") {
-		switch flag := findFlag(command, strings.TrimLeft(args[len(args)-1], "-")).(type) {
+func complete(w io.Writer, root *cli.Command, args []string) error {
+	cmd, _, args := findCommand(root, args)
+	offers := commandNames(cmd)
+	if last := len(args) - 1; last >= 0 && strings.HasPrefix(args[last], "-") {
+		switch flag := command.FindFlag(cmd.Flags, strings.TrimLeft(args[last], "-")).(type) {
 		case nil:
-			offers = flagNames(command)
-		case shared.ChoiceFlag:
+			offers = flagNames(cmd)
+		case command.ChoiceFlag:
 			offers = flag.Choices
-		case choiceFlag:
-			offers = flag.choices
 		}
 	}
 	for _, offer := range offers {
-		if _, err := fmt.Fprintln(c.stdout, offer); err != nil {
+		if _, err := fmt.Fprintln(w, offer); err != nil {
 			return err
 		}
 	}

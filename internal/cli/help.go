@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"github.com/urfave/cli/v2"
+
+	"tracekit/internal/cli/command"
 )
 
 // A command's Usage is its one-line summary, its UsageText explains it, and its
@@ -50,7 +52,7 @@ func init() {
 func describeFlag(flag cli.Flag) string {
 	var names []string
 	for _, name := range flag.Names() {
-		names = append(names, dashed(name))
+		names = append(names, command.Dashed(name))
 	}
 	line := strings.Join(names, ", ")
 	usage := ""
@@ -64,11 +66,4 @@ func describeFlag(flag cli.Flag) string {
 		}
 	}
 	return line + "\t" + usage
-}
-
-func dashed(name string) string {
-	if len(name) == 1 {
-		return "-" + name
-	}
-	return "--" + name
 }

@@ -10,11 +10,6 @@ import (
 	"runtime"
 	"strings"
 	"testing"
-
-	"github.com/urfave/cli/v2"
-
-	"tracekit/plots"
-	"tracekit/replay"
 )
 
 var redraw = flag.Bool("redraw", false, "rewrite docs/figures")
@@ -58,48 +53,17 @@ func TestGallery(t *testing.T) {
 	}
 }
 
-func TestSizes(t *testing.T) {
-	for text, want := range map[string]plots.Size{
-		"Slide": plots.Slide(), "5x3": {Width: 5, Height: 3}, "5in × 3in": {Width: 5, Height: 3},
-		"127x50.8mm": {Width: 5, Height: 2}, "12.7cm,3in": {Width: 5, Height: 3}, "144.54pt": {Width: 2},
-	} {
-		if got, err := parseSize(text); err != nil || got != want {
-			t.Errorf("%s gives %v, %v", text, got, err)
-		}
-	}
-}
-
 func TestPlotFlagsOfACommandThatReplays(t *testing.T) {
-	c := &console{stdin: nil, stdout: io.Discard, stderr: io.Discard}
 	points := filepath.Join(t.TempDir(), "points.csv")
-	command := &cli.Command{
-		Name:  "replay",
-		Flags: append(replayPlotFlags(), replayFlags()...),
-		Action: func(ctx *cli.Context) error {
-			f := &flagReader{Context: ctx}
-			figure := readReplayFigure(f)
-			request := readReplayRequest(f)
-			if err := f.err(); err != nil {
-				return err
-			}
-			e, err := c.loadExperiment(ctx.Context, "../../testdata/ten-jobs.swf", request)
-			if err != nil {
-				return err
-			}
-			s, err := e.workload.Recorded()
-			if err != nil {
-				return err
-			}
-			return c.writeReplayFigure(ctx.Context, figure, e, []*replay.Schedule{s})
-		},
-	}
 	for kind, want := range map[string]string{"": "recorded,1200,0.5\n", "gantt": "No wait,0,4,3600,0,1\n"} {
-		args := []string{"tracekit", "replay", "--policy", "recorded", "--plot", points + ".svg", "--data", points}
+		args := []string{"replay", "../../testdata/ten-jobs.swf", "--policy", "recorded"}
+		args = append(args, "--plot", points+".svg", "--data", points)
 		if kind != "" {
 			args = append(args, "--plot-kind", kind)
 		}
-		if err := (&cli.App{Commands: []*cli.Command{command}}).RunContext(t.Context(), args); err != nil {
-			t.Fatal(err)
+		var notices bytes.Buffer
+		if Run(t.Context(), args, nil, io.Discard, &notices) != done {
+			t.Fatal(&notices)
 		}
 		if got, _ := os.ReadFile(points); !strings.Contains(string(got), want) {
 			t.Errorf("kind %q gives\n%s", kind, got)

@@ -26,8 +26,8 @@ type burstPlot struct {
 // burstFigure loads the logs and makes their figure.
 type burstFigure func(context.Context, *command.Console, burstOptions) (plots.Figure, error)
 
-// BurstCommands returns the plots of how unevenly jobs arrive.
-func BurstCommands(c *command.Console) []*cli.Command {
+// burstCommands returns the plots of how unevenly jobs arrive.
+func burstCommands(c *command.Console) []*cli.Command {
 	const cycleHelp = `Hours are those of the log's time zone, which --timezone sets. Without a calendar, they count
 from the first submit. Several logs are each drawn relative to their mean rate.`
 

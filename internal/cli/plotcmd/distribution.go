@@ -16,8 +16,8 @@ import (
 	"tracekit/plots"
 )
 
-// DistributionCommands returns the plots of a sample and its fitted models.
-func DistributionCommands(c *command.Console) []*cli.Command {
+// distributionCommands returns the plots of a sample and its fitted models.
+func distributionCommands(c *command.Console) []*cli.Command {
 	return []*cli.Command{
 		distributionCommand(c, plots.CDF, "the share of gaps, run times, waits or sizes up to each value"),
 		distributionCommand(c, plots.CCDF, "the share from each value up, which shows the tail"),

@@ -20,8 +20,8 @@ type replayPlot struct {
 	exampleFlag   string
 }
 
-// ReplayCommands returns the commands that replay a log and draw the schedules.
-func ReplayCommands(c *command.Console) []*cli.Command {
+// replayCommands returns the commands that replay a log and draw the schedules.
+func replayCommands(c *command.Console) []*cli.Command {
 	const (
 		curves = "A curve covers the jobs that ran, and the legend gives the share that were denied."
 		period = "--xrange chooses the period, by dates or by durations from the first submit.\n"

@@ -1,5 +1,0 @@
-package cli
-
-import "tracekit/internal/cli/command"
-
-var within = command.Within

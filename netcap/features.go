@@ -4,6 +4,8 @@ import (
 	"iter"
 	"math"
 	"slices"
+
+	"tracekit/internal/stats"
 )
 
 // Features are the measurements of a window. One that cannot be taken is NaN.
@@ -133,15 +135,15 @@ func (f *Features) measureGaps(times []int64, gaps []float64) {
 	n := float64(len(gaps))
 	sorted := slices.Clone(gaps)
 	slices.Sort(sorted)
-	median := quantile(sorted, 0.5)
+	median := stats.Quantile(sorted, 0.5)
 	f.MedianGap = median / 1e9
 	f.MeanGap = float64(times[len(times)-1]-times[0]) / n / 1e9
 	if median <= 0 {
 		return
 	}
 
-	f.Gap99 = quantile(sorted, 0.99) / median
-	f.GapSpread = (quantile(sorted, 0.75) - quantile(sorted, 0.25)) / median
+	f.Gap99 = stats.Quantile(sorted, 0.99) / median
+	f.GapSpread = (stats.Quantile(sorted, 0.75) - stats.Quantile(sorted, 0.25)) / median
 	approximation, detail := haarEnergies(gaps, median)
 	scale := float64(len(gaps)/2) * median * median
 	f.GapEnergy = approximation / scale
@@ -185,18 +187,8 @@ func (f *Features) measureRoundTrips(roundTrips []int64, known []float64) {
 	f.RoundTripStep = steps / (n - 1)
 
 	slices.Sort(known)
-	f.RoundTrip10 = quantile(known, 0.1)
-	f.RoundTrip50 = quantile(known, 0.5)
-	f.RoundTrip90 = quantile(known, 0.9)
-	f.RoundTrip99 = quantile(known, 0.99)
-}
-
-// quantile interpolates between neighbours, as numpy and R do by default.
-func quantile(sorted []float64, p float64) float64 {
-	rank, fraction := math.Modf(p * float64(len(sorted)-1))
-	i := int(rank)
-	if fraction == 0 {
-		return sorted[i]
-	}
-	return sorted[i] + fraction*(sorted[i+1]-sorted[i])
+	f.RoundTrip10 = stats.Quantile(known, 0.1)
+	f.RoundTrip50 = stats.Quantile(known, 0.5)
+	f.RoundTrip90 = stats.Quantile(known, 0.9)
+	f.RoundTrip99 = stats.Quantile(known, 0.99)
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
+
+	"tracekit/internal/stats"
 )
 
 // A sender that sleeps between packets must get the CPU back each time. So load shows in how
@@ -105,7 +107,7 @@ func (r *rule) learnThreshold(examples []example, busy int) {
 		for i, e := range examples {
 			energies[i] = e.Energy
 		}
-		r.Threshold = quantile(energies, busyQuantile)
+		r.Threshold = stats.Quantile(energies, busyQuantile)
 		return
 	}
 	r.Threshold = bestSplit(examples, busy)

@@ -59,12 +59,21 @@ func (c *Comparison) wald(model estimate, b *blocks) {
 
 // vuong tests whether the model's log-likelihood, less a penalty, differs from the rival's.
 // With d the difference for one value, z = (Σd − penalty) / the standard error of Σd.
+//
+// Likelihoods that are equal up to rounding are undecided, whatever the penalty. Both models may
+// then be the same law, for which the standard error is only rounding error, and z means nothing.
 func (c *Comparison) vuong(model, rival estimate, penalty float64, h *histogram, b *blocks) {
 	differences := make([]float64, len(h.cells))
 	for i := range differences {
 		differences[i] = model.pointwise[i] - rival.pointwise[i]
 	}
 	lead := h.total(differences)
+	if math.Abs(lead) <= h.logLikTolerance() {
+		c.Z = 0
+		c.IndependentZ = 0
+		c.P = 1
+		return
+	}
 
 	var squares float64
 	for i, cell := range h.cells {

@@ -66,8 +66,11 @@ func (p parameter) naturalSlope() float64 {
 
 // beats reports whether e is better than a limit by more than rounding error.
 func (e estimate) beats(limit estimate, h *histogram) bool {
-	return e.logLik > limit.logLik+1e-9*h.n
+	return e.logLik > limit.logLik+h.logLikTolerance()
 }
+
+// logLikTolerance is the difference up to which two log-likelihoods of h count as equal.
+func (h *histogram) logLikTolerance() float64 { return 1e-9 * h.n }
 
 // representable reports whether every positive parameter lies between about 1e-300 and 1e300.
 func (e estimate) representable() bool {

@@ -78,6 +78,35 @@ func TestBestIsEmptyWhenALimitWins(t *testing.T) {
 	}
 }
 
+// On a range of two or three values, several models give each value its exact share.
+func TestEqualLikelihoodsAreUndecided(t *testing.T) {
+	twoParams := []string{fit.StretchedExponential, fit.Lognormal, fit.Gamma}
+	for _, c := range []struct {
+		values string
+		max    float64
+		models []string
+	}{
+		{values: "1x7 2x3", max: 2},
+		{values: "1x7000 2x3000", max: 2},
+		{values: "1x7 2x3", max: 2, models: []string{fit.Exponential, fit.LognormalMixture, fit.PowerLaw}},
+		{values: "1x3 2x5 3x2", max: 3, models: twoParams},
+		{values: "1x300 2x500 3x100", max: 3, models: twoParams},
+	} {
+		r := mustFit(t, expand(c.values), fit.Options{Resolution: 1, Min: 1, Max: c.max, Models: c.models})
+		comparisons := []fit.Comparison{*r.Verdict}
+		if r.Tail != nil {
+			comparisons = append(comparisons, r.Tail.Rivals...)
+		}
+
+		for _, v := range comparisons {
+			testenv.Close(t, v.Rival+" log-likelihood", r.Model(v.Rival).LogLik, r.Model(v.Model).LogLik, 1e-9)
+			if v.Winner != "" || v.P != 1 {
+				t.Errorf("%s: %+v", c.values, v)
+			}
+		}
+	}
+}
+
 func TestExactValuesHaveClosedForms(t *testing.T) {
 	s := fit.Sample{Values: []float64{math.Exp(1), math.Exp(4), math.Exp(2), math.Exp(5)}}
 	r := mustFit(t, s, fit.Options{})

@@ -115,6 +115,7 @@ type Comparison struct {
 	// two-sided P. IndependentZ does not. The test is Vuong's, except that the
 	// stretched exponential and the gamma are tested against the exponential by Wald's,
 	// for a beta or shape of 1. Between the mixture and the lognormal, P errs on the high side.
+	// If the two likelihoods are equal up to rounding, Z is 0 and P is 1.
 	Z, P, IndependentZ float64
 	// Winner is Model or Rival, or empty when P > 0.1 or SameLimit is set.
 	Winner string

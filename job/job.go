@@ -110,6 +110,8 @@ type Job struct {
 	Queue      Name
 	Partition  Name
 	Preceding  Name // the ID of a job that had to end first
+
+	DetailsKey DetailsKey // see [Table.Details]
 }
 
 // New returns a job whose every field is [Unknown].

@@ -36,6 +36,7 @@ type Table struct {
 	Files    []File   // those of a log that was read from a folder; see [Table.Locate]
 
 	names   *Names
+	details *detailStore
 	pages   [][]Job
 	slab    []Job   // room for further pages
 	view    []int32 // the rows that a derived table shows; nil for all of them
@@ -162,6 +163,7 @@ func (t *Table) Empty() *Table {
 		Notes:    slices.Clone(t.Notes),
 		Files:    slices.Clone(t.Files),
 		names:    t.names,
+		details:  t.details,
 	}
 }
 

@@ -22,6 +22,7 @@ const (
 // Submitted, and its Wait and Run from the other instants unless they are set.
 type Record struct {
 	job.Job
+	Details                         job.Details
 	Submitted, Eligible, Start, End Instant
 	Stage                           Stage
 
@@ -30,7 +31,7 @@ type Record struct {
 
 // NewRecord returns a record, at a line of the whole log, of which nothing is known.
 func NewRecord(line int) Record {
-	r := Record{Job: job.New()}
+	r := Record{Job: job.New(), Details: job.NewDetails()}
 	r.Line = int32(line)
 	return r
 }
@@ -79,7 +80,7 @@ func (l *Log) Add(r Record) error {
 	for _, kind := range r.problems {
 		l.Count(kind, int(r.Line))
 	}
-	return l.add(&r.Job)
+	return l.add(&r.Job, &r.Details)
 }
 
 // dropUnreached makes unknown what a job cannot have yet at its stage. Schedulers write values
@@ -124,12 +125,12 @@ func (r *Record) deriveTimes(at [instants]job.Time) {
 // minUnixTime is where [job.Table.Date] begins to take times for Unix times.
 const minUnixTime = 473_385_600 * job.Second
 
-func (l *Log) add(j *job.Job) error {
+func (l *Log) add(j *job.Job, details *job.Details) error {
 	if l.origin > 0 && j.Submit >= 0 && j.Submit < minUnixTime {
 		j.Submit += l.origin
 		l.unix = true
 	}
-	err := l.Table.Add(j)
+	err := l.Table.AddWithDetails(j, details)
 	if err != nil && l.Table.Len() == job.MaxJobs {
 		return Fatal(err)
 	}
@@ -151,6 +152,7 @@ func (l *Log) AddSWF(t *job.Table, err error) error {
 			l.Count(p.Kind, l.Line(p.FirstLine))
 		}
 	}
+	noDetails := job.NewDetails()
 	for _, original := range t.All() {
 		j := *original
 		j.Line = int32(l.Line(int(j.Line)))
@@ -159,7 +161,7 @@ func (l *Log) AddSWF(t *job.Table, err error) error {
 				*name = l.Table.Names().Intern(t.Names().Text(*name))
 			}
 		}
-		if err := l.add(&j); err != nil {
+		if err := l.add(&j, &noDetails); err != nil {
 			return err
 		}
 	}

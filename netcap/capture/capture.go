@@ -58,12 +58,12 @@ type Counts struct {
 	CutOff bool
 }
 
-// note counts a decoded frame, and reports whether it gave a packet.
-func (c *Counts) note(o outcome) bool {
+// add counts a decoded frame, and reports whether it gave a packet.
+func (c *Counts) add(o outcome) bool {
 	switch o {
 	case decoded:
 		return true
-	case blind:
+	case outerOnly:
 		c.BlindTunnels++
 		return true
 	case notIP:

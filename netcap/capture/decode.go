@@ -9,7 +9,7 @@ const (
 	decoded outcome = iota
 	notIP
 	undecodable
-	blind // a tunnel, of which only the outside could be read
+	outerOnly // a tunnel, of which only the outside could be read
 )
 
 // IP protocol numbers.
@@ -29,50 +29,80 @@ const (
 	protoDestination = 60
 )
 
+// The sizes of IP headers without options or extensions.
+const (
+	ipv4HeaderSize = 20
+	ipv6HeaderSize = 40
+)
+
+// The types of ICMP messages.
+const (
+	icmpEchoReply     = 0
+	icmpEchoRequest   = 8
+	icmpv6EchoRequest = 128
+	icmpv6EchoReply   = 129
+)
+
 // decode fills in all of p but its time.
+//
+// Most frames are Ethernet with UDP or TCP in IPv4, and have no tag, option or tunnel. Their
+// fields lie at fixed offsets, and are read here. The result is always that of decodeLayers.
 func (p *Packet) decode(link linkType, frame []byte) outcome {
-	// Most frames hold UDP or TCP in an unfragmented IPv4 packet with no tag, option or tunnel.
-	if link != linkEthernet || len(frame) < 38 || be.Uint32(frame[12:])>>8 != etherIPv4<<8|0x45 {
+	const (
+		fixedSize = etherHeaderSize + ipv4HeaderSize + 4 // up to the end of the two ports
+		plainIPv4 = etherIPv4<<8 | 0x45                  // the EtherType, then version 4 and a header of 5 words
+	)
+	if link != linkEthernet || len(frame) < fixedSize || be.Uint32(frame[12:])>>8 != plainIPv4 {
 		return p.decodeLayers(link, frame)
 	}
-	switch ip := frame[etherHeadSize:38]; {
-	case be.Uint16(ip[2:]) < 20 || be.Uint16(ip[6:])&0x1fff != 0:
+
+	ip := frame[etherHeaderSize:fixedSize]
+	length := be.Uint16(ip[2:])
+	protocol := ip[9]
+	switch {
+	case length < ipv4HeaderSize || isLaterFragment(ip):
 		return p.decodeLayers(link, frame)
-	case ip[9] == protoTCP:
+	case protocol == protoTCP:
 		p.Kind = TCP
-	case ip[9] == protoUDP && !isTunnelPort(be.Uint16(ip[22:])):
+	case protocol == protoUDP && !isTunnelPort(be.Uint16(ip[ipv4HeaderSize+2:])):
 		p.Kind = UDP
 	default:
 		return p.decodeLayers(link, frame)
 	}
-	p.Source = netip.AddrFrom4([4]byte(frame[26:]))
-	p.Destination = netip.AddrFrom4([4]byte(frame[30:]))
-	p.Echo, p.HasEcho = 0, false
+	p.Source = netip.AddrFrom4([4]byte(ip[12:]))
+	p.Destination = netip.AddrFrom4([4]byte(ip[16:]))
+	p.Echo = 0
+	p.HasEcho = false
 	return decoded
 }
 
-// decodeLayers is decode for any frame.
+// isLaterFragment reports whether an IPv4 header has a fragment offset.
+func isLaterFragment(ip []byte) bool { return be.Uint16(ip[6:])&0x1fff != 0 }
+
+// decodeLayers is decode for any frame. After each round of its loop, p has the addresses of the
+// innermost IP header so far. Each round takes that header off b, so the loop ends.
 func (p *Packet) decodeLayers(link linkType, frame []byte) outcome {
 	etherType, b, o := link.payload(frame)
 	if o != decoded {
 		return o
 	}
-	// Each round takes at least an IP header off b.
-	for tunnelled := false; ; tunnelled = true {
+
+	for inTunnel := false; ; inTunnel = true {
 		var protocol byte
-		b, o = network(etherType, b)
+		b, o = skipToIP(etherType, b)
 		if o == decoded {
 			protocol, b, o = p.decodeIP(b)
 		}
 		switch {
 		case o == decoded:
-		case !tunnelled:
+		case !inTunnel:
 			return o
-		case o == notIP:
+		case o == notIP: // such as ARP in VXLAN, which counts as a packet of the tunnel's source
 			return decoded
 		default:
-			return blind
+			return outerOnly
 		}
+
 		p.Kind = Other
 		p.Echo = 0
 		p.HasEcho = false
@@ -85,41 +115,50 @@ func (p *Packet) decodeLayers(link linkType, frame []byte) outcome {
 	}
 }
 
-// decodeIP sets the addresses of p, and returns the payload, or as much as was captured.
+// decodeIP sets the addresses of p, and returns the payload, or as much as was captured. The
+// header must reach to the end of the source address.
 func (p *Packet) decodeIP(b []byte) (protocol byte, payload []byte, o outcome) {
 	switch {
 	case len(b) >= 16 && b[0]>>4 == 4:
-		// Segmentation offload leaves the length at 0.
-		header := 4 * int(b[0]&15)
-		length := int(be.Uint16(b[2:]))
-		if header < 20 || length != 0 && length < header {
-			return 0, nil, undecodable
-		}
-		p.Source = netip.AddrFrom4([4]byte(b[12:]))
-		p.Destination = netip.Addr{}
-		if len(b) >= 20 {
-			p.Destination = netip.AddrFrom4([4]byte(b[16:]))
-		}
-		if be.Uint16(b[6:])&0x1fff != 0 { // a later fragment
-			return protoNone, nil, decoded
-		}
-		if length != 0 && length < len(b) {
-			b = b[:length]
-		}
-		return b[9], after(b, header), decoded
+		return p.decodeIPv4(b)
 	case len(b) >= 24 && b[0]>>4 == 6:
-		p.Source = netip.AddrFrom16([16]byte(b[8:]))
-		p.Destination = netip.Addr{}
-		if len(b) >= 40 {
-			p.Destination = netip.AddrFrom16([16]byte(b[24:]))
-		}
-		protocol, payload = afterExtensions(b[6], after(b, 40))
-		return protocol, payload, decoded
+		return p.decodeIPv6(b)
 	}
 	return 0, nil, undecodable
 }
 
-// afterExtensions passes over the extension headers of IPv6.
+func (p *Packet) decodeIPv4(b []byte) (protocol byte, payload []byte, o outcome) {
+	headerSize := 4 * int(b[0]&15)
+	length := int(be.Uint16(b[2:])) // segmentation offload leaves it at 0
+	if headerSize < ipv4HeaderSize || length != 0 && length < headerSize {
+		return 0, nil, undecodable
+	}
+
+	p.Source = netip.AddrFrom4([4]byte(b[12:]))
+	p.Destination = netip.Addr{}
+	if len(b) >= ipv4HeaderSize {
+		p.Destination = netip.AddrFrom4([4]byte(b[16:]))
+	}
+	if isLaterFragment(b) {
+		return protoNone, nil, decoded
+	}
+	if length != 0 && length < len(b) {
+		b = b[:length] // without the frame's padding
+	}
+	return b[9], after(b, headerSize), decoded
+}
+
+func (p *Packet) decodeIPv6(b []byte) (protocol byte, payload []byte, o outcome) {
+	p.Source = netip.AddrFrom16([16]byte(b[8:]))
+	p.Destination = netip.Addr{}
+	if len(b) >= ipv6HeaderSize {
+		p.Destination = netip.AddrFrom16([16]byte(b[24:]))
+	}
+	protocol, payload = afterExtensions(b[6], after(b, ipv6HeaderSize))
+	return protocol, payload, decoded
+}
+
+// afterExtensions skips the extension headers of IPv6.
 func afterExtensions(protocol byte, b []byte) (byte, []byte) {
 	for len(b) >= 4 {
 		size := 8
@@ -129,7 +168,7 @@ func afterExtensions(protocol byte, b []byte) (byte, []byte) {
 		case protoAuth:
 			size += 4 * int(b[1])
 		case protoFragment:
-			if be.Uint16(b[2:])>>3 != 0 {
+			if offset := be.Uint16(b[2:]) >> 3; offset != 0 {
 				return protoNone, nil
 			}
 		default:
@@ -147,15 +186,16 @@ func (p *Packet) decodeTransport(protocol byte, b []byte) {
 	case protocol == protoTCP:
 		p.Kind = TCP
 	case len(b) == 0:
-	case protocol == protoICMP && b[0] == 8, protocol == protoICMPv6 && b[0] == 128:
+	case protocol == protoICMP && b[0] == icmpEchoRequest, protocol == protoICMPv6 && b[0] == icmpv6EchoRequest:
 		p.Kind = EchoRequest
-	case protocol == protoICMP && b[0] == 0, protocol == protoICMPv6 && b[0] == 129:
+	case protocol == protoICMP && b[0] == icmpEchoReply, protocol == protoICMPv6 && b[0] == icmpv6EchoReply:
 		p.Kind = EchoReply
 	}
 	if (p.Kind == EchoRequest || p.Kind == EchoReply) && len(b) >= 8 {
-		p.Echo, p.HasEcho = be.Uint32(b[4:]), true
+		p.Echo = be.Uint32(b[4:])
+		p.HasEcho = true
 	}
 }
 
-// after returns b without its first n bytes, of which it may have fewer.
+// after returns b without its first n bytes. If b is shorter, the result is empty.
 func after(b []byte, n int) []byte { return b[min(n, len(b)):] }

@@ -22,60 +22,54 @@ const (
 	linkCooked2    linkType = 276
 )
 
+// EtherTypes.
 const (
-	etherIPv4     = 0x0800
-	etherIPv6     = 0x86dd
-	etherVLAN     = 0x8100
-	etherQinQ     = 0x88a8
-	etherOldQinQ  = 0x9100
-	etherMPLS     = 0x8847
-	etherBridged  = 0x6558 // a whole Ethernet frame
-	etherERSPAN   = 0x88be // types I and II
-	etherERSPAN3  = 0x22eb
-	etherMaxSize  = 1500 // up to here the field is a length, and LLC follows
-	etherAnyIP    = 1 << 16
-	etherHeadSize = 14
+	etherIPv4    = 0x0800
+	etherIPv6    = 0x86dd
+	etherVLAN    = 0x8100
+	etherQinQ    = 0x88a8
+	etherOldQinQ = 0x9100
+	etherMPLS    = 0x8847
+	etherBridged = 0x6558 // a whole Ethernet frame
+	etherERSPAN  = 0x88be // types I and II
+	etherERSPAN3 = 0x22eb
+	etherMaxSize = 1500    // up to here the field is a length, and LLC follows
+	etherAnyIP   = 1 << 16 // our own, for an IP header of either version
 )
+
+const etherHeaderSize = 14
+
+// snapHeader is the LLC header that an EtherType follows.
+const snapHeader = "\xaa\xaa\x03\x00\x00\x00"
 
 var be = binary.BigEndian
 
 func (l linkType) supported() bool {
 	switch l {
-	case linkNull,
-		linkEthernet,
-		linkRawDLT,
-		linkRawOpenBSD,
-		linkRaw,
-		linkLoop,
-		linkCooked,
-		linkIPv4,
-		linkIPv6,
-		linkIPoIB,
-		linkCooked2:
+	case linkEthernet, linkIPoIB, linkCooked, linkCooked2, linkNull, linkLoop,
+		linkRaw, linkRawDLT, linkRawOpenBSD, linkIPv4, linkIPv6:
 		return true
 	}
 	return false
 }
 
-func (l linkType) refusal() error {
-	return fmt.Errorf(
-		"link type %d is not supported; capture on Ethernet, IP over InfiniBand, loopback, raw IP or Linux's \"any\" device",
-		l,
-	)
+func (l linkType) unsupportedError() error {
+	return fmt.Errorf("link type %d is not supported; "+
+		`capture on Ethernet, IP over InfiniBand, loopback, raw IP or Linux's "any" device`, l)
 }
 
 // payload returns what a frame carries, and its EtherType.
 func (l linkType) payload(b []byte) (int, []byte, outcome) {
-	var size, at int // of the header, and of the EtherType in it
+	var size, typeOffset int // the size of the header, and where its EtherType is
 	switch l {
 	case linkEthernet:
-		size, at = etherHeadSize, 12
+		size, typeOffset = etherHeaderSize, 12
 	case linkCooked:
-		size, at = 16, 14
+		size, typeOffset = 16, 14
 	case linkCooked2:
-		size, at = 20, 0
+		size, typeOffset = 20, 0
 	case linkIPoIB:
-		size, at = 44, 40
+		size, typeOffset = 44, 40
 	case linkNull, linkLoop:
 		return loopback(b)
 	default:
@@ -84,10 +78,11 @@ func (l linkType) payload(b []byte) (int, []byte, outcome) {
 	if len(b) < size {
 		return 0, nil, undecodable
 	}
-	return int(be.Uint16(b[at:])), b[size:], decoded
+	return int(be.Uint16(b[typeOffset:])), b[size:], decoded
 }
 
-// loopback reads a BSD address family, which is in the byte order of whoever captured it.
+// loopback reads a BSD address family, which is in the byte order of the machine that
+// captured it. Families are small numbers, so the smaller of the two readings is right.
 func loopback(b []byte) (int, []byte, outcome) {
 	if len(b) < 4 {
 		return 0, nil, undecodable
@@ -99,10 +94,10 @@ func loopback(b []byte) (int, []byte, outcome) {
 	return 0, nil, notIP
 }
 
-// network passes over tags and labels, to an IP header.
-func network(etherType int, b []byte) ([]byte, outcome) {
+// skipToIP skips tags and labels, and returns what starts with the IP header.
+func skipToIP(etherType int, b []byte) ([]byte, outcome) {
 	for {
-		var size int
+		var size int // of a header that ends with the next EtherType
 		switch {
 		case etherType == etherIPv4 || etherType == etherIPv6 || etherType == etherAnyIP:
 			return b, decoded
@@ -111,8 +106,8 @@ func network(etherType int, b []byte) ([]byte, outcome) {
 		case etherType == etherVLAN || etherType == etherQinQ || etherType == etherOldQinQ:
 			size = 4
 		case etherType == etherBridged:
-			size = etherHeadSize
-		case etherType <= etherMaxSize && len(b) >= 8 && string(b[:6]) == "\xaa\xaa\x03\x00\x00\x00": // SNAP
+			size = etherHeaderSize
+		case etherType <= etherMaxSize && len(b) >= 8 && string(b[:6]) == snapHeader:
 			size = 8
 		default:
 			return nil, notIP
@@ -125,7 +120,7 @@ func network(etherType int, b []byte) ([]byte, outcome) {
 	}
 }
 
-// afterLabels passes over a stack of MPLS labels, which does not say what follows it.
+// afterLabels skips a stack of MPLS labels, which does not say what follows it.
 func afterLabels(b []byte) ([]byte, outcome) {
 	for ; len(b) > 4; b = b[4:] {
 		if bottom := b[2]&1 != 0; !bottom {

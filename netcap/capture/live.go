@@ -8,8 +8,8 @@ import (
 
 var errDown = errors.New("the interface is down")
 
-// livePatience is how long Next waits for a packet.
-const livePatience = 100 * time.Millisecond
+// pollTimeout is how long Next waits for a packet.
+const pollTimeout = 100 * time.Millisecond
 
 // Live captures from a network interface, with the kernel's timestamps. It needs Linux, and the
 // capability CAP_NET_RAW. It is for one goroutine. Only [OpenLive] makes a usable one.
@@ -19,14 +19,17 @@ type Live struct {
 	packet Packet
 	counts Counts
 
-	checked int64      // when the kernel was last asked for its count of drops
-	losses  [][2]int64 // the latest times between which packets were lost
+	lastCheck int64  // when the kernel was last asked for its count of drops
+	losses    []loss // oldest first
 }
+
+// loss is a span of time in which packets were lost.
+type loss struct{ from, to int64 }
 
 // OpenLive starts to capture all that an interface sees, in promiscuous mode. On loopback,
 // which shows each packet going out and coming in, it keeps one of the two.
 func OpenLive(name string) (*Live, error) {
-	l := &Live{name: name, checked: time.Now().UnixNano()}
+	l := &Live{name: name, lastCheck: time.Now().UnixNano()}
 	var err error
 	l.socket, err = openSocket(name)
 	if err != nil {
@@ -37,55 +40,66 @@ func OpenLive(name string) (*Live, error) {
 
 // Next returns the next packet, which the following call overwrites. It returns nil for a frame
 // with no IP packet, and if none comes within a tenth of a second. An error says that the interface
-// is down or gone; later calls take it up again when it returns.
+// is down or gone; later calls open it again when it is back.
 func (l *Live) Next() (*Packet, error) {
 	if l.socket == nil {
-		time.Sleep(livePatience)
+		time.Sleep(pollTimeout)
 		var err error
 		l.socket, err = openSocket(l.name)
-		l.lose()
+		l.recordLoss()
 		if err != nil {
 			return nil, errors.Join(errDown, err)
 		}
 	}
+
+	// Lost must know of every drop before this packet. So the kernel is asked again for a packet
+	// that is newer than the last check: about once for each block of the ring.
 	frame, at, err := l.socket.read()
-	// Asking now ensures that Lost knows of every drop before this packet.
-	if at > l.checked || frame == nil || at < l.checked-int64(time.Minute) {
-		now := time.Now().UnixNano()
-		if drops := l.socket.drops(); drops > 0 {
-			l.counts.Dropped += drops
-			l.lose()
-		} else {
-			l.checked = now
-		}
+	clockWentBack := at < l.lastCheck-int64(time.Minute)
+	if frame == nil || at > l.lastCheck || clockWentBack {
+		l.checkDrops()
 	}
 	if err != nil {
-		l.release()
+		l.closeSocket()
 		return nil, errDown
 	}
 	if frame == nil {
 		return nil, nil
 	}
+
 	l.counts.Records++
 	l.packet.Time = at
-	if !l.counts.note(l.packet.decode(l.socket.link, frame)) {
+	if !l.counts.add(l.packet.decode(l.socket.link, frame)) {
 		return nil, nil
 	}
 	return &l.packet, nil
 }
 
-// lose notes that packets were lost since the last check.
-func (l *Live) lose() {
-	const most = 256
-	from := l.checked
-	l.checked = time.Now().UnixNano()
-	if n := len(l.losses); n > 0 && l.losses[n-1][1] == from {
-		l.losses[n-1][1] = l.checked
+func (l *Live) checkDrops() {
+	now := time.Now().UnixNano()
+	drops := l.socket.drops()
+	if drops <= 0 {
+		l.lastCheck = now
 		return
 	}
-	l.losses = append(l.losses, [2]int64{from, l.checked})
-	if len(l.losses) > most {
-		l.losses[1][0] = l.losses[0][0] // the two oldest become one
+	l.counts.Dropped += drops
+	l.recordLoss()
+}
+
+// recordLoss notes that packets were lost since the last check. If the list is full, its two
+// oldest spans become one. So Lost may report too much, but never too little.
+func (l *Live) recordLoss() {
+	const maxLosses = 256
+	latest := loss{from: l.lastCheck, to: time.Now().UnixNano()}
+	l.lastCheck = latest.to
+	if n := len(l.losses); n > 0 && l.losses[n-1].to == latest.from {
+		l.losses[n-1].to = latest.to
+		return
+	}
+
+	l.losses = append(l.losses, latest)
+	if len(l.losses) > maxLosses {
+		l.losses[1].from = l.losses[0].from
 		l.losses = slices.Delete(l.losses, 0, 1)
 	}
 }
@@ -93,7 +107,7 @@ func (l *Live) lose() {
 // Lost reports whether packets may have been lost between two times, because the kernel dropped
 // them or the interface was down. It knows up to the time of the latest packet.
 func (l *Live) Lost(from, to int64) bool {
-	return slices.ContainsFunc(l.losses, func(loss [2]int64) bool { return loss[0] <= to && loss[1] >= from })
+	return slices.ContainsFunc(l.losses, func(span loss) bool { return span.from <= to && span.to >= from })
 }
 
 // Counts says what became of the frames so far.
@@ -101,11 +115,11 @@ func (l *Live) Counts() Counts { return l.counts }
 
 // Close ends the capture.
 func (l *Live) Close() error {
-	l.release()
+	l.closeSocket()
 	return nil
 }
 
-func (l *Live) release() {
+func (l *Live) closeSocket() {
 	if l.socket != nil {
 		l.socket.close()
 		l.socket = nil

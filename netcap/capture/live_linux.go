@@ -15,19 +15,21 @@ import (
 const (
 	// liveSnapLength holds the headers of a packet in two tunnels.
 	liveSnapLength = 256
-	// The kernel hands over a block of the ring when it is full or old, so the ring outlasts a
-	// stall of five seconds, or of some 150,000 packets.
-	ringBlock, ringBlocks, blockAge = 128 << 10, 256, 20 * time.Millisecond
+	// The kernel hands over a block of the ring when it is full or old, so the ring holds the
+	// packets of five seconds, or about 150,000 of them, while the reader stalls.
+	blockSize    = 128 << 10
+	ringBlocks   = 256
+	blockTimeout = 20 * time.Millisecond
 
 	packetOutgoing = 4 // PACKET_OUTGOING
 )
 
 // socket is an AF_PACKET socket with a ring that it shares with the kernel.
 type socket struct {
-	ring    *afpacket.TPacket
-	link    linkType
-	ready   int64 // frames from before this did not pass the filter
-	dropped uint32
+	ring      *afpacket.TPacket
+	link      linkType
+	filterSet int64  // when the filter was set; earlier frames have not been through it
+	dropped   uint32 // the kernel's count at the last call of drops
 }
 
 func openSocket(name string) (*socket, error) {
@@ -35,40 +37,42 @@ func openSocket(name string) (*socket, error) {
 	if err != nil {
 		return nil, fmt.Errorf("there is no interface %q; this system has %s", name, interfaceNames())
 	}
+
 	loopback := device.Flags&net.FlagLoopback != 0
-	s, kind := &socket{link: linkEthernet}, afpacket.SocketRaw
+	s := &socket{link: linkEthernet}
+	kind := afpacket.SocketRaw
 	if !loopback && len(device.HardwareAddr) != 6 { // InfiniBand or a tunnel: let the kernel take its header off
-		s.link, kind = linkRaw, afpacket.SocketDgram
+		s.link = linkRaw
+		kind = afpacket.SocketDgram
 	}
 	s.ring, err = afpacket.NewTPacket(
 		afpacket.OptInterface(name),
 		kind,
 		afpacket.TPacketVersion3,
-		afpacket.OptFrameSize(ringBlock),
-		afpacket.OptBlockSize(ringBlock),
+		afpacket.OptFrameSize(blockSize),
+		afpacket.OptBlockSize(blockSize),
 		afpacket.OptNumBlocks(ringBlocks),
-		afpacket.OptBlockTimeout(blockAge),
-		afpacket.OptPollTimeout(livePatience),
+		afpacket.OptBlockTimeout(blockTimeout),
+		afpacket.OptPollTimeout(pollTimeout),
 	)
 	if errors.Is(err, os.ErrPermission) {
-		return nil, fmt.Errorf(
-			"no permission to capture on %s; run as root, or grant it with: sudo setcap cap_net_raw+ep \"$(command -v tracekit)\"",
-			name,
-		)
-	}
-	if err == nil {
-		err = s.configure(loopback)
-		if err != nil {
-			s.close()
-		}
+		return nil, fmt.Errorf("no permission to capture on %s; run as root, or grant it with: "+
+			`sudo setcap cap_net_raw+ep "$(command -v tracekit)"`, name)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot capture on %s: %w", name, err)
 	}
-	s.ready = time.Now().UnixNano()
+
+	if err := s.configure(loopback); err != nil {
+		s.close()
+		return nil, fmt.Errorf("cannot capture on %s: %w", name, err)
+	}
+	s.filterSet = time.Now().UnixNano()
 	return s, nil
 }
 
+// configure cuts frames to the snap length. On loopback it drops the outgoing copy of each, and
+// elsewhere it turns on promiscuous mode.
 func (s *socket) configure(loopback bool) error {
 	program := []bpf.Instruction{bpf.RetConstant{Val: liveSnapLength}}
 	if loopback {
@@ -105,7 +109,7 @@ func (s *socket) read() (frame []byte, at int64, err error) {
 		return nil, 0, nil
 	case err != nil:
 		return nil, 0, err
-	case at < s.ready && at > s.ready-int64(time.Second):
+	case at < s.filterSet && at > s.filterSet-int64(time.Second):
 		return nil, 0, nil
 	}
 	return frame, at, nil

@@ -22,6 +22,7 @@ const (
 	optionInterfaceDrops = 5  // isb_ifdrop
 	optionSystemDrops    = 7  // isb_osdrop
 
+	minBlockSize  = 12
 	maxInterfaces = 1 << 16 // in a section
 )
 
@@ -34,24 +35,26 @@ type pcapngInterface struct {
 	dropped   int
 }
 
-// nextBlock reads one block, and reports whether it holds a packet.
+// nextBlock reads one block, and reports whether it holds a packet. A block is its type, its
+// size, a body, and its size again.
 func (r *Reader) nextBlock() (found bool, err error) {
-	b, err := r.peek(12)
+	b, err := r.peek(minBlockSize)
 	if err != nil {
 		return false, err
 	}
 	kind := r.order.uint32(b)
 	if kind == blockSection {
-		r.order = (byteOrder{big: be.Uint32(b[8:]) == sectionMagic})
+		r.order = byteOrder{big: be.Uint32(b[8:]) == sectionMagic}
 		if r.order.uint32(b[8:]) != sectionMagic {
 			return false, r.damaged("a section does not state its byte order")
 		}
 	}
+
 	size := r.order.uint32(b[4:])
 	switch {
 	case size > maxRecord:
 		return false, r.tooLong(size)
-	case size < 12 || size%4 != 0:
+	case size < minBlockSize || size%4 != 0:
 		return false, r.damaged(fmt.Sprintf("no block can have %d bytes", size))
 	}
 	b, err = r.peek(int(size))
@@ -61,7 +64,9 @@ func (r *Reader) nextBlock() (found bool, err error) {
 	if r.order.uint32(b[size-4:]) != size {
 		return false, r.damaged("a block does not end where it should")
 	}
-	switch body := b[8 : size-4]; kind {
+
+	body := b[8 : size-4]
+	switch kind {
 	case blockPacket, blockOldPacket:
 		found, err = r.readPacket(body, kind)
 	case blockSimple:
@@ -74,7 +79,7 @@ func (r *Reader) nextBlock() (found bool, err error) {
 	case blockStatistics:
 		r.readStatistics(body)
 	}
-	r.r += len(b)
+	r.start += len(b)
 	return found, err
 }
 
@@ -94,11 +99,10 @@ func (r *Reader) readInterface(body []byte) error {
 	case len(body) < 8:
 		return r.damaged("an interface's description is too short")
 	case len(r.interfaces) == maxInterfaces:
-		return fmt.Errorf(
-			"a section has over %d interfaces, the most that can be read; check that this is the right file",
-			maxInterfaces,
-		)
+		return fmt.Errorf("a section has over %d interfaces, the most that can be read; "+
+			"check that this is the right file", maxInterfaces)
 	}
+
 	link := linkType(r.order.uint16(body))
 	in := pcapngInterface{link: link, supported: link.supported(), perSecond: 1e6}
 	for code, value := range r.options(body[8:]) {
@@ -116,9 +120,11 @@ func (r *Reader) readInterface(body []byte) error {
 	return nil
 }
 
-// ticksPerSecond reads if_tsresol. It returns 0 if a second overflows the clock.
+// ticksPerSecond reads if_tsresol: a power of 2 if its top bit is set, and else of 10. It returns 0
+// if the ticks of one second do not fit 64 bits.
 func ticksPerSecond(resolution byte) uint64 {
-	switch exponent := int(resolution & 0x7f); {
+	exponent := int(resolution & 0x7f)
+	switch {
 	case resolution&0x80 != 0:
 		return 1 << exponent
 	case exponent <= 19:
@@ -127,18 +133,21 @@ func ticksPerSecond(resolution byte) uint64 {
 	return 0
 }
 
-// time turns ticks into nanoseconds since 1970, rounding down.
+// time turns ticks into nanoseconds since 1970, rounding down. It reports whether they fit an int64.
 func (in *pcapngInterface) time(ticks uint64) (int64, bool) {
-	if high, t := bits.Mul64(ticks, in.tick); in.tick != 0 && in.offset == 0 {
+	if in.tick != 0 && in.offset == 0 { // the usual case, which needs no division
+		high, t := bits.Mul64(ticks, in.tick)
 		return int64(t), high == 0 && t <= math.MaxInt64
 	}
 	if in.perSecond == 0 || ticks/in.perSecond > math.MaxInt64 {
 		return 0, false
 	}
+
 	high, low := bits.Mul64(ticks%in.perSecond, 1e9)
 	fraction, _ := bits.Div64(high, low, in.perSecond)
 	seconds := int64(ticks/in.perSecond) + in.offset
-	return seconds*1e9 + int64(fraction), seconds >= 0 && seconds < math.MaxInt64/1_000_000_000
+	inRange := seconds >= 0 && seconds < math.MaxInt64/1_000_000_000
+	return seconds*1e9 + int64(fraction), inRange
 }
 
 func (r *Reader) readPacket(body []byte, kind uint32) (bool, error) {
@@ -157,20 +166,22 @@ func (r *Reader) readPacket(body []byte, kind uint32) (bool, error) {
 	case size > uint32(len(body)-header):
 		return false, r.damaged(fmt.Sprintf("a packet claims %d bytes, more than its block has", size))
 	}
+
 	r.counts.Records++
 	in := &r.interfaces[id]
 	if !in.supported {
 		r.counts.UnsupportedLink++
-		r.refused = in.link
+		r.unsupportedLink = in.link
 		return false, nil
 	}
-	var ok bool
-	r.packet.Time, ok = in.time(uint64(r.order.uint32(body[4:]))<<32 | uint64(r.order.uint32(body[8:])))
+	ticks := uint64(r.order.uint32(body[4:]))<<32 | uint64(r.order.uint32(body[8:]))
+	time, ok := in.time(ticks)
 	if !ok {
 		r.counts.Untimed++
 		return false, nil
 	}
-	return r.counts.note(r.packet.decode(in.link, body[header:header+size])), nil
+	r.packet.Time = time
+	return r.counts.add(r.packet.decode(in.link, body[header:header+size])), nil
 }
 
 // readStatistics takes the counts of lost packets, which are totals since the capture began.
@@ -179,10 +190,11 @@ func (r *Reader) readStatistics(body []byte) {
 		return
 	}
 	in := &r.interfaces[r.order.uint32(body)]
+	const maxDrops = 1 << 30 // a larger count cannot be real
 	dropped := 0
 	for code, value := range r.options(body[12:]) {
-		if (code == optionInterfaceDrops || code == optionSystemDrops) && len(value) == 8 &&
-			r.order.uint64(value) < 1<<30 {
+		isDropCount := (code == optionInterfaceDrops || code == optionSystemDrops) && len(value) == 8
+		if isDropCount && r.order.uint64(value) < maxDrops {
 			dropped += int(r.order.uint64(value))
 		}
 	}
@@ -201,7 +213,8 @@ func (r *Reader) options(b []byte) iter.Seq2[uint16, []byte] {
 			if code == 0 || 4+size > len(b) || !yield(code, b[4:4+size]) {
 				return
 			}
-			b = after(b, 4+(size+3)&^3)
+			padded := (size + 3) &^ 3 // to a multiple of 4
+			b = after(b, 4+padded)
 		}
 	}
 }

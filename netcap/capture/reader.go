@@ -26,17 +26,17 @@ var errCutOff = errors.New("cut off")
 // waits for no more input than the next record, so it can follow a pipe. Only
 // [NewReader] makes a usable one.
 type Reader struct {
-	in      io.ReadCloser
-	inError error
-	buffer  []byte
-	r, w    int   // buffer[r:w] is unread
-	passed  int64 // the bytes of input before buffer[0]
+	in         io.ReadCloser
+	inErr      error
+	buffer     []byte
+	start, end int   // buffer[start:end] is unread
+	offset     int64 // the bytes of input before buffer[0]
 
-	pcapng     bool
-	order      byteOrder
-	pcap       pcapHeader
-	interfaces []pcapngInterface
-	refused    linkType // the latest of Counts.UnsupportedLink
+	pcapng          bool
+	order           byteOrder
+	pcap            pcapHeader
+	interfaces      []pcapngInterface
+	unsupportedLink linkType // of the latest frame in Counts.UnsupportedLink
 
 	packet Packet
 	counts Counts
@@ -51,14 +51,14 @@ func NewReader(ctx context.Context, r io.Reader) (*Reader, error) {
 		return nil, err
 	}
 	reader := &Reader{in: in, buffer: make([]byte, bufferSize)}
-	if err := reader.start(); err != nil {
+	if err := reader.readHeader(); err != nil {
 		in.Close()
 		return nil, err
 	}
 	return reader, nil
 }
 
-func (r *Reader) start() error {
+func (r *Reader) readHeader() error {
 	b, err := r.peek(4)
 	switch {
 	case err != nil && !errors.Is(err, errCutOff):
@@ -90,11 +90,13 @@ func (r *Reader) Scan() bool {
 			return true
 		}
 	}
+
 	if errors.Is(r.err, errCutOff) {
-		r.counts.CutOff, r.err = true, io.EOF
+		r.counts.CutOff = true
+		r.err = io.EOF
 	}
 	if errors.Is(r.err, io.EOF) && r.counts.Records > 0 && r.counts.UnsupportedLink == r.counts.Records {
-		r.err = r.refused.refusal()
+		r.err = r.unsupportedLink.unsupportedError()
 	}
 	return false
 }
@@ -103,7 +105,7 @@ func (r *Reader) Scan() bool {
 func (r *Reader) Packet() *Packet { return &r.packet }
 
 // Err returns the error that ended the scan, if any. A capture that is cut off in the
-// middle of a record is none: see [Counts].
+// middle of a record is no error: see [Counts].
 func (r *Reader) Err() error {
 	if errors.Is(r.err, io.EOF) {
 		return nil
@@ -117,42 +119,45 @@ func (r *Reader) Counts() Counts { return r.counts }
 // Close releases the decompressor. It leaves the underlying reader open.
 func (r *Reader) Close() error { return r.in.Close() }
 
-// peek returns the next n bytes without passing them.
+// peek returns the next n bytes without consuming them.
 func (r *Reader) peek(n int) ([]byte, error) {
-	if r.w-r.r < n {
+	if r.end-r.start < n {
 		if err := r.fill(n); err != nil {
 			return nil, err
 		}
 	}
-	return r.buffer[r.r : r.r+n], nil
+	return r.buffer[r.start : r.start+n], nil
 }
 
-// fill reads until n bytes are unread. It returns io.EOF only if none is left.
+// fill moves the unread bytes to the front of the buffer, and reads until there are n of them.
+// If the input ends first, it returns io.EOF between records, and errCutOff within one.
 func (r *Reader) fill(n int) error {
-	rest := r.buffer[r.r:r.w]
+	rest := r.buffer[r.start:r.end]
 	if n > len(r.buffer) {
 		r.buffer = make([]byte, max(n, 2*len(r.buffer)))
 	}
-	r.passed += int64(r.r)
-	r.r, r.w = 0, copy(r.buffer, rest)
-	for r.w < n && r.inError == nil {
+	r.offset += int64(r.start)
+	r.start = 0
+	r.end = copy(r.buffer, rest)
+
+	for r.end < n && r.inErr == nil {
 		var read int
-		read, r.inError = r.in.Read(r.buffer[r.w:])
-		r.w += read
+		read, r.inErr = r.in.Read(r.buffer[r.end:])
+		r.end += read
 	}
 	switch {
-	case r.w >= n:
+	case r.end >= n:
 		return nil
-	case errors.Is(r.inError, io.ErrUnexpectedEOF), errors.Is(r.inError, io.EOF) && r.w > 0:
+	case errors.Is(r.inErr, io.ErrUnexpectedEOF), errors.Is(r.inErr, io.EOF) && r.end > 0:
 		return errCutOff
 	}
-	return r.inError
+	return r.inErr
 }
 
 // damaged describes a fault in the record that is next.
 func (r *Reader) damaged(fault string) error {
 	return fmt.Errorf("byte %d, after packet %d: %s; the capture is damaged, so record or fetch it again",
-		r.passed+int64(r.r), r.counts.Records, fault)
+		r.offset+int64(r.start), r.counts.Records, fault)
 }
 
 func (r *Reader) tooLong(size uint32) error {

@@ -24,11 +24,11 @@ import (
 )
 
 const (
-	// maxNodes is how many addresses the table holds. When it is full, the quieter half goes.
-	// Registered nodes stay, being at most half.
+	// maxNodes is how many addresses the table holds. When it is full, it forgets the half that
+	// sent least. Registered nodes always stay, since they are at most half.
 	maxNodes = 20_000
-	// maxWaiting is the bytes for packets that wait for their windows, over all nodes.
-	maxWaiting = 160 << 20
+	// maxBuffered is the bytes for packets that wait for their windows, over all nodes.
+	maxBuffered = 160 << 20
 	// slack is how many more packets a window waits for, in case they are out of order.
 	slack = 64
 
@@ -48,7 +48,7 @@ type Options struct {
 	// Stale is how long after its last window a node's state turns unknown. It defaults to 15 s,
 	// or to the length of six windows if that is more. A node is quiet after a third of it.
 	Stale time.Duration
-	// Notice, if set, is told of troubles that the table outlives, such as an interface going down.
+	// Notice, if set, is told of faults that do not stop the table, such as an interface going down.
 	// It may be called from several goroutines.
 	Notice func(string)
 }
@@ -58,22 +58,23 @@ var errNotMade = errors.New("the table was not made by evaluator.New")
 // Table is the state of every node. It comes from [New], is safe for concurrent use, and takes
 // one source of packets at a time.
 type Table struct {
-	options      Options
+	options Options
+	// A state is stale, and a node is quiet, so many nanoseconds after its last window.
 	stale, quiet int64
 	judges       []*judge // the most accurate first
 	byKind       [capture.EchoReply + 1]*judge
 
 	pings, failedPings atomic.Int64
 
-	mu        sync.Mutex
-	nodes     *addrmap.Map[node]
-	roll      *roll // the registry as nodes reflects it
-	began     int64
-	now       int64
-	source    source
-	waiting   int
-	forgotten int
-	turns     int
+	mu         sync.Mutex // guards the fields below, and the counts of the judges
+	nodes      *addrmap.Map[node]
+	registered *entries // the registry as it was when nodes last followed it
+	source     source
+	now        int64 // the table's clock
+	watchStart int64 // when Watch began
+	buffered   int   // the bytes of all packets that wait for a window
+	forgotten  int   // how many addresses a full table has dropped
+	turns      int   // how many turns to be pinged were given out
 }
 
 // New returns an empty table.
@@ -85,78 +86,96 @@ func New(o Options) (*Table, error) {
 	if o.Notice == nil {
 		o.Notice = func(string) {}
 	}
+
 	t := &Table{options: o, stale: int64(cmp.Or(o.Stale, defaultStale)), source: source{status: starting}}
 	for _, c := range o.Calibrations {
-		if c == nil || c.Traffic.Kind() == capture.Other || windows.CheckSize(c.Window) != nil || !(span(c) > 0) {
-			return nil, errors.New("a calibration was neither made nor read by package netcap")
+		if err := t.checkCalibration(c); err != nil {
+			return nil, err
 		}
-		switch length := span(c); {
-		case t.byKind[c.Traffic.Kind()] != nil:
-			return nil, fmt.Errorf("there are two calibrations for %s; give one for each kind of traffic", c.Traffic)
-		case c.BusyAt != o.Calibrations[0].BusyAt:
-			return nil, fmt.Errorf(
-				"one calibration calls a node busy from %g%%, and another from %g%%; they must agree",
-				o.Calibrations[0].BusyAt,
-				c.BusyAt,
-			)
-		case o.Stale == 0:
-			t.stale = max(t.stale, int64(min(6*length, 1e9)*1e9))
-		case o.Stale.Seconds() < 2*length:
-			return nil, fmt.Errorf(
-				"a state would be stale after %v, and a %s window takes %.2g s; allow at least twice that",
-				o.Stale,
-				c.Traffic,
-				length,
-			)
+		if o.Stale == 0 {
+			sixWindows := min(6*windowSeconds(c), 1e9) // limited, so that the nanoseconds fit an int64
+			t.stale = max(t.stale, int64(sixWindows*1e9))
 		}
 		j := &judge{Calibration: c, cutter: windows.Cutter{Size: c.Window, Slack: slack}}
 		t.judges = append(t.judges, j)
 		t.byKind[c.Traffic.Kind()] = j
 	}
+	t.quiet = t.stale / 3
+
 	slices.SortStableFunc(t.judges, func(a, b *judge) int {
 		return cmp.Compare(heldOutAccuracy(b.Calibration), heldOutAccuracy(a.Calibration))
 	})
 	for rank, j := range t.judges {
 		j.rank = rank
 	}
-	t.quiet = t.stale / 3
-	t.nodes = addrmap.New(maxNodes, t.weigh, func(netip.Addr, *node) { t.forgotten++ })
+	t.nodes = addrmap.New(maxNodes, t.weight, func(netip.Addr, *node) { t.forgotten++ })
 	return t, nil
 }
 
-// weigh ranks a node for staying in a full table.
-func (t *Table) weigh(n *node) int {
+// checkCalibration refuses one that does not go with the options, or with the calibrations before it.
+func (t *Table) checkCalibration(c *netcap.Calibration) error {
+	if c == nil || c.Traffic.Kind() == capture.Other || windows.CheckSize(c.Window) != nil || !(windowSeconds(c) > 0) {
+		return errors.New("a calibration was neither made nor read by package netcap")
+	}
+	first := t.options.Calibrations[0]
+	stale := t.options.Stale
+	switch {
+	case t.byKind[c.Traffic.Kind()] != nil:
+		return fmt.Errorf("there are two calibrations for %s; give one for each kind of traffic", c.Traffic)
+	case c.BusyAt != first.BusyAt:
+		return fmt.Errorf("one calibration calls a node busy from %g%%, and another from %g%%; they must agree",
+			first.BusyAt, c.BusyAt)
+	case stale != 0 && stale.Seconds() < 2*windowSeconds(c):
+		return fmt.Errorf("a state would be stale after %v, and a %s window takes %.2g s; allow at least twice that",
+			stale, c.Traffic, windowSeconds(c))
+	}
+	return nil
+}
+
+// weight ranks the nodes of a full table. Those with the lowest are forgotten.
+func (t *Table) weight(n *node) int {
 	switch {
 	case n.facts != nil:
 		return math.MaxInt
-	case !t.within(n.heard, t.stale):
+	case !t.isRecent(n.lastPacket, t.stale):
 		return 0
 	}
 	return n.packets
 }
 
-// within reports whether an instant is set, and lies so near the table's clock.
-func (t *Table) within(instant, length int64) bool { return near(instant, t.now, length) }
+// isRecent reports whether an instant is set, and at most limit away from the table's clock.
+func (t *Table) isRecent(instant, limit int64) bool { return isNear(instant, t.now, limit) }
 
-func near(instant, now, length int64) bool {
-	return instant != 0 && max(now-instant, instant-now) <= length
+// isNear looks both ways, since a clock can go back.
+func isNear(instant, now, limit int64) bool {
+	return instant != 0 && max(now-instant, instant-now) <= limit
 }
 
-// followRegistry brings the nodes in line with the registry, if that has changed.
-func (t *Table) followRegistry() {
+// syncRegistry makes the nodes agree with the registry. If that has not changed, it costs one
+// atomic load, so it can run for each packet.
+func (t *Table) syncRegistry() {
 	current := t.options.Registry.current.Load()
-	if current == t.roll {
+	if current == t.registered {
 		return
 	}
-	t.roll = current
+	t.registered = current
+	registered := *current
+
 	t.nodes.DeleteFunc(func(address netip.Addr, n *node) bool {
-		n.register((*current)[address])
+		n.setFacts(registered[address])
 		return n.facts == nil && (t.options.RegisteredOnly || n.packets == 0)
 	})
-	for _, f := range current.list() {
+	for _, f := range registered.list() {
 		if t.nodes.Find(f.Address) == nil {
 			n := t.nodes.Add(f.Address)
-			n.address, n.facts = f.Address, (*current)[f.Address]
+			n.address = f.Address
+			n.facts = registered[f.Address]
 		}
 	}
+}
+
+func (t *Table) locked(do func()) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	do()
 }

@@ -269,11 +269,11 @@ func TestWaitingPacketsAreBounded(t *testing.T) {
 	table := newTable(t, Options{})
 	n := nodeAt(1)
 	feed(t, table, n.Send(capture.UDP, size+10, 10), nodeAt(2).Send(capture.UDP, 10, 10))
-	table.waiting = maxWaiting + 1
+	table.buffered = maxBuffered + 1
 	table.add(&n.Send(capture.UDP, 1, 10)[0])
-	pending := func(a string) int { return table.nodes.Find(address(a)).kinds[0].stream.Pending() }
-	if pending("10.0.0.1") != 11 || pending("10.0.0.2") != 0 || table.waiting > 8*(size+slack) {
-		t.Errorf("%d and %d packets wait, in %d bytes", pending("10.0.0.1"), pending("10.0.0.2"), table.waiting)
+	pending := func(a string) int { return table.nodes.Find(address(a)).tracks[0].stream.Pending() }
+	if pending("10.0.0.1") != 11 || pending("10.0.0.2") != 0 || table.buffered > 8*(size+slack) {
+		t.Errorf("%d and %d packets wait, in %d bytes", pending("10.0.0.1"), pending("10.0.0.2"), table.buffered)
 	}
 }
 

@@ -38,8 +38,8 @@ const (
 
 var factNames = []string{"name", "cpus", "mhz", "memory_gb", "disk_gb", "system", "class"}
 
-// plain gives an address the form that packets have.
-func plain(a netip.Addr) netip.Addr { return a.WithZone("").Unmap() }
+// canonical gives an address the form that it has in packets.
+func canonical(a netip.Addr) netip.Addr { return a.WithZone("").Unmap() }
 
 func (f *Facts) check() error {
 	if !f.Address.IsValid() {
@@ -50,12 +50,8 @@ func (f *Facts) check() error {
 	}
 	for _, text := range []string{f.Name, f.System, f.Class} {
 		if len(text) > maxText || !utf8.ValidString(text) || strings.ContainsFunc(text, unicode.IsControl) {
-			return fmt.Errorf(
-				"%s: %s is not one line of UTF-8 text, of up to %d bytes",
-				f.Address,
-				lines.Quote(text),
-				maxText,
-			)
+			return fmt.Errorf("%s: %s is not one line of UTF-8 text, of up to %d bytes",
+				f.Address, lines.Quote(text), maxText)
 		}
 	}
 	for _, v := range []float64{float64(f.CPUs), f.MHz, f.MemoryGB, f.DiskGB} {
@@ -77,7 +73,7 @@ func (f *strictFacts) UnmarshalJSON(text []byte) error {
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode((*Facts)(f)); err != nil {
 		cause := strings.TrimPrefix(err.Error(), "json: ")
-		if wrong := new(json.UnmarshalTypeError); errors.As(err, &wrong) {
+		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 			cause = strings.TrimSpace(wrong.Field + " cannot be a JSON " + wrong.Value)
 		}
 		return fmt.Errorf("%s; a node is an object with the keys address, %s", cause, strings.Join(factNames, ", "))
@@ -114,25 +110,36 @@ func ReadFacts(r io.Reader) (nodes []Facts, ignored []string, err error) {
 	return nodes, ignored, nil
 }
 
-func parseFacts(row csvfile.Row) (f Facts, err error) {
-	f = Facts{Name: row.Text("name"), System: row.Text("system"), Class: row.Text("class")}
-	f.Address, err = row.Address("address")
-	number := func(column string) (v float64) {
-		if text := row.Decimal(column); text != "" && err == nil {
-			v, err = lines.ParseNumber(text)
-			if err != nil {
-				err = row.Invalid(column, err.Error())
-			}
-		}
-		return v
+func parseFacts(row csvfile.Row) (Facts, error) {
+	address, err := row.Address("address")
+	if err != nil {
+		return Facts{}, err
 	}
-	cpus := number("cpus")
-	f.CPUs, f.MHz, f.MemoryGB, f.DiskGB = int(cpus), number("mhz"), number("memory_gb"), number("disk_gb")
-	switch {
-	case err != nil:
-		return f, err
-	case float64(f.CPUs) != cpus:
-		return f, row.Invalid("cpus", "is not a whole number")
+
+	numbers := map[string]float64{}
+	for _, column := range []string{"cpus", "mhz", "memory_gb", "disk_gb"} {
+		text := row.Decimal(column)
+		if text == "" {
+			continue
+		}
+		numbers[column], err = lines.ParseNumber(text)
+		if err != nil {
+			return Facts{}, row.Invalid(column, err.Error())
+		}
+	}
+
+	f := Facts{
+		Address:  address,
+		Name:     row.Text("name"),
+		CPUs:     int(numbers["cpus"]),
+		MHz:      numbers["mhz"],
+		MemoryGB: numbers["memory_gb"],
+		DiskGB:   numbers["disk_gb"],
+		System:   row.Text("system"),
+		Class:    row.Text("class"),
+	}
+	if float64(f.CPUs) != numbers["cpus"] {
+		return Facts{}, row.Invalid("cpus", "is not a whole number")
 	}
 	return f, f.check()
 }

@@ -17,7 +17,7 @@ import (
 
 const maxBody = 1 << 20
 
-// routes is the HTTP interface, without its guards.
+// routes is the HTTP interface, without the checks of access.
 func (t *Table) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{$}", t.servePage)
@@ -32,28 +32,29 @@ func (t *Table) routes() http.Handler {
 	return mux
 }
 
-func answer[T any](w http.ResponseWriter, code int, body T) {
+func writeJSON[T any](w http.ResponseWriter, code int, body T) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(code)
-	_ = json.NewEncoder(w).Encode(body) // the client has gone
+	_ = json.NewEncoder(w).Encode(body) // it fails only if the client has gone
 }
 
-func refuse(w http.ResponseWriter, code int, err error) {
-	answer(w, code, map[string]string{"error": err.Error()})
+func writeError(w http.ResponseWriter, code int, err error) {
+	writeJSON(w, code, map[string]string{"error": err.Error()})
 }
 
 func withAddress(handle func(http.ResponseWriter, *http.Request, netip.Addr)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		address, err := netip.ParseAddr(r.PathValue("address"))
+		text := r.PathValue("address")
+		address, err := netip.ParseAddr(text)
 		if err != nil {
-			refuse(w, http.StatusBadRequest, fmt.Errorf("%s is not an IP address", lines.Quote(r.PathValue("address"))))
+			writeError(w, http.StatusBadRequest, fmt.Errorf("%s is not an IP address", lines.Quote(text)))
 			return
 		}
-		handle(w, r, plain(address))
+		handle(w, r, canonical(address))
 	}
 }
 
-// serveHealth answers 200 even while the interface is down, which a restart would not mend.
+// serveHealth answers 200 even while the interface is down, which a restart would not fix.
 func (t *Table) serveHealth(w http.ResponseWriter, _ *http.Request) {
 	health := struct {
 		Status string `json:"status"`
@@ -63,106 +64,127 @@ func (t *Table) serveHealth(w http.ResponseWriter, _ *http.Request) {
 	if health.Source == down {
 		health.Status = "degraded"
 	}
-	answer(w, http.StatusOK, health)
+	writeJSON(w, http.StatusOK, health)
 }
 
-func (t *Table) serveNodes(w http.ResponseWriter, r *http.Request, available bool) {
+func (t *Table) serveNodes(w http.ResponseWriter, r *http.Request, onlyAvailable bool) {
 	f, err := parseFilter(r.URL.RawQuery)
 	if err != nil {
-		refuse(w, http.StatusBadRequest, err)
+		writeError(w, http.StatusBadRequest, err)
 		return
 	}
-	nodes, s := t.snapshot(func(n *Node) bool { return f.matches(n) && (!available || n.State == netcap.Available) })
-	if available { // those likeliest to stay so come first
+
+	nodes, s := t.snapshot(func(n *Node) bool {
+		return f.matches(n) && (!onlyAvailable || n.State == netcap.Available)
+	})
+	if onlyAvailable { // those most likely to stay available come first
 		slices.SortStableFunc(nodes, func(a, b Node) int { return cmp.Compare(a.Forecast.Busy, b.Forecast.Busy) })
 	}
-	answer(w, http.StatusOK, struct {
+	if f.count > 0 && f.count < len(nodes) {
+		nodes = nodes[:f.count]
+	}
+	writeJSON(w, http.StatusOK, struct {
 		Nodes []Node `json:"nodes"`
 		status
-	}{Nodes: nodes[:min(len(nodes), cmp.Or(f.count, len(nodes)))], status: s})
+	}{Nodes: nodes, status: s})
 }
 
 func (t *Table) serveNode(w http.ResponseWriter, _ *http.Request, address netip.Addr) {
-	if nodes, _ := t.snapshot(func(n *Node) bool { return n.Address == address }); len(nodes) > 0 {
-		answer(w, http.StatusOK, nodes[0])
-	} else {
-		refuse(w, http.StatusNotFound, fmt.Errorf("%s is not in the table", address))
+	nodes, _ := t.snapshot(func(n *Node) bool { return n.Address == address })
+	if len(nodes) == 0 {
+		writeError(w, http.StatusNotFound, fmt.Errorf("%s is not in the table", address))
+		return
 	}
+	writeJSON(w, http.StatusOK, nodes[0])
 }
 
-// readNodes reads a body of one node or a list of them. If it cannot, it answers, and returns false.
+// readNodes reads a request's body. If it cannot, it answers with the error, and returns false.
 func readNodes(w http.ResponseWriter, r *http.Request) ([]Facts, bool) {
-	body, err := io.ReadAll(lines.Decode(http.MaxBytesReader(w, r.Body, maxBody)))
+	nodes, err := decodeNodes(http.MaxBytesReader(w, r.Body, maxBody))
 	if errors.As(err, new(*http.MaxBytesError)) {
-		refuse(
-			w,
-			http.StatusRequestEntityTooLarge,
-			fmt.Errorf("the body has over %d MiB; register fewer nodes at once", maxBody>>20),
-		)
+		err = fmt.Errorf("the body has over %d MiB; register fewer nodes at once", maxBody>>20)
+		writeError(w, http.StatusRequestEntityTooLarge, err)
 		return nil, false
 	}
-	nodes := make([]strictFacts, 1)
-	body = bytes.TrimSpace(body)
-	switch {
-	case err != nil:
-	case !json.Valid(body):
-		err = errors.New(`the body is not JSON; send {"address": "192.0.2.1", "cpus": 8}, or a list of such`)
-	case body[0] != '[':
-		err = json.Unmarshal(body, &nodes[0])
-	default:
-		nodes, err = decodeList(body)
-	}
 	if err != nil {
-		refuse(w, http.StatusBadRequest, err)
+		writeError(w, http.StatusBadRequest, err)
+		return nil, false
 	}
-	return fromStrict(nodes), err == nil
+	return fromStrict(nodes), true
 }
 
-// decodeList stops at the limit, since a small body can hold a great many empty nodes.
-func decodeList(list []byte) (nodes []strictFacts, err error) {
+// decodeNodes reads one node, or a list of them.
+func decodeNodes(r io.Reader) ([]strictFacts, error) {
+	body, err := io.ReadAll(lines.Decode(r))
+	if err != nil {
+		return nil, err
+	}
+	body = bytes.TrimSpace(body)
+	if !json.Valid(body) {
+		return nil, errors.New(`the body is not JSON; send {"address": "192.0.2.1", "cpus": 8}, or a list of such`)
+	}
+	if body[0] == '[' {
+		return decodeList(body)
+	}
+	var one strictFacts
+	err = json.Unmarshal(body, &one)
+	return []strictFacts{one}, err
+}
+
+// decodeList stops at the limit, since a body of 1 MiB can hold 350,000 empty nodes.
+func decodeList(list []byte) ([]strictFacts, error) {
 	decoder := json.NewDecoder(bytes.NewReader(list))
-	for _, err = decoder.Token(); err == nil && decoder.More(); {
+	if _, err := decoder.Token(); err != nil { // the opening bracket
+		return nil, err
+	}
+	var nodes []strictFacts
+	for decoder.More() {
 		if len(nodes) == maxRegistered {
 			return nil, errRegistryFull
 		}
-		nodes = append(nodes, strictFacts{})
-		err = decoder.Decode(&nodes[len(nodes)-1])
+		var next strictFacts
+		if err := decoder.Decode(&next); err != nil {
+			return nil, err
+		}
+		nodes = append(nodes, next)
 	}
-	return nodes, err
+	return nodes, nil
 }
 
 func (t *Table) registerMany(w http.ResponseWriter, r *http.Request) {
 	if nodes, ok := readNodes(w, r); ok {
-		t.confirm(w, t.options.Registry.Register(r.Context(), nodes...))
+		t.answerChange(w, t.options.Registry.Register(r.Context(), nodes...))
 	}
 }
 
 func (t *Table) registerOne(w http.ResponseWriter, r *http.Request, address netip.Addr) {
-	switch nodes, ok := readNodes(w, r); {
-	case !ok:
-	case len(nodes) != 1 || nodes[0].Address.IsValid() && plain(nodes[0].Address) != address:
-		refuse(w, http.StatusBadRequest, fmt.Errorf("the body must describe %s alone", address))
-	default:
-		nodes[0].Address = address
-		t.confirm(w, t.options.Registry.Register(r.Context(), nodes[0]))
+	nodes, ok := readNodes(w, r)
+	if !ok {
+		return
 	}
+	if len(nodes) != 1 || nodes[0].Address.IsValid() && canonical(nodes[0].Address) != address {
+		writeError(w, http.StatusBadRequest, fmt.Errorf("the body must describe %s alone", address))
+		return
+	}
+	nodes[0].Address = address
+	t.answerChange(w, t.options.Registry.Register(r.Context(), nodes[0]))
 }
 
 func (t *Table) unregister(w http.ResponseWriter, r *http.Request, address netip.Addr) {
-	t.confirm(w, t.options.Registry.Remove(r.Context(), address))
+	t.answerChange(w, t.options.Registry.Remove(r.Context(), address))
 }
 
-// confirm answers a change to the registry.
-func (t *Table) confirm(w http.ResponseWriter, err error) {
+// answerChange answers a change to the registry.
+func (t *Table) answerChange(w http.ResponseWriter, err error) {
 	switch {
 	case err == nil:
-		answer(w, http.StatusOK, map[string]int{"registered": len(t.options.Registry.roll())})
+		writeJSON(w, http.StatusOK, map[string]int{"registered": len(t.options.Registry.entries())})
 	case errors.Is(err, errNotRegistered):
-		refuse(w, http.StatusNotFound, err)
-	case errors.As(err, new(refusal)):
-		refuse(w, http.StatusBadRequest, err)
+		writeError(w, http.StatusNotFound, err)
+	case errors.As(err, new(invalidChange)):
+		writeError(w, http.StatusBadRequest, err)
 	default:
 		t.options.Notice("a registration failed: " + err.Error())
-		refuse(w, http.StatusInternalServerError, err)
+		writeError(w, http.StatusInternalServerError, err)
 	}
 }

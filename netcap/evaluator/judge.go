@@ -16,14 +16,14 @@ import (
 // judge turns one kind of traffic into verdicts.
 type judge struct {
 	*netcap.Calibration
-	rank     int
+	rank     int // its index in Table.judges
 	cutter   windows.Cutter
 	verdicts netcap.Verdicts
-	spoiled  int
+	spoiled  int // the windows in which the capture lost packets
 }
 
-// span returns the longest that a window like the calibration's takes, in seconds.
-func span(c *netcap.Calibration) (longest float64) {
+// windowSeconds returns the longest that a window like the calibration's takes.
+func windowSeconds(c *netcap.Calibration) (longest float64) {
 	for i := range c.Models {
 		_, gap := c.Models[i].MedianGap()
 		longest = max(longest, gap*float64(c.Window))
@@ -38,33 +38,37 @@ func heldOutAccuracy(c *netcap.Calibration) (mean float64) {
 	return mean
 }
 
+// add takes one packet. The caller holds t.mu.
 func (t *Table) add(p *capture.Packet) {
-	t.followRegistry()
-	if echo := t.byKind[capture.EchoReply]; echo != nil && p.Kind == capture.EchoRequest && p.HasEcho &&
-		p.Destination.IsValid() {
-		if n := t.find(p.Destination); n != nil {
-			n.kinds[echo.rank].stream.Request(p.Time, p.Echo)
+	t.syncRegistry()
+	if echo := t.byKind[capture.EchoReply]; echo != nil && windows.IsRequest(p) {
+		if pinged := t.findOrAdd(p.Destination); pinged != nil {
+			pinged.tracks[echo.rank].stream.Request(p.Time, p.Echo)
 		}
 	}
-	n := t.find(p.Source)
+
+	n := t.findOrAdd(p.Source)
 	if n == nil {
 		return
 	}
 	n.packets++
-	n.heard = p.Time
-	if j := t.byKind[p.Kind]; j != nil {
-		stream := &n.kinds[j.rank].stream
-		before := stream.Memory()
-		j.cutter.Add(stream, p, func(w windows.Window) { t.observe(n, j, w) })
-		t.waiting += stream.Memory() - before
-		if t.waiting > maxWaiting {
-			t.sweep(math.MaxInt64)
-		}
+	n.lastPacket = p.Time
+	j := t.byKind[p.Kind]
+	if j == nil {
+		return
+	}
+
+	stream := &n.tracks[j.rank].stream
+	before := stream.Memory()
+	j.cutter.Add(stream, p, func(w windows.Window) { t.observe(n, j, w) })
+	t.buffered += stream.Memory() - before
+	if t.buffered > maxBuffered {
+		t.sweep(math.MaxInt64)
 	}
 }
 
-// find returns nil for a node that is to be left out.
-func (t *Table) find(address netip.Addr) *node {
+// findOrAdd returns nil for a node that is to be left out.
+func (t *Table) findOrAdd(address netip.Addr) *node {
 	n := t.nodes.Find(address)
 	if n == nil && !t.options.RegisteredOnly {
 		n = t.nodes.Add(address)
@@ -73,67 +77,90 @@ func (t *Table) find(address netip.Addr) *node {
 	return n
 }
 
-// sweep judges the whole windows that end before a time. It frees the packets that wait at
-// nodes that have fallen silent and, if memory is short, at all that have no state.
+// sweep judges the whole windows that end before a time, and frees the waiting packets of nodes
+// that have stopped sending. It visits every node.
+//
+// If the packets take over maxBuffered, it also frees those of each track with no recent verdict,
+// and then of all tracks once it has kept three quarters of that memory.
 func (t *Table) sweep(before int64) {
-	short := t.waiting > maxWaiting
-	t.waiting = 0
+	overLimit := t.buffered > maxBuffered
+	t.buffered = 0
 	for _, n := range t.nodes.All() {
-		idle := !t.within(n.heard, t.stale)
+		silent := !t.isRecent(n.lastPacket, t.stale)
 		for _, j := range t.judges {
-			stream := &n.kinds[j.rank].stream
+			track := &n.tracks[j.rank]
 			yield := func(w windows.Window) { t.observe(n, j, w) }
-			if idle || short && (!t.within(n.kinds[j.rank].judged, t.stale) || t.waiting > maxWaiting*3/4) {
-				j.cutter.Flush(stream, yield)
+			evict := overLimit && (!t.isRecent(track.lastVerdict, t.stale) || t.buffered > maxBuffered*3/4)
+			if silent || evict {
+				j.cutter.Flush(&track.stream, yield)
 			} else {
-				j.cutter.CutBefore(stream, before, yield)
+				j.cutter.CutBefore(&track.stream, before, yield)
 			}
-			t.waiting += stream.Memory()
+			t.buffered += track.stream.Memory()
 		}
 	}
 }
 
-// observe judges a window. Of several kinds of traffic, the most accurate that is flowing decides.
+// observe judges a window, and updates its node.
+//
+// A node may send several kinds of traffic. A kind is active while its last verdict is at most
+// t.quiet old, and only the most accurate active kind changes the state. So if udp is the more
+// accurate, icmp windows are only counted while udp windows come, and take over when those stop.
 func (t *Table) observe(n *node, j *judge, w windows.Window) {
 	start := w.Times[0]
 	end := w.Times[len(w.Times)-1]
-	if n.opinion == nil {
-		n.opinion = new(opinion)
+	if n.assessment == nil {
+		n.assessment = new(assessment)
 	}
 	if t.source.lost != nil && t.source.lost(start, end) {
 		j.spoiled++
-		n.troubled, n.trouble = end, "the capture lost packets"
+		n.noteUnjudged(end, "the capture lost packets")
 		return
 	}
-	v := j.Judge(netcap.Measure(w.Times, w.RoundTrips), cmp.Or(n.class(), j.Class(n.address), t.options.Class))
-	flowing := func(other *judge) bool { return other != j && near(n.kinds[other.rank].judged, end, t.quiet) }
-	switch v.State {
-	case netcap.Unknown:
-		j.verdicts.Unknown++
-		n.troubled, n.trouble = end, v.Reason
-		if !slices.ContainsFunc(t.judges, flowing) {
+
+	class := cmp.Or(n.class(), j.Class(n.address), t.options.Class)
+	verdict := j.Judge(netcap.Measure(w.Times, w.RoundTrips), class)
+	j.count(verdict.State)
+	isActive := func(other *judge) bool {
+		return other != j && isNear(n.tracks[other.rank].lastVerdict, end, t.quiet)
+	}
+	if verdict.State == netcap.Unknown {
+		n.noteUnjudged(end, verdict.Reason)
+		if !slices.ContainsFunc(t.judges, isActive) {
 			n.state.ObserveUnknown()
 		}
 		return
-	case netcap.Available:
-		j.verdicts.Available++
-	default:
-		j.verdicts.Unavailable++
 	}
-	n.kinds[j.rank].judged = end
-	if j.Traffic != netcap.ICMP || !near(n.pinged, end, end-start+int64(time.Second)) {
-		n.unasked = end
+
+	n.tracks[j.rank].lastVerdict = end
+	causedByOurPings := j.Traffic == netcap.ICMP && isNear(n.lastPinged, end, end-start+int64(time.Second))
+	if !causedByOurPings {
+		n.lastOwnWindow = end
 	}
-	if slices.ContainsFunc(t.judges[:j.rank], flowing) {
+	if slices.ContainsFunc(t.judges[:j.rank], isActive) {
 		return
 	}
-	if !near(n.judged, end, t.stale) {
-		n.state, n.forecast = hysteresis.State{}, hysteresis.Forecast{}
+
+	if !isNear(n.lastWindow, end, t.stale) { // stale windows say nothing about the present
+		n.state = hysteresis.State{}
+		n.forecast = hysteresis.Forecast{}
 	}
-	n.state.Observe(v.State == netcap.Unavailable, v.Busy)
-	n.forecast.Observe(v.State == netcap.Unavailable, v.Busy)
-	n.judged = end
-	n.length = end - start
-	n.traffic = j.Traffic
+	busy := verdict.State == netcap.Unavailable
+	n.state.Observe(busy, verdict.Busy)
+	n.forecast.Observe(busy, verdict.Busy)
 	n.windows++
+	n.lastWindow = end
+	n.windowLength = end - start
+	n.traffic = j.Traffic
+}
+
+func (j *judge) count(state netcap.State) {
+	switch state {
+	case netcap.Available:
+		j.verdicts.Available++
+	case netcap.Unavailable:
+		j.verdicts.Unavailable++
+	default:
+		j.verdicts.Unknown++
+	}
 }

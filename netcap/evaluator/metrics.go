@@ -12,92 +12,111 @@ import (
 
 func (t *Table) metrics() http.Handler {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(collector{t}, collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(collector{table: t}, collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{DisableCompression: true})
 }
 
-// collector reads the table at each scrape, so that no packet pays for a metric.
+// collector reads the table at each scrape, so that metrics add no work for a packet.
 type collector struct{ table *Table }
 
 // Describe says nothing, which leaves the metrics to Collect.
 func (collector) Describe(chan<- *prometheus.Desc) {}
 
 func (c collector) Collect(out chan<- prometheus.Metric) {
-	family := func(kind prometheus.ValueType, name, help string, labels ...string) func(float64, ...string) {
-		description := prometheus.NewDesc("tracekit_"+name, help, labels, nil)
-		return func(value float64, labels ...string) {
-			metric, err := prometheus.NewConstMetric(description, kind, value, labels...)
-			if err != nil {
-				metric = prometheus.NewInvalidMetric(description, err)
-			}
-			out <- metric
-		}
-	}
-	counter := func(name, help string, n int) { family(prometheus.CounterValue, name, help)(float64(n)) }
-	bit := map[bool]float64{true: 1}
+	c.collectCounts(out)
+	c.collectNodes(out)
+}
 
+func (c collector) collectCounts(out metricSink) {
 	t := c.table
 	var from source
 	var judges []judge
 	var forgotten int
 	t.locked(func() {
-		from, forgotten = t.source, t.forgotten
+		from = t.source
+		forgotten = t.forgotten
 		for _, j := range t.judges {
 			judges = append(judges, *j)
 		}
 	})
-	family(prometheus.GaugeValue, "capture_up", "Whether packets can arrive.")(
-		bit[from.status == capturing || from.status == reading],
-	)
-	counter("packets_total", "Frames captured.", from.counts.Records)
-	counter("packets_dropped_total", "Frames that the kernel dropped.", from.counts.Dropped)
-	counter(
-		"packets_undecodable_total",
-		"Frames that could not be decoded.",
-		from.counts.Undecodable+from.counts.UnsupportedLink+from.counts.Untimed,
-	)
-	counter("nodes_forgotten_total", "Addresses dropped from a full table.", forgotten)
-	counter("pings_total", "Echo requests sent.", int(t.pings.Load()))
-	counter("ping_errors_total", "Failures to send an echo request.", int(t.failedPings.Load()))
-	windows := family(
-		prometheus.CounterValue,
-		"windows_total",
-		"Windows, by their verdict; spoiled ones lost packets.",
-		"traffic",
-		"verdict",
-	)
-	unused := family(
-		prometheus.CounterValue,
-		"packets_unused_total",
-		"Packets in no window: left over, or too far out of order.",
-		"traffic",
-	)
-	for _, j := range judges {
-		windows(float64(j.verdicts.Available), string(j.Traffic), string(netcap.Available))
-		windows(float64(j.verdicts.Unavailable), string(j.Traffic), string(netcap.Unavailable))
-		windows(float64(j.verdicts.Unknown), string(j.Traffic), string(netcap.Unknown))
-		windows(float64(j.spoiled), string(j.Traffic), "spoiled")
-		unused(float64(j.cutter.Leftover+j.cutter.Late), string(j.Traffic))
-	}
 
-	// Only nodes with a state get a series, so a flood of addresses makes none.
-	available := family(
-		prometheus.GaugeValue,
-		"node_available",
-		"1 if a node is available and 0 if not; absent while it is unknown.",
-		"address",
-		"name",
-	)
-	states := map[netcap.State]float64{netcap.Available: 0, netcap.Unavailable: 0, netcap.Unknown: 0}
-	known, _ := t.snapshot(func(n *Node) bool {
+	counts := from.counts
+	undecodable := counts.Undecodable + counts.UnsupportedLink + counts.Untimed
+	up := from.status == capturing || from.status == reading
+	out.gauge("capture_up", "Whether packets can arrive.").send(oneIf(up))
+	out.counter("packets_total", "Frames captured.").send(counts.Records)
+	out.counter("packets_dropped_total", "Frames that the kernel dropped.").send(counts.Dropped)
+	out.counter("packets_undecodable_total", "Frames that could not be decoded.").send(undecodable)
+	out.counter("nodes_forgotten_total", "Addresses dropped from a full table.").send(forgotten)
+	out.counter("pings_total", "Echo requests sent.").send(int(t.pings.Load()))
+	out.counter("ping_errors_total", "Failures to send an echo request.").send(int(t.failedPings.Load()))
+
+	windows := out.counter("windows_total",
+		"Windows, by their verdict; spoiled ones lost packets.", "traffic", "verdict")
+	unused := out.counter("packets_unused_total",
+		"Packets in no window: left over, or too far out of order.", "traffic")
+	for _, j := range judges {
+		traffic := string(j.Traffic)
+		windows.send(j.verdicts.Available, traffic, string(netcap.Available))
+		windows.send(j.verdicts.Unavailable, traffic, string(netcap.Unavailable))
+		windows.send(j.verdicts.Unknown, traffic, string(netcap.Unknown))
+		windows.send(j.spoiled, traffic, "spoiled")
+		unused.send(j.cutter.Leftover+j.cutter.Late, traffic)
+	}
+}
+
+// collectNodes gives a series only to nodes with a state, so stray addresses make none.
+func (c collector) collectNodes(out metricSink) {
+	states := map[netcap.State]int{netcap.Available: 0, netcap.Unavailable: 0, netcap.Unknown: 0}
+	known, _ := c.table.snapshot(func(n *Node) bool {
 		states[n.State]++
 		return n.State != netcap.Unknown
 	})
+
+	available := out.gauge("node_available",
+		"1 if a node is available and 0 if not; absent while it is unknown.", "address", "name")
 	for _, n := range known {
-		available(bit[n.State == netcap.Available], n.Address.String(), n.Name)
+		available.send(oneIf(n.State == netcap.Available), n.Address.String(), n.Name)
 	}
-	nodes := family(prometheus.GaugeValue, "nodes", "Nodes in the table, by state.", "state")
+	nodes := out.gauge("nodes", "Nodes in the table, by state.", "state")
 	for state, count := range states {
-		nodes(count, string(state))
+		nodes.send(count, string(state))
 	}
+}
+
+func oneIf(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
+}
+
+// metricSink takes the metrics of one scrape.
+type metricSink chan<- prometheus.Metric
+
+func (out metricSink) counter(name, help string, labels ...string) family {
+	return out.family(prometheus.CounterValue, name, help, labels)
+}
+
+func (out metricSink) gauge(name, help string, labels ...string) family {
+	return out.family(prometheus.GaugeValue, name, help, labels)
+}
+
+func (out metricSink) family(kind prometheus.ValueType, name, help string, labels []string) family {
+	return family{out: out, kind: kind, description: prometheus.NewDesc("tracekit_"+name, help, labels, nil)}
+}
+
+// family is the series of one name.
+type family struct {
+	out         metricSink
+	kind        prometheus.ValueType
+	description *prometheus.Desc
+}
+
+func (f family) send(value int, labelValues ...string) {
+	metric, err := prometheus.NewConstMetric(f.description, f.kind, float64(value), labelValues...)
+	if err != nil {
+		metric = prometheus.NewInvalidMetric(f.description, err)
+	}
+	f.out <- metric
 }

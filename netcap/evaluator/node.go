@@ -28,7 +28,7 @@ type Node struct {
 	Windows    int  `json:"windows"`
 	Packets    int  `json:"packets"`
 	Registered bool `json:"registered"`
-	// Pinged is set if the evaluator has lately pinged it.
+	// Pinged is set if the evaluator has recently pinged it.
 	Pinged bool `json:"pinged"`
 }
 
@@ -43,39 +43,52 @@ type Forecast struct {
 
 // node is what the table keeps of an address. Its instants are 0 until they happen.
 type node struct {
-	address netip.Addr
-	facts   *Facts // nil unless it is registered
-	packets int
-	heard   int64 // its last packet
-	kinds   [3]struct {
-		stream windows.Stream
-		judged int64 // the end of its last window that could be judged
-	} // by the rank of their judge
+	address    netip.Addr
+	facts      *Facts // nil unless it is registered
+	packets    int
+	lastPacket int64
+	tracks     [3]track // by the rank of their judge
 
-	*opinion       // nil until its first window, so that a flood of addresses costs little
-	pinged   int64 // when a round of pings to it last began
-	turn     int   // of that round, among all nodes
-	unasked  int64 // the end of its last judged window that pings did not cause
+	*assessment // nil until its first window, so that an address with a few packets costs little
+
+	lastPinged    int64 // when a round of pings to it last began
+	turn          int   // the number of that turn, among those of all nodes
+	lastOwnWindow int64 // the end of its last judged window that our pings did not cause
 }
 
-// opinion is what a node's windows say.
-type opinion struct {
+// track is one kind of a node's traffic.
+type track struct {
+	stream      windows.Stream
+	lastVerdict int64 // the end of its last window that could be judged
+}
+
+// assessment is what a node's windows say.
+type assessment struct {
 	state    hysteresis.State
 	forecast hysteresis.Forecast
-	windows  int
-	judged   int64
-	length   int64 // of the window that ended then
-	traffic  netcap.Traffic
-	troubled int64 // the end of the last window that gave no verdict
-	trouble  string
+	windows  int // how many went into the state
+
+	// The end, the length and the kind of the last of them.
+	lastWindow   int64
+	windowLength int64
+	traffic      netcap.Traffic
+
+	// The end of the last window that gave no verdict, and why.
+	lastUnjudged int64
+	whyUnjudged  string
 }
 
-// register changes a node's facts. What another class's model said of it no longer holds.
-func (n *node) register(facts *Facts) {
+func (a *assessment) noteUnjudged(end int64, reason string) {
+	a.lastUnjudged = end
+	a.whyUnjudged = reason
+}
+
+// setFacts also drops the assessment if the class changes, since another model made it.
+func (n *node) setFacts(facts *Facts) {
 	before := n.class()
 	n.facts = facts
 	if n.class() != before {
-		n.opinion = nil
+		n.assessment = nil
 	}
 }
 
@@ -99,8 +112,8 @@ func (t *Table) Nodes() []Node {
 func (t *Table) snapshot(wanted func(*Node) bool) ([]Node, status) {
 	nodes := []Node{}
 	t.mu.Lock()
-	t.followRegistry()
-	var row Node
+	t.syncRegistry()
+	var row Node // one for all nodes, since wanted makes it escape to the heap
 	for _, n := range t.nodes.All() {
 		if n.facts == nil && n.packets == 0 {
 			continue // it was only pinged
@@ -112,44 +125,41 @@ func (t *Table) snapshot(wanted func(*Node) bool) ([]Node, status) {
 	}
 	s := t.status()
 	t.mu.Unlock()
+
 	slices.SortFunc(nodes, func(a, b Node) int { return a.Address.Compare(b.Address) })
 	return nodes, s
 }
 
+// describe returns a node's row. Its state is unknown unless a recent window gave one.
 func (t *Table) describe(n *node) Node {
 	row := Node{
 		Facts:      Facts{Address: n.address},
 		State:      netcap.Unknown,
 		Packets:    n.packets,
 		Registered: n.facts != nil,
-		Pinged:     t.within(n.pinged, t.stale),
+		Pinged:     t.isRecent(n.lastPinged, t.stale),
 	}
 	if n.facts != nil {
 		row.Facts = *n.facts
 	}
-	if n.opinion != nil && n.windows > 0 {
+	if n.assessment != nil && n.windows > 0 {
 		row.Windows = n.windows
 		row.Traffic = n.traffic
-		row.Age = new(time.Duration(max(0, t.now-n.judged)).Round(time.Millisecond).Seconds())
+		age := time.Duration(max(0, t.now-n.lastWindow))
+		row.Age = new(age.Round(time.Millisecond).Seconds())
 	}
+
 	switch {
-	case row.Pinged && !t.within(n.heard, t.stale):
+	case row.Pinged && !t.isRecent(n.lastPacket, t.stale):
 		row.Reason = "no reply to pings is seen"
 	case n.packets == 0:
 		row.Reason = "no packets"
-	case n.opinion != nil && n.state.Known() && t.within(n.judged, t.stale):
+	case n.assessment != nil && n.state.Known() && t.isRecent(n.lastWindow, t.stale):
 		row.State = stateOf(n.state.Busy())
-		if confidence := n.state.Confidence(); !math.IsNaN(confidence) {
-			row.Confidence = new(thousandths(confidence))
-		}
-		busy := n.forecast.Busy()
-		row.Forecast = &Forecast{
-			State:   stateOf(busy >= 0.5),
-			Busy:    thousandths(busy),
-			Horizon: thousandths(hysteresis.Horizon * float64(n.length) / 1e9),
-		}
-	case n.opinion != nil && t.within(n.troubled, t.stale):
-		row.Reason = n.trouble
+		row.Confidence = n.confidence()
+		row.Forecast = n.predict()
+	case n.assessment != nil && t.isRecent(n.lastUnjudged, t.stale):
+		row.Reason = n.whyUnjudged
 	case row.Age != nil:
 		row.Reason = "stale: no window for " + units.Duration(*row.Age)
 	case slices.ContainsFunc(t.judges, func(j *judge) bool { return n.packets >= j.Window }):
@@ -158,6 +168,24 @@ func (t *Table) describe(n *node) Node {
 		row.Reason = "too few packets for a window"
 	}
 	return row
+}
+
+// confidence returns nil if the calibration gives no probabilities.
+func (a *assessment) confidence() *float64 {
+	confidence := a.state.Confidence()
+	if math.IsNaN(confidence) {
+		return nil
+	}
+	return new(thousandths(confidence))
+}
+
+func (a *assessment) predict() *Forecast {
+	busy := a.forecast.Busy()
+	return &Forecast{
+		State:   stateOf(busy >= 0.5),
+		Busy:    thousandths(busy),
+		Horizon: thousandths(hysteresis.Horizon * float64(a.windowLength) / 1e9),
+	}
 }
 
 func thousandths(v float64) float64 { return math.Round(v*1000) / 1000 }

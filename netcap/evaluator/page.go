@@ -13,17 +13,28 @@ import (
 	"tracekit/netcap"
 )
 
-const mostOnPage = 2000
+const maxOnPage = 2000
 
 //go:embed page.html
 var pageSource string
 
 var page = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("page").Funcs(template.FuncMap{
-		"count": units.Count, "plural": units.Plural, "chance": units.Chance, "exact": units.Exact,
-		"age": func(seconds float64) string { return units.Duration(math.Round(10*seconds) / 10) },
+		"count":  units.Count,
+		"plural": units.Plural,
+		"chance": units.Chance,
+		"exact":  units.Exact,
+		"age":    func(seconds float64) string { return units.Duration(math.Round(10*seconds) / 10) },
 	}).Parse(pageSource))
 })
+
+// pageData is what page.html shows.
+type pageData struct {
+	States   netcap.Verdicts // here it counts nodes
+	Status   status
+	Nodes    []Node
+	Unlisted int
+}
 
 func (t *Table) servePage(w http.ResponseWriter, _ *http.Request) {
 	states := map[netcap.State]int{}
@@ -31,28 +42,27 @@ func (t *Table) servePage(w http.ResponseWriter, _ *http.Request) {
 		states[n.State]++
 		return true
 	})
-	// Rows keep their places as states change. Strangers that say nothing go last, and are the first to be cut off.
-	stranger := func(n Node) int {
+
+	// Rows keep their places as states change. Nodes that are not registered and have no window go
+	// last, so they are the first to be left out.
+	group := func(n Node) int {
 		if n.Registered || n.Windows > 0 {
 			return 0
 		}
 		return 1
 	}
-	slices.SortStableFunc(nodes, func(a, b Node) int { return cmp.Compare(stranger(a), stranger(b)) })
-	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	_ = page().Execute(w, struct { // it fails only if the client has gone
-		States   netcap.Verdicts
-		Status   status
-		Nodes    []Node
-		Unlisted int
-	}{
+	slices.SortStableFunc(nodes, func(a, b Node) int { return cmp.Compare(group(a), group(b)) })
+
+	data := pageData{
 		States: netcap.Verdicts{
 			Available:   states[netcap.Available],
 			Unavailable: states[netcap.Unavailable],
 			Unknown:     states[netcap.Unknown],
 		},
 		Status:   s,
-		Nodes:    nodes[:min(len(nodes), mostOnPage)],
-		Unlisted: max(0, len(nodes)-mostOnPage),
-	})
+		Nodes:    nodes[:min(len(nodes), maxOnPage)],
+		Unlisted: max(0, len(nodes)-maxOnPage),
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	_ = page().Execute(w, data) // it fails only if the client has gone
 }

@@ -18,7 +18,7 @@ import (
 // watching makes a table that was fed from a file look as if it had long been live.
 func watching(t *Table) *Table {
 	t.source.status = capturing
-	t.began = t.now - int64(time.Minute)
+	t.watchStart = t.now - int64(time.Minute)
 	return t
 }
 
@@ -44,12 +44,12 @@ func TestOnlyQuietRegisteredNodesTakeTurns(t *testing.T) {
 	// 1 sends enough, somebody else pings 2, 3 sends too little, and so does 9, which is a stranger.
 	feed(t, table, nodeAt(1).Send(capture.UDP, size, 10), nodeAt(2).Send(capture.EchoReply, 128, 10),
 		nodeAt(3).Send(capture.UDP, 5, 10), nodeAt(9).Send(capture.UDP, 5, 10))
-	if got := table.takeQuiet(9); got != nil {
+	if got := table.pickQuiet(9); got != nil {
 		t.Errorf("with no live capture, it pings %v", got)
 	}
 	watching(table)
 	for _, want := range [][2]int{{3, 4}, {3, 5}, {4, 5}} {
-		if got := table.takeQuiet(2); !slices.Equal(
+		if got := table.pickQuiet(2); !slices.Equal(
 			got,
 			[]netip.Addr{nodeAt(want[0]).Address, nodeAt(want[1]).Address},
 		) {
@@ -60,7 +60,7 @@ func TestOnlyQuietRegisteredNodesTakeTurns(t *testing.T) {
 	answering := nodeAt(4)
 	answering.Now = table.now
 	feed(t, table, answering.Send(capture.EchoReply, 32, 10))
-	if got := watching(table).takeQuiet(9); len(got) != 3 || table.Nodes()[3].Windows != 1 {
+	if got := watching(table).pickQuiet(9); len(got) != 3 || table.Nodes()[3].Windows != 1 {
 		t.Errorf("got %v, and %+v", got, table.Nodes()[3])
 	}
 	if n := table.Nodes()[4]; n.Reason != "no reply to pings is seen" {

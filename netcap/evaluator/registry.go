@@ -33,18 +33,19 @@ type registryFile struct {
 	Nodes []strictFacts `json:"nodes"`
 }
 
-// refusal is an error in what was to be registered, rather than in storing it.
-type refusal struct{ error }
+// invalidChange is an error in what was to be registered, rather than in storing it.
+type invalidChange struct{ error }
 
-func (r refusal) Unwrap() error { return r.error }
+func (e invalidChange) Unwrap() error { return e.error }
 
-// roll is the registered nodes at one moment. It is never changed.
-type roll map[netip.Addr]*Facts
+// entries is the registered nodes at one moment. Once it is in Registry.current, it never changes,
+// so readers need no lock.
+type entries map[netip.Addr]*Facts
 
 // Registry holds the static facts of nodes. It is safe for concurrent use. The zero value is
 // empty, and is kept only in memory.
 type Registry struct {
-	current atomic.Pointer[roll]
+	current atomic.Pointer[entries]
 
 	writing sync.Mutex
 	path    string
@@ -55,7 +56,7 @@ type Registry struct {
 // in one step before it takes effect, so a kill at any moment loses nothing that was confirmed.
 func OpenRegistry(ctx context.Context, path string) (*Registry, error) {
 	r := &Registry{path: path}
-	if err := r.refresh(); err != nil {
+	if err := r.reload(); err != nil {
 		return nil, err
 	}
 	if r.stored == nil {
@@ -66,33 +67,34 @@ func OpenRegistry(ctx context.Context, path string) (*Registry, error) {
 	return r, nil
 }
 
-func (r *Registry) roll() roll {
+func (r *Registry) entries() entries {
 	if current := r.current.Load(); current != nil {
 		return *current
 	}
 	return nil
 }
 
-func (r roll) list() []Facts {
-	list := make([]Facts, 0, len(r))
-	for _, address := range slices.SortedFunc(maps.Keys(r), netip.Addr.Compare) {
-		list = append(list, *r[address])
+func (e entries) list() []Facts {
+	list := make([]Facts, 0, len(e))
+	for _, address := range slices.SortedFunc(maps.Keys(e), netip.Addr.Compare) {
+		list = append(list, *e[address])
 	}
 	return list
 }
 
-func (r roll) add(nodes []Facts) error {
+func (e entries) add(nodes []Facts) error {
 	seen := map[netip.Addr]bool{}
 	for _, f := range nodes {
-		f.Address = plain(f.Address)
+		f.Address = canonical(f.Address)
 		if err := f.check(); err != nil {
 			return err
 		}
 		if seen[f.Address] {
 			return fmt.Errorf("%s is listed twice", f.Address)
 		}
-		r[f.Address], seen[f.Address] = &f, true
-		if len(r) > maxRegistered {
+		seen[f.Address] = true
+		e[f.Address] = &f
+		if len(e) > maxRegistered {
 			return errRegistryFull
 		}
 	}
@@ -101,30 +103,33 @@ func (r roll) add(nodes []Facts) error {
 
 // Register adds nodes, or replaces their facts. It does so for all or for none.
 func (r *Registry) Register(ctx context.Context, nodes ...Facts) error {
-	return r.change(ctx, func(next roll) error { return next.add(nodes) })
+	return r.change(ctx, func(next entries) error { return next.add(nodes) })
 }
 
 // Remove takes a node out. It is an error if that is not registered.
 func (r *Registry) Remove(ctx context.Context, address netip.Addr) error {
-	return r.change(ctx, func(next roll) error {
-		if next[plain(address)] == nil {
+	return r.change(ctx, func(next entries) error {
+		if next[canonical(address)] == nil {
 			return errNotRegistered
 		}
-		delete(next, plain(address))
+		delete(next, canonical(address))
 		return nil
 	})
 }
 
-func (r *Registry) change(ctx context.Context, edit func(roll) error) error {
+// change edits a copy of the entries, stores it, and only then makes it current. So a failure
+// changes nothing. The cost is that of writing the whole registry.
+func (r *Registry) change(ctx context.Context, edit func(entries) error) error {
 	r.writing.Lock()
 	defer r.writing.Unlock()
-	if err := r.refresh(); err != nil {
+	if err := r.reload(); err != nil {
 		return err
 	}
-	next := roll{}
-	maps.Copy(next, r.roll())
+
+	next := entries{}
+	maps.Copy(next, r.entries())
 	if err := edit(next); err != nil {
-		return refusal{err}
+		return invalidChange{error: err}
 	}
 	if err := r.store(ctx, next); err != nil {
 		return err
@@ -133,15 +138,16 @@ func (r *Registry) change(ctx context.Context, edit func(roll) error) error {
 	return nil
 }
 
-// refresh reads the file if somebody else has changed it, so that their edit is not overwritten.
-func (r *Registry) refresh() error {
+// reload reads the file if somebody else has changed it, so that their edit is not overwritten.
+func (r *Registry) reload() error {
 	if r.path == "" {
 		return nil
 	}
 	file, err := os.Open(r.path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	defer file.Close()
@@ -149,21 +155,28 @@ func (r *Registry) refresh() error {
 	if err != nil {
 		return err
 	}
-	if old := r.stored; info.Size() == 0 ||
-		old != nil && os.SameFile(old, info) && old.Size() == info.Size() && old.ModTime().Equal(info.ModTime()) {
+	if info.Size() == 0 || isUnchanged(r.stored, info) {
 		return nil
 	}
+
 	content, err := versioned.Read[registryFile](file, registryFormat)
-	read := roll{}
-	if err == nil {
-		err = read.add(fromStrict(content.Nodes))
-	}
 	if err != nil {
+		return fmt.Errorf("%s: %w", r.path, err)
+	}
+	read := entries{}
+	if err := read.add(fromStrict(content.Nodes)); err != nil {
 		return fmt.Errorf("%s: %w", r.path, err)
 	}
 	r.stored = info
 	r.current.Store(&read)
 	return nil
+}
+
+func isUnchanged(before, now fs.FileInfo) bool {
+	return before != nil &&
+		os.SameFile(before, now) &&
+		before.Size() == now.Size() &&
+		before.ModTime().Equal(now.ModTime())
 }
 
 func fromStrict(nodes []strictFacts) []Facts {
@@ -174,7 +187,7 @@ func fromStrict(nodes []strictFacts) []Facts {
 	return facts
 }
 
-func (r *Registry) store(ctx context.Context, nodes roll) error {
+func (r *Registry) store(ctx context.Context, nodes entries) error {
 	if r.path == "" {
 		return nil
 	}
@@ -184,7 +197,7 @@ func (r *Registry) store(ctx context.Context, nodes roll) error {
 	}
 	err := outfile.Write(ctx, r.path, func(w io.Writer) error { return versioned.Write(w, registryFormat, content) })
 	if err == nil {
-		r.stored, _ = os.Stat(r.path) // without it, the file is merely read again
+		r.stored, _ = os.Stat(r.path) // without it, the file is only read again
 	}
 	return err
 }

@@ -38,8 +38,8 @@ func TestVersion1Opens(t *testing.T) {
 	check(t, err)
 	imported, _, err := ReadFacts(strings.NewReader(testdata(t, "nodes.csv")))
 	check(t, err)
-	if !slices.Equal(r.roll().list(), storedFacts) || !slices.Equal(imported, storedFacts) {
-		t.Errorf("got %+v and %+v", r.roll().list(), imported)
+	if !slices.Equal(r.entries().list(), storedFacts) || !slices.Equal(imported, storedFacts) {
+		t.Errorf("got %+v and %+v", r.entries().list(), imported)
 	}
 }
 
@@ -49,8 +49,8 @@ func TestChangesAreStoredWholeOrNotAtAll(t *testing.T) {
 	r, err := OpenRegistry(ctx, path)
 	check(t, err)
 	check(t, r.Register(ctx, storedFacts[0]))
-	if r.Register(ctx, storedFacts[1], Facts{Address: address("224.0.0.1")}) == nil || len(r.roll().list()) != 1 {
-		t.Errorf("half a batch is registered: %+v", r.roll().list())
+	if r.Register(ctx, storedFacts[1], Facts{Address: address("224.0.0.1")}) == nil || len(r.entries().list()) != 1 {
+		t.Errorf("half a batch is registered: %+v", r.entries().list())
 	}
 
 	// Somebody else edits the file.
@@ -58,13 +58,13 @@ func TestChangesAreStoredWholeOrNotAtAll(t *testing.T) {
 	check(t, err)
 	check(t, other.Register(ctx, storedFacts[1]))
 	check(t, r.Register(ctx, storedFacts[2]))
-	if again, err := OpenRegistry(ctx, path); err != nil || !slices.Equal(again.roll().list(), storedFacts) {
+	if again, err := OpenRegistry(ctx, path); err != nil || !slices.Equal(again.entries().list(), storedFacts) {
 		t.Errorf("an edit is lost, or: %v", err)
 	}
 
 	check(t, os.RemoveAll(filepath.Dir(path)))
-	if r.Remove(ctx, storedFacts[0].Address) == nil || len(r.roll().list()) != 3 {
-		t.Errorf("a change that was not stored took effect: %+v", r.roll().list())
+	if r.Remove(ctx, storedFacts[0].Address) == nil || len(r.entries().list()) != 3 {
+		t.Errorf("a change that was not stored took effect: %+v", r.entries().list())
 	}
 }
 
@@ -118,7 +118,7 @@ func TestTheRegistrySurvivesAKill(t *testing.T) {
 	if path := os.Getenv(variable); path != "" {
 		r, err := OpenRegistry(t.Context(), path)
 		check(t, err)
-		for i := len(r.roll().list()); i < maxRegistered; i++ {
+		for i := len(r.entries().list()); i < maxRegistered; i++ {
 			check(t, r.Register(t.Context(), numbered(i)))
 			fmt.Println(i + 1)
 		}
@@ -142,7 +142,7 @@ func TestTheRegistrySurvivesAKill(t *testing.T) {
 		_ = child.Wait()
 		r, err := OpenRegistry(t.Context(), path)
 		check(t, err)
-		if n := len(r.roll().list()); confirmed == 0 || n < confirmed || n > confirmed+1 {
+		if n := len(r.entries().list()); confirmed == 0 || n < confirmed || n > confirmed+1 {
 			t.Fatalf("%d nodes were confirmed, and %d are stored", confirmed, n)
 		}
 	}

@@ -19,12 +19,15 @@ import (
 const (
 	maxConnections = 1024
 	maxHeader      = 16 << 10
-	// maxAtWork is how many requests may hold a body or a copy of the table at once.
-	maxAtWork = 8
+	// maxActive is how many requests may hold a body or a copy of the table at once.
+	maxActive = 8
 
-	headerTimeout, readTimeout, writeTimeout, idleTimeout = 5 * time.Second, 10 * time.Second, 20 * time.Second, 30 * time.Second
-	// lastAnswers is how long requests get to finish when the server stops.
-	lastAnswers = 300 * time.Millisecond
+	headerTimeout = 5 * time.Second
+	readTimeout   = 10 * time.Second
+	writeTimeout  = 20 * time.Second
+	idleTimeout   = 30 * time.Second
+	// shutdownGrace is how long requests get to finish when the server stops.
+	shutdownGrace = 300 * time.Millisecond
 )
 
 // Serve answers HTTP requests until ctx is done, and then closes the listener. It limits their
@@ -39,13 +42,14 @@ func (t *Table) Serve(ctx context.Context, listener net.Listener, token string) 
 	}
 	server := &http.Server{
 		Handler:           t.handler(listener.Addr(), token),
-		MaxHeaderBytes:    maxHeader - 4096, // which net/http adds
+		MaxHeaderBytes:    maxHeader - 4096, // net/http allows 4096 more
 		ReadHeaderTimeout: headerTimeout,
 		ReadTimeout:       readTimeout,
 		WriteTimeout:      writeTimeout,
 		IdleTimeout:       idleTimeout,
 		ErrorLog:          log.New(noticeWriter(t.options.Notice), "", 0),
 	}
+
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(netutil.LimitListener(listener, maxConnections)) }()
 	select {
@@ -53,7 +57,8 @@ func (t *Table) Serve(ctx context.Context, listener net.Listener, token string) 
 		return err
 	case <-ctx.Done():
 	}
-	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastAnswers)
+
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
 	defer cancel()
 	if server.Shutdown(grace) != nil {
 		return server.Close()
@@ -68,70 +73,89 @@ func (notice noticeWriter) Write(b []byte) (int, error) {
 	return len(b), nil
 }
 
-// handler puts the guards before the routes, for a server that listens at an address.
+const contentSecurityPolicy = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
+
+// handler puts the checks of access and load before the routes, for a server that listens at an address.
 func (t *Table) handler(listening net.Addr, token string) http.Handler {
-	routes := t.routes()
-	origins := http.NewCrossOriginProtection()
-	atWork := make(chan struct{}, maxAtWork)
-	tcp, _ := listening.(*net.TCPAddr)
-	private := tcp != nil && tcp.IP.IsLoopback()
+	tcp, isTCP := listening.(*net.TCPAddr)
+	access := writeAccess{
+		token:    token,
+		loopback: isTCP && tcp.IP.IsLoopback(),
+		origins:  http.NewCrossOriginProtection(),
+	}
+	routes := limitActive(t.routes())
+
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("Cache-Control", "no-store")
-		w.Header().Set(
-			"Content-Security-Policy",
-			"default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'",
-		)
-		switch {
-		case r.Method == http.MethodGet || r.Method == http.MethodHead:
-		case origins.Check(r) != nil:
-			refuse(w, http.StatusForbidden, errors.New("a web page of another origin cannot write"))
-			return
-		case token != "" && !bears(r, token):
-			w.Header().Set("WWW-Authenticate", "Bearer")
-			refuse(
-				w,
-				http.StatusUnauthorized,
-				errors.New("writes need the server's token, as the header Authorization: Bearer TOKEN"),
-			)
-			return
-		case token == "" && !private:
-			refuse(
-				w,
-				http.StatusForbidden,
-				errors.New("this server listens beyond loopback and has no token, so it takes no writes"),
-			)
-			return
-		case token == "" && !namesLoopback(r.Host):
-			// A page can point its own name at 127.0.0.1, and is then of the same origin.
-			refuse(
-				w,
-				http.StatusForbidden,
-				errors.New("without a token, writes must be addressed to localhost or a loopback address"),
-			)
-			return
-		}
-		if r.URL.Path != "/healthz" {
-			select {
-			case atWork <- struct{}{}:
-				defer func() { <-atWork }()
-			case <-time.After(readTimeout):
-				refuse(w, http.StatusServiceUnavailable, errors.New("too many requests are at work; try again"))
-				return
+		w.Header().Set("Content-Security-Policy", contentSecurityPolicy)
+		code, err := access.check(r)
+		if err != nil {
+			if code == http.StatusUnauthorized {
+				w.Header().Set("WWW-Authenticate", "Bearer")
 			}
+			writeError(w, code, err)
+			return
 		}
 		routes.ServeHTTP(w, r)
 	})
 }
 
-func bears(r *http.Request, token string) bool {
-	scheme, given, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	a := sha256.Sum256([]byte(given))
-	b := sha256.Sum256([]byte(token)) // of one length
-	return strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare(a[:], b[:]) == 1
+// limitActive lets maxActive requests run at once, and makes others wait. A health check never waits.
+func limitActive(next http.Handler) http.Handler {
+	active := make(chan struct{}, maxActive)
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/healthz" {
+			next.ServeHTTP(w, r)
+			return
+		}
+		select {
+		case active <- struct{}{}:
+			defer func() { <-active }()
+			next.ServeHTTP(w, r)
+		case <-time.After(readTimeout):
+			writeError(w, http.StatusServiceUnavailable, errors.New("too many requests are running; try again"))
+		}
+	})
 }
 
-func namesLoopback(host string) bool {
+// writeAccess decides who may change the registry.
+type writeAccess struct {
+	token    string
+	loopback bool // whether the server listens only on loopback
+	origins  *http.CrossOriginProtection
+}
+
+// check returns an error, with its HTTP status, for a request that is refused.
+func (a writeAccess) check(r *http.Request) (code int, err error) {
+	switch {
+	case r.Method == http.MethodGet || r.Method == http.MethodHead:
+		return http.StatusOK, nil
+	case a.origins.Check(r) != nil:
+		return http.StatusForbidden, errors.New("a web page of another origin cannot write")
+	case a.token != "" && !hasToken(r, a.token):
+		return http.StatusUnauthorized,
+			errors.New("writes need the server's token, as the header Authorization: Bearer TOKEN")
+	case a.token == "" && !a.loopback:
+		return http.StatusForbidden,
+			errors.New("this server listens beyond loopback and has no token, so it takes no writes")
+	case a.token == "" && !isLoopbackHost(r.Host):
+		// DNS rebinding: a page can point its own name at 127.0.0.1, and is then of the same origin.
+		return http.StatusForbidden,
+			errors.New("without a token, writes must be addressed to localhost or a loopback address")
+	}
+	return http.StatusOK, nil
+}
+
+// hasToken compares hashes, so that the time it takes shows neither the token nor its length.
+func hasToken(r *http.Request, token string) bool {
+	scheme, given, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	got := sha256.Sum256([]byte(given))
+	want := sha256.Sum256([]byte(token))
+	return strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare(got[:], want[:]) == 1
+}
+
+func isLoopbackHost(host string) bool {
 	name := (&url.URL{Host: host}).Hostname()
 	address, err := netip.ParseAddr(name)
 	return strings.EqualFold(name, "localhost") || err == nil && address.IsLoopback()

@@ -9,20 +9,22 @@ import (
 	"tracekit/netcap/capture"
 )
 
-// What the source of packets is doing.
+// sourceStatus says what the source of packets is doing.
+type sourceStatus string
+
 const (
-	starting  = "starting"
-	capturing = "capturing"
-	down      = "down"
-	reading   = "reading"
-	ended     = "ended"
+	starting  sourceStatus = "starting"
+	capturing sourceStatus = "capturing" // from an interface
+	down      sourceStatus = "down"
+	reading   sourceStatus = "reading" // from a file or a pipe
+	ended     sourceStatus = "ended"
 )
 
-// tick is how often windows are cut that no further packet has pushed out.
-const tick = 250 * time.Millisecond
+// sweepInterval is how often whole windows are judged that still wait for their slack of packets.
+const sweepInterval = 250 * time.Millisecond
 
 type source struct {
-	status string
+	status sourceStatus
 	counts capture.Counts
 	// lost, for a live source, tells whether packets are missing between two times.
 	lost func(from, to int64) bool
@@ -31,8 +33,8 @@ type source struct {
 // status is the part of each answer that says how current it is.
 type status struct {
 	// Time is the table's clock, which for a file is the capture's.
-	Time   *time.Time `json:"time"`
-	Source string     `json:"source"`
+	Time   *time.Time   `json:"time"`
+	Source sourceStatus `json:"source"`
 }
 
 func (t *Table) status() status {
@@ -54,23 +56,26 @@ func (t *Table) Read(r *capture.Reader) error {
 	var cutting sync.WaitGroup
 	cutting.Go(func() { t.cutWhenStalled(done) })
 
-	var swept int64
-	for since := 0; r.Scan(); since++ {
+	var lastSweep int64
+	for sinceSweep := 0; r.Scan(); sinceSweep++ {
 		p := r.Packet()
 		t.mu.Lock()
-		// A small step back is a packet out of order. A large one undoes a wrong time.
+		// The clock ignores a small step back, which is a packet out of order. It follows a large
+		// one, so that one packet with a time far ahead does not make all states stale for good.
 		if p.Time > t.now || p.Time < t.now-int64(time.Second) {
 			t.now = p.Time
 		}
 		t.add(p)
 		t.source.counts = r.Counts()
-		// A sweep visits every node, so there must be packets to set against its cost.
-		if !t.within(swept, int64(tick)) && since >= t.nodes.Len() {
-			t.sweep(t.now - int64(tick))
-			swept, since = t.now, 0
+		// A sweep visits every node. Waiting for as many packets keeps its cost constant per packet.
+		if !t.isRecent(lastSweep, int64(sweepInterval)) && sinceSweep >= t.nodes.Len() {
+			t.sweep(t.now - int64(sweepInterval))
+			lastSweep = t.now
+			sinceSweep = 0
 		}
 		t.mu.Unlock()
 	}
+
 	close(done)
 	cutting.Wait()
 	t.locked(func() {
@@ -82,11 +87,12 @@ func (t *Table) Read(r *capture.Reader) error {
 
 // cutWhenStalled judges the whole windows that wait for more packets while a pipe brings none.
 func (t *Table) cutWhenStalled(done <-chan struct{}) {
-	for records := -1; ; {
+	records := -1 // the count one interval ago
+	for {
 		select {
 		case <-done:
 			return
-		case <-time.After(tick):
+		case <-time.After(sweepInterval):
 		}
 		t.locked(func() {
 			if records == t.source.counts.Records {
@@ -106,9 +112,11 @@ func (t *Table) Watch(ctx context.Context, live *capture.Live) error {
 	t.locked(func() {
 		t.source = source{status: capturing, lost: live.Lost}
 		t.now = time.Now().UnixNano()
-		t.began = t.now
+		t.watchStart = t.now
 	})
-	swept, state := time.Now(), capturing
+
+	lastSweep := time.Now()
+	current := capturing
 	for n := 0; ; n++ {
 		p, err := live.Next()
 		if p != nil {
@@ -116,35 +124,39 @@ func (t *Table) Watch(ctx context.Context, live *capture.Live) error {
 			t.now = max(t.now, p.Time)
 			t.add(p)
 			t.mu.Unlock()
-			if n%64 != 0 && p.Time < swept.UnixNano()+int64(tick) {
-				continue // without the cost of asking for the time
+			// Reading the clock is slow, so it waits for every 64th packet, or one that shows a sweep is due.
+			if n%64 != 0 && p.Time < lastSweep.UnixNano()+int64(sweepInterval) {
+				continue
 			}
 		}
 		if ctx.Err() != nil {
-			return nil //nolint:nilerr // that is how it ends
+			return nil //nolint:nilerr // cancelling is the normal way to end it
 		}
-		changed := (err != nil) != (state == down)
-		if changed && err != nil {
-			state = down
-			t.options.Notice("the interface is down; states go stale until it is up (ip link set NAME up)")
-		} else if changed {
-			state = capturing
-			t.options.Notice("the interface is back")
+
+		previous := current
+		current = capturing
+		if err != nil {
+			current = down
 		}
-		if changed || time.Since(swept) >= tick {
-			swept = time.Now()
+		if current != previous {
+			t.noticeStatus(current)
+		}
+		if current != previous || time.Since(lastSweep) >= sweepInterval {
+			lastSweep = time.Now()
 			t.locked(func() {
-				t.source.status = state
+				t.source.status = current
 				t.source.counts = live.Counts()
-				t.now = swept.UnixNano()
-				t.sweep(t.now - int64(tick))
+				t.now = lastSweep.UnixNano()
+				t.sweep(t.now - int64(sweepInterval))
 			})
 		}
 	}
 }
 
-func (t *Table) locked(do func()) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	do()
+func (t *Table) noticeStatus(s sourceStatus) {
+	if s == down {
+		t.options.Notice("the interface is down; states go stale until it is up (ip link set NAME up)")
+	} else {
+		t.options.Notice("the interface is back")
+	}
 }

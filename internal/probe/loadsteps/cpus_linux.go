@@ -23,7 +23,7 @@ func allowedCPUs() (cpus []int, err error) {
 func threadTime() time.Duration {
 	var t unix.Timespec
 	if unix.ClockGettime(unix.CLOCK_THREAD_CPUTIME_ID, &t) != nil {
-		return time.Duration(time.Now().UnixNano()) // jobs must end even so
+		return time.Duration(time.Now().UnixNano()) // wall time, so that a burst still ends
 	}
 	return time.Duration(t.Nano())
 }

@@ -6,8 +6,10 @@ import (
 )
 
 func TestLoadOfSomeCPUs(t *testing.T) {
-	const before = "cpu  9 9 9 9 9 9 9 9 9 9\ncpu0 0 0 0 0 0 0 0 0 0 0\ncpu1 10 0 0 10 0 0 0 0 0 0\ncpu11 0 0 0 0 0 0 0 0 0 0\nintr 5\n"
-	const after = "cpu  9 9 9 9 9 9 9 9 9 9\ncpu0 99 0 0 0 0 0 0 0 0 0\ncpu1 30 1 2 50 5 3 4 70 20 0\ncpu11 0 0 0 45 0 0 0 0 0 0\nintr 5\n"
+	const before = "cpu  9 9 9 9 9 9 9 9 9 9\ncpu0 0 0 0 0 0 0 0 0 0 0\ncpu1 10 0 0 10 0 0 0 0 0 0\n" +
+		"cpu11 0 0 0 0 0 0 0 0 0 0\nintr 5\n"
+	const after = "cpu  9 9 9 9 9 9 9 9 9 9\ncpu0 99 0 0 0 0 0 0 0 0 0\ncpu1 30 1 2 50 5 3 4 70 20 0\n" +
+		"cpu11 0 0 0 45 0 0 0 0 0 0\nintr 5\n"
 	a, errA := parseTicks(before, []int{1, 11})
 	b, errB := parseTicks(after, []int{1, 11})
 	if got := b.since(a); errA != nil || errB != nil || got != 25 { // 30 busy ticks, and 90 idle

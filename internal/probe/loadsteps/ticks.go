@@ -26,24 +26,34 @@ func readTicks(cpus []int) (ticks, error) {
 	return parseTicks(string(text), cpus)
 }
 
-// parseTicks reads lines of user, nice, system, idle, iowait, irq and softirq time. Time that a
-// hypervisor stole is neither busy nor idle, and guests' time is part of user time.
+// The columns of a CPU's line are user, nice, system, idle, iowait, irq and softirq time. Later
+// ones are left out: time that a hypervisor stole is neither busy nor idle, and guests' time is
+// part of user time.
+const (
+	idleColumn   = 3
+	iowaitColumn = 4
+	usedColumns  = 7
+)
+
+// parseTicks sums the lines of the given CPUs, such as "cpu1 30 1 2 50 5 3 4".
 func parseTicks(stat string, cpus []int) (t ticks, err error) {
 	found := 0
 	for line := range strings.Lines(stat) {
 		name, rest, _ := strings.Cut(line, " ")
 		number, isCPU := strings.CutPrefix(name, "cpu")
-		if cpu, err := strconv.Atoi(number); !isCPU || err != nil || !slices.Contains(cpus, cpu) {
+		cpu, err := strconv.Atoi(number)
+		if !isCPU || err != nil || !slices.Contains(cpus, cpu) {
 			continue
 		}
 		found++
+
 		fields := strings.Fields(rest)
-		for i, field := range fields[:min(len(fields), 7)] {
+		for i, field := range fields[:min(len(fields), usedColumns)] {
 			v, err := strconv.ParseFloat(field, 64)
 			if err != nil {
 				return t, err
 			}
-			if i == 3 || i == 4 {
+			if i == idleColumn || i == iowaitColumn {
 				t.idle += v
 			} else {
 				t.busy += v

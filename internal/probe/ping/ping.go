@@ -1,4 +1,4 @@
-// Package ping sends echo requests at a steady pace. It reads no replies: a capture does that.
+// Package ping sends echo requests at a fixed interval. It reads no replies: a capture does that.
 package ping
 
 import (
@@ -16,7 +16,8 @@ import (
 // CheckAddress refuses an address that is not one machine's. A subnet's broadcast address looks
 // like any other, and is refused by [Dial].
 func CheckAddress(a netip.Addr) error {
-	if !a.IsValid() || a.IsUnspecified() || a.IsMulticast() || a == netip.AddrFrom4([4]byte{255, 255, 255, 255}) {
+	broadcast := netip.AddrFrom4([4]byte{255, 255, 255, 255})
+	if !a.IsValid() || a.IsUnspecified() || a.IsMulticast() || a == broadcast {
 		return errors.New("it is not the address of one node")
 	}
 	return nil
@@ -28,7 +29,7 @@ type Target struct {
 	Socket  io.Writer
 }
 
-// Pinger keeps its pace and its sequence numbers from one round to the next.
+// Pinger keeps its schedule and its sequence numbers from one round to the next.
 type Pinger struct {
 	Interval time.Duration
 
@@ -36,20 +37,24 @@ type Pinger struct {
 	sequence uint16
 }
 
-// Round pings each target count times, and calls sent with the outcome of each. The targets take
-// turns that are spread over the interval, so that none waits for another. After a delay it
-// does not catch up, so its rate is never exceeded.
+// Round pings each target count times, and calls sent with the outcome of each ping.
+//
+// The targets are spread evenly over the interval, so that none waits for another: two targets
+// at 2 ms are pinged at 0, 1, 2, 3 ms and so on. After a delay it does not catch up, so its rate
+// is never exceeded.
 func (p *Pinger) Round(ctx context.Context, targets []Target, count int, sent func(error)) error {
+	id := uint16(os.Getpid())
 	for range count {
 		p.sequence++
 		if now := time.Now(); now.Sub(p.due) > p.Interval/2 {
 			p.due = now
 		}
 		for i, t := range targets {
-			if err := sleep.Until(ctx, p.due.Add(p.Interval*time.Duration(i)/time.Duration(len(targets)))); err != nil {
+			offset := p.Interval * time.Duration(i) / time.Duration(len(targets))
+			if err := sleep.Until(ctx, p.due.Add(offset)); err != nil {
 				return err
 			}
-			_, err := t.Socket.Write(request(t.Address, uint16(os.Getpid()), p.sequence))
+			_, err := t.Socket.Write(echoRequest(t.Address, id, p.sequence))
 			sent(err)
 		}
 		p.due = p.due.Add(p.Interval)
@@ -57,16 +62,21 @@ func (p *Pinger) Round(ctx context.Context, targets []Target, count int, sent fu
 	return nil
 }
 
-// request returns an echo request of ping's usual size. Its payload is zeros, which add nothing
-// to the checksum. For IPv6 the kernel fills that in.
-func request(to netip.Addr, id, sequence uint16) []byte {
-	b := make([]byte, 64)
-	binary.BigEndian.PutUint32(b[4:], uint32(id)<<16|uint32(sequence))
-	b[0] = 128
-	if to.Is4() {
-		b[0] = 8
-		sum := 8<<8 + uint32(id) + uint32(sequence)
-		binary.BigEndian.PutUint16(b[2:], ^uint16((sum-1)%0xffff+1))
+// echoRequest returns a message of ping's usual size, whose payload is zeros.
+func echoRequest(to netip.Addr, id, sequence uint16) []byte {
+	const typeV4, typeV6 = 8, 128
+	message := make([]byte, 64)
+	binary.BigEndian.PutUint16(message[4:], id)
+	binary.BigEndian.PutUint16(message[6:], sequence)
+	if !to.Is4() {
+		message[0] = typeV6 // the kernel fills in the checksum
+		return message
 	}
-	return b
+
+	// The checksum is the complement of the ones' complement sum of all 16-bit words. Only three are not 0.
+	message[0] = typeV4
+	sum := typeV4<<8 + uint32(id) + uint32(sequence)
+	folded := uint16((sum-1)%0xffff + 1)
+	binary.BigEndian.PutUint16(message[2:], ^folded)
+	return message
 }

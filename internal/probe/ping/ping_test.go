@@ -17,8 +17,8 @@ func TestRequestsAgainstPackageICMP(t *testing.T) {
 				Body: &icmp.Echo{ID: int(id), Seq: sequence, Data: make([]byte, 56)},
 			}
 			want, err := message.Marshal(nil)
-			if got := request(netip.AddrFrom4([4]byte{192, 0, 2, 1}), id, uint16(sequence)); err != nil ||
-				!bytes.Equal(got, want) {
+			got := echoRequest(netip.AddrFrom4([4]byte{192, 0, 2, 1}), id, uint16(sequence))
+			if err != nil || !bytes.Equal(got, want) {
 				t.Fatalf("got %x, want %x, error %v", got, want, err)
 			}
 		}

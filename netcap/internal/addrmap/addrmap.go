@@ -2,7 +2,6 @@
 package addrmap
 
 import (
-	"cmp"
 	"encoding/binary"
 	"iter"
 	"net/netip"
@@ -10,8 +9,8 @@ import (
 )
 
 // Map holds values for a limited number of addresses. When it is full, it forgets the
-// lighter half. So a flood of addresses that are seen once displaces no steady sender,
-// and keeps no new one out.
+// half with the lowest weights. So a million addresses that are seen once push out no steady
+// sender, and keep no new one out. Forgetting costs one sort for every limit/2 new addresses.
 type Map[T any] struct {
 	limit  int
 	weight func(*T) int
@@ -19,12 +18,13 @@ type Map[T any] struct {
 
 	values  map[netip.Addr]*T
 	entries []entry[T] // oldest first
-	// recent stands before values, because a look-up there costs as much as decoding a packet.
+	// cache is tried first, because a look-up in values costs as much as decoding a packet.
+	// Each slot is empty, or has what values has for its address.
 	// A cluster's addresses differ in their last bits, so those are the index.
-	recent [slots]entry[T]
+	cache [cacheSize]entry[T]
 }
 
-const slots = 1 << 14
+const cacheSize = 1 << 14
 
 type entry[T any] struct {
 	address netip.Addr
@@ -36,18 +36,18 @@ func New[T any](limit int, weight func(*T) int, forget func(netip.Addr, *T)) *Ma
 	return &Map[T]{limit: limit, weight: weight, forget: forget, values: map[netip.Addr]*T{}}
 }
 
-// lastBits takes the bytes of an address. [netip.Addr.AsSlice] gives those without allocating,
+// cacheIndex takes the bytes of an address. [netip.Addr.AsSlice] gives those without allocating,
 // and without the copy with which As16 stalls the processor.
-func lastBits(address []byte) int {
+func cacheIndex(address []byte) int {
 	if len(address) < 2 {
 		return 0
 	}
-	return int(binary.BigEndian.Uint16(address[len(address)-2:])) % slots
+	return int(binary.BigEndian.Uint16(address[len(address)-2:])) % cacheSize
 }
 
 // Find returns the value of an address, or nil.
 func (m *Map[T]) Find(a netip.Addr) *T {
-	slot := &m.recent[lastBits(a.AsSlice())]
+	slot := &m.cache[cacheIndex(a.AsSlice())]
 	if slot.address != a {
 		*slot = entry[T]{address: a, value: m.values[a]}
 	}
@@ -61,27 +61,29 @@ func (m *Map[T]) Add(a netip.Addr) *T {
 	}
 	value := new(T)
 	m.values[a] = value
-	m.recent[lastBits(a.AsSlice())] = entry[T]{address: a, value: value}
+	m.cache[cacheIndex(a.AsSlice())] = entry[T]{address: a, value: value}
 	m.entries = append(m.entries, entry[T]{address: a, value: value})
 	return value
 }
 
-// halve forgets the lighter half, and of equals the older ones.
+// halve forgets the half with the lowest weights. Among equal weights, the oldest go first.
 func (m *Map[T]) halve() {
 	weights := make([]int, len(m.entries))
 	for i, e := range m.entries {
 		weights[i] = m.weight(e.value)
 	}
 	slices.Sort(weights)
-	n := (len(weights) + 1) / 2
-	cut := weights[n-1]
-	lighter, _ := slices.BinarySearch(weights, cut)
-	ties := n - lighter
+	toForget := (len(weights) + 1) / 2
+	median := weights[toForget-1]
+	belowMedian, _ := slices.BinarySearch(weights, median)
+	ties := toForget - belowMedian // how many of those with the median weight must go
+
 	m.DeleteFunc(func(a netip.Addr, value *T) bool {
-		switch order := cmp.Compare(m.weight(value), cut); {
-		case order > 0, order == 0 && ties == 0:
+		weight := m.weight(value)
+		if weight > median || weight == median && ties == 0 {
 			return false
-		case order == 0:
+		}
+		if weight == median {
 			ties--
 		}
 		m.forget(a, value)
@@ -96,7 +98,7 @@ func (m *Map[T]) DeleteFunc(del func(netip.Addr, *T) bool) {
 			return false
 		}
 		delete(m.values, e.address)
-		m.recent[lastBits(e.address.AsSlice())] = entry[T]{}
+		m.cache[cacheIndex(e.address.AsSlice())] = entry[T]{}
 		return true
 	})
 }

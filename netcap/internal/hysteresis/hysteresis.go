@@ -1,27 +1,30 @@
-// Package hysteresis turns a node's verdicts, window by window, into a state that does not flap.
+// Package hysteresis turns a node's verdicts, window by window, into a state that one wrong
+// verdict does not change, and into a forecast. Each window costs constant time and no memory.
 package hysteresis
 
 import "math"
 
+// The state changes by a CUSUM test. Each window adds its probability of the other state, minus
+// drift, to a sum that never falls below 0. The state changes when the sum reaches threshold.
+//
+// So one window is never enough (it adds at most 0.45), two at 0.9 are (0.35 each), and windows
+// near a half add nothing.
 const (
-	// A window adds to the pressure for a change what its probability of the other state
-	// exceeds doubt by. So one window never suffices, two clear ones do, and windows that
-	// hover around a half add nothing.
-	doubt  = 0.55
-	enough = 0.6
-	// patience is how many windows in a row change the state, however unsure they are.
-	patience = 5
-	// misfits is how many windows in a row that cannot be judged make the state unknown.
-	misfits = 2
+	drift     = 0.55
+	threshold = 0.6
+	// maxOpposed is how many verdicts in a row change the state, however unsure they are.
+	maxOpposed = 5
+	// maxUnknown is how many windows in a row that cannot be judged make the state unknown.
+	maxUnknown = 2
 )
 
 // State is what a node's recent windows say. The zero value is unknown.
 type State struct {
 	known, busy bool
 	chance      float64 // of being busy; each window has twice the weight of the one before
-	pressure    float64
-	against     int
-	unjudged    int
+	cusum       float64
+	opposed     int // the latest verdicts in a row that differ from the state
+	unknown     int // the latest windows in a row that could not be judged
 }
 
 // Observe takes a window's verdict, with its probability of being busy or NaN.
@@ -30,28 +33,39 @@ func (s *State) Observe(busy bool, chance float64) {
 		*s = State{known: true, busy: busy, chance: chance}
 		return
 	}
-	s.chance, s.unjudged = (s.chance+chance)/2, 0
-	s.against++
+	s.chance = (s.chance + chance) / 2
+	s.unknown = 0
 	if busy == s.busy {
-		s.against = 0
+		s.opposed = 0
+	} else {
+		s.opposed++
 	}
-	other := chance
-	switch {
-	case math.IsNaN(chance):
-		other = float64(min(s.against, 1))
-	case s.busy:
-		other = 1 - chance
+
+	chanceOfOther := chanceOrVerdict(busy, chance)
+	if s.busy {
+		chanceOfOther = 1 - chanceOfOther
 	}
-	s.pressure = max(0, s.pressure+other-doubt)
-	if s.pressure >= enough || s.against >= patience {
+	s.cusum = max(0, s.cusum+chanceOfOther-drift)
+	if s.cusum >= threshold || s.opposed >= maxOpposed {
 		*s = State{known: true, busy: !s.busy, chance: s.chance}
 	}
 }
 
+// chanceOrVerdict returns the probability of being busy. A verdict without one counts as certain.
+func chanceOrVerdict(busy bool, chance float64) float64 {
+	switch {
+	case !math.IsNaN(chance):
+		return chance
+	case busy:
+		return 1
+	}
+	return 0
+}
+
 // ObserveUnknown takes a window that could not be judged.
 func (s *State) ObserveUnknown() {
-	s.unjudged++
-	if s.unjudged >= misfits {
+	s.unknown++
+	if s.unknown >= maxUnknown {
 		*s = State{}
 	}
 }

@@ -45,8 +45,8 @@ func Write[T any](w io.Writer, f Format, content T) error {
 	return err
 }
 
-// Read decodes a file of the format. The header is judged first, because a newer version may
-// have any shape.
+// Read decodes a file of the format. It checks the header first, because the rest of a newer
+// version may have any shape.
 func Read[T any](r io.Reader, f Format) (T, error) {
 	var content T
 	text, err := io.ReadAll(io.LimitReader(lines.Decode(r), maxSize+1))
@@ -56,24 +56,33 @@ func Read[T any](r io.Reader, f Format) (T, error) {
 	if len(text) > maxSize {
 		return content, fmt.Errorf("this is not a %s: it has over %d MiB", f.Noun, maxSize>>20)
 	}
-	var h Header
-	err = json.Unmarshal(text, &h)
-	switch {
-	case errors.As(err, new(*json.SyntaxError)):
-		return content, fmt.Errorf("this is not a %s, or it is damaged or cut off (%w)", f.Noun, err)
-	case h.Format != f.Name:
-		return content, fmt.Errorf("this is not a %s: it lacks \"format\": %q", f.Noun, f.Name)
-	case h.Version > f.Version:
-		return content, fmt.Errorf("the %s has version %d, and this release reads up to %d; use a newer tracekit",
-			f.Noun, h.Version, f.Version)
-	case h.Version < 1:
-		return content, fmt.Errorf("the %s is damaged: its version is not a whole number from 1 up", f.Noun)
+	if err := f.checkHeader(text); err != nil {
+		return content, err
 	}
-	if err := json.Unmarshal(text, &content); err != nil {
-		if wrong := new(json.UnmarshalTypeError); errors.As(err, &wrong) {
-			err = fmt.Errorf("%s cannot be a JSON %s", wrong.Field, wrong.Value)
-		}
+
+	err = json.Unmarshal(text, &content)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		err = fmt.Errorf("%s cannot be a JSON %s", wrong.Field, wrong.Value)
+	}
+	if err != nil {
 		return content, fmt.Errorf("the %s is damaged: %w", f.Noun, err)
 	}
 	return content, nil
+}
+
+func (f Format) checkHeader(text []byte) error {
+	var h Header
+	err := json.Unmarshal(text, &h) // a value of the wrong type leaves its field empty
+	switch {
+	case errors.As(err, new(*json.SyntaxError)):
+		return fmt.Errorf("this is not a %s, or it is damaged or cut off (%w)", f.Noun, err)
+	case h.Format != f.Name:
+		return fmt.Errorf(`this is not a %s: it lacks "format": %q`, f.Noun, f.Name)
+	case h.Version > f.Version:
+		return fmt.Errorf("the %s has version %d, and this release reads up to %d; use a newer tracekit",
+			f.Noun, h.Version, f.Version)
+	case h.Version < 1:
+		return fmt.Errorf("the %s is damaged: its version is not a whole number from 1 up", f.Noun)
+	}
+	return nil
 }

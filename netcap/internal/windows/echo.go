@@ -13,61 +13,75 @@ type reply struct {
 }
 
 const (
-	unanswered = -1 // its request has not been seen
-	anonymous  = -2 // it cannot be paired
+	noRequest = -1 // its request has not been seen
+	noEchoID  = -2 // its identifier and sequence number were not captured
 )
 
-// requests holds the latest echo requests to a node, by their sequence number.
-type requests [64]struct {
-	time  int64
-	echo  uint32
-	valid bool
+// request is an echo request that waits for its reply.
+type request struct {
+	time    int64
+	echo    uint32
+	pending bool
 }
 
-// lookBack is among how many replies a request looks for one that was recorded before it.
+// requestRing holds the latest echo requests to a node. Request 65 takes the slot of request 1,
+// so a reply must come within 64 pings to get a round trip.
+type requestRing [64]request
+
+func (ring *requestRing) slot(echo uint32) *request {
+	sequence := int(echo & 0xffff)
+	return &ring[sequence%len(ring)]
+}
+
+// lookBack is how many of the latest replies are searched for a request's reply. A capture with
+// several queues can record a reply before its request.
 const lookBack = 16
 
 // Request notes an echo request to the node.
 func (s *Stream) Request(time int64, echo uint32) {
 	for i := max(0, len(s.replies)-lookBack); i < len(s.replies); i++ {
-		if r := &s.replies[i]; r.echo == echo && r.roundTrip == unanswered {
-			r.roundTrip = roundTrip(time, s.times[i])
-			if r.roundTrip != unanswered {
-				return
-			}
+		r := &s.replies[i]
+		if r.echo != echo || r.roundTrip != noRequest {
+			continue
+		}
+		r.roundTrip = roundTrip(time, s.times[i])
+		if r.roundTrip != noRequest {
+			return
 		}
 	}
-	if s.asked == nil {
-		s.asked = new(requests)
+
+	if s.requests == nil {
+		s.requests = new(requestRing)
 	}
-	slot := &s.asked[int(echo&0xffff)%len(s.asked)]
-	slot.time = time
-	slot.echo = echo
-	slot.valid = true
+	*s.requests.slot(echo) = request{time: time, echo: echo, pending: true}
 }
 
-// pair finds the request of an echo reply.
+// pair finds the request of an echo reply. Each request pairs with one reply at most.
 func (s *Stream) pair(p *capture.Packet) reply {
-	r := reply{echo: p.Echo, roundTrip: unanswered}
 	if !p.HasEcho {
-		r.roundTrip = anonymous
-	} else if s.asked != nil {
-		if slot := &s.asked[int(p.Echo&0xffff)%len(s.asked)]; slot.valid && slot.echo == p.Echo {
-			r.roundTrip = roundTrip(slot.time, p.Time)
-			slot.valid = false
-		}
+		return reply{echo: p.Echo, roundTrip: noEchoID}
+	}
+	r := reply{echo: p.Echo, roundTrip: noRequest}
+	if s.requests == nil {
+		return r
+	}
+	slot := s.requests.slot(p.Echo)
+	if slot.pending && slot.echo == p.Echo {
+		r.roundTrip = roundTrip(slot.time, p.Time)
+		slot.pending = false
 	}
 	return r
 }
 
+// roundTrip gives noRequest for a reply that comes before the request, or over 2.1 s after it.
 func roundTrip(request, reply int64) int32 {
 	if reply < request || reply-request > math.MaxInt32 {
-		return unanswered
+		return noRequest
 	}
 	return int32(reply - request)
 }
 
-func (c *Cutter) collect(replies []reply) []int64 {
+func (c *Cutter) collectRoundTrips(replies []reply) []int64 {
 	c.roundTrips = c.roundTrips[:0]
 	for _, r := range replies {
 		c.roundTrips = append(c.roundTrips, int64(r.roundTrip))

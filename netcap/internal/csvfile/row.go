@@ -1,0 +1,52 @@
+package csvfile
+
+import (
+	"fmt"
+	"net/netip"
+	"strings"
+
+	"tracekit/internal/files/lines"
+)
+
+// Row is a line below the header.
+type Row struct {
+	header *header
+	fields []string
+}
+
+// Text returns a field without blanks around it. It is empty if the file or the row lacks the column.
+func (r Row) Text(column string) string {
+	if i, ok := r.header.index[column]; ok && i < len(r.fields) {
+		return strings.Clone(strings.TrimSpace(r.fields[i]))
+	}
+	return ""
+}
+
+// Decimal is [Row.Text] with a point for a decimal comma. A comma that could as well mark
+// thousands, as in 1,234, is left for the parser to refuse.
+func (r Row) Decimal(column string) string {
+	text := r.Text(column)
+	whole, fraction, found := strings.Cut(text, ",")
+	couldBeThousands := len(strings.TrimRight(fraction, " %")) == 3 && len(whole) <= 3 && whole != "0"
+	if !found || strings.ContainsAny(whole+fraction, ",.") || couldBeThousands {
+		return text
+	}
+	return whole + "." + fraction
+}
+
+// Address returns a field that holds an IP address.
+func (r Row) Address(column string) (netip.Addr, error) {
+	address, err := netip.ParseAddr(strings.Trim(r.Text(column), "[]"))
+	if err != nil {
+		return address, r.Invalid(column, "is not an IP address")
+	}
+	return address.WithZone("").Unmap(), nil
+}
+
+// Invalid returns an error that quotes a field, and goes on with text.
+func (r Row) Invalid(column, text string) error {
+	if r.Text(column) == "" {
+		return fmt.Errorf("%s is empty", column)
+	}
+	return fmt.Errorf("%s %s %s", column, lines.Quote(r.Text(column)), text)
+}

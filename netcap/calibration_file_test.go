@@ -34,11 +34,8 @@ func TestVersion1Opens(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		e, err := netcap.Evaluate(
-			open(t, stored(t, "trials.pcap.xz")),
-			c,
-			netcap.EvaluateOptions{Labels: labels, Trials: true},
-		)
+		e, err := netcap.Evaluate(open(t, stored(t, "trials.pcap.xz")), c,
+			netcap.EvaluateOptions{Labels: labels, Trials: true})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -17,9 +17,12 @@ func TestLabelsAsTheyAreSaved(t *testing.T) {
 	}
 	for _, text := range []string{
 		labelsHeader + "192.0.2.1,1710320400.123456,1710320401,81.5",
-		"\ufeffTrials of March\r\n\r\n CPU %;Note;End;Start;Node\r\n;;;;\r\n81,5 %;\"a;b\";1710320401;1710320400,123456;192.0.2.1;\r\n",
-		"node\tstart\tend\tCPU Percent\r# a comment\r::ffff:192.0.2.1\t2024-03-13T09:00:00.123456Z\t2024-03-13t10:00:01+01:00\t81.5\r",
-		labelsHeader + labelsHeader + `"192.0.2.1", "2024-03-13T04:00:00,123456000-0500", 2024-03-13 11:00:01+02, "81,5"`,
+		"\ufeffTrials of March\r\n\r\n CPU %;Note;End;Start;Node\r\n;;;;\r\n" +
+			"81,5 %;\"a;b\";1710320401;1710320400,123456;192.0.2.1;\r\n",
+		"node\tstart\tend\tCPU Percent\r# a comment\r" +
+			"::ffff:192.0.2.1\t2024-03-13T09:00:00.123456Z\t2024-03-13t10:00:01+01:00\t81.5\r",
+		labelsHeader + labelsHeader +
+			`"192.0.2.1", "2024-03-13T04:00:00,123456000-0500", 2024-03-13 11:00:01+02, "81,5"`,
 		labelsHeader + "192.0.2.1,1.710320400123456001e+09,2024-03-13 09:00:01 UTC,8.15e1",
 	} {
 		if got, err := netcap.ReadLabels(strings.NewReader(text)); err != nil || !slices.Equal(got, want) {

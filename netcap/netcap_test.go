@@ -38,10 +38,8 @@ func (r *recording) add(n *capgen.Node, kind capture.Kind, class string, rounds 
 	for _, load := range slices.Repeat(loads, rounds) {
 		start := n.Now
 		r.packets = append(r.packets, n.Send(kind, size, load)...)
-		r.labels = append(
-			r.labels,
-			netcap.Label{Node: n.Address, Start: start, End: n.Now - 1, CPU: load, Class: class},
-		)
+		r.labels = append(r.labels,
+			netcap.Label{Node: n.Address, Start: start, End: n.Now - 1, CPU: load, Class: class})
 	}
 	return r
 }
@@ -101,7 +99,13 @@ func TestEachTrafficAndMethod(t *testing.T) {
 	for _, c := range []struct {
 		traffic netcap.Traffic
 		method  netcap.Method
-	}{{netcap.UDP, netcap.Energy}, {netcap.UDP, netcap.Profile}, {netcap.TCP, netcap.Energy}, {netcap.TCP, netcap.Profile}, {netcap.ICMP, netcap.Profile}} {
+	}{
+		{netcap.UDP, netcap.Energy},
+		{netcap.UDP, netcap.Profile},
+		{netcap.TCP, netcap.Energy},
+		{netcap.TCP, netcap.Profile},
+		{netcap.ICMP, netcap.Profile},
+	} {
 		kind := c.traffic.Kind()
 		calibration, heldOut, err := record(kind, 15, 10, 100).calibrate(t, c.traffic, c.method)
 		if err != nil || heldOut.Windows() != 30 || heldOut.Accuracy() != 1 || len(heldOut.Warnings) > 0 {
@@ -112,17 +116,9 @@ func TestEachTrafficAndMethod(t *testing.T) {
 		quiet := capgen.NewNode("10.0.0.3", 4)
 		slow := capgen.NewNode("10.0.0.4", 5)
 		slow.Interval += slow.Interval / 10
-		got := classify(
-			t,
-			calibration,
-			netcap.ClassifyOptions{},
-			freed.Send(kind, 6*size, 100),
-			freed.Send(kind, 3*size, 10),
-			taken.Send(kind, 6*size, 10),
-			taken.Send(kind, 3*size, 100),
-			quiet.Send(kind, size-1, 10),
-			slow.Send(kind, 4*size, 10),
-		).Nodes
+		got := classify(t, calibration, netcap.ClassifyOptions{}, freed.Send(kind, 6*size, 100),
+			freed.Send(kind, 3*size, 10), taken.Send(kind, 6*size, 10), taken.Send(kind, 3*size, 100),
+			quiet.Send(kind, size-1, 10), slow.Send(kind, 4*size, 10)).Nodes
 		for i, want := range []netcap.State{netcap.Available, netcap.Unavailable, netcap.Unknown, netcap.Unknown} {
 			if n := got[i]; n.State != want || (n.Confidence > 0.7) != (i < 2) ||
 				!strings.HasPrefix(n.Reason, []string{"", "", "too few", "unlike"}[i]) {
@@ -136,30 +132,14 @@ func TestClasses(t *testing.T) {
 	fast := capgen.NewNode("10.0.0.1", 1)
 	slow := capgen.NewNode("10.0.0.2", 2)
 	slow.Interval *= 2
-	c := new(recording).add(
-		fast,
-		capture.UDP,
-		"fast",
-		10,
-		10,
-		100,
-	).add(
-		slow,
-		capture.UDP,
-		"slow",
-		10,
-		10,
-		100,
-	).calibration(t, netcap.UDP, netcap.Energy)
+	c := new(recording).add(fast, capture.UDP, "fast", 10, 10,
+		100).add(slow, capture.UDP, "slow", 10, 10, 100).calibration(t, netcap.UDP, netcap.Energy)
 	if len(c.Models) != 2 || c.Model("slow").Threshold() < 3*c.Model("fast").Threshold() || c.Model("") != nil {
 		t.Fatalf("got %+v", c.Models)
 	}
 	stranger := capgen.NewNode("10.0.0.3", 3)
-	packets := slices.Concat(
-		fast.Send(capture.UDP, size, 100),
-		slow.Send(capture.UDP, size, 10),
-		stranger.Send(capture.UDP, size, 10),
-	)
+	packets := slices.Concat(fast.Send(capture.UDP, size, 100), slow.Send(capture.UDP, size, 10),
+		stranger.Send(capture.UDP, size, 10))
 	for _, test := range []struct {
 		options netcap.ClassifyOptions
 		want    netcap.State
@@ -169,12 +149,8 @@ func TestClasses(t *testing.T) {
 		{netcap.ClassifyOptions{Class: "slow"}, netcap.Unknown},
 		{netcap.ClassifyOptions{Class: "gpu"}, netcap.Unknown},
 	} {
-		if got := classify(
-			t,
-			c,
-			test.options,
-			packets,
-		).Nodes; got[0].State != netcap.Unavailable || got[1].State != netcap.Available ||
+		if got := classify(t, c, test.options,
+			packets).Nodes; got[0].State != netcap.Unavailable || got[1].State != netcap.Available ||
 			got[2].State != test.want {
 			t.Errorf("%+v: got %+v", test.options, got)
 		}
@@ -195,8 +171,15 @@ func TestBusyWindowsAlone(t *testing.T) {
 		t.Errorf("the threshold is %g, want the 5%% quantile of %v", c.Models[0].Threshold(), energies)
 	}
 	wantWarning(t, e.Warnings, "no labelled window is available")
-	if n := classify(t, c, netcap.ClassifyOptions{}, record(capture.UDP, 3, 10).packets).Nodes[0]; n.State != netcap.Available ||
-		!math.IsNaN(n.Confidence) {
+	classified := classify(t, c, netcap.ClassifyOptions{}, record(capture.UDP, 3, 10).packets)
+	wantWarning(t, classified.Warnings, "the calibration: no labelled window is available")
+	for _, warnings := range [][]netcap.Warning{e.TypedWarnings, classified.TypedWarnings} {
+		if !slices.ContainsFunc(warnings, func(w netcap.Warning) bool { return w.Kind == netcap.NoAvailableWindow }) {
+			t.Errorf("got the warnings %v", warnings)
+		}
+	}
+	n := classified.Nodes[0]
+	if n.State != netcap.Available || !math.IsNaN(n.Confidence) {
 		t.Errorf("got %+v", n)
 	}
 }
@@ -209,10 +192,8 @@ func TestHoldingOutExposesMeaninglessLabels(t *testing.T) {
 	for i := range 10 {
 		start := n.Now
 		r.packets = append(r.packets, n.Send(capture.UDP, 6*size, float64(10*i))...)
-		r.labels = append(
-			r.labels,
-			netcap.Label{Node: n.Address, Start: start, End: n.Now - 1, CPU: float64(100 * (i % 2))},
-		)
+		r.labels = append(r.labels,
+			netcap.Label{Node: n.Address, Start: start, End: n.Now - 1, CPU: float64(100 * (i % 2))})
 	}
 	for _, method := range []netcap.Method{netcap.Energy, netcap.Profile} {
 		_, e, err := r.calibrate(t, netcap.UDP, method)
@@ -237,7 +218,10 @@ func TestRoundTripsMustBeLikeTheCalibration(t *testing.T) {
 		packets: slices.DeleteFunc(both.packets, func(p capture.Packet) bool { return p.Kind == capture.EchoRequest }),
 		labels:  both.labels,
 	}
-	for reason, packets := range map[string][]capture.Packet{"no round trips": replies.packets, "unlike the calibration: round trip": far} {
+	for reason, packets := range map[string][]capture.Packet{
+		"no round trips":                     replies.packets,
+		"unlike the calibration: round trip": far,
+	} {
 		if n := classify(t, c, netcap.ClassifyOptions{}, packets).Nodes[0]; n.State != netcap.Unknown ||
 			!strings.HasPrefix(n.Reason, reason) {
 			t.Errorf("got %s because %q, want %q", n.State, n.Reason, reason)
@@ -277,11 +261,9 @@ func TestUnknownCountsAsWrong(t *testing.T) {
 	for i := range r.labels {
 		r.labels[i].CPU /= 100
 	}
-	wantWarning(
-		t,
+	wantWarning(t,
 		must(netcap.Evaluate(open(t, capgen.File(r.packets)), c, netcap.EvaluateOptions{Labels: r.labels})).Warnings,
-		"runs to 100",
-	)
+		"runs to 100")
 }
 
 // Windows that alternate never change a state, so here it is that of the first two, long forgotten.
@@ -293,15 +275,8 @@ func TestAShortHistoryGivesTheSameState(t *testing.T) {
 	whole := classify(t, c, netcap.ClassifyOptions{History: true}, packets).Nodes[0]
 	if len(whole.History) != 200 || !slices.Equal(short.History, whole.History[200-32:]) ||
 		short.State != whole.State || short.Confidence != whole.Confidence || short.Windows != whole.Windows {
-		t.Errorf(
-			"got %s at %g by %d windows, want %s at %g by %d",
-			short.State,
-			short.Confidence,
-			len(short.History),
-			whole.State,
-			whole.Confidence,
-			len(whole.History),
-		)
+		t.Errorf("got %s at %g by %d windows, want %s at %g by %d", short.State, short.Confidence, len(short.History),
+			whole.State, whole.Confidence, len(whole.History))
 	}
 }
 
@@ -320,11 +295,21 @@ func TestACalibrationThatWasNotMadeIsRefused(t *testing.T) {
 
 func TestCalibrationRefusals(t *testing.T) {
 	for want, change := range map[string]func(*recording){
-		"the capture has none":                func(r *recording) { r.packets = nil },
-		"no labelled node, such as 10.0.0.9":  func(r *recording) { r.labels = r.labels[:1]; r.labels[0].Node = netip.MustParseAddr("10.0.0.9") },
-		"nodes sent only 512 tcp packets":     func(r *recording) { r.packets = record(capture.TCP, 2, 10).packets },
-		"check the clocks and time zones":     func(r *recording) { r.labels = r.labels[:1]; r.labels[0].Start += 36e11; r.labels[0].End += 36e11 },
-		"no label holds a window of 256":      func(r *recording) { r.labels[0].Start++; r.labels[1].Start++ },
+		"the capture has none": func(r *recording) { r.packets = nil },
+		"no labelled node, such as 10.0.0.9": func(r *recording) {
+			r.labels = r.labels[:1]
+			r.labels[0].Node = netip.MustParseAddr("10.0.0.9")
+		},
+		"nodes sent only 512 tcp packets": func(r *recording) { r.packets = record(capture.TCP, 2, 10).packets },
+		"check the clocks and time zones": func(r *recording) {
+			r.labels = r.labels[:1]
+			r.labels[0].Start += 36e11
+			r.labels[0].End += 36e11
+		},
+		"no label holds a window of 256": func(r *recording) {
+			r.labels[0].Start++
+			r.labels[1].Start++
+		},
 		"is busy: their loads are 10% to 50%": func(r *recording) { r.labels[1].CPU = 50 },
 		"cpu_percent runs to 100":             func(r *recording) { r.labels[0].CPU, r.labels[1].CPU = 0.1, 1 },
 		"the profile method needs both":       func(r *recording) { r.labels[0].CPU = 90 },
@@ -333,11 +318,14 @@ func TestCalibrationRefusals(t *testing.T) {
 		"shows each packet twice":             func(r *recording) { r.packets = slices.Repeat(r.packets, 2) },
 		"over 1,000 classes": func(r *recording) {
 			for i := range 1000 {
-				r.labels = append(r.labels, netcap.Label{Node: netip.AddrFrom4([4]byte{10, 0, byte(i >> 8), byte(i)}), End: 1, Class: strconv.Itoa(i)})
+				node := netip.AddrFrom4([4]byte{10, 0, byte(i >> 8), byte(i)})
+				r.labels = append(r.labels, netcap.Label{Node: node, End: 1, Class: strconv.Itoa(i)})
 			}
 		},
-		"there are no labels":                     func(r *recording) { r.labels = nil },
-		"the median gap of every window is 0: th": func(r *recording) { r.packets = slices.Repeat(r.packets[:1], size) },
+		"there are no labels": func(r *recording) { r.labels = nil },
+		"the median gap of every window is 0: th": func(r *recording) {
+			r.packets = slices.Repeat(r.packets[:1], size)
+		},
 	} {
 		r := record(capture.UDP, 1, 10, 100)
 		change(r)
@@ -346,11 +334,8 @@ func TestCalibrationRefusals(t *testing.T) {
 	}
 
 	r := record(capture.UDP, 1, 10, 100)
-	_, err := netcap.Classify(
-		open(t, capgen.File(record(capture.TCP, 1, 10).packets)),
-		r.calibration(t, netcap.UDP, netcap.Energy),
-		netcap.ClassifyOptions{},
-	)
+	_, err := netcap.Classify(open(t, capgen.File(record(capture.TCP, 1, 10).packets)),
+		r.calibration(t, netcap.UDP, netcap.Energy), netcap.ClassifyOptions{})
 	wantError(t, err, "the calibration is for udp traffic, and the capture has only 256 tcp packets")
 
 	ctx, cancel := context.WithCancel(t.Context())
@@ -380,12 +365,8 @@ func TestAFloodOfAddressesHidesNoNode(t *testing.T) {
 	if err != nil || len(sources) > 100_000 || sources[0].Packets != size || len(sources)-1+unlisted != flood {
 		t.Errorf("%d sources, %d packets unlisted, the first %+v, error %v", len(sources), unlisted, sources[0], err)
 	}
-	got := classify(
-		t,
-		record(capture.UDP, 10, 10, 100).calibration(t, netcap.UDP, netcap.Energy),
-		netcap.ClassifyOptions{},
-		packets,
-	)
+	got := classify(t, record(capture.UDP, 10, 10, 100).calibration(t, netcap.UDP, netcap.Energy),
+		netcap.ClassifyOptions{}, packets)
 	if last := got.Nodes[len(got.Nodes)-1]; len(got.Nodes) > 1<<14 || last.State != netcap.Available ||
 		got.Tally.Forgotten+got.Tally.Leftover != flood {
 		t.Errorf("%d nodes, the last %+v; %+v", len(got.Nodes), last, got.Tally)

@@ -88,24 +88,18 @@ func TestRealRecordings(t *testing.T) {
 			if method == netcap.Profile {
 				if heldOut.Accuracy() < want.profileHeldOut || onSpin < want.profileSpinAtWorst ||
 					len(heldOut.Warnings) > 0 {
-					t.Errorf(
-						"%s profile: %g held out and %g on spin; %q",
-						want.traffic,
-						heldOut.Accuracy(),
-						onSpin,
-						heldOut.Warnings,
-					)
+					t.Errorf("%s profile: %g held out and %g on spin; %q", want.traffic, heldOut.Accuracy(), onSpin,
+						heldOut.Warnings)
 				}
-			} else if first, threshold, onCompile := heldOut.Trials[0].Energy, c.Models[0].Threshold(), accuracy(compile, compileLabels); math.Abs(first-want.first) > 0.0005 ||
-				math.Abs(threshold-want.threshold) > 0.005 || onCompile != want.compile || onSpin != want.spin {
-				t.Errorf(
-					"got energy %g, threshold %g, accuracies %g and %g; want %+v",
-					first,
-					threshold,
-					onCompile,
-					onSpin,
-					want,
-				)
+			} else {
+				first := heldOut.Trials[0].Energy
+				threshold := c.Models[0].Threshold()
+				onCompile := accuracy(compile, compileLabels)
+				if math.Abs(first-want.first) > 0.0005 || math.Abs(threshold-want.threshold) > 0.005 ||
+					onCompile != want.compile || onSpin != want.spin {
+					t.Errorf("got energy %g, threshold %g, accuracies %g and %g; want %+v", first, threshold, onCompile,
+						onSpin, want)
+				}
 			}
 			if method == netcap.Energy && want.traffic == netcap.ICMP {
 				wantWarning(t, heldOut.Warnings, "little better than guessing")

@@ -41,13 +41,8 @@ func TestPcapngClocks(t *testing.T) {
 		for _, o := range []order{little, big} {
 			packets, counts := read(t, slices.Concat(
 				section(o),
-				describe(
-					o,
-					101,
-					option(o, 2, []byte("eth10")),
-					option(o, 9, []byte{c.resolution}),
-					option(o, 14, o.AppendUint64(nil, uint64(c.offset))),
-				),
+				describe(o, 101, option(o, 2, []byte("eth10")), option(o, 9, []byte{c.resolution}),
+					option(o, 14, o.AppendUint64(nil, uint64(c.offset)))),
 				enhanced(o, 0, c.ticks, udp(node4)),
 			))
 			if c.want < 0 && counts.Untimed != 1 || c.want >= 0 && (len(packets) != 1 || packets[0].Time != c.want) {
@@ -121,7 +116,8 @@ func TestRefusals(t *testing.T) {
 		{"link type 127 is not supported", pcap(127)},
 		{"link type 127 is not supported", slices.Concat(section(big), describe(big, 127), enhanced(big, 0, 0, nil))},
 		{"pcap version 3", words(little, 0xa1b2c3d4, 3, 0, 0, 0, 1)},
-		{"byte 68, after packet 1: a record claims 4000000000 bytes", append(pcap(101, udp(node4)), words(little, 1, 1, 4e9, 4e9)...)},
+		{"byte 68, after packet 1: a record claims 4000000000 bytes",
+			append(pcap(101, udp(node4)), words(little, 1, 1, 4e9, 4e9)...)},
 		{"a record claims 4000000000 bytes", slices.Concat(start, words(little, 6, 4e9, 0))},
 		{"no block can have 0 bytes", slices.Concat(start, make([]byte, 64))},
 		{"does not end where it should", slices.Concat(start, packet[:len(packet)-4], words(little, 0))},
@@ -180,10 +176,8 @@ func TestCompressedAndCutOff(t *testing.T) {
 func TestAPipeIsNotReadAhead(t *testing.T) {
 	waiting := errors.New("a pipe would block here")
 	file := pcap(101, udp(node4), udp(node6))
-	packets, _, err := readFrom(
-		t,
-		io.MultiReader(iotest.OneByteReader(bytes.NewReader(file)), iotest.ErrReader(waiting)),
-	)
+	packets, _, err := readFrom(t,
+		io.MultiReader(iotest.OneByteReader(bytes.NewReader(file)), iotest.ErrReader(waiting)))
 	if len(packets) != 2 || !errors.Is(err, waiting) {
 		t.Errorf("got %d packets, error %v", len(packets), err)
 	}

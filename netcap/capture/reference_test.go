@@ -100,7 +100,8 @@ func byGopacket(frame []byte, link layers.LinkType, at time.Time) (p capture.Pac
 // These are the shared files that gopacket reads rightly.
 func TestSharedCapturesAgainstGopacket(t *testing.T) {
 	for _, name := range []string{
-		"micro_be.pcap", "nano_le.pcap", "vlan.pcap", "qinq_88a8.pcap", "vxlan.pcap", "erspan2.pcap", "null.pcap", "raw_ip.pcap", "sll2.pcap",
+		"micro_be.pcap", "nano_le.pcap", "vlan.pcap", "qinq_88a8.pcap", "vxlan.pcap",
+		"erspan2.pcap", "null.pcap", "raw_ip.pcap", "sll2.pcap",
 		"arp_and_icmp_error.pcap", "public/vxlan.pcap", "public/quic_handshake.pcap", "public/gso-ipv4.pcap",
 	} {
 		file := shared(t, "captures", name)
@@ -134,12 +135,8 @@ func drawFrame(t *rapid.T, depth int) []gopacket.SerializableLayer {
 	etherType := &ethernet.EthernetType
 	for range rapid.IntRange(0, 2).Draw(t, "tags") {
 		tag := new(layers.Dot1Q)
-		*etherType = rapid.SampledFrom(
-			[]layers.EthernetType{layers.EthernetTypeDot1Q, layers.EthernetTypeQinQ},
-		).Draw(
-			t,
-			"tag",
-		)
+		tagTypes := []layers.EthernetType{layers.EthernetTypeDot1Q, layers.EthernetTypeQinQ}
+		*etherType = rapid.SampledFrom(tagTypes).Draw(t, "tag")
 		stack = append(stack, tag)
 		etherType = &tag.Type
 	}
@@ -169,24 +166,16 @@ func drawFrame(t *rapid.T, depth int) []gopacket.SerializableLayer {
 		return append(stack, &layers.TCP{SrcPort: 50000, DstPort: 9})
 	case kind == 2 && *etherType == layers.EthernetTypeIPv4:
 		*protocol = layers.IPProtocolICMPv4
-		return append(
-			stack,
-			&layers.ICMPv4{TypeCode: layers.CreateICMPv4TypeCode(uint8(id%2*8), 0), Id: id, Seq: sequence},
-		)
+		return append(stack,
+			&layers.ICMPv4{TypeCode: layers.CreateICMPv4TypeCode(uint8(id%2*8), 0), Id: id, Seq: sequence})
 	case kind == 2:
 		*protocol = layers.IPProtocolICMPv6
-		return append(
-			stack,
-			&layers.ICMPv6{TypeCode: layers.CreateICMPv6TypeCode(uint8(128+id%2), 0)},
-			&layers.ICMPv6Echo{Identifier: id, SeqNumber: sequence},
-		)
+		return append(stack, &layers.ICMPv6{TypeCode: layers.CreateICMPv6TypeCode(uint8(128+id%2), 0)},
+			&layers.ICMPv6Echo{Identifier: id, SeqNumber: sequence})
 	case kind == 3:
 		*protocol = layers.IPProtocolUDP
-		stack = append(
-			stack,
-			&layers.UDP{SrcPort: 50000, DstPort: 4789},
-			&layers.VXLAN{ValidIDFlag: true, VNI: uint32(id)},
-		)
+		stack = append(stack, &layers.UDP{SrcPort: 50000, DstPort: 4789},
+			&layers.VXLAN{ValidIDFlag: true, VNI: uint32(id)})
 	default:
 		*protocol = layers.IPProtocolGRE
 		stack = append(
@@ -210,10 +199,8 @@ func TestWhatGopacketWrites(t *testing.T) {
 		var want []capture.Packet
 		for range rapid.IntRange(1, 10).Draw(rt, "frames") {
 			buffer := gopacket.NewSerializeBuffer()
-			err = errors.Join(
-				err,
-				gopacket.SerializeLayers(buffer, gopacket.SerializeOptions{FixLengths: true}, drawFrame(rt, 2)...),
-			)
+			err = errors.Join(err,
+				gopacket.SerializeLayers(buffer, gopacket.SerializeOptions{FixLengths: true}, drawFrame(rt, 2)...))
 			frame := buffer.Bytes()
 			info := gopacket.CaptureInfo{
 				Timestamp:     time.Unix(0, rapid.Int64Range(1, 2e18).Draw(rt, "time")),

@@ -36,9 +36,8 @@ func BenchmarkThousandNodes(b *testing.B) {
 		check(b, table.Read(open(b, file)))
 		stop()
 		waits = append(waits, <-asked...)
-		if available, _ := table.snapshot(func(n *Node) bool { return n.State == netcap.Available }); len(
-			available,
-		) != nodes/2 {
+		available, _ := table.snapshot(func(n *Node) bool { return n.State == netcap.Available })
+		if len(available) != nodes/2 {
 			b.Fatalf("%d nodes are available", len(available))
 		}
 	}

@@ -48,10 +48,8 @@ func calibrate(tb testing.TB, traffic netcap.Traffic, window, mislabelled int, c
 		if i < mislabelled {
 			load = 110 - load
 		}
-		o.Labels = append(
-			o.Labels,
-			netcap.Label{Node: n.Address, Start: start, End: n.Now - 1, CPU: load, Class: class},
-		)
+		o.Labels = append(o.Labels,
+			netcap.Label{Node: n.Address, Start: start, End: n.Now - 1, CPU: load, Class: class})
 	}
 	c, _, err := netcap.Calibrate(tb.Context(), open(tb, bytes.NewReader(capgen.File(packets))), o)
 	check(tb, err)
@@ -104,28 +102,15 @@ func TestStatesOnTheCapturesClock(t *testing.T) {
 	slow.Interval += slow.Interval / 10
 	early.Now -= 20e9
 	other := nodeAt(7).Send(capture.TCP, size, 10)
-	feed(
-		t,
-		table,
-		free.Send(capture.UDP, 4*size, 10),
-		busy.Send(capture.UDP, 4*size, 100),
-		slow.Send(capture.UDP, 4*size, 10),
-		quiet.Send(capture.UDP, 9, 10),
-		early.Send(capture.UDP, 4*size, 10),
-		other,
-	)
-	wantNodes(
-		t,
-		table,
-		"1 available; 2 unavailable; 3 unknown unlike the calibration; 4 unknown too few packets for a window; 5 unknown stale; 6 unknown no packets; 7 unknown no window yet",
-	)
+	feed(t, table, free.Send(capture.UDP, 4*size, 10), busy.Send(capture.UDP, 4*size, 100),
+		slow.Send(capture.UDP, 4*size, 10), quiet.Send(capture.UDP, 9, 10), early.Send(capture.UDP, 4*size, 10), other)
+	wantNodes(t, table, "1 available; 2 unavailable; 3 unknown unlike the calibration; "+
+		"4 unknown too few packets for a window; 5 unknown stale; 6 unknown no packets; 7 unknown no window yet")
 
 	n := table.Nodes()[0]
-	if age := float64(
-		busy.Now-free.Now,
-	) / 1e9; *n.Confidence < 0.9 || *n.Age < age-0.01 || *n.Age > age+0.01 || n.Windows != 4 || n.Packets != 4*size ||
-		n.Forecast.State != netcap.Available || n.Forecast.Horizon < 0.83 ||
-		n.Forecast.Horizon > 0.87 {
+	age := float64(busy.Now-free.Now) / 1e9
+	if *n.Confidence < 0.9 || *n.Age < age-0.01 || *n.Age > age+0.01 || n.Windows != 4 || n.Packets != 4*size ||
+		n.Forecast.State != netcap.Available || n.Forecast.Horizon < 0.83 || n.Forecast.Horizon > 0.87 {
 		t.Errorf("got %+v at age %g, with %+v", n, *n.Age, n.Forecast)
 	}
 }
@@ -163,13 +148,7 @@ func TestTheTableAgreesWithClassify(t *testing.T) {
 
 func TestTheBestTrafficThatFlowsDecides(t *testing.T) {
 	table := newTable(t, Options{Stale: 3 * time.Second, Calibrations: []*netcap.Calibration{
-		calibrate(
-			t,
-			netcap.ICMP,
-			size,
-			2,
-			"",
-		),
+		calibrate(t, netcap.ICMP, size, 2, ""),
 		calibrate(t, netcap.UDP, size, 0, ""),
 		calibrate(t, netcap.TCP, size, 4, ""),
 	}})
@@ -177,13 +156,8 @@ func TestTheBestTrafficThatFlowsDecides(t *testing.T) {
 	icmp := nodeAt(1)
 	tcp := nodeAt(1)
 	tcp.Interval /= 2 // unlike its calibration, which must not count against the others
-	feed(
-		t,
-		table,
-		udp.Send(capture.UDP, 8*size, 10),
-		icmp.Send(capture.EchoReply, 9*size, 100),
-		tcp.Send(capture.TCP, 15*size, 10),
-	)
+	feed(t, table, udp.Send(capture.UDP, 8*size, 10), icmp.Send(capture.EchoReply, 9*size, 100),
+		tcp.Send(capture.TCP, 15*size, 10))
 	if n := table.Nodes()[0]; n.State != netcap.Available || n.Traffic != netcap.UDP {
 		t.Errorf("got %+v", n)
 	}
@@ -194,19 +168,11 @@ func TestTheBestTrafficThatFlowsDecides(t *testing.T) {
 }
 
 func TestRegistrationSetsClassAndMembership(t *testing.T) {
-	table := newTable(
-		t,
+	table := newTable(t,
 		Options{RegisteredOnly: true, Calibrations: []*netcap.Calibration{calibrate(t, netcap.UDP, size, 0, "xeon")}},
-		Facts{Address: address("10.0.0.1"), Class: "xeon"},
-		Facts{Address: address("::ffff:10.0.0.2"), Class: "arm"},
-	)
-	feed(
-		t,
-		table,
-		nodeAt(1).Send(capture.UDP, size, 10),
-		nodeAt(2).Send(capture.UDP, size, 10),
-		nodeAt(3).Send(capture.UDP, size, 10),
-	)
+		Facts{Address: address("10.0.0.1"), Class: "xeon"}, Facts{Address: address("::ffff:10.0.0.2"), Class: "arm"})
+	feed(t, table, nodeAt(1).Send(capture.UDP, size, 10), nodeAt(2).Send(capture.UDP, size, 10),
+		nodeAt(3).Send(capture.UDP, size, 10))
 	wantNodes(t, table, `1 available; 2 unknown the calibration has no model for class "arm"`)
 	check(t, table.options.Registry.Remove(t.Context(), address("10.0.0.2")))
 	check(t, table.options.Registry.Register(t.Context(), Facts{Address: address("10.0.0.1"), Class: "arm"}))
@@ -297,7 +263,12 @@ func TestOptionsThatAreRefused(t *testing.T) {
 
 func TestAZeroTableRefusesWork(t *testing.T) {
 	var table Table
-	for i, err := range []error{table.Read(nil), table.Watch(t.Context(), nil), table.Serve(t.Context(), nil, ""), table.Ping(t.Context(), PingOptions{})} {
+	for i, err := range []error{
+		table.Read(nil),
+		table.Watch(t.Context(), nil),
+		table.Serve(t.Context(), nil, ""),
+		table.Ping(t.Context(), PingOptions{}),
+	} {
 		if err == nil || table.Nodes() != nil {
 			t.Errorf("call %d gives no error", i)
 		}

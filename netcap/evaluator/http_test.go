@@ -22,12 +22,8 @@ import (
 var loopback = &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)}
 
 func call(h http.Handler, method, target, body string, headers ...string) (int, string) {
-	r := httptest.NewRequestWithContext(
-		context.Background(),
-		method,
-		"http://localhost:7470"+target,
-		strings.NewReader(body),
-	)
+	url := "http://localhost:7470" + target
+	r := httptest.NewRequestWithContext(context.Background(), method, url, strings.NewReader(body))
 	w := httptest.NewRecorder()
 	for i := 0; i < len(headers); i += 2 {
 		r.Header.Set(headers[i], headers[i+1])
@@ -69,22 +65,17 @@ func cluster(t *testing.T) *Table {
 		},
 		Facts{Address: address("10.0.0.4"), CPUs: 64},
 	)
-	feed(
-		t,
-		table,
-		nodeAt(1).Send(capture.UDP, size, 25),
-		nodeAt(2).Send(capture.UDP, size, 10),
-		nodeAt(3).Send(capture.UDP, size, 20),
-		nodeAt(4).Send(capture.UDP, size, 100),
-		nodeAt(5).Send(capture.UDP, 1, 10),
-	)
+	feed(t, table, nodeAt(1).Send(capture.UDP, size, 25), nodeAt(2).Send(capture.UDP, size, 10),
+		nodeAt(3).Send(capture.UDP, size, 20), nodeAt(4).Send(capture.UDP, size, 100),
+		nodeAt(5).Send(capture.UDP, 1, 10))
 	return table
 }
 
 func TestFilters(t *testing.T) {
 	h := cluster(t).handler(loopback, "")
 	for target, want := range map[string]string{
-		"/v1/nodes":                                 "1 available; 2 available; 3 available; 4 unavailable; 5 unknown too few packets for a window",
+		"/v1/nodes": "1 available; 2 available; 3 available; 4 unavailable; " +
+			"5 unknown too few packets for a window",
 		"/v1/nodes?state=unavailable":               "4 unavailable",
 		"/v1/nodes?min_cpus=32":                     "2 available; 4 unavailable",
 		"/v1/available?min_cpus=8":                  "2 available; 1 available",
@@ -114,7 +105,8 @@ func TestRequests(t *testing.T) {
 		{"GET /healthz", "", 200, `"status":"ok","time":"2024-03-13T09:00:00.`},
 		{"GET /metrics", "", 200, `tracekit_nodes{state="available"} 3`},
 		{"GET /metrics", "", 200, `tracekit_packets_total 1025`},
-		{"GET /metrics", "", 200, `name="<img src=x onerror=\"document.title='ran'\"><script>document.title='ran'</script>\\"} 1`},
+		{"GET /metrics", "", 200,
+			`name="<img src=x onerror=\"document.title='ran'\"><script>document.title='ran'</script>\\"} 1`},
 		{"GET /", "", 200, "&lt;img src=x"},
 		{"GET /v2", "", 404, ""},
 		{"GET /v1/available?min_cpu=4", "", 400, "unknown parameter"},
@@ -128,7 +120,8 @@ func TestRequests(t *testing.T) {
 
 		{"GET /v1/nodes/2001:db8::7", "", 404, "not in the table"},
 		{"PUT /v1/nodes/2001:db8::7", `{"cpus": 2}`, 200, `"registered":4`},
-		{"GET /v1/nodes/2001:DB8::7", "", 200, `{"address":"2001:db8::7","cpus":2,"state":"unknown","confidence":null,"age":null,`},
+		{"GET /v1/nodes/2001:DB8::7", "", 200,
+			`{"address":"2001:db8::7","cpus":2,"state":"unknown","confidence":null,"age":null,`},
 		{"POST /v1/nodes", `{"address": "10.0.0.3", "cpus": 128}`, 200, `"registered":5`},
 		{"GET /v1/available?min_cpus=128", "", 200, `"10.0.0.3"`},
 		{"POST /v1/nodes", ` [{"address": "10.0.0.8"}, {"address": "10.0.0.9"}]`, 200, `"registered":7`},
@@ -169,29 +162,27 @@ func TestWhoMayWrite(t *testing.T) {
 		headers   []string
 		want      int
 	}{
-		"a local program":            {loopback, "", nil, 200},
-		"by IPv6":                    {loopback, "", []string{"Host", "[::1]:7470"}, 200},
-		"a page of another site":     {loopback, "", []string{"Sec-Fetch-Site", "cross-site"}, 403},
-		"a page on another port":     {loopback, "", []string{"Origin", "http://localhost:8000"}, 403},
-		"a sandboxed page":           {loopback, "", []string{"Origin", "null"}, 403},
-		"a page whose name resolves": {loopback, "", []string{"Host", "page.example:7470", "Sec-Fetch-Site", "same-origin"}, 403},
-		"a token holds on loopback":  {loopback, "sesame", nil, 401},
-		"no token beyond loopback":   {everywhere, "", nil, 403},
-		"no address":                 {nil, "", nil, 403},
-		"a wrong token":              {everywhere, "barley", bearer, 401},
-		"the token":                  {everywhere, "sesame", append([]string{"Host", "monitor.example"}, bearer...), 200},
-		"a page with the token":      {everywhere, "sesame", append([]string{"Origin", "http://page.example"}, bearer...), 403},
+		"a local program":        {loopback, "", nil, 200},
+		"by IPv6":                {loopback, "", []string{"Host", "[::1]:7470"}, 200},
+		"a page of another site": {loopback, "", []string{"Sec-Fetch-Site", "cross-site"}, 403},
+		"a page on another port": {loopback, "", []string{"Origin", "http://localhost:8000"}, 403},
+		"a sandboxed page":       {loopback, "", []string{"Origin", "null"}, 403},
+		"a page whose name resolves": {loopback, "",
+			[]string{"Host", "page.example:7470", "Sec-Fetch-Site", "same-origin"}, 403},
+		"a token holds on loopback": {loopback, "sesame", nil, 401},
+		"no token beyond loopback":  {everywhere, "", nil, 403},
+		"no address":                {nil, "", nil, 403},
+		"a wrong token":             {everywhere, "barley", bearer, 401},
+		"the token": {everywhere, "sesame",
+			append([]string{"Host", "monitor.example"}, bearer...), 200},
+		"a page with the token": {everywhere, "sesame",
+			append([]string{"Origin", "http://page.example"}, bearer...), 403},
 	} {
 		table := newTable(t, Options{})
 		h := table.handler(c.listening, c.token)
 		code, body := call(h, http.MethodPut, "/v1/nodes/10.0.0.1", "{}", c.headers...)
-		if read, _ := call(
-			h,
-			http.MethodGet,
-			"/v1/nodes",
-			"",
-			c.headers...); code != c.want || (len(table.Nodes()) == 1) != (code == 200) ||
-			read != 200 {
+		read, _ := call(h, http.MethodGet, "/v1/nodes", "", c.headers...)
+		if code != c.want || (len(table.Nodes()) == 1) != (code == 200) || read != 200 {
 			t.Errorf("%s: got %d %s, and %d for a read", name, code, body, read)
 		}
 	}
@@ -237,7 +228,8 @@ func TestQueriesWhileReading(t *testing.T) {
 	reading, stop := context.WithCancel(t.Context())
 	var busy sync.WaitGroup
 	busy.Go(func() { out.CloseWithError(capgen.Cluster(out, 50, 100_000)) })
-	for _, request := range []string{"GET /", "GET /metrics", "GET /v1/available", "GET /healthz", "PUT /v1/nodes/10.0.0.1"} {
+	requests := []string{"GET /", "GET /metrics", "GET /v1/available", "GET /healthz", "PUT /v1/nodes/10.0.0.1"}
+	for _, request := range requests {
 		busy.Go(func() {
 			method, target, _ := strings.Cut(request, " ")
 			for ; reading.Err() == nil; time.Sleep(time.Millisecond) {
@@ -271,16 +263,12 @@ func TestThePageInABrowser(t *testing.T) {
 		args = append(args, "--no-sandbox")
 	}
 	browser := testenv.Program(t, "chromium")
-	profile, err := os.MkdirTemp(
-		"",
-		"chromium",
-	) //nolint:usetesting // the browser may still write there when the test ends
+	profile, err := os.MkdirTemp("",
+		"chromium") //nolint:usetesting // the browser may still write there when the test ends
 	check(t, err)
 	defer os.RemoveAll(profile)
-	output, err := exec.CommandContext(
-		t.Context(),
-		browser,
-		append(args, "--user-data-dir="+profile, "http://"+listen(t, cluster(t)))...).Output()
+	args = append(args, "--user-data-dir="+profile, "http://"+listen(t, cluster(t)))
+	output, err := exec.CommandContext(t.Context(), browser, args...).Output()
 	check(t, err)
 	dom := string(output)
 	asText := `<td class="text">` + strings.NewReplacer("<", "&lt;", ">", "&gt;").Replace(markup) + "</td>"

@@ -49,10 +49,8 @@ func TestOnlyQuietRegisteredNodesTakeTurns(t *testing.T) {
 	}
 	watching(table)
 	for _, want := range [][2]int{{3, 4}, {3, 5}, {4, 5}} {
-		if got := table.pickQuiet(2); !slices.Equal(
-			got,
-			[]netip.Addr{nodeAt(want[0]).Address, nodeAt(want[1]).Address},
-		) {
+		if got := table.pickQuiet(2); !slices.Equal(got,
+			[]netip.Addr{nodeAt(want[0]).Address, nodeAt(want[1]).Address}) {
 			t.Errorf("got %v, want %v", got, want)
 		}
 	}
@@ -110,10 +108,7 @@ func TestPingsKeepTheirRateAndStopOnRemoval(t *testing.T) {
 }
 
 func TestPingNeedsACalibration(t *testing.T) {
-	if err := newTable(t, Options{}).Ping(
-		t.Context(),
-		PingOptions{},
-	); err == nil ||
+	if err := newTable(t, Options{}).Ping(t.Context(), PingOptions{}); err == nil ||
 		!strings.Contains(err.Error(), "for icmp") {
 		t.Errorf("got %v", err)
 	}

@@ -65,7 +65,8 @@ func TestQueryAServerThatReadAFile(t *testing.T) {
 	url := startServing(t, nil, "the capture ended",
 		"--read", testdata+"trials.pcap.xz", "--register", testdata+"nodes.csv")
 	for flags, want := range map[string]string{
-		"":                     "states at 2024-03-13 09:00:11 UTC\n1 node available.\n\nnode       name  state      forecast ",
+		"": "states at 2024-03-13 09:00:11 UTC\n1 node available.\n\n" +
+			"node       name  state      forecast ",
 		"--all":                "1 node available, 1 unavailable and 2 unknown.",
 		"--all --format csv":   "\n192.0.2.2,n02,unavailable,",
 		"--all --format latex": `\& `,

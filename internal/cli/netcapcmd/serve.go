@@ -69,7 +69,11 @@ tracekit netcap serve --read mirror.pcap --calibration udp.json --register nodes
 				Value:    service.DefaultAddress,
 				Usage:    "HOST:PORT: where to listen; a port alone is on loopback",
 			},
-			&cli.StringFlag{Category: server, Name: "token-file", Usage: "FILE: holds the token that writes must carry"},
+			&cli.StringFlag{
+				Category: server,
+				Name:     "token-file",
+				Usage:    "FILE: holds the token that writes must carry",
+			},
 		},
 		Action: command.Action(c, readServeOptions, runServe),
 	}

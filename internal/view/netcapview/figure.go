@@ -50,8 +50,8 @@ func (r Evaluation) Figure() plots.Figure {
 	f := plots.Figure{X: plots.Axis{Label: "CPU load", Ticks: plots.Shares, Min: new(-0.03), Max: new(1.03)}}
 	for i := range r.Calibration.Models {
 		model := &r.Calibration.Models[i]
-		points := r.trialPoints(model)
-		if len(points) == 0 {
+		series := r.trialPoints(model)
+		if len(series) == 0 {
 			continue
 		}
 		axis := plots.Axis{Label: "Energy", Unit: "s²"}
@@ -60,7 +60,7 @@ func (r Evaluation) Figure() plots.Figure {
 			axis = plots.Axis{Label: "Chance of busy", Ticks: plots.Shares, Min: new(-0.05), Max: new(1.05)}
 			threshold = 0.5
 		}
-		series := append(points, busyGuide(r.Calibration.BusyAt), thresholdGuide(threshold))
+		series = append(series, busyGuide(r.Calibration.BusyAt), thresholdGuide(threshold))
 		f.Panels = append(f.Panels, plots.Panel{Title: model.Class, Y: axis, Series: series})
 	}
 	return f

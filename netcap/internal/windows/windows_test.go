@@ -79,8 +79,17 @@ func TestEdges(t *testing.T) {
 		"99 median gaps":  {times: append(steps(0, 4), steps(102*ms, 4)...), windows: 1},
 		"100 median gaps": {times: append(steps(0, 4), steps(103*ms, 4)...), counts: windows.Counts{Leftover: 8}},
 		"a straggler":     {times: append(steps(0, 16), 3*ms), windows: 2, counts: windows.Counts{Late: 1}},
-		"an earlier file": {times: append(steps(9000*ms, 17), steps(0, 16)...), windows: 4, counts: windows.Counts{Leftover: 1, Jumps: 1}},
-		"touching spans":  {times: steps(0, 16), spans: []windows.Span{{0, 7 * ms}, {7 * ms, 14 * ms}}, windows: 1, counts: windows.Counts{Outside: 1, Leftover: 7}},
+		"an earlier file": {
+			times:   append(steps(9000*ms, 17), steps(0, 16)...),
+			windows: 4,
+			counts:  windows.Counts{Leftover: 1, Jumps: 1},
+		},
+		"touching spans": {
+			times:   steps(0, 16),
+			spans:   []windows.Span{{Start: 0, End: 7 * ms}, {Start: 7 * ms, End: 14 * ms}},
+			windows: 1,
+			counts:  windows.Counts{Outside: 1, Leftover: 7},
+		},
 	} {
 		cutter := &windows.Cutter{Size: 8, Slack: 2}
 		if got := cut(cutter, c.spans, c.times); len(got) != c.windows || cutter.Counts != c.counts {

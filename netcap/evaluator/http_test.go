@@ -263,7 +263,7 @@ func TestThePageInABrowser(t *testing.T) {
 		args = append(args, "--no-sandbox")
 	}
 	browser := testenv.Program(t, "chromium")
-	profile, err := os.MkdirTemp("", "chromium") //nolint:usetesting // the browser may still write there when the test ends
+	profile, err := os.MkdirTemp("", "chromium") //nolint:usetesting // the browser may still write there at the end
 	check(t, err)
 	defer os.RemoveAll(profile)
 	args = append(args, "--user-data-dir="+profile, "http://"+listen(t, cluster(t)))

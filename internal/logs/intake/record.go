@@ -24,6 +24,7 @@ type Record struct {
 	job.Job
 	Details                         job.Details
 	Submitted, Eligible, Start, End Instant
+	Begin                           Instant // the earliest start that the user asked for
 	Stage                           Stage
 
 	problems []job.ProblemKind
@@ -58,17 +59,21 @@ func (r *Record) between(a, b job.Time) job.Time {
 // Add adds the job that r describes.
 func (l *Log) Add(r Record) error {
 	r.dropUnreached()
+	stated := r.Eligible
 	if !l.Eligible {
-		r.Eligible = Instant{}
+		r.Eligible = Instant{} // so that it has no say in how the other instants are read
 	}
 	at := l.resolve(&r)
 	r.deriveTimes(at)
+	l.deriveDetails(&r, stated)
 
 	if l.Eligible && r.Submit != job.Unknown {
 		start := r.Job.Start()
 		switch {
 		case at[eligible] != job.Unknown:
 			r.Submit = max(r.Submit, at[eligible])
+			r.Details.Eligible = 0
+			r.Details.Begin = min(r.Details.Begin, 0)
 			r.Wait = r.between(r.Submit, start)
 		case start == job.Unknown:
 			l.Count(job.NeverEligible, int(r.Line))
@@ -120,6 +125,40 @@ func (r *Record) deriveTimes(at [instants]job.Time) {
 	} else if r.Run == job.Unknown {
 		r.Run = r.between(r.Job.Start(), end)
 	}
+}
+
+// deriveDetails works out the details that follow from others, unless the log states them.
+func (l *Log) deriveDetails(r *Record, eligible Instant) {
+	d := &r.Details
+	if d.Nodes <= 0 {
+		d.Nodes = d.RequestedNodes
+	}
+	if eligible.Clock != NoClock {
+		d.Eligible = l.sinceSubmit(r, eligible)
+	}
+	if r.Begin.Clock != NoClock {
+		d.Begin = l.sinceSubmit(r, r.Begin)
+	}
+	if d.Eligible != job.Unknown {
+		d.Begin = min(d.Begin, d.Eligible) // the request was changed later, or the job was requeued
+	}
+}
+
+// sinceSubmit returns the time from the submit to an instant, or 0 if that is earlier. Of the two
+// readings of a repeated hour it takes the first that does not lie before the submit.
+func (l *Log) sinceSubmit(r *Record, instant Instant) job.Time {
+	if r.Submit == job.Unknown {
+		return job.Unknown
+	}
+	at := instant.At
+	if instant.Clock == LocalClock && l.Zone != nil {
+		early, late, _ := l.zone.readings(at)
+		at = early
+		if early < r.Submit {
+			at = late
+		}
+	}
+	return min(max(at-r.Submit, 0), job.MaxTime)
 }
 
 // minUnixTime is where [job.Table.Date] begins to take times for Unix times.

@@ -29,16 +29,34 @@ const (
 	fThinkTime
 	fMaxWait
 	fMinDelay
+	fNodes
+	fRequestedNodes
+	fGPUs
+	fGPUType
+	fAccount
+	fQOS
+	fEligible
+	fRequestedStart
+	fPriority
+	fEnergy
+	fNodeList
+	fReservation
+	fDependency
+	fArrayLimit
+	fOptions
 	fStart
 	fEnd
-	fEligible
 	fRawID
 	fAllocTRES
 	fReqTRES
-	fNodeList
-	fNodes
+	fAllocGRES
+	fReqGRES
 	fTotalCPU
 	fReqMem
+	fSubmitLine
+	fConstraints
+	fLicenses
+	fRestarts
 	fieldCount
 )
 
@@ -125,6 +143,35 @@ var fieldInfo = [fieldCount]struct {
 	fThinkTime: {name: "think_time", kind: durationValue, aliases: "thinktimefromprecedingjob"},
 	fMaxWait:   {name: "max_wait", kind: durationValue},
 	fMinDelay:  {name: "min_delay", kind: durationValue},
+	fNodes: {
+		name: "nodes",
+		kind: countValue,
+		aliases: "allocnodes nnodes nodesalloc numnodesalloc allocatednodes nodesused usednodes numnodes nodenum " +
+			"nodecount numberofnodes nhosts",
+	},
+	fRequestedNodes: {
+		name:    "requested_nodes",
+		kind:    countValue,
+		aliases: "reqnodes nodesreq nodesrequested numnodesreq",
+	},
+	fGPUs: {
+		name: "gpus",
+		kind: countValue,
+		aliases: "allocgpus gpusalloc numgpusalloc allocatedgpus ngpus numgpus gpunum gpucount " +
+			"requestedgpus reqgpus gpusreq gpusrequested numgpusreq",
+	},
+	fGPUType:        {name: "gpu_type", kind: nameValue, aliases: "gpumodel"},
+	fAccount:        {name: "account", kind: nameValue, aliases: "accountname accountid project projectname"},
+	fQOS:            {name: "qos", kind: nameValue, aliases: "qosname idqos"},
+	fEligible:       {name: "eligible", kind: instantValue, aliases: "eligibletime timeeligible"},
+	fRequestedStart: {name: "requested_start", kind: instantValue},
+	fPriority:       {name: "priority", kind: amountValue},
+	fEnergy:         {name: "energy", kind: amountValue, aliases: "consumedenergyraw consumedenergy energyjoules"},
+	fNodeList:       {name: "node_list", kind: nameValue, aliases: "hostlist"},
+	fReservation:    {name: "reservation", kind: nameValue, aliases: "reservationname"},
+	fDependency:     {name: "dependency", kind: nameValue},
+	fArrayLimit:     {name: "array_limit", kind: countValue, aliases: "arraymaxtasks"},
+	fOptions:        {name: "scheduler_options", kind: nameValue},
 	fStart: {
 		name: "start",
 		kind: instantValue,
@@ -137,15 +184,21 @@ var fieldInfo = [fieldCount]struct {
 		aliases: "endtime finishtime timeend ended endedat finished finishedat finish completiontime enddatetime " +
 			"endtimestamp stoptime enddate edt",
 	},
-	fEligible:  {name: "eligible", kind: instantValue, aliases: "eligibletime timeeligible"},
-	fRawID:     {name: "jobidraw", kind: textValue},
-	fAllocTRES: {name: "alloctres", kind: textValue},
-	fReqTRES:   {name: "reqtres", kind: textValue},
-	fNodeList:  {name: "nodelist", kind: textValue},
-	fNodes:     {name: "nnodes", kind: textValue},
-	fTotalCPU:  {name: "totalcpu", kind: durationValue},
-	fReqMem:    {name: "reqmem", kind: textValue},
+	fRawID:       {name: "jobidraw", kind: textValue},
+	fAllocTRES:   {name: "alloctres", kind: textValue},
+	fReqTRES:     {name: "reqtres", kind: textValue},
+	fAllocGRES:   {name: "allocgres", kind: textValue},
+	fReqGRES:     {name: "reqgres", kind: textValue},
+	fTotalCPU:    {name: "totalcpu", kind: durationValue},
+	fReqMem:      {name: "reqmem", kind: textValue},
+	fSubmitLine:  {name: "submitline", kind: textValue},
+	fConstraints: {name: "constraints", kind: textValue},
+	fLicenses:    {name: "licenses", kind: textValue},
+	fRestarts:    {name: "restarts", kind: textValue},
 }
+
+// isDetail reports whether the field is one of [job.Details].
+func (f field) isDetail() bool { return f >= fNodes && f < fStart }
 
 func (f field) String() string { return fieldInfo[f].name }
 

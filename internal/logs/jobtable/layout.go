@@ -21,11 +21,12 @@ type Layout struct {
 	Dialect
 	Header []string
 
-	columns   [fieldCount]column
-	folded    []string // the header, folded
-	used      []int    // the indexes of the columns that are read
-	slurm     bool     // the columns are sacct's, if perhaps saved by something else
-	ownFormat bool     // the columns are those that we write, so names need no cleaning
+	columns    [fieldCount]column
+	folded     []string // the header, folded
+	used       []int    // the indexes of the columns that are read
+	slurm      bool     // the columns are sacct's, if perhaps saved by something else
+	hasDetails bool     // a column holds one of [job.Details]
+	ownFormat  bool     // the columns are those that we write, so names need no cleaning
 }
 
 // SacctCommand is how to get a log out of Slurm.
@@ -117,6 +118,7 @@ func newLayout(header []string, d Dialect, chosen map[string]string) (*Layout, e
 	l.matchNames()
 	err := l.applyChoices(chosen)
 	l.used = l.usedColumns()
+	l.hasDetails = slices.ContainsFunc(l.columns[fNodes:fStart], func(c column) bool { return c.index >= 0 })
 	return l, err
 }
 
@@ -131,7 +133,7 @@ func (l *Layout) matchNames() {
 		found, c := recognize(name)
 		c.index = i
 		for _, a := range found {
-			if l.slurm && l.folded[i] == "account" {
+			if l.slurm && l.folded[i] == "account" && a.field == fGroup {
 				a.rank = -1 // it is what Slurm shares the machine by
 			}
 			// sacct's CPUTime is what was allocated, not what was used.
@@ -173,6 +175,7 @@ func (l *Layout) applyChoices(chosen map[string]string) error {
 		for other := range fRawID {
 			// Slurm's allocated processors may stand for the requested ones too.
 			shared := l.slurm && field(f) == fRequestedProcs && other == fProcs
+			shared = shared || other.isDetail() != field(f).isDetail() // as nodes may be the size too
 			if l.columns[other].index == c.index && !taken[other] && !shared {
 				l.columns[other].index = -1
 			}

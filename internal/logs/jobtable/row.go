@@ -60,9 +60,7 @@ func (p *row) parseInstants() {
 	r.Submitted = p.instant(fSubmit)
 	r.Start = p.instant(fStart)
 	r.End = p.instant(fEnd)
-	if p.log.Eligible {
-		r.Eligible = p.instant(fEligible)
-	}
+	r.Eligible = p.eligible()
 
 	// In a log with real dates, a Unix time of 0, or its date in any zone, stands for never.
 	for _, later := range []*intake.Instant{&r.Eligible, &r.Start, &r.End} {
@@ -86,6 +84,9 @@ func (p *row) parseOptional() {
 	r.CPUTime = p.duration(fCPUTime)
 	r.Memory = p.number(fMemory)
 	r.RequestedMemory = p.number(fRequestedMemory)
+	if p.hasDetails {
+		p.parseDetails()
+	}
 	if earlier == nil && p.err != nil && !p.ownFormat {
 		r.AddProblem(job.OddValue)
 		p.err = nil

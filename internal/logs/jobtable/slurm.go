@@ -1,7 +1,6 @@
 package jobtable
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -71,7 +70,10 @@ func (p *row) addArrayTasks(id string) error {
 	line := int(p.record.Line)
 	array, ranges, _ := strings.Cut(id, "_[")
 	ranges, closed := strings.CutSuffix(ranges, "]")
-	ranges, _, _ = strings.Cut(ranges, "%")
+	ranges, limit, _ := strings.Cut(ranges, "%")
+	if n := atoi(limit); n > 0 && closed {
+		p.record.Details.ArrayLimit = int32(n)
+	}
 
 	if !closed && !strings.Contains(id, "%") || strings.HasSuffix(ranges, "...") {
 		p.log.Count(job.Shortened, line)
@@ -155,24 +157,23 @@ func (p *row) looksLikeStep() bool {
 // readSlurm reads what only sacct records, and settles how far the job had come.
 func (p *row) readSlurm() {
 	r := &p.record
-	allocated := p.text(fAllocTRES)
+	allocated := p.parseTRES(p.text(fAllocTRES))
+	requested := p.parseTRES(p.text(fReqTRES))
 	if r.Procs <= 0 {
-		r.Procs = p.cpus(allocated)
+		r.Procs = allocated.cpus
 	}
 	if r.RequestedProcs <= 0 {
-		r.RequestedProcs = p.cpus(p.text(fReqTRES))
+		r.RequestedProcs = requested.cpus
 	}
 
-	r.Stage = p.slurmStage(allocated)
+	r.Stage = p.slurmStage(p.text(fAllocTRES))
+	p.readResources(allocated, requested)
+	p.readOptions(allocated, requested)
 
 	// Without the steps, as under -X, sacct gives every job a TotalCPU of 0.
 	if width := r.Width(); width != job.Unknown {
 		if total := p.duration(fTotalCPU); total > 0 {
 			r.CPUTime = (total + job.Time(width)/2) / job.Time(width)
-		}
-		if p.has(fReqMem) {
-			procs := cmp.Or(max(r.RequestedProcs, 0), int32(width))
-			r.RequestedMemory = p.requestedMemory(float64(procs))
 		}
 	}
 }

@@ -48,7 +48,7 @@ type Writer struct {
 // NewWriter starts a job table in the format "csv", "parquet" or "arrow".
 func NewWriter(w io.Writer, format string, header job.Header, names *job.Names, shape Shape) (*Writer, error) {
 	var columns []columnar.Column
-	for f := range fStart {
+	for f := range fNodes {
 		if (f == fMaxWait || f == fMinDelay) && !shape.Limits {
 			continue
 		}

@@ -39,7 +39,7 @@ func (t *Table) Audit() (found Problems, peakProcs int) {
 		count(noRun, j.Run == Unknown)
 		count(zeroRun, j.Run == 0)
 		count(noProcs, j.Width() == Unknown)
-		count(overRequest, j.RequestedTime > 0 && j.Run > j.RequestedTime)
+		count(overRequest, j.RequestedTime > 0 && j.Run > j.RequestedTime && !j.WithinGrace())
 		count(cancelledRan, j.Status == Cancelled && j.Run > 0)
 		count(tooWide, machine != Unknown && j.Width() > machine)
 		previous = j.Submit

@@ -172,3 +172,10 @@ func (j *Job) Start() Time {
 	}
 	return j.Submit + j.Wait
 }
+
+// WithinGrace reports whether the job ran past its requested time, but by at most two minutes.
+// A scheduler takes that long to notice the limit and to stop the job, so such a record is sound.
+func (j *Job) WithinGrace() bool {
+	const grace = 2 * Minute
+	return j.RequestedTime > 0 && j.Run > j.RequestedTime && j.Run <= j.RequestedTime+grace
+}

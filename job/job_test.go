@@ -66,9 +66,18 @@ func TestSelect(t *testing.T) {
 	}
 }
 
+func TestAnOverrunWithinGraceIsNoProblem(t *testing.T) {
+	table := read(t, `1 0 0 720 1 -1 -1 1 600 -1 1 1 1 -1 1 1 -1 -1
+2 0 0 721 1 -1 -1 1 600 -1 1 1 1 -1 1 1 -1 -1
+`)
+	if problems, _ := table.Audit(); fmt.Sprint(problems) != "[{run-over-request 1 2}]" {
+		t.Errorf("got %v, want only the second job", problems)
+	}
+}
+
 func TestAudit(t *testing.T) {
 	table := read(t, log)
-	want := "[{run-over-request 1 6} {cancelled-but-ran 1 7} {unsorted 1 8} {no-wait 1 9} {no-run 1 9} " +
+	want := "[{cancelled-but-ran 1 7} {unsorted 1 8} {no-wait 1 9} {no-run 1 9} " +
 		"{wider-than-machine 1 9} {zero-run 1 10} {no-procs 1 10} {duplicate-id 1 9} {over-capacity 1 7}]"
 	problems, peak := table.Audit()
 	if got := fmt.Sprint(problems); got != want {

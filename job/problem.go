@@ -64,7 +64,7 @@ var descriptions = map[ProblemKind]string{
 	noRun:        "run time unknown",
 	zeroRun:      "run time of 0",
 	noProcs:      "no processor count, allocated or requested",
-	overRequest:  "ran longer than it requested",
+	overRequest:  "ran over 2 min longer than it requested",
 	cancelledRan: "marked cancelled, yet it ran",
 	tooWide:      "wider than the machine",
 	overCapacity: "its recorded start overfills the machine",

@@ -25,6 +25,9 @@ const (
 type Run struct {
 	Name     string
 	Schedule *replay.Schedule
+	// Others, if not nil, are jobs that shared the machine with those of a recorded schedule, such
+	// as the ones submitted before its period. They count in Utilization and Queue, as recorded.
+	Others *job.Table
 }
 
 // Replay describes a figure that compares schedules of one workload. Start from [NewReplay].

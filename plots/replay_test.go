@@ -169,3 +169,30 @@ func TestAScheduleWithoutJobs(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestOtherJobsCountInTheRecordedTimeline(t *testing.T) {
+	run := runsOf(t, "sample.swf", replay.Options{}, discipline.Settings{}, "recorded")[0]
+	w := run.Schedule.Workload
+	earlier := job.New() // it starts with the first job of the schedule, and takes the whole machine
+	earlier.Submit = 0
+	earlier.Wait = w.Job(0).Submit
+	earlier.Run = job.Hour
+	earlier.Procs = int32(w.Procs())
+	others := w.Table().Empty()
+	if err := others.Add(&earlier); err != nil {
+		t.Fatal(err)
+	}
+
+	firstLevel := func() float64 {
+		plot := NewReplay(Utilization, run)
+		plot.X.Max = new(60.0)
+		f, err := plot.Figure()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return f.Panels[0].Series[0].Y[0]
+	}
+	alone := firstLevel()
+	run.Others = others
+	testenv.Close(t, "the utilization at the start", firstLevel(), alone+1, 1e-12)
+}

@@ -7,29 +7,40 @@ import (
 	"strings"
 
 	"tracekit/internal/render/units"
-	"tracekit/replay"
+	"tracekit/job"
 )
 
 // change is a step in the number of busy processors or waiting jobs.
 type change struct{ at, by float64 }
 
-// changes returns the steps of a schedule in order, one for each instant.
-func (r Replay) changes(s *replay.Schedule) []change {
+// changes returns the steps of a run in order, one for each instant.
+func (r Replay) changes(run Run) []change {
+	s := run.Schedule
 	at := r.clock()
 	list := make([]change, 0, 2*len(s.Results))
+	add := func(procs int, waitingSince, start, end job.Time) {
+		if r.Kind == Utilization {
+			list = append(list, change{at: at(start), by: float64(procs)}, change{at: at(end), by: -float64(procs)})
+		} else if start > waitingSince {
+			list = append(list, change{at: at(waitingSince), by: 1}, change{at: at(start), by: -1})
+		}
+	}
 	for i := range s.Results {
 		j := s.Job(i)
 		waitingSince := j.Submit
 		for start, end := range s.Stretches(i) {
-			if r.Kind == Utilization {
-				procs := float64(j.Procs)
-				list = append(list, change{at: at(start), by: procs}, change{at: at(end), by: -procs})
-			} else if start > waitingSince {
-				list = append(list, change{at: at(waitingSince), by: 1}, change{at: at(start), by: -1})
-			}
+			add(j.Procs, waitingSince, start, end)
 			waitingSince = end
 		}
 	}
+	if run.Others != nil {
+		for _, j := range run.Others.All() {
+			if j.Wait != job.Unknown && j.Area() > 0 {
+				add(j.Width(), j.Submit, j.Start(), j.Start()+j.Run)
+			}
+		}
+	}
+
 	slices.SortFunc(list, func(a, b change) int { return cmp.Compare(a.at, b.at) })
 	merged := list[:0]
 	for _, c := range list {
@@ -59,7 +70,7 @@ func (r Replay) timeline(from, to float64) Figure {
 		s := Series{Name: run.Name, Mark: Steps}
 		level := 0.0
 		s.add(from, 0)
-		for _, c := range r.changes(run.Schedule) {
+		for _, c := range r.changes(run) {
 			level += c.by
 			if c.at <= from {
 				s.Y[0] = level / whole

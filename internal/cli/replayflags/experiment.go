@@ -9,6 +9,7 @@ import (
 
 	"tracekit/internal/cli/command"
 	"tracekit/internal/study/compare"
+	"tracekit/internal/study/usage"
 	"tracekit/internal/view/replayview"
 )
 
@@ -65,7 +66,9 @@ func (e Experiment) Open(ctx context.Context, c *command.Console) (compare.Exper
 	if err != nil {
 		return compare.Experiment{}, err
 	}
-	experiment, err := compare.NewExperiment(log.Table, e.Setup())
+	setup := e.Setup()
+	setup.Usage = usage.Of(log)
+	experiment, err := compare.NewExperiment(log.Table, setup)
 	e.Notice(c, experiment.Warnings)
 	return experiment, About(e.Path, err)
 }

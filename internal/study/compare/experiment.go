@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"tracekit/internal/study/discipline"
+	"tracekit/internal/study/usage"
 	"tracekit/job"
 	"tracekit/replay"
 )
@@ -13,9 +14,10 @@ import (
 // Setup is a Request with the machine and the load.
 type Setup struct {
 	Request
-	Procs    int           // 0 for the size in the log's header
-	Load     float64       // 0 for the log's own
-	Selected job.Selection // how the jobs were picked from their log
+	Procs    int            // 0 for the size in the log's header
+	Load     float64        // 0 for the log's own
+	Selected job.Selection  // how the jobs were picked from their log
+	Usage    usage.Selected // for the recorded schedule; may be zero if no period is selected
 	// Survey runs, in place of the default policy alone, a few that are quick on any log.
 	// Those that plan for every waiting job take minutes over a long queue.
 	Survey bool
@@ -196,6 +198,9 @@ func (e *Experiment) addRecorded(facts logFacts) {
 	e.Candidates = append(e.Candidates, Candidate{Name: Recorded, Schedule: recorded})
 
 	e.Notes = append(e.Notes, RecordedDiffers{})
+	if e.Setup.Usage.Outside != nil {
+		e.Notes = append(e.Notes, RecordedPeriod{})
+	}
 	if unrecorded := e.Workload.Len() - facts.recordedJobs; unrecorded > 0 {
 		e.Notes = append(e.Notes, UnrecordedJobs{Jobs: unrecorded})
 	}
@@ -206,7 +211,7 @@ func (e Experiment) withoutRecorded() Experiment {
 	e.Candidates = slices.DeleteFunc(slices.Clone(e.Candidates), func(c Candidate) bool { return c.Name == Recorded })
 	e.Notes = slices.DeleteFunc(slices.Clone(e.Notes), func(note Warning) bool {
 		switch note.(type) {
-		case RecordedDiffers, UnrecordedJobs:
+		case RecordedDiffers, RecordedPeriod, UnrecordedJobs:
 			return true
 		}
 		return false

@@ -31,6 +31,7 @@ type Run struct {
 
 	breakdown.Tally
 	Groups, Streams []breakdown.Tally // in the order of the Result's
+	WithinGrace     int               // those of the killed jobs that are [job.Job.WithinGrace]
 	TotalLoss       float64
 	Rank            int // from 1; see Result.Ranked
 }

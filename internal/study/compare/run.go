@@ -131,37 +131,45 @@ func check(run string, s *replay.Schedule) error {
 	return nil
 }
 
-// findGroups splits the jobs by the field that was asked for, and by stream.
+// findGroups splits the experiment's jobs, and warns of streams that get none.
 func (r *Result) findGroups() {
-	e := &r.Experiment
+	r.Groups, r.Streams = r.split(r.Experiment.Workload)
+	for i, stream := range r.Experiment.Setup.Settings.Streams {
+		if len(r.Streams.Members[i]) == 0 {
+			r.Warnings = append(r.Warnings, EmptyStream{Name: stream.Name})
+		}
+	}
+}
+
+// split divides the jobs of w by the field that was asked for, and by stream.
+func (r *Result) split(w *replay.Workload) (groups, streams breakdown.Groups) {
 	if r.By != "" {
-		r.Groups = breakdown.By(e.Workload, r.By)
+		groups = breakdown.By(w, r.By)
 	}
 
 	var names []string
-	for _, stream := range e.Setup.Settings.Streams {
+	for _, stream := range r.Experiment.Setup.Settings.Streams {
 		names = append(names, stream.Name)
 	}
-	if len(names) == 0 {
-		return
+	if len(names) > 0 {
+		streams = breakdown.ByStream(w, &r.Experiment.shared, names)
 	}
-	r.Streams = breakdown.ByStream(e.Workload, &e.shared, names)
-	for i, name := range names {
-		if len(r.Streams.Members[i]) == 0 {
-			r.Warnings = append(r.Warnings, EmptyStream{Name: name})
-		}
-	}
+	return groups, streams
 }
 
 func (r *Result) measure(c Candidate, s *replay.Schedule) Run {
 	trim := r.Experiment.Setup.Trim
 	run := Run{
-		Name:       c.Name,
-		Procs:      s.Workload.Procs(),
-		OwnMachine: c.Workload != nil,
-		Tally:      breakdown.Measure(s, trim),
-		Groups:     r.Groups.Measure(s, trim),
-		Streams:    r.Streams.Measure(s, trim),
+		Name:        c.Name,
+		Procs:       s.Workload.Procs(),
+		OwnMachine:  c.Workload != nil,
+		Tally:       breakdown.Measure(s, trim),
+		WithinGrace: countWithinGrace(s, trim),
+		Groups:      r.Groups.Measure(s, trim),
+		Streams:     r.Streams.Measure(s, trim),
+	}
+	if run.IsRecorded() && r.Experiment.Setup.Usage.Outside != nil {
+		r.measureSelectedPeriod(&run, s)
 	}
 	if run.IsRecorded() && run.Utilization > 1 { // it was recorded on a larger machine
 		run.Utilization = math.NaN()
@@ -169,4 +177,15 @@ func (r *Result) measure(c Candidate, s *replay.Schedule) Run {
 	wait, idle, denied := run.Loss(r.Weights)
 	run.TotalLoss = wait + idle + denied
 	return run
+}
+
+func countWithinGrace(s *replay.Schedule, trim replay.Trim) int {
+	count := 0
+	first, end := trim.Range(len(s.Results))
+	for i := first; i < end; i++ {
+		if s.Results[i].Outcome == replay.Killed && s.Job(i).Source.WithinGrace() {
+			count++
+		}
+	}
+	return count
 }

@@ -33,11 +33,20 @@ type UnknownRequestedTimes struct{ Share float64 }
 // OnlySelectedJobs says that a part of the jobs has the whole machine.
 type OnlySelectedJobs struct{ Procs int }
 
+// IgnoredGPUs counts the jobs with GPUs, for which a replay lets none of them wait.
+type IgnoredGPUs struct{ Jobs int }
+
+// IgnoredPartitions counts the partitions that a replay treats as one pool of processors.
+type IgnoredPartitions struct{ Partitions int }
+
 // NoRecordedWaits says that Recorded was asked for, but is left out.
 type NoRecordedWaits struct{}
 
 // RecordedDiffers says that the recorded schedule cannot be compared with simulated ones.
 type RecordedDiffers struct{}
+
+// RecordedPeriod says that the recorded utilization is that of the selected period, unlike a simulated one.
+type RecordedPeriod struct{}
 
 // UnrecordedJobs have no wait in the log, so the recorded schedule lacks them.
 type UnrecordedJobs struct{ Jobs int }
@@ -74,6 +83,9 @@ func (EmptyStream) warning()           {}
 func (ExcessAllocation) warning()      {}
 func (UnknownRequestedTimes) warning() {}
 func (OnlySelectedJobs) warning()      {}
+func (IgnoredGPUs) warning()           {}
+func (IgnoredPartitions) warning()     {}
+func (RecordedPeriod) warning()        {}
 func (NoRecordedWaits) warning()       {}
 func (RecordedDiffers) warning()       {}
 func (UnrecordedJobs) warning()        {}

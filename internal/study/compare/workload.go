@@ -59,6 +59,29 @@ func Cautions(w *replay.Workload, o replay.Options, selected job.Selection) []Wa
 	if dropsCompetitors(selected, o) {
 		warnings = append(warnings, OnlySelectedJobs{Procs: w.Procs()})
 	}
+	return append(warnings, ignoredByOnePool(w.Table())...)
+}
+
+// ignoredByOnePool returns what the log tells of its machine beyond one pool of processors.
+func ignoredByOnePool(t *job.Table) []Warning {
+	gpuJobs := 0
+	partitions := map[job.Name]bool{}
+	for _, j := range t.All() {
+		if j.Partition != job.Unknown {
+			partitions[j.Partition] = true
+		}
+		if t.HasDetails() && t.Details(j).GPUs > 0 {
+			gpuJobs++
+		}
+	}
+
+	var warnings []Warning
+	if gpuJobs > 0 {
+		warnings = append(warnings, IgnoredGPUs{Jobs: gpuJobs})
+	}
+	if len(partitions) > 1 {
+		warnings = append(warnings, IgnoredPartitions{Partitions: len(partitions)})
+	}
 	return warnings
 }
 

@@ -7,6 +7,8 @@ import (
 
 	"tracekit/internal/study/burst"
 	"tracekit/internal/study/selection"
+	"tracekit/internal/study/usage"
+	"tracekit/job"
 	"tracekit/logstat"
 )
 
@@ -14,11 +16,21 @@ import (
 type Info struct {
 	logstat.Overview
 	burst.Measures
-	Flurries  Flurries
-	Zone      string // of the cycles; empty without a calendar
-	Format    string
-	Selection string                                       // as the user wrote it
-	Locate    func(line int) (file string, lineInFile int) // as job.Table.Locate
+	Flurries    Flurries
+	Usage       Usage
+	WithinGrace int    // jobs; see job.Job.WithinGrace
+	Zone        string // of the cycles; empty without a calendar
+	Format      string
+	Selection   string                                       // as the user wrote it
+	Locate      func(line int) (file string, lineInFile int) // as job.Table.Locate
+}
+
+// Usage is how busy the machine was in the selected period, as recorded.
+type Usage struct {
+	Utilization float64   // NaN if the log lacks the machine's size, or records no schedule
+	Length      float64   // of the period, in seconds
+	From, To    time.Time // zero without a calendar
+	Unrecorded  int       // jobs that ran, but do not count for lack of a wait or a size
 }
 
 // Flurries are those of the whole log, as far as the selection has jobs of them.
@@ -44,14 +56,38 @@ type Flurry struct {
 func Of(log selection.Log) Info {
 	arrivals := burst.ArrivalsOf(log.Table)
 	return Info{
-		Overview:  logstat.Summarize(log.Table),
-		Measures:  arrivals.Measure(),
-		Flurries:  flurriesOf(log),
-		Zone:      arrivals.Zone(),
-		Format:    log.Format,
-		Selection: log.Request.Text,
-		Locate:    log.Empty().Locate,
+		Overview:    logstat.Summarize(log.Table),
+		Measures:    arrivals.Measure(),
+		Flurries:    flurriesOf(log),
+		Usage:       usageOf(log),
+		WithinGrace: countWithinGrace(log.Table),
+		Zone:        arrivals.Zone(),
+		Format:      log.Format,
+		Selection:   log.Request.Text,
+		Locate:      log.Empty().Locate,
 	}
+}
+
+func usageOf(log selection.Log) Usage {
+	selected := usage.Of(log)
+	u := Usage{
+		Utilization: selected.Utilization(selected.Busy(), log.Header.Procs()),
+		Length:      (selected.To - selected.From).Seconds(),
+		Unrecorded:  selected.Unrecorded(),
+	}
+	u.From, _ = log.Date(selected.From)
+	u.To, _ = log.Date(selected.To)
+	return u
+}
+
+func countWithinGrace(t *job.Table) int {
+	count := 0
+	for _, j := range t.All() {
+		if j.WithinGrace() {
+			count++
+		}
+	}
+	return count
 }
 
 func flurriesOf(log selection.Log) Flurries {

@@ -20,6 +20,7 @@ type Request struct {
 type Log struct {
 	*job.Table
 	Whole    *job.Table // the log before the selection
+	Outside  *job.Table // the jobs that are left out only for their submit time; nil without a period
 	Request  Request
 	Warnings []Warning
 }
@@ -60,6 +61,9 @@ func (r Request) Apply(t *job.Table) (Log, error) {
 		if r.NoFlurries {
 			log.dropFlurries()
 		}
+		if r.Since != "" || r.Until != "" {
+			log.Outside = outsidePeriod(log.Table, r.Selection)
+		}
 		log.Table = log.Select(r.Selection)
 	}
 
@@ -69,6 +73,14 @@ func (r Request) Apply(t *job.Table) (Log, error) {
 	}
 	log.Warnings = append(log.Warnings, doubts...)
 	return log, nil
+}
+
+// outsidePeriod returns the jobs that s describes, but that were submitted before or after its period.
+func outsidePeriod(t *job.Table, s job.Selection) *job.Table {
+	outside := t.Filter(func(j *job.Job) bool { return j.Submit < s.From || j.Submit >= s.To })
+	s.From = 0
+	s.To = 0
+	return outside.Select(s)
 }
 
 // dropFlurries looks for flurries in the whole log, so that they are the same under any selection.

@@ -13,6 +13,7 @@ import (
 	"tracekit/internal/study/fitting"
 	"tracekit/internal/study/loginfo"
 	"tracekit/internal/study/selection"
+	"tracekit/internal/study/usage"
 	"tracekit/logstat"
 	"tracekit/replay"
 )
@@ -94,6 +95,7 @@ func fitGaps(ctx context.Context, log selection.Log, progress study.Progress) Ga
 
 func comparePolicies(ctx context.Context, log selection.Log, setup compare.Setup, o compare.Options) Policies {
 	setup.Survey = true
+	setup.Usage = usage.Of(log)
 	e, err := compare.NewExperiment(log.Table, setup)
 	if err != nil {
 		return Policies{Warnings: e.Warnings, Err: err}

@@ -64,6 +64,8 @@ func (l Log) columns() []column {
 		{title: "gap_correlation", cell: table.Float(l.correlationAtLag1())},
 		{title: "flurries", cell: table.Float(l.flurryCountOrNaN(len(l.Flurries.List)))},
 		{title: "flurry_jobs", cell: table.Float(l.flurryCountOrNaN(l.Flurries.Jobs))},
+		{title: "utilization", cell: table.Float(l.Usage.Utilization)},
+		{title: "within_grace", cell: table.Int(l.WithinGrace)},
 	}
 	return slices.Concat(overview, summaries, findings)
 }

@@ -66,6 +66,10 @@ func (l Log) factsTable() *table.Table {
 		last := l.Last.Format(view.MinuteLayout)
 		addFact(t, "submitted", fmt.Sprintf("%s to %s (%s)", first, last, l.First.Location()))
 	}
+	addFact(t, "utilization", l.utilization())
+	if l.WithinGrace > 0 {
+		addFact(t, "grace", units.Plural(l.WithinGrace, "job")+" ended within 2 min after the requested time")
+	}
 	if l.Gaps.N > 0 {
 		share := units.Percent(float64(l.ZeroGaps) / float64(l.Gaps.N))
 		addFact(t, "zero gaps", fmt.Sprintf("%s (%s)", units.Count(l.ZeroGaps), share))
@@ -87,6 +91,27 @@ func (l Log) processors() string {
 	}
 	if !math.IsNaN(l.PeakProcs) {
 		text += "; the recorded jobs use up to " + units.Exact(l.PeakProcs) + " at once"
+	}
+	return text
+}
+
+// utilization is empty if the log does not tell it.
+func (l Log) utilization() string {
+	u := l.Usage
+	if math.IsNaN(u.Utilization) {
+		return ""
+	}
+	period := "over " + units.Duration(u.Length)
+	if !u.From.IsZero() {
+		period = "from " + u.From.Format(view.MinuteLayout) + " to " + u.To.Format(view.MinuteLayout)
+	}
+
+	text := units.Percent(u.Utilization) + " as recorded, " + period
+	if u.Unrecorded > 0 {
+		text += ", without " + units.Plural(u.Unrecorded, "job") + " of unknown wait or size"
+	}
+	if u.Utilization > 1 {
+		text += "; the machine's size or the recorded waits must be wrong"
 	}
 	return text
 }

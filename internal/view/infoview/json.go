@@ -28,6 +28,8 @@ type logJSON struct {
 	Size         summaryJSON        `json:"size"`
 	Run          summaryJSON        `json:"run"`
 	Wait         summaryJSON        `json:"wait"`
+	Utilization  view.Number        `json:"utilization"`
+	WithinGrace  int                `json:"within_grace"`
 	Burstiness   burstinessJSON     `json:"burstiness"`
 	Problems     []view.ProblemJSON `json:"problems"`
 	view.Provenance
@@ -112,6 +114,8 @@ func (l Log) json(p view.Provenance) logJSON {
 		Size:         newSummaryJSON(l.Sizes),
 		Run:          newSummaryJSON(l.Runs),
 		Wait:         newSummaryJSON(l.Waits),
+		Utilization:  view.Number(l.Usage.Utilization),
+		WithinGrace:  l.WithinGrace,
 		Burstiness:   l.burstinessJSON(),
 		Problems:     view.ProblemsJSON(l.Problems, l.Locate),
 		Provenance:   p,

@@ -12,13 +12,20 @@ import (
 
 // SchedulePlot describes a figure of the schedules of an experiment's candidates.
 func SchedulePlot(kind plots.Kind, e compare.Experiment, schedules []*replay.Schedule) plots.Replay {
+	plot := plots.NewReplay(kind, plotRuns(e, schedules)...)
+	plot.Trim = e.Setup.Trim
+	return plot
+}
+
+func plotRuns(e compare.Experiment, schedules []*replay.Schedule) []plots.Run {
 	runs := make([]plots.Run, len(schedules))
 	for i, s := range schedules {
 		runs[i] = plots.Run{Name: e.Candidates[i].Name, Schedule: s}
+		if runs[i].Name == compare.Recorded {
+			runs[i].Others = e.Setup.Usage.Outside
+		}
 	}
-	plot := plots.NewReplay(kind, runs...)
-	plot.Trim = e.Setup.Trim
-	return plot
+	return runs
 }
 
 // PeriodNotice says which part of a long log a Gantt chart has chosen to show. It is empty

@@ -165,8 +165,12 @@ func (v Policies) basis() string {
 		sentences = append(sentences, skipped)
 	}
 	best := v.Ranked()[0]
-	if best.Killed > 0 {
-		sentences = append(sentences, units.Plural(best.Killed, "job")+" killed at the requested time")
+	if killed := best.Killed - best.WithinGrace; killed > 0 {
+		sentences = append(sentences, units.Plural(killed, "job")+" killed at the requested time")
+	}
+	if best.WithinGrace > 0 {
+		sentences = append(sentences, "The replay leaves out the scheduler's grace, "+
+			"up to 2 min past the requested time, of "+units.Plural(best.WithinGrace, "job"))
 	}
 	if best.Denied > 0 {
 		sentences = append(sentences, describeDenials(best))

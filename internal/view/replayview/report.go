@@ -74,10 +74,7 @@ type CaptionedPlot struct {
 // Plots returns the figures of a result that has kept its schedules. Those over time show
 // only the baseline and the recorded schedule, as more would hide each other.
 func (v Policies) Plots() []CaptionedPlot {
-	var all []plots.Run
-	for i, s := range v.Schedules {
-		all = append(all, plots.Run{Name: v.Runs[i].Name, Schedule: s})
-	}
+	all := plotRuns(v.Experiment, v.Schedules)
 	baseline := slices.Index(v.Experiment.Names(), v.Baseline().Name)
 	overTime := []plots.Run{all[baseline]}
 	for i, run := range all {

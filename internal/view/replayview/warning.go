@@ -39,6 +39,15 @@ func Warning(warning compare.Warning) string {
 	case compare.OnlySelectedJobs:
 		return "Only the selected jobs are replayed, with all " + units.Plural(w.Procs, "processor") +
 			" to themselves. To see how they fare beside the rest, select nothing and use replay --by."
+	case compare.IgnoredGPUs:
+		return "The log has " + units.Plural(w.Jobs, "job") + " with GPUs. This replay ignores GPUs: " +
+			"jobs wait for processors only."
+	case compare.IgnoredPartitions:
+		return "The jobs are in " + units.Plural(w.Partitions, "partition") + ". This replay ignores partitions: " +
+			"any job may use any processor. To replay one alone, give --partition and its --procs."
+	case compare.RecordedPeriod:
+		return "The utilization of recorded counts all jobs that ran in the selected period, whenever they were " +
+			"submitted. A simulated policy starts with an empty machine, and is measured until its last job ends."
 	case compare.NoRecordedWaits:
 		return "The log records no waits, so there is no row for recorded."
 	case compare.RecordedDiffers:

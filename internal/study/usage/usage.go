@@ -1,0 +1,106 @@
+// Package usage measures how busy a machine was, by the schedule that its log records.
+package usage
+
+import (
+	"math"
+
+	"tracekit/internal/study/selection"
+	"tracekit/job"
+)
+
+// Period is the time from From up to To, on a log's clock.
+type Period struct{ From, To job.Time }
+
+// Overlap returns how long j ran within p. It is 0 if the log lacks j's wait or run time.
+func (p Period) Overlap(j *job.Job) job.Time {
+	if j.Wait == job.Unknown || j.Run == job.Unknown {
+		return 0
+	}
+	return max(0, min(j.Start()+j.Run, p.To)-max(j.Start(), p.From))
+}
+
+// Busy returns the processor-seconds that the jobs of t used within p, whenever they were submitted.
+func (p Period) Busy(t *job.Table) float64 {
+	var busy float64
+	for _, j := range t.All() {
+		busy += p.BusyWith(j)
+	}
+	return busy
+}
+
+// BusyWith returns the processor-seconds that one job used within p.
+func (p Period) BusyWith(j *job.Job) float64 {
+	return float64(max(j.Width(), 0)) * p.Overlap(j).Seconds()
+}
+
+// Utilization returns busy processor-seconds as a share of what a machine can do in p. It is
+// NaN for an empty period, and for a machine of unknown size.
+func (p Period) Utilization(busy float64, procs int) float64 {
+	if p.To <= p.From || procs <= 0 {
+		return math.NaN()
+	}
+	return busy / (float64(procs) * (p.To - p.From).Seconds())
+}
+
+// Selected is the period of a selection, with all jobs that may have run in it.
+type Selected struct {
+	Period
+	// Jobs are those submitted in the period. Outside are those that the selection leaves out
+	// only for their submit time; it is nil if no period was asked for.
+	Jobs, Outside *job.Table
+}
+
+// Of returns the period that was asked for, as far as the log covers it. An end that was left
+// open is the first submit, or the last end, of the selected jobs that ran.
+func Of(log selection.Log) Selected {
+	s := Selected{Period: extent(log.Table), Jobs: log.Table, Outside: log.Outside}
+	if log.Outside == nil {
+		return s
+	}
+
+	whole := extent(log.Whole)
+	if log.Request.Since != "" {
+		s.From = max(log.Request.From, whole.From)
+		s.To = max(s.To, extent(log.Outside).To)
+	}
+	if log.Request.Until != "" {
+		s.To = min(log.Request.To, whole.To)
+	}
+	return s
+}
+
+// Busy returns the processor-seconds that were used in the period.
+func (s Selected) Busy() float64 {
+	busy := s.Period.Busy(s.Jobs)
+	if s.Outside != nil {
+		busy += s.Period.Busy(s.Outside)
+	}
+	return busy
+}
+
+// Unrecorded counts the selected jobs that ran, but that Busy lacks, as their wait or size is unknown.
+func (s Selected) Unrecorded() int {
+	count := 0
+	for _, j := range s.Jobs.All() {
+		if j.Run > 0 && !isRecorded(j) {
+			count++
+		}
+	}
+	return count
+}
+
+// extent goes from the first submit to the last end of the recorded jobs. Without any, it is empty.
+func extent(t *job.Table) Period {
+	p := Period{From: job.MaxTime}
+	for _, j := range t.All() {
+		if isRecorded(j) {
+			p.From = min(p.From, j.Submit)
+			p.To = max(p.To, j.Start()+j.Run)
+		}
+	}
+	return p
+}
+
+func isRecorded(j *job.Job) bool {
+	return j.Wait != job.Unknown && j.Run > 0 && j.Width() != job.Unknown
+}

@@ -57,8 +57,8 @@ func (v Policies) runJSON(run compare.Run) view.Object {
 	var o view.Object
 	view.Add(&o, "policy", run.Name)
 	o.AddFields(tallyFields(run.Tally, v.Weights))
-	view.Add(&o, "procs", view.Number(run.Procs))
 	view.Add(&o, "within_grace", view.Number(run.WithinGrace))
+	view.Add(&o, "procs", view.Number(run.Procs))
 	if run.Competes() {
 		view.Add(&o, "rank", view.Number(run.Rank))
 	}

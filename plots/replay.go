@@ -129,7 +129,7 @@ func (r Replay) cdfs(noun string, measure func(wait, run job.Time) float64) (Fig
 		for i := first; i < end; i++ {
 			if result := run.Schedule.Results[i]; result.Ran() {
 				s.Values = append(s.Values, measure(result.Wait, run.Schedule.Job(i).Run))
-			} else if result.Outcome == replay.Denied {
+			} else if result.Denial != 0 {
 				denied++
 			}
 		}

@@ -89,6 +89,8 @@ func (s *Schedule) hasCause(reason Denial, j Job, request Request) bool {
 		return promised && request.MinDelay > request.MaxWait
 	case TooLate:
 		return promised
+	case NoNode, OverLimit: // only the site can tell
+		return true
 	}
 	return false
 }

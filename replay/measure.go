@@ -12,7 +12,7 @@ import (
 type Measures struct {
 	Jobs        int // that ran, the killed included
 	Killed      int
-	Denied      int
+	Denied      int // those that never started included
 	Preemptions int
 
 	Wait            Spread
@@ -142,7 +142,7 @@ func (s *Schedule) measure(w window, jobs selection) Measures {
 
 		switch {
 		case !w.includes(i):
-		case r.Outcome == Denied:
+		case r.Outcome == Denied || r.Outcome == NeverStarted:
 			m.Denied++
 		case r.Ran():
 			m.Jobs++

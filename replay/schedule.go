@@ -36,16 +36,19 @@ type Outcome uint8
 
 // The outcomes.
 const (
-	Done       Outcome = iota
-	Killed             // at its requested time
-	Denied             // on arrival
-	Unrecorded         // in the recorded schedule, for lack of a wait
+	Done         Outcome = iota
+	Killed               // at its requested time
+	Denied               // on arrival
+	Unrecorded           // in the recorded schedule, for lack of a wait
+	NeverStarted         // at a site: it still waits when nothing more can happen
 )
 
 // String returns the outcome's name in lower case.
-func (o Outcome) String() string { return nameOf(o, "done", "killed", "denied", "unrecorded") }
+func (o Outcome) String() string {
+	return nameOf(o, "done", "killed", "denied", "unrecorded", "never-started")
+}
 
-// Denial is the reason for which a job was denied.
+// Denial is the reason for which a job was denied, or never started.
 type Denial uint8
 
 // The reasons. The zero value is none.
@@ -53,10 +56,17 @@ const (
 	TooWide     Denial = iota + 1 // it is wider than the machine
 	EmptyWindow                   // its minimum delay is above its maximum wait
 	TooLate                       // no start within its maximum wait could be promised
+
+	// These occur only at a site.
+	NoNode          // its partition or reservation has no nodes that could hold it
+	OverLimit       // it alone is over a limit
+	UnmetDependency // a job that it depends on fails, or never starts
 )
 
-// String returns "too-wide", "empty-window", "too-late", or "" for none.
-func (d Denial) String() string { return nameOf(d, "", "too-wide", "empty-window", "too-late") }
+// String returns a name such as "too-wide", or "" for none.
+func (d Denial) String() string {
+	return nameOf(d, "", "too-wide", "empty-window", "too-late", "no-node", "over-limit", "unmet-dependency")
+}
 
 func nameOf[T ~uint8](value T, names ...string) string {
 	if int(value) < len(names) {

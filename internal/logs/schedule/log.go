@@ -35,7 +35,7 @@ func asLogged(replayed replay.Job, result replay.Result) job.Job {
 	j.Procs = int32(replayed.Procs)
 
 	switch result.Outcome {
-	case replay.Denied:
+	case replay.Denied, replay.NeverStarted:
 		j.Status = job.Cancelled
 		j.RequestedProcs = j.Procs
 		j.Procs = job.Unknown

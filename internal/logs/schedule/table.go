@@ -58,7 +58,7 @@ func (t table) appendRow(row []columnar.Value, policy string, j replay.Job, r re
 		id = jobtable.Name(j.Source.ID, t.log.Names(), t.idKind)
 	}
 	var reason columnar.Value // null for a job that is not denied
-	if r.Outcome == replay.Denied {
+	if r.Denial != 0 {
 		reason = columnar.String(r.Denial.String())
 	}
 	return append(row,

@@ -5,7 +5,7 @@ import "tracekit/replay"
 // Tally is the measures of some jobs, with the reasons for their denials.
 type Tally struct {
 	replay.Measures
-	Denials [replay.TooLate + 1]int // the number of jobs, indexed by replay.Denial
+	Denials [replay.UnmetDependency + 1]int // the number of jobs, indexed by replay.Denial
 }
 
 // Measure sums up a whole schedule.

@@ -183,6 +183,9 @@ func describeDenials(run compare.Run) string {
 		{jobs: run.Denials[replay.TooWide], text: "wider than the machine"},
 		{jobs: run.Denials[replay.EmptyWindow], text: "with a minimum delay above the maximum wait"},
 		{jobs: run.Denials[replay.TooLate], text: "for lack of a start within the maximum wait"},
+		{jobs: run.Denials[replay.NoNode], text: "that no nodes of their partition can hold"},
+		{jobs: run.Denials[replay.OverLimit], text: "over a limit"},
+		{jobs: run.Denials[replay.UnmetDependency], text: "with a dependency that is never met"},
 	})
 	return fmt.Sprintf("%s denied under %s: %s", units.Plural(run.Denied, "job"), run.Name, reasons)
 }

@@ -8,10 +8,12 @@ import (
 	"tracekit/internal/logs/columnar"
 	"tracekit/internal/logs/delimited"
 	"tracekit/internal/logs/intake"
+	"tracekit/internal/logs/jobcomp"
 	"tracekit/internal/logs/jobtable"
 	"tracekit/internal/logs/lsf"
 	"tracekit/internal/logs/pbs"
 	"tracekit/internal/logs/sacctjson"
+	"tracekit/internal/logs/sge"
 )
 
 // formats lists every format that can be read, in the order of [Formats]. A new format
@@ -26,11 +28,18 @@ var formats = []format{
 	{name: "sacct", sharesFolder: "slurm", hasColumns: true, hasEligible: true},
 	{
 		name:         "sacct-json",
-		matchesLine:  sacctjson.Recognize,
+		matchesLine:  isSacctJSON,
 		readText:     fromRows(sacctjson.Read),
 		sharesFolder: "slurm",
 		hasColumns:   true,
 		hasEligible:  true,
+	},
+	{
+		name:        "jobcomp",
+		matchesLine: anyLine(jobcomp.Recognize),
+		readText:    fromRows(jobcomp.Read),
+		hasColumns:  true,
+		hasEligible: true,
 	},
 	{
 		name:        "pbs",
@@ -42,6 +51,11 @@ var formats = []format{
 		name:        "lsf",
 		matchesLine: anyLine(lsf.Recognize),
 		readText:    fromRecords(lsf.Read),
+	},
+	{
+		name:        "sge",
+		matchesLine: anyLine(sge.Recognize),
+		readText:    fromRecords(sge.Read),
 	},
 	{
 		name:        "gwf",
@@ -122,6 +136,11 @@ func formatNamed(name string) (format, bool) {
 // anyLine is the matchesLine of a format that each of its records shows.
 func anyLine(matches func(line string) bool) func(string, []string) bool {
 	return func(line string, _ []string) bool { return matches(line) }
+}
+
+// isSacctJSON is the matchesLine of sacct's JSON, which takes any JSON but Grid Engine's.
+func isSacctJSON(line string, above []string) bool {
+	return sacctjson.Recognize(line, above) && !sge.Recognize(line)
 }
 
 // readFunc adds the jobs of one file to the log in r. Reading from in fails once ctx is done.

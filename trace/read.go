@@ -20,7 +20,8 @@ import (
 // reader reads the files of one log.
 type reader struct {
 	*intake.Log
-	forced string // the format, if the caller named it
+	forced      string // the format, if the caller named it
+	sacctFormat string // see [Options]
 
 	rows      *jobtable.Reader
 	multiFile multiFileReader // nil unless the log's format has one
@@ -35,7 +36,7 @@ func newReader(o Options) *reader {
 		Columns:   o.Columns,
 		DateOrder: o.DateOrder,
 	})
-	return &reader{Log: log, forced: o.Format, rows: jobtable.NewReader(log)}
+	return &reader{Log: log, forced: o.Format, sacctFormat: o.SacctFormat, rows: jobtable.NewReader(log)}
 }
 
 // readFile recognises the format of one file, and adds its jobs.
@@ -61,7 +62,13 @@ func (r *reader) readFile(ctx context.Context, in io.Reader) error {
 		return r.readBinaryStream(ctx, buffered, f, maxTemporaryFile)
 	}
 
-	found, err := recognize(head, r.forced, r.Columns)
+	if r.hasGrepPrefixes(head) {
+		r.Note("the file names or line numbers that grep put before the lines are ignored")
+		buffered = bufio.NewReaderSize(withoutGrepPrefixes(buffered), headSize)
+		head, _ = buffered.Peek(headSize)
+	}
+
+	found, err := r.recognize(head)
 	unknown := found.guessed && r.forced == ""
 	switch {
 	case unknown && r.Joined:

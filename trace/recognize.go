@@ -27,24 +27,25 @@ type recognition struct {
 	firstLine string           // if SWF was the last choice left
 }
 
-// recognize finds the format of the text that starts with head, unless forced names it. The
+// recognize finds the format of the text that starts with head, unless the caller named it. The
 // evidence counts in this order:
 //
 //  1. a line that only one format has, or a line of numbers below an SWF header;
-//  2. a line of numbers, unless a header line above it names the columns;
-//  3. a header line with known column names;
-//  4. any line that can be a header.
+//  2. the caller's list of sacct's fields, unless a header line names the columns;
+//  3. a line of numbers, unless a header line above it names the columns;
+//  4. a header line with known column names;
+//  5. any line that can be a header.
 //
 // With no evidence the format is SWF, whose reader says what is wrong with the text.
-func recognize(head []byte, forced string, chosen map[string]string) (recognition, error) {
+func (r *reader) recognize(head []byte) (recognition, error) {
 	if err := checkOtherFileTypes(head); err != nil {
 		return recognition{guessed: true}, err
 	}
 
-	f, isForced := formatNamed(forced)
+	f, isForced := formatNamed(r.forced)
 	switch {
 	case f.isBinary():
-		return recognition{}, fmt.Errorf("the file does not start as one in the format %s does", forced)
+		return recognition{}, fmt.Errorf("the file does not start as one in the format %s does", r.forced)
 	case !f.isTextTable():
 		return recognition{format: f}, nil
 	}
@@ -54,11 +55,15 @@ func recognize(head []byte, forced string, chosen map[string]string) (recognitio
 		return recognition{format: start.format}, nil
 	}
 
-	header, hasHeader := delimited.FindHeader(start.lines, chosen)
+	header, hasHeader := delimited.FindHeader(start.lines, r.Columns)
+	if r.sacctFormat != "" && !start.hasSacctHeader(header) {
+		listed, err := delimited.SacctHeader(start.lines, r.sacctFormat)
+		return recognition{header: listed}, err
+	}
 	if start.matched && !start.hasColumnNames(header) {
 		return recognition{format: start.format}, nil
 	}
-	if forced == "sacct" && header.Delimiter == '|' {
+	if r.forced == "sacct" && header.Delimiter == '|' {
 		header.Sacct = true
 	}
 	if header.Submit || header.Known > 1 {
@@ -117,6 +122,11 @@ func (s textStart) hasColumnNames(h delimited.Header) bool {
 	return h.Submit && h.Delimiter != ' ' && isAbove && s.lines[h.Index][0] != '#'
 }
 
+// hasSacctHeader reports whether h is a line of column names, and not a row with such words in it.
+func (s textStart) hasSacctHeader(h delimited.Header) bool {
+	return h.Submit && !strings.ContainsAny(s.lines[h.Index], "0123456789")
+}
+
 // guess decides on a text that matches no format, and has at most one known column name.
 func (s textStart) guess(header delimited.Header, hasHeader, mustBeTable bool) (recognition, error) {
 	guessed := recognition{guessed: true}
@@ -126,7 +136,8 @@ func (s textStart) guess(header delimited.Header, hasHeader, mustBeTable bool) (
 	}
 	if slices.ContainsFunc(s.lines, isSacctRow) {
 		return recognition{}, fmt.Errorf("this looks like sacct's output without its header line, "+
-			"so the columns cannot be told apart; export the log without -n (--noheader): %s", jobtable.SacctCommand)
+			"so the columns cannot be told apart; give sacct's --format list with --sacct-format, "+
+			"or export the log without -n (--noheader): %s", jobtable.SacctCommand)
 	}
 
 	known := header.Known > 0

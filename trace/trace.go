@@ -40,6 +40,9 @@ type Options struct {
 	// may be followed by the unit of its numbers, as in "limit:min". The empty name
 	// leaves a field unknown.
 	Columns map[string]string
+	// SacctFormat is the list of fields that sacct's --format was given, such as
+	// "JobID,JobName%30,Submit". It names the columns of an export that has no header line.
+	SacctFormat string
 	// Eligible takes the moment at which a job could first run for its submit time.
 	Eligible bool
 }

@@ -36,6 +36,11 @@ func LogFlags() []cli.Flag {
 			Name:     "date-order",
 			Usage:    "ORDER: dmy or mdy, for dates such as 03/04/2024",
 		}),
+		&cli.StringFlag{
+			Category: category,
+			Name:     "sacct-format",
+			Usage:    "LIST: sacct's --format list, if its output has no header line",
+		},
 		&cli.BoolFlag{
 			Category: category,
 			Name:     "eligible",
@@ -65,6 +70,7 @@ func (f *Flags) Input() Input {
 		Columns:   f.columns(),
 		Eligible:  f.Bool("eligible"),
 	}
+	options.SacctFormat = f.String("sacct-format")
 	return Input{Options: options, Selection: f.selection()}
 }
 

@@ -16,6 +16,9 @@ type Header struct {
 
 	Known  int  // how many of the names are familiar
 	Submit bool // whether one stands for the submit time
+
+	absent bool  // whether the names come from the user, as the table has no such line
+	ruler  ruler // of a fixed-width table whose header is absent
 }
 
 // maxTitleLines is the most lines of other text above a header, comments aside.

@@ -36,6 +36,13 @@ type reader struct {
 // It returns the name of the table's format.
 func Read(rows *jobtable.Reader, in io.Reader, h Header) (format string, err error) {
 	r := reader{rows: rows, log: rows.Log()}
+	if h.absent {
+		r.ruler = h.ruler
+		if r.layout, err = rows.Layout(h.Names, h.Dialect); err != nil {
+			return "", err
+		}
+	}
+
 	headerLine := r.log.Line(0) + h.Index + 1
 	err = r.log.Scan(in, func(line string, text *intake.Text) error {
 		switch {

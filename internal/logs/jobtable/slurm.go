@@ -84,15 +84,15 @@ func (p *row) addArrayTasks(id string) error {
 		ranges = ranges[:last]
 	}
 
-	tasks, count, ok := parseTasks(ranges)
+	tasks, count, ok := ParseTasks(ranges)
 	if !ok {
 		p.fail(fID, errors.New("is not a range of array tasks"))
 		return p.err
 	}
 	p.tasks += count
-	if p.tasks > maxTasks {
+	if p.tasks > MaxTasks {
 		return p.log.FatalAt(line, fmt.Errorf("ranges of array tasks stand for over %d million jobs, "+
-			"the most that are read; export the log without pending jobs", maxTasks/1_000_000))
+			"the most that are read; export the log without pending jobs", MaxTasks/1_000_000))
 	}
 
 	for task := range tasks {

@@ -7,18 +7,18 @@ import (
 	"strings"
 )
 
-// maxTasks is the most jobs that ranges of array tasks may stand for in one log.
+// MaxTasks is the most jobs that ranges of array tasks may stand for in one log.
 // One array of Slurm's has at most 4,000,001.
-const maxTasks = 5_000_000
+const MaxTasks = 5_000_000
 
-// parseTasks reads the indexes of array tasks: a list such as 1,5-9,20-40:4, or a
+// ParseTasks reads the indexes of array tasks: a list such as 1,5-9,20-40:4, or a
 // bit mask such as 0x3E.
-func parseTasks(text string) (tasks iter.Seq[int], count int, ok bool) {
+func ParseTasks(text string) (tasks iter.Seq[int], count int, ok bool) {
 	type taskRange struct{ from, to, step int }
 	var ranges []taskRange
 	if digits, isMask := strings.CutPrefix(text, "0x"); isMask {
-		mask, ok := new(big.Int).SetString(digits[:min(len(digits), maxTasks/4)], 16)
-		if !ok || len(digits) > maxTasks/4 || mask.Sign() < 0 {
+		mask, ok := new(big.Int).SetString(digits[:min(len(digits), MaxTasks/4)], 16)
+		if !ok || len(digits) > MaxTasks/4 || mask.Sign() < 0 {
 			return nil, 0, false
 		}
 		for i := range mask.BitLen() {
@@ -38,7 +38,7 @@ func parseTasks(text string) (tasks iter.Seq[int], count int, ok bool) {
 		}
 	}
 	for _, s := range ranges {
-		count = min(count+(s.to-s.from)/s.step+1, maxTasks+1)
+		count = min(count+(s.to-s.from)/s.step+1, MaxTasks+1)
 	}
 	return func(yield func(int) bool) {
 		for _, s := range ranges {

@@ -1,8 +1,6 @@
 package jobcomp
 
 import (
-	"fmt"
-	"strconv"
 	"strings"
 
 	"tracekit/internal/logs/columnar"
@@ -77,7 +75,8 @@ var columns = []struct {
 	{name: "NodeList", value: unlessPending("NodeList")},
 	{name: "NNodes", value: unlessPending("NodeCnt")},
 	{name: "AllocCPUS", value: record.processors},
-	{name: "ReqTRES", value: record.requested},
+	{name: "ReqTRES", value: key("Tres")},
+	{name: "ReqGRES", value: key("Gres")}, // in its place in older versions
 	{name: "Reservation", value: key("ReservationName")},
 	{name: "Account", value: key("Account")},
 	{name: "QOS", value: key("QOS")},
@@ -149,36 +148,4 @@ func (r record) processors() string {
 		return ""
 	}
 	return r["ProcCnt"]
-}
-
-// requested returns the request as a list of trackable resources. Old versions write only Gres,
-// with the amounts for each node: gpu, gpu:2 or gpu:v100:2.
-func (r record) requested() string {
-	if tres, ok := r["Tres"]; ok {
-		return tres
-	}
-
-	nodes, _ := strconv.ParseInt(r["NodeCnt"], 10, 32)
-	var tres []string
-	var total int64
-	for resource := range strings.SplitSeq(r["Gres"], ",") {
-		parts := strings.Split(resource, ":")
-		if parts[0] != "gpu" {
-			continue
-		}
-		count := int64(1)
-		if n, err := strconv.ParseInt(parts[len(parts)-1], 10, 16); err == nil {
-			count = n
-			parts = parts[:len(parts)-1]
-		}
-		count *= max(nodes, 1)
-		total += count
-		if len(parts) > 1 {
-			tres = append(tres, fmt.Sprintf("gres/gpu:%s=%d", parts[1], count))
-		}
-	}
-	if total > 0 {
-		tres = append(tres, fmt.Sprintf("gres/gpu=%d", total))
-	}
-	return strings.Join(tres, ",")
 }

@@ -71,13 +71,23 @@ type strictFacts Facts
 func (f *strictFacts) UnmarshalJSON(text []byte) error {
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.DisallowUnknownFields()
-	if err := decoder.Decode((*Facts)(f)); err != nil {
+	// JSON has one kind of number, and many programs write 32 as 32.0.
+	node := struct {
+		*Facts
+		CPUs float64 `json:"cpus"`
+	}{Facts: (*Facts)(f)}
+	if err := decoder.Decode(&node); err != nil {
 		cause := strings.TrimPrefix(err.Error(), "json: ")
 		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-			cause = strings.TrimSpace(wrong.Field + " cannot be a JSON " + wrong.Value)
+			cause = strings.TrimSpace(strings.TrimPrefix(wrong.Field, "Facts.") + " cannot be a JSON " + wrong.Value)
 		}
 		return fmt.Errorf("%s; a node is an object with the keys address, %s", cause, strings.Join(factNames, ", "))
 	}
+
+	if node.CPUs != math.Trunc(node.CPUs) || math.Abs(node.CPUs) > math.MaxInt32 {
+		return fmt.Errorf("cpus must be a whole number of at most %s, not %g", units.Count(maxCPUs), node.CPUs)
+	}
+	f.CPUs = int(node.CPUs)
 	return nil
 }
 

@@ -144,6 +144,12 @@ func TestRequests(t *testing.T) {
 		{"POST /v1/nodes", "[" + strings.Repeat("null,", maxBody/8) + "null]", 400, "at most 10,000"},
 		{"POST /v1/nodes", strings.Repeat(" ", maxBody+1), 413, "over 1 MiB"},
 		{"GET /v1/nodes/10.0.0.3", "", 200, `"cpus":128`},
+
+		{"PUT /v1/nodes/10.0.0.3", `{"cpus": 32.0}`, 200, `"registered":6`},
+		{"PUT /v1/nodes/10.0.0.3", `{"cpus": 32.5}`, 400, "whole number"},
+		{"PUT /v1/nodes/10.0.0.3", `{"cpus": 1e30}`, 400, "at most"},
+		{"PUT /v1/nodes/10.0.0.3", `{"mhz": "fast"}`, 400, `"mhz cannot be a JSON string`},
+		{"GET /v1/nodes/10.0.0.3", "", 200, `"cpus":32,`},
 	} {
 		method, target, _ := strings.Cut(c.request, " ")
 		if code, body := call(h, method, target, c.body); code != c.code || !strings.Contains(body, c.answer) {

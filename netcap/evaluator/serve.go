@@ -12,15 +12,10 @@ import (
 	"net/url"
 	"strings"
 	"time"
-
-	"golang.org/x/net/netutil"
 )
 
 const (
-	maxConnections = 1024
-	maxHeader      = 16 << 10
-	// maxActive is how many requests may hold a body or a copy of the table at once.
-	maxActive = 8
+	maxHeader = 16 << 10
 
 	headerTimeout = 5 * time.Second
 	readTimeout   = 10 * time.Second
@@ -40,7 +35,12 @@ func (t *Table) Serve(ctx context.Context, listener net.Listener, token string) 
 	if t.nodes == nil {
 		return errNotMade
 	}
+	clients := newClients()
 	server := &http.Server{
+		ConnContext: func(base context.Context, conn net.Conn) context.Context {
+			return context.WithValue(base, clientKey{}, clients.admit(ctx, conn))
+		},
+		ConnState:         clients.follow,
 		Handler:           t.handler(listener.Addr(), token),
 		MaxHeaderBytes:    maxHeader - 4096, // net/http allows 4096 more
 		ReadHeaderTimeout: headerTimeout,
@@ -51,7 +51,7 @@ func (t *Table) Serve(ctx context.Context, listener net.Listener, token string) 
 	}
 
 	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(netutil.LimitListener(listener, maxConnections)) }()
+	go func() { failed <- server.Serve(listener) }()
 	select {
 	case err := <-failed:
 		return err
@@ -98,24 +98,6 @@ func (t *Table) handler(listening net.Addr, token string) http.Handler {
 			return
 		}
 		routes.ServeHTTP(w, r)
-	})
-}
-
-// limitActive lets maxActive requests run at once, and makes others wait. A health check never waits.
-func limitActive(next http.Handler) http.Handler {
-	active := make(chan struct{}, maxActive)
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Path == "/healthz" {
-			next.ServeHTTP(w, r)
-			return
-		}
-		select {
-		case active <- struct{}{}:
-			defer func() { <-active }()
-			next.ServeHTTP(w, r)
-		case <-time.After(readTimeout):
-			writeError(w, http.StatusServiceUnavailable, errors.New("too many requests are running; try again"))
-		}
 	})
 }
 

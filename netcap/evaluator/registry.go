@@ -54,6 +54,7 @@ type Registry struct {
 
 // OpenRegistry reads the registry in a file, or starts one there. Each change replaces the file
 // in one step before it takes effect, so a kill at any moment loses nothing that was confirmed.
+// It takes no lock: the caller must see to it that no two registries change one file at once.
 func OpenRegistry(ctx context.Context, path string) (*Registry, error) {
 	r := &Registry{path: path}
 	if err := r.reload(); err != nil {

@@ -60,14 +60,19 @@ func (c *Console) WriteFigure(ctx context.Context, figure plots.Figure, target F
 		return target.CannotDraw(err)
 	}
 
+	// This comes before any temporary file is made, since a closed pipe ends the process at once.
+	if target.Data == "-" {
+		if err := drawing.WriteCSV(c.Stdout); err != nil {
+			return err
+		}
+	}
+
 	var dataErr error // kept apart, since it is about another file than the figure's
 	err = outfile.Write(ctx, target.Path, func(w io.Writer) error {
 		if _, err := image.WriteTo(w); err != nil {
 			return err
 		}
-		if target.Data == "-" {
-			dataErr = drawing.WriteCSV(c.Stdout)
-		} else if target.Data != "" {
+		if target.Data != "" && target.Data != "-" {
 			dataErr = outfile.Write(ctx, target.Data, drawing.WriteCSV)
 		}
 		return dataErr

@@ -64,6 +64,9 @@ func readOptions(f *command.Flags) options {
 }
 
 func run(ctx context.Context, c *command.Console, o options) error {
+	if err := command.CheckOutput(o.target.Path); err != nil {
+		return err
+	}
 	origin, err := o.workload.LoadOrigin(ctx, c)
 	if err != nil {
 		return err

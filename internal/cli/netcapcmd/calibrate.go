@@ -68,6 +68,9 @@ func readCalibrateOptions(f *command.Flags) calibrateOptions {
 }
 
 func runCalibrate(ctx context.Context, c *command.Console, o calibrateOptions) error {
+	if err := command.CheckOutput(o.target); err != nil {
+		return err
+	}
 	if err := o.figure.Check(o.path, o.labels); err != nil {
 		return err
 	}

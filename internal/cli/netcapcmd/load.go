@@ -112,6 +112,9 @@ func readPlan(f *command.Flags, window netcap.WindowOptions) loadsteps.Plan {
 }
 
 func runLoad(ctx context.Context, c *command.Console, r loadsteps.Recording) error {
+	if err := command.CheckOutput(r.Path); err != nil {
+		return err
+	}
 	progress := func(activity string, total int64) study.Tracker {
 		c.Notice(netcapview.LoadPlan(r.Plan))
 		return c.StartBar(activity, total)

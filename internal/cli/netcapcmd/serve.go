@@ -131,6 +131,14 @@ func readServeOptions(f *command.Flags) serveOptions {
 }
 
 func runServe(ctx context.Context, c *command.Console, o serveOptions) error {
+	if o.registry != "" {
+		claim, err := service.ClaimRegistry(o.registry)
+		if err != nil {
+			return err
+		}
+		defer claim.Release()
+	}
+
 	c = forGoroutines(c)
 	token, err := loadToken(ctx, c, o.tokenFile)
 	if err != nil {

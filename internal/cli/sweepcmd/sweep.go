@@ -11,6 +11,7 @@ import (
 	"tracekit/internal/cli/command"
 	"tracekit/internal/cli/replayflags"
 	"tracekit/internal/cli/workloadflags"
+	"tracekit/internal/files/lock"
 	"tracekit/internal/study/sweep"
 	"tracekit/internal/view/sweepview"
 )
@@ -47,6 +48,11 @@ tracekit sweep --repeats 1000 --out results --slurm -- --partition=short --time=
 func run(ctx context.Context, c *command.Console, o options) error {
 	if err := o.figure.Check(o.inputs()...); err != nil {
 		return err
+	}
+	if o.out != "" && !o.merge {
+		if err := sweep.CheckFolder(o.out); err != nil {
+			return err
+		}
 	}
 	state, repeat, err := open(ctx, c, o)
 	if err != nil {
@@ -112,6 +118,12 @@ func complete(ctx context.Context, c *command.Console, o options, state *sweep.S
 			sweepview.Lacking(o.out, state, missing))
 	}
 
+	claimed, err := claim(ctx, o, state)
+	if err != nil {
+		return err
+	}
+	defer claimed.Release()
+
 	if done := state.Done(); done > 0 {
 		c.NoticeAbout(o.out, sweepview.Resuming(done, len(missing)))
 	}
@@ -119,4 +131,11 @@ func complete(ctx context.Context, c *command.Console, o options, state *sweep.S
 		return runOnSlurm(ctx, c, o, state, missing)
 	}
 	return state.Run(ctx, missing, repeat, c.Progress(""))
+}
+
+func claim(ctx context.Context, o options, state *sweep.State) (lock.Lock, error) {
+	if o.slurm {
+		return state.ClaimForArray(ctx)
+	}
+	return state.Claim(ctx, o.shard)
 }

@@ -4,7 +4,6 @@ package outfile
 import (
 	"bufio"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -22,15 +21,35 @@ func Write(ctx context.Context, path string, fill func(io.Writer) error) error {
 	return explain(path, write(ctx, path, fill))
 }
 
-// Check fails as [Write] would if path is a folder, or its folder is missing. It writes
-// nothing, so a command can call it before its work.
+// Check fails if [Write] could not begin. It takes the same first steps and undoes them, so a
+// command can call it before its work.
 func Check(path string) error {
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		return explain(path, errors.New("is a directory"))
+	return explain(path, check(path))
+}
+
+// CheckFolder fails unless files can be written in a folder, which need not exist yet.
+func CheckFolder(folder string) error {
+	nearest := folder // that exists
+	for isMissing(nearest) && filepath.Dir(nearest) != nearest {
+		nearest = filepath.Dir(nearest)
 	}
-	// The dot makes a file in the folder's place an error too.
-	_, err := os.Stat(filepath.Dir(path) + string(filepath.Separator) + ".")
-	return explain(path, err)
+	return explain(folder, check(filepath.Join(nearest, temporaryName())))
+}
+
+func isMissing(path string) bool {
+	_, err := os.Lstat(path)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
+func check(path string) error {
+	if info, err := os.Stat(path); err == nil && info.Mode()&fs.ModeNamedPipe != 0 {
+		return nil // opening it would wait for a reader, and closing it would end that reader's input
+	}
+	d, err := begin(path)
+	if err == nil {
+		d.discard()
+	}
+	return err
 }
 
 func explain(path string, err error) error {
@@ -45,43 +64,68 @@ func explain(path string, err error) error {
 }
 
 func write(ctx context.Context, path string, fill func(io.Writer) error) error {
-	old, err := os.Stat(path)
-	exists := err == nil
-	if exists {
-		// A file that may not be written may not be replaced either.
-		file, err := os.OpenFile(path, os.O_WRONLY, 0)
-		if err != nil {
-			return err
-		}
-		if !old.Mode().IsRegular() {
-			return errors.Join(buffered(file, fill), file.Close())
-		}
-		file.Close()
-		path, err = filepath.EvalSymlinks(path)
-		if err != nil {
-			return err
-		}
-	}
-
-	temporary := filepath.Join(filepath.Dir(path), ".tracekit-"+rand.Text())
-	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	d, err := begin(path)
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(file.Name())
-	defer file.Close()
-	if exists {
-		if err := file.Chmod(old.Mode().Perm()); err != nil {
-			return err
-		}
-	}
-	if err := buffered(file, fill); err != nil {
+	defer d.discard()
+
+	if err := buffered(d.file, fill); err != nil {
 		return err
 	}
-	if err := errors.Join(file.Sync(), file.Close(), ctx.Err()); err != nil {
+	if d.replaces == "" {
+		return d.file.Close()
+	}
+	if err := errors.Join(d.file.Sync(), d.file.Close(), ctx.Err()); err != nil {
 		return err
 	}
-	return os.Rename(file.Name(), path)
+	return os.Rename(d.file.Name(), d.replaces)
+}
+
+// draft is an output that is being written.
+type draft struct {
+	file     *os.File
+	replaces string // the path that file is to get; empty if file is the device or the pipe itself
+}
+
+func begin(path string) (draft, error) {
+	old, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		file, err := temporaries.create(filepath.Dir(path))
+		return draft{file: file, replaces: path}, err
+	}
+	if err != nil {
+		return draft{}, err
+	}
+
+	// A file that may not be written may not be replaced either.
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil || !old.Mode().IsRegular() {
+		return draft{file: file}, err
+	}
+	file.Close()
+
+	path, err = filepath.EvalSymlinks(path)
+	if err != nil {
+		return draft{}, err
+	}
+	file, err = temporaries.create(filepath.Dir(path))
+	if err != nil {
+		return draft{}, err
+	}
+	d := draft{file: file, replaces: path}
+	if err := file.Chmod(old.Mode().Perm()); err != nil {
+		d.discard()
+		return draft{}, err
+	}
+	return d, nil
+}
+
+func (d draft) discard() {
+	d.file.Close()
+	if d.replaces != "" {
+		temporaries.remove(d.file)
+	}
 }
 
 func buffered(file *os.File, fill func(io.Writer) error) error {

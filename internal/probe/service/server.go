@@ -8,14 +8,37 @@ import (
 	"io"
 	"net"
 	"net/netip"
+	"path/filepath"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"tracekit/internal/files/lines"
+	"tracekit/internal/files/lock"
+	"tracekit/internal/files/outfile"
 	"tracekit/netcap/capture"
 	"tracekit/netcap/evaluator"
 )
+
+// ClaimRegistry keeps other servers from a registry's file, where they would overwrite each
+// other's changes. It also fails if the file cannot be written.
+func ClaimRegistry(path string) (lock.Lock, error) {
+	if err := outfile.Check(path); err != nil {
+		return lock.Lock{}, err
+	}
+
+	// Each change replaces the registry's file, so the lock is on another, beside it.
+	target, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		target = path // it is yet to be made
+	}
+	folder, name := filepath.Split(target)
+	claim, err := lock.Try(folder + "." + name + ".lock")
+	if errors.Is(err, lock.ErrHeld) {
+		return claim, fmt.Errorf("%s is in use by another netcap serve; stop that, or choose another --registry", path)
+	}
+	return claim, err
+}
 
 // NewTable returns a table with the nodes registered in it. The registry is kept in the
 // file at registryPath, or only in memory if that is empty.

@@ -68,15 +68,21 @@ func (m *Manifest) valid() bool {
 	return m.FormatVersion >= 1 && cells >= 1 && repeats >= 1 && repeats <= MaxReplays/cells
 }
 
+// CheckFolder fails if a sweep could not be begun in dir. It accepts a folder that holds one,
+// which need not be writable if the sweep is finished.
+func CheckFolder(dir string) error {
+	if _, err := os.Stat(filepath.Join(dir, manifestName)); err == nil {
+		return nil
+	}
+	return outfile.CheckFolder(dir)
+}
+
 // Create opens the sweep in dir if it has the plan of m, and else begins it there.
 // A folder with another plan is refused.
 func Create(ctx context.Context, dir string, m Manifest) (*Folder, error) {
 	f, err := Open(dir)
 	if errors.Is(err, ErrNoSweep) {
-		if err := writeManifest(ctx, dir, m); err != nil {
-			return nil, err
-		}
-		f, err = Open(dir) // another shard may have written its own meanwhile
+		f, err = begin(ctx, dir, m)
 	}
 	if err != nil {
 		return nil, err
@@ -89,6 +95,23 @@ func Create(ctx context.Context, dir string, m Manifest) (*Folder, error) {
 	return f, nil
 }
 
+// begin writes the manifest, unless another run is first. It opens the sweep of whichever was.
+func begin(ctx context.Context, dir string, m Manifest) (*Folder, error) {
+	turn, err := awaitTurn(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	defer turn.Release()
+
+	if f, err := Open(dir); !errors.Is(err, ErrNoSweep) {
+		return f, err
+	}
+	if err := writeManifest(ctx, dir, m); err != nil {
+		return nil, err
+	}
+	return Open(dir)
+}
+
 func writeManifest(ctx context.Context, dir string, m Manifest) error {
 	plan, err := json.Marshal(m.Plan)
 	if err != nil {
@@ -97,9 +120,6 @@ func writeManifest(ctx context.Context, dir string, m Manifest) error {
 	m.FormatVersion = formatVersion
 	m.ID = fmt.Sprintf("%x", sha256.Sum256(plan))
 
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return err
-	}
 	return outfile.Write(ctx, filepath.Join(dir, manifestName), func(w io.Writer) error {
 		encoder := json.NewEncoder(w)
 		encoder.SetIndent("", "  ")

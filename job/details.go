@@ -54,6 +54,11 @@ func NewDetails() Details {
 // table that made it, and in those derived from that one. The key 0 leads to none.
 type DetailsKey int32
 
+// Moved returns the key for a copy of the job that is submitted at another time. It leads to what
+// the job asked for, without what belongs to its place in the log: Eligible, Begin, Priority,
+// ArrayLimit, NodeList, Reservation and Dependency.
+func (k DetailsKey) Moved() DetailsKey { return min(k, -k) }
+
 // detailStore holds details in pages, so that it is never copied as it grows.
 type detailStore struct {
 	pages [][]Details
@@ -62,11 +67,22 @@ type detailStore struct {
 
 // Details returns the details of a job of t. If the log records none, all are [Unknown].
 func (t *Table) Details(j *Job) Details {
-	i := int(j.DetailsKey) - 1
+	i := int(max(j.DetailsKey, -j.DetailsKey)) - 1
 	if i < 0 || t.details == nil || i >= t.details.count {
 		return NewDetails()
 	}
-	return t.details.pages[i>>pageBits][i&(pageSize-1)]
+
+	d := t.details.pages[i>>pageBits][i&(pageSize-1)]
+	if j.DetailsKey < 0 {
+		d.Eligible = Unknown
+		d.Begin = Unknown
+		d.Priority = Unknown
+		d.ArrayLimit = Unknown
+		d.NodeList = Unknown
+		d.Reservation = Unknown
+		d.Dependency = Unknown
+	}
+	return d
 }
 
 // HasDetails reports whether the log of t records details for any job.

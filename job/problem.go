@@ -53,7 +53,7 @@ var descriptions = map[ProblemKind]string{
 	NoZone:        "local time with no time zone, read as UTC",
 	ClockChange:   "local time within a clock change, may be an hour off",
 	NoSeconds:     "time of day without seconds",
-	OddValue:      "unfamiliar status, memory or CPU time, read as unknown",
+	OddValue:      "unfamiliar value of a minor field, read as unknown",
 	NeverEligible: "job that never became eligible, left out",
 
 	Flurry: "job of a flurry, left out",

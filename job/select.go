@@ -13,7 +13,15 @@ type Selection struct {
 	// its label in the header.
 	Users, Groups, Queues, Partitions []string
 
+	// Names in a job's [Details].
+	Accounts, QOS []string
+
 	Statuses []Status
+
+	// Bounds on [Details.GPUs], both included; 0 sets none. NoGPUs keeps the jobs that
+	// have none. With any of these, jobs whose GPUs are unknown are left out.
+	MinGPUs, MaxGPUs int
+	NoGPUs           bool
 
 	// Bounds on [Job.Width], both included; 0 sets none. With a bound, jobs of
 	// unknown width are left out.
@@ -43,10 +51,27 @@ func (t *Table) Select(s Selection) *Table {
 			(s.MaxProcs == 0 || j.Width() != Unknown && j.Width() <= s.MaxProcs) &&
 			j.Submit >= s.From && (s.To == 0 || j.Submit < s.To)
 	})
+	selected = selected.selectByDetails(s)
 	if s.Largest > 0 {
 		return selected.largest(min(s.Largest, 1))
 	}
 	return selected
+}
+
+func (t *Table) selectByDetails(s Selection) *Table {
+	accounts := t.nameSet(s.Accounts, nil)
+	qos := t.nameSet(s.QOS, nil)
+	byGPUs := s.MinGPUs > 0 || s.MaxGPUs > 0 || s.NoGPUs
+	if accounts == nil && qos == nil && !byGPUs {
+		return t
+	}
+
+	return t.Filter(func(j *Job) bool {
+		d := t.Details(j)
+		gpus := int(d.GPUs)
+		inRange := gpus >= s.MinGPUs && (s.MaxGPUs == 0 || gpus <= s.MaxGPUs) && (!s.NoGPUs || gpus == 0)
+		return accounts.allows(d.Account) && qos.allows(d.QOS) && (inRange || !byGPUs)
+	})
 }
 
 // nameSet is a set of names. When nil, it allows all.

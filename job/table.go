@@ -35,6 +35,8 @@ type Table struct {
 	Notes    []string // what else the user should know of the reading
 	Files    []File   // those of a log that was read from a folder; see [Table.Locate]
 
+	UnusedColumns []UnusedColumn // those of the file that no field was read from
+
 	names   *Names
 	details *detailStore
 	pages   [][]Job
@@ -42,6 +44,12 @@ type Table struct {
 	view    []int32 // the rows that a derived table shows; nil for all of them
 	size    int
 	derived bool // whether the rows belong to another table
+}
+
+// UnusedColumn is a column of a log's file that was not read.
+type UnusedColumn struct {
+	Name  string
+	Field string // one that no column gave, and that the name suggests; or empty
 }
 
 // File is one of several files that make up a log. Their lines are numbered as
@@ -162,8 +170,11 @@ func (t *Table) Empty() *Table {
 		Problems: slices.Clone(t.Problems),
 		Notes:    slices.Clone(t.Notes),
 		Files:    slices.Clone(t.Files),
-		names:    t.names,
-		details:  t.details,
+
+		UnusedColumns: slices.Clone(t.UnusedColumns),
+
+		names:   t.names,
+		details: t.details,
 	}
 }
 

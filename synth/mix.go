@@ -38,6 +38,7 @@ func (m resampled) Draw(r *rand.Rand, j *job.Job) {
 	j.Wait = job.Unknown
 	j.Preceding = job.Unknown
 	j.ThinkTime = job.Unknown
+	j.DetailsKey = j.DetailsKey.Moved()
 }
 
 func (m resampled) Work(machine int) float64 {

@@ -327,8 +327,8 @@ var jsonSamples = []sample{
 		) + "]",
 		jobs: jobOne,
 	},
-	{name: "squeue", text: `{"jobs": [{"job_id": 1, "submit_time": 1700000000}]}`, fail: "not the output of sacct"},
-	{name: "something else", text: `{"nodes": []}`, fail: `no list of "jobs"`},
+	{name: "squeue", text: `{"jobs": [{"job_id": 1, "submit_time": 1700000000}]}`, fail: "a table in JSON cannot be read"},
+	{name: "something else", text: `{"nodes": []}`, fail: "a table in JSON cannot be read"},
 }
 
 func TestSacctJSON(t *testing.T) { check(t, jsonSamples) }

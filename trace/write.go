@@ -14,6 +14,7 @@ import (
 	"tracekit/internal/logs/intake"
 	"tracekit/internal/logs/jobtable"
 	"tracekit/internal/render/units"
+	"tracekit/internal/render/words"
 	"tracekit/job"
 	"tracekit/swf"
 )
@@ -25,15 +26,16 @@ type WriteOptions struct {
 	Format, Compression string
 
 	// Anonymize replaces IDs and names with numbers, in order of first appearance, and
-	// keeps only the numbers, dates and time zone of the header.
+	// keeps only the numbers, dates and time zone of the header. A [Writer] then leaves out
+	// dependencies, as it cannot know the numbers of later jobs.
 	Anonymize bool
 
 	// The rest is for a [Writer], which cannot look ahead. [Save] and [Write] ignore it.
 
 	// Header is what the log says about itself.
 	Header job.Header
-	// Like is a table whose names the jobs use, field by field. If it is nil, all their
-	// names must be numbers.
+	// Like is a table whose names and details the jobs use, field by field. If it is nil,
+	// all their names must be numbers, and they have no details.
 	Like *job.Table
 	// Limits makes room for MaxWait and MinDelay, even if no job in Like has them.
 	Limits bool
@@ -72,14 +74,16 @@ func (o WriteOptions) check() error {
 type Writer struct {
 	options    WriteOptions
 	shape      jobtable.Shape
-	numbers    *numbering // nil if all names stay
+	numbers    *numbering        // nil if all names stay
+	anonymous  *anonymousDetails // nil if the details stay, or are not written
 	compressor io.Closer
-	write      func(*job.Job) error // nil unless the log is open
+	write      func(*job.Job, *job.Details) error // nil unless the log is open
 	close      func() error
 	closeErr   error
 
 	scratch    job.Job
-	origin     job.Time // that is taken off each submit time
+	details    job.Details // of scratch
+	origin     job.Time    // that is taken off each submit time
 	lostLimits int
 	notes      []string
 }
@@ -94,6 +98,7 @@ func NewWriter(w io.Writer, options WriteOptions) (*Writer, error) {
 		return nil, err
 	}
 	like := cmp.Or(options.Like, new(job.Table))
+	options.Like = like
 	lw := &Writer{options: options, shape: jobtable.ShapeOf(like), compressor: out}
 	lw.shape.Limits = lw.shape.Limits || options.Limits
 
@@ -101,7 +106,7 @@ func NewWriter(w io.Writer, options WriteOptions) (*Writer, error) {
 	written := lw.shape
 	if options.Anonymize || options.Format == "swf" {
 		lw.numbers = newNumbering(like, lw.shape, options.Anonymize)
-		written.Texts = [len(written.Texts)]bool{}
+		written = written.Numbered()
 		header = lw.numbers.header(header)
 	}
 	if options.Format == "swf" {
@@ -109,17 +114,29 @@ func NewWriter(w io.Writer, options WriteOptions) (*Writer, error) {
 			header = append(job.Header{{Key: "Version", Value: swfVersion}}, header...)
 		}
 		text := swf.NewWriter(out, header, nil)
-		lw.write = text.Write
+		lw.noteLostDetails()
+		lw.write = func(j *job.Job, _ *job.Details) error { return text.Write(j) }
 		lw.close = text.Flush
 		return lw, nil
 	}
 	if options.Format == "csv" {
 		lw.noteLostFacts(header)
 	}
-	rows, err := jobtable.NewWriter(out, options.Format, header, like.Names(), written)
+	names := like.Names()
+	if options.Anonymize && like.HasDetails() {
+		lw.anonymous = newAnonymousDetails(lw.numbers)
+		names = &lw.anonymous.texts
+	}
+	rows, err := jobtable.NewWriter(out, options.Format, header, names, written)
 	lw.write = rows.WriteJob
 	lw.close = rows.Close
 	return lw, err
+}
+
+func (w *Writer) noteLostDetails() {
+	if lost := w.shape.DetailColumns(); lost != nil {
+		w.notes = append(w.notes, "SWF has no place for "+words.Enumerate(lost)+"; the other formats keep them")
+	}
 }
 
 func (w *Writer) noteLostFacts(header job.Header) {
@@ -157,13 +174,19 @@ func (w *Writer) Write(j *job.Job) error {
 	if (j.MaxWait != job.Unknown || j.MinDelay != job.Unknown) && (w.options.Format == "swf" || !w.shape.Limits) {
 		w.lostLimits++
 	}
+	if w.options.Like.HasDetails() {
+		w.details = w.options.Like.Details(j)
+	}
+	if w.anonymous != nil {
+		w.anonymous.apply(j.ID, &w.details)
+	}
 	if w.numbers != nil {
 		w.numbers.apply(j)
 	}
 	if j.Submit != job.Unknown {
 		j.Submit -= w.origin
 	}
-	return w.write(j)
+	return w.write(j, &w.details)
 }
 
 // Close ends the log. It leaves the underlying writer open. Further calls return the same.
@@ -180,6 +203,9 @@ func (w *Writer) Notes() []string {
 	notes := slices.Clone(w.notes)
 	if w.numbers != nil {
 		notes = append(notes, w.numbers.notes()...)
+	}
+	if w.anonymous != nil {
+		notes = append(notes, w.anonymous.notes()...)
 	}
 	if w.lostLimits > 0 {
 		jobs := units.Plural(w.lostLimits, "job")
@@ -254,6 +280,9 @@ func Write(ctx context.Context, w io.Writer, t *job.Table, options WriteOptions)
 	options.Like = t
 	return stream(w, options, func(out *Writer) error {
 		out.origin = origin
+		if out.anonymous != nil {
+			out.anonymous.jobs = numberJobs(t)
+		}
 		for i, j := range t.All() {
 			if i%4096 == 0 && ctx.Err() != nil {
 				return ctx.Err()

@@ -51,6 +51,8 @@ func sameJobs(t failer, want, got *job.Table) {
 	for i := range want.Len() {
 		a, b := *want.At(i), *got.At(i)
 		a.Line = b.Line
+		a.DetailsKey = b.DetailsKey
+		equal(t, describeDetails(want, i), describeDetails(got, i))
 		for k, name := range intake.Names(&a) {
 			if other := *intake.Names(&b)[k]; *name < 0 && want.Names().Text(*name) == got.Names().Text(other) {
 				*name = other

@@ -15,6 +15,15 @@ func SelectionWarning(warning selection.Warning) string {
 	switch w := warning.(type) {
 	case selection.UnusedName:
 		return fmt.Sprintf("no job has %s %q (%s)", w.Field, w.Name, unusedNameHint(w))
+	case selection.UnknownGPUs:
+		if w.Jobs == w.LogJobs {
+			return "the log does not record GPUs"
+		}
+		return "--gpus leaves out " + units.Plural(w.Jobs, "job") + " whose GPUs the log does not record"
+	case selection.SizesInNodes:
+		return fmt.Sprintf("--procs %d is taken for nodes, as every job has whole nodes of %d processors; "+
+			"so sizes count nodes, and --procs %d makes them count processors",
+			w.Nodes, w.ProcsPerNode, w.Nodes*w.ProcsPerNode)
 	case selection.NumberLikeDate:
 		return fmt.Sprintf("%s is read as seconds from the first submit; write a date as %s",
 			w.Number, w.Date.Format(time.DateOnly))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -29,9 +30,12 @@ func SelectionFlags() []cli.Flag {
 		list("group", "A,B: only the jobs of these groups"),
 		list("queue", "A,B: only these queues, by number or name"),
 		list("partition", "A,B: only these partitions, by number or name"),
+		list("account", "A,B: only the jobs of these accounts"),
+		list("qos", "A,B: only the jobs with these QOS names"),
 		list("status", "A,B: only jobs completed, failed, cancelled or unknown"),
 		single("min-procs", "N: only jobs of at least N processors"),
 		single("max-procs", "N: only jobs of at most N processors"),
+		single("gpus", "N: only jobs of at least N GPUs; 0 for none, 2-4 for a range"),
 		single("largest", "15%: only this share of the jobs, the largest by procs × run"),
 		single("from", "WHEN: only jobs submitted from this date, or this long after the first"),
 		single("to", "WHEN: only jobs submitted before this date or duration"),
@@ -40,6 +44,7 @@ func SelectionFlags() []cli.Flag {
 }
 
 func (f *Flags) selection() selection.Request {
+	gpus := Parsed(f, "gpus", parseGPUs)
 	r := selection.Request{
 		Since:      Parsed(f, "from", selection.ParseMoment),
 		Until:      Parsed(f, "to", selection.ParseMoment),
@@ -50,12 +55,18 @@ func (f *Flags) selection() selection.Request {
 			Groups:     f.List("group"),
 			Queues:     f.List("queue"),
 			Partitions: f.List("partition"),
+			Accounts:   f.List("account"),
+			QOS:        f.List("qos"),
+			MinGPUs:    gpus.least,
+			MaxGPUs:    gpus.most,
+			NoGPUs:     gpus.none,
 			Statuses:   ParsedList(f, "status", parseStatus),
 			MinProcs:   Parsed(f, "min-procs", ParseCount),
 			MaxProcs:   Parsed(f, "max-procs", ParseCount),
 			Largest:    Parsed(f, "largest", Above0(units.ParseShare)),
 		},
 	}
+	r.Machine, _ = ParseCount(f.String("procs")) // a command that has this flag checks it
 	if r.MaxProcs > 0 && r.MinProcs > r.MaxProcs {
 		f.Refuse(errors.New("--min-procs is above --max-procs"))
 	}
@@ -76,6 +87,31 @@ func (f *Flags) selectionText() string {
 		}
 	}
 	return strings.Join(typed, " ")
+}
+
+// gpuRange is the value of --gpus. A bound of 0 is none.
+type gpuRange struct {
+	least, most int
+	none        bool
+}
+
+// parseGPUs reads N for at least N, 0 for none, or a range such as 2-4.
+func parseGPUs(text string) (gpuRange, error) {
+	from, to, isRange := strings.Cut(text, "-")
+	if !isRange {
+		to = from
+	}
+	least, leastErr := strconv.ParseUint(from, 10, 31)
+	most, mostErr := strconv.ParseUint(to, 10, 31)
+	switch {
+	case leastErr != nil || mostErr != nil || most < least:
+		return gpuRange{}, errors.New("write the least count such as 1, or 0 for none, or a range such as 2-4")
+	case most == 0:
+		return gpuRange{none: true}, nil
+	case !isRange:
+		return gpuRange{least: int(least)}, nil
+	}
+	return gpuRange{least: int(least), most: int(most)}, nil
 }
 
 func parseStatus(text string) (job.Status, error) {

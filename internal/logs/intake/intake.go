@@ -43,6 +43,7 @@ type Log struct {
 	unix        bool     // whether submit times are known to be Unix times
 	lastSubmit  job.Time
 	zone        zoneCache
+	unused      map[string]bool // the names in Table.UnusedColumns
 }
 
 // New returns an empty log.
@@ -86,13 +87,26 @@ func (l *Log) Note(text string) {
 	}
 }
 
-// maxName is far above what any scheduler allows.
-const maxName = 16 << 10
+// AddUnusedColumns notes the columns of a file that are not read, each name once.
+func (l *Log) AddUnusedColumns(columns []job.UnusedColumn) {
+	if l.unused == nil {
+		l.unused = map[string]bool{}
+	}
+	for _, column := range columns {
+		if !l.unused[column.Name] {
+			l.unused[column.Name] = true
+			l.Table.UnusedColumns = append(l.Table.UnusedColumns, column)
+		}
+	}
+}
+
+// MaxName is the most bytes of a name. It is far above what any scheduler allows.
+const MaxName = 16 << 10
 
 // Name interns text. What is not UTF-8 is taken for Windows-1252.
 func (l *Log) Name(text string) (job.Name, error) {
-	if len(text) > maxName {
-		return job.Unknown, fmt.Errorf("is longer than the limit of %d KiB", maxName>>10)
+	if len(text) > MaxName {
+		return job.Unknown, fmt.Errorf("is longer than the limit of %d KiB", MaxName>>10)
 	}
 	if !utf8.ValidString(text) {
 		text, _ = charmap.Windows1252.NewDecoder().String(text) // it has a letter for every byte

@@ -30,7 +30,7 @@ func (n *Namer) Name(text string) job.Name {
 func (n *Namer) Detail(list string) job.Name {
 	name, err := n.log.Name(list)
 	if err != nil {
-		n.log.Note(fmt.Sprintf("lists of nodes or dependencies of over %d KiB are left out", maxName>>10))
+		n.log.Note(fmt.Sprintf("lists of nodes or dependencies of over %d KiB are left out", MaxName>>10))
 	}
 	return name
 }

@@ -78,6 +78,9 @@ func recognize(name string) ([]alias, column) {
 		}
 		return found, column{}
 	}
+	if base, merged := strings.CutSuffix(name, "_x"); merged { // pandas has joined two tables that both had it
+		return recognize(base)
+	}
 	for cut := len(folded) - 1; cut > 0; cut-- {
 		found := aliases()[strings.TrimSuffix(folded[:cut], "in")]
 		if found == nil || !found[0].field.isTime() {

@@ -21,10 +21,18 @@ func (p *row) eligible() intake.Instant {
 // parseDetails reads the details that have a column of their own.
 func (p *row) parseDetails() {
 	d := &p.record.Details
-	d.Nodes = p.nodes(fNodes)
+	d.NodeList = p.nodeList()
+	if text := p.cell(fNodes).Text; text != "" && text[0] > '9' && !p.has(fNodeList) && !p.ownFormat {
+		d.NodeList = p.name(fNodes) // the column names the nodes, and does not count them
+	} else {
+		d.Nodes = p.nodes(fNodes)
+	}
 	d.RequestedNodes = p.nodes(fRequestedNodes)
 	d.GPUs = p.count(fGPUs)
 	d.ArrayLimit = p.count(fArrayLimit)
+	if d.ArrayLimit == 0 {
+		d.ArrayLimit = job.Unknown
+	}
 	d.Priority = p.number(fPriority)
 	d.Energy = p.energy()
 	p.record.Begin = p.instant(fRequestedStart)
@@ -32,7 +40,6 @@ func (p *row) parseDetails() {
 	d.GPUType = p.name(fGPUType)
 	d.Account = p.name(fAccount)
 	d.QOS = p.name(fQOS)
-	d.NodeList = p.nodeList()
 	d.Reservation = p.name(fReservation)
 	d.Dependency = p.name(fDependency)
 	d.Options = p.name(fOptions)
@@ -59,10 +66,15 @@ func (p *row) energy() float64 {
 // nodeList reads the names of the job's nodes. A list that is shortened or too long is unknown.
 func (p *row) nodeList() job.Name {
 	text := p.raw(fNodeList).Text
-	if !p.ownFormat && (strings.HasPrefix(text, "None") || p.shortened(text)) { // None assigned
+	if !p.ownFormat && (text != "" && namesNoNodes(text) || p.shortened(text)) {
 		return job.Unknown
 	}
 	return p.name(fNodeList)
+}
+
+// namesNoNodes reports whether a node list is empty, or reads "None assigned".
+func namesNoNodes(list string) bool {
+	return list == "" || list == "[]" || strings.HasPrefix(list, "None")
 }
 
 // intern returns the name of a text that is only a part of a cell. One that is too long is counted.

@@ -3,8 +3,9 @@ package jobtable
 // field is something that a column can say about a job.
 type field int
 
-// The fields, in three groups: those before fStart are the columns that we write, in their order;
-// those from there to fRawID can also be read from any table; the rest only from Slurm's.
+// The fields, in four groups: those before fStart are the columns that we write, in their order;
+// those from there to fAllocTRES can also be chosen by the user; those from there to fRawID are
+// read from any table that has them; the rest only from Slurm's.
 //
 // A new field needs an entry in fieldInfo, a line in [row.parse] and, if it is written, one in
 // [Writer.WriteJob].
@@ -46,17 +47,22 @@ const (
 	fOptions
 	fStart
 	fEnd
-	fRawID
 	fAllocTRES
 	fReqTRES
 	fAllocGRES
 	fReqGRES
+	fSubmitLine
+	fRawID
 	fTotalCPU
 	fReqMem
-	fSubmitLine
 	fConstraints
 	fLicenses
 	fRestarts
+	fUnixGroup
+	fSuspended
+	fMemReq
+	fPendingTasks
+	fPendingCount
 	fieldCount
 )
 
@@ -78,7 +84,7 @@ var fieldInfo = [fieldCount]struct {
 	kind    valueKind
 	aliases string // other programs' names for it, after [Fold]; the earlier wins if a table has two
 }{
-	fID: {name: "id", kind: nameValue, aliases: "jobid jobnumber jobno jobnum idjob job jobidraw"},
+	fID: {name: "id", kind: nameValue, aliases: "jobid jobnumber jobno jobnum idjob job jobidraw jobuniqueid"},
 	fSubmit: {
 		name: "submit",
 		kind: instantValue,
@@ -95,7 +101,7 @@ var fieldInfo = [fieldCount]struct {
 		name: "run",
 		kind: durationValue,
 		aliases: "runtime elapsedraw elapsed elapsedtime executiontime exectime runningtime actualruntime " +
-			"usedwalltime walltimeused duration jobduration ruwallclock",
+			"usedwalltime walltimeused duration jobduration ruwallclock wallclockused",
 	},
 	fProcs: {
 		name: "procs",
@@ -103,7 +109,7 @@ var fieldInfo = [fieldCount]struct {
 		aliases: "alloccpus ncpus allocatedprocs allocatedprocessors numberofallocatedprocessors " +
 			"numallocatedprocessors allocprocs allocatedcpus cpusalloc numcoresalloc coresused usedprocs " +
 			"numprocs nprocs nproc processors numprocessors numberofprocessors cpus numcpus ncpu cpucount " +
-			"cores numcores ncores cpucores slots",
+			"cores numcores ncores cpucores slots cpunum processorsused",
 	},
 	fCPUTime: {
 		name:    "cpu_time",
@@ -115,19 +121,20 @@ var fieldInfo = [fieldCount]struct {
 		name: "requested_procs",
 		kind: countValue,
 		aliases: "reqcpus reqprocs reqnprocs requestedprocessors requestednumberofprocessors requestedcpus " +
-			"requestedcores requestednumberofresources cpusreq numcoresreq coresrequested procsreq",
+			"requestedcores requestednumberofresources cpusreq numcoresreq coresrequested procsreq " +
+			"processorsreq",
 	},
 	fRequestedTime: {
 		name: "requested_time",
 		kind: durationValue,
 		aliases: "timelimitraw timelimitra timelimitr timelimit reqtime timereq requestedwalltime reqwalltime " +
 			"walltimerequested walltimereq walltimelimit wallclocklimit requestedruntime runlimit estimate " +
-			"estimatedruntime walltime",
+			"estimatedruntime wallclockreq wallclockrequested walltime",
 	},
 	fRequestedMemory: {name: "requested_memory", kind: amountValue, aliases: "reqmemory"},
-	fStatus:          {name: "status", kind: countValue, aliases: "state finalstate jobstate jobstatus"},
-	fUser:            {name: "user", kind: nameValue, aliases: "username userid owner uid usr iduser"},
-	fGroup:           {name: "group", kind: nameValue, aliases: "groupname groupid account project gid"},
+	fStatus:          {name: "status", kind: countValue, aliases: "newstatus state finalstate jobstate jobstatus"},
+	fUser:            {name: "user", kind: nameValue, aliases: "username userid owner uid usr iduser userhash"},
+	fGroup:           {name: "group", kind: nameValue, aliases: "groupname groupid account project gid idgroup"},
 	fExecutable: {
 		name:    "executable",
 		kind:    nameValue,
@@ -161,14 +168,14 @@ var fieldInfo = [fieldCount]struct {
 			"requestedgpus reqgpus gpusreq gpusrequested numgpusreq",
 	},
 	fGPUType:        {name: "gpu_type", kind: nameValue, aliases: "gpumodel"},
-	fAccount:        {name: "account", kind: nameValue, aliases: "accountname accountid project projectname"},
+	fAccount:        {name: "account", kind: nameValue, aliases: "accountname accountid accounthash project projectname"},
 	fQOS:            {name: "qos", kind: nameValue, aliases: "qosname idqos"},
 	fEligible:       {name: "eligible", kind: instantValue, aliases: "eligibletime timeeligible"},
 	fRequestedStart: {name: "requested_start", kind: instantValue},
 	fPriority:       {name: "priority", kind: amountValue},
-	fEnergy:         {name: "energy", kind: amountValue, aliases: "consumedenergyraw consumedenergy energyjoules"},
+	fEnergy:         {name: "energy", kind: amountValue, aliases: "consumedenergyraw consumedenergy consumedenergyrawjoules"},
 	fNodeList:       {name: "node_list", kind: nameValue, aliases: "hostlist"},
-	fReservation:    {name: "reservation", kind: nameValue, aliases: "reservationname"},
+	fReservation:    {name: "reservation", kind: nameValue, aliases: "reservationname resvname"},
 	fDependency:     {name: "dependency", kind: nameValue},
 	fArrayLimit:     {name: "array_limit", kind: countValue, aliases: "arraymaxtasks"},
 	fOptions:        {name: "scheduler_options", kind: nameValue},
@@ -184,17 +191,22 @@ var fieldInfo = [fieldCount]struct {
 		aliases: "endtime finishtime timeend ended endedat finished finishedat finish completiontime enddatetime " +
 			"endtimestamp stoptime enddate edt",
 	},
-	fRawID:       {name: "jobidraw", kind: textValue},
-	fAllocTRES:   {name: "alloctres", kind: textValue},
-	fReqTRES:     {name: "reqtres", kind: textValue},
-	fAllocGRES:   {name: "allocgres", kind: textValue},
-	fReqGRES:     {name: "reqgres", kind: textValue},
-	fTotalCPU:    {name: "totalcpu", kind: durationValue},
-	fReqMem:      {name: "reqmem", kind: textValue},
-	fSubmitLine:  {name: "submitline", kind: textValue},
-	fConstraints: {name: "constraints", kind: textValue},
-	fLicenses:    {name: "licenses", kind: textValue},
-	fRestarts:    {name: "restarts", kind: textValue},
+	fRawID:        {name: "jobidraw", kind: textValue},
+	fAllocTRES:    {name: "alloctres", kind: textValue, aliases: "tresalloc"},
+	fReqTRES:      {name: "reqtres", kind: textValue, aliases: "tresreq"},
+	fAllocGRES:    {name: "allocgres", kind: textValue, aliases: "gresalloc"},
+	fReqGRES:      {name: "reqgres", kind: textValue, aliases: "gresreq"},
+	fTotalCPU:     {name: "totalcpu", kind: durationValue},
+	fReqMem:       {name: "reqmem", kind: textValue},
+	fSubmitLine:   {name: "submitline", kind: textValue},
+	fConstraints:  {name: "constraints", kind: textValue},
+	fLicenses:     {name: "licenses", kind: textValue},
+	fRestarts:     {name: "restarts", kind: textValue, aliases: "restartcnt"},
+	fUnixGroup:    {name: "group", kind: nameValue, aliases: "idgroup"},
+	fSuspended:    {name: "timesuspended", kind: durationValue},
+	fMemReq:       {name: "memreq", kind: textValue},
+	fPendingTasks: {name: "arraytaskstr", kind: textValue},
+	fPendingCount: {name: "arraytaskpending", kind: textValue},
 }
 
 // isDetail reports whether the field is one of [job.Details].
@@ -210,7 +222,7 @@ func (f field) isTime() bool {
 // Fields returns the names of the fields for which a user may choose a column.
 func Fields() []string {
 	var list []string
-	for f := range fRawID {
+	for f := range fAllocTRES {
 		list = append(list, f.String())
 	}
 	return list

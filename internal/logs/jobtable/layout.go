@@ -26,7 +26,9 @@ type Layout struct {
 	used       []int    // the indexes of the columns that are read
 	slurm      bool     // the columns are sacct's, if perhaps saved by something else
 	hasDetails bool     // a column holds one of [job.Details]
-	ownFormat  bool     // the columns are those that we write, so names need no cleaning
+	origin     origin
+	gpuTRES    map[string]string // in Slurm's database, the numbers of the resources that are GPUs, with their types
+	ownFormat  bool              // the columns are those that we write, so names need no cleaning
 }
 
 // SacctCommand is how to get a log out of Slurm.
@@ -49,7 +51,7 @@ func (l *Layout) Format(otherwise string) string {
 	switch {
 	case l.slurm:
 		return "sacct"
-	case l.hasNamed("submissiontime") && l.hasNamed("requestednumberofresources"):
+	case l.origin == batsim:
 		return "batsim"
 	}
 	return otherwise
@@ -108,7 +110,9 @@ func newLayout(header []string, d Dialect, chosen map[string]string) (*Layout, e
 	if len(header) > MaxColumns {
 		return nil, fmt.Errorf("the table has over %d columns; check that this is the right file", MaxColumns)
 	}
-	l := &Layout{Dialect: d, Header: header, slurm: isSlurm(header, d)}
+	l := &Layout{Dialect: d, Header: header}
+	l.origin = l.findOrigin()
+	l.slurm = l.origin != slurmDatabase && isSlurm(header, d)
 	l.Sacct = l.Sacct || l.slurm && d.Delimiter == '|'
 	l.ownFormat = len(header) >= int(fMaxWait) && slices.Equal(header[:fMaxWait], Fields()[:fMaxWait])
 	for _, name := range header {
@@ -116,6 +120,7 @@ func newLayout(header []string, d Dialect, chosen map[string]string) (*Layout, e
 	}
 
 	l.matchNames()
+	l.adjustToOrigin()
 	err := l.applyChoices(chosen)
 	l.used = l.usedColumns()
 	l.hasDetails = slices.ContainsFunc(l.columns[fNodes:fStart], func(c column) bool { return c.index >= 0 })
@@ -133,12 +138,10 @@ func (l *Layout) matchNames() {
 		found, c := recognize(name)
 		c.index = i
 		for _, a := range found {
-			if l.slurm && l.folded[i] == "account" && a.field == fGroup {
+			if l.isFromSlurm() && l.folded[i] == "account" && a.field == fGroup {
 				a.rank = -1 // it is what Slurm shares the machine by
 			}
-			// sacct's CPUTime is what was allocated, not what was used.
-			applies := l.slurm && a.field != fCPUTime || !l.slurm && a.field < fRawID
-			if applies && (!l.has(a.field) || a.rank < ranks[a.field]) {
+			if l.mayHold(a.field) && (!l.has(a.field) || a.rank < ranks[a.field]) {
 				l.columns[a.field] = c
 				ranks[a.field] = a.rank
 			}
@@ -158,6 +161,14 @@ func (l *Layout) matchNames() {
 	}
 }
 
+// mayHold reports whether a column of this table holds the field that its name suggests.
+func (l *Layout) mayHold(f field) bool {
+	if l.isFromSlurm() {
+		return f != fCPUTime // sacct's CPUTime is what was allocated, not what was used
+	}
+	return f < fRawID
+}
+
 // applyChoices gives fields the columns that the user chose. A chosen column no longer holds the
 // field that its name suggests.
 func (l *Layout) applyChoices(chosen map[string]string) error {
@@ -172,7 +183,7 @@ func (l *Layout) applyChoices(chosen map[string]string) error {
 			return err
 		}
 
-		for other := range fRawID {
+		for other := range fAllocTRES {
 			// Slurm's allocated processors may stand for the requested ones too.
 			shared := l.slurm && field(f) == fRequestedProcs && other == fProcs
 			shared = shared || other.isDetail() != field(f).isDetail() // as nodes may be the size too
@@ -199,6 +210,9 @@ func (l *Layout) chosenColumn(f field, choice string) (column, error) {
 	name, unit, hasUnit := strings.Cut(choice, ":")
 	switch {
 	case choice == "":
+		c.index = -1
+	case !ok && f == fGPUs && l.origin == slurmDatabase && isDigits(unit) && l.hasNamed(Fold(name)):
+		l.gpuTRES = map[string]string{unit: ""}
 		c.index = -1
 	case !ok && hasUnit && l.hasNamed(Fold(name)):
 		return c, fmt.Errorf("%s is not a unit for %s; the units are ns, us, ms, s, min, h and d", lines.Quote(unit), f)
@@ -266,10 +280,6 @@ func (l *Layout) missingColumn(f field, sacctName string) error {
 
 // missingUseful names what a replay needs and no column gives. For Slurm the names are sacct's.
 func (l *Layout) missingUseful() []string {
-	hasWait := l.has(fStart) || l.has(fWait) || l.has(fEnd) && l.has(fRun)
-	hasRun := l.has(fRun) || l.has(fEnd) && (l.has(fStart) || l.has(fWait))
-	hasProcs := l.has(fProcs) || l.has(fRequestedProcs) || l.has(fAllocTRES) || l.has(fReqTRES)
-
 	var missing []string
 	add := func(f field, sacctName string) {
 		if l.slurm {
@@ -278,13 +288,13 @@ func (l *Layout) missingUseful() []string {
 			missing = append(missing, f.String())
 		}
 	}
-	if !hasWait && l.slurm { // other tables often hold a workload, with no schedule
+	if !l.gives(fWait) && l.slurm { // other tables often hold a workload, with no schedule
 		add(fWait, "Start")
 	}
-	if !hasRun {
+	if !l.gives(fRun) {
 		add(fRun, "ElapsedRaw")
 	}
-	if !hasProcs {
+	if !l.gives(fProcs) {
 		add(fProcs, "AllocCPUS")
 	}
 	return missing

@@ -27,6 +27,7 @@ type Reader struct {
 	dayNumbers int    // submit times that look like a spreadsheet's day numbers
 	rows       int    // that were added
 	checks     crosscheck
+	zeros      zeroColumns
 }
 
 // style is how a log writes what can be read in two ways. Zero is not known yet.
@@ -71,6 +72,7 @@ func (r *Reader) Layout(header []string, d Dialect) (*Layout, error) {
 	for _, note := range notes {
 		r.log.Note(note)
 	}
+	r.log.AddUnusedColumns(l.unusedColumns())
 	r.log.Overlaps = r.log.Overlaps || l.slurm
 	return l, nil
 }
@@ -157,6 +159,12 @@ func (r *Reader) add(l *Layout, line int, cells []columnar.Value) error {
 	if p.err != nil {
 		return p.err
 	}
+	if l.origin == slurmDatabase {
+		return p.addFromDatabase()
+	}
+	if l.has(fAllocTRES) || l.has(fReqTRES) || l.has(fAllocGRES) || l.has(fReqGRES) || l.has(fSubmitLine) {
+		p.readRequest()
+	}
 	return p.add()
 }
 
@@ -171,6 +179,7 @@ func (r *Reader) Finish() error {
 			"format the cells as dates with seconds, and save again. "+
 			"If they are seconds, say so with --column submit=NAME:s", first.Seconds())
 	}
+	r.zeros.finish(r.log)
 	return r.checks.finish(r.log)
 }
 

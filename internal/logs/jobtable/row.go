@@ -38,7 +38,7 @@ func (p *row) parse() {
 	r.ThinkTime = p.duration(fThinkTime)
 	r.MaxWait = p.duration(fMaxWait)
 	r.MinDelay = p.duration(fMinDelay)
-	r.Procs = p.count(fProcs)
+	r.Procs = p.procs()
 	r.RequestedProcs = p.count(fRequestedProcs)
 
 	if !p.slurm { // an ID of Slurm's may stand for many jobs; see addSlurm
@@ -102,6 +102,7 @@ func (p *row) add() error {
 	if !p.ownFormat && !p.Sacct {
 		p.checks.add(p)
 	}
+	p.zeros.add(p)
 	return p.log.Add(p.record)
 }
 
@@ -122,6 +123,8 @@ func (p *row) raw(f field) columnar.Value {
 func (p *row) cell(f field) columnar.Value {
 	v := p.raw(f)
 	switch {
+	case p.origin == slurmDatabase && isNoValue(v):
+		return columnar.Value{}
 	case v.Kind == columnar.Integer:
 		return columnar.Number(v.Float)
 	case v.Kind != columnar.Text:

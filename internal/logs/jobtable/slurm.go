@@ -154,21 +154,37 @@ func (p *row) looksLikeStep() bool {
 	return step == "batch" || step == "extern" || step == "interactive"
 }
 
-// readSlurm reads what only sacct records, and settles how far the job had come.
-func (p *row) readSlurm() {
+// present returns a field as text, or "" if that stands for a missing value.
+func (p *row) present(f field) string {
+	if text := p.text(f); !isMissing(text) {
+		return text
+	}
+	return ""
+}
+
+// readRequest reads Slurm's lists of resources, and the command that submitted the job.
+func (p *row) readRequest() {
 	r := &p.record
-	allocated := p.parseTRES(p.text(fAllocTRES))
-	requested := p.parseTRES(p.text(fReqTRES))
+	allocated := p.parseTRES(p.present(fAllocTRES))
+	requested := p.parseTRES(p.present(fReqTRES))
 	if r.Procs <= 0 {
 		r.Procs = allocated.cpus
 	}
 	if r.RequestedProcs <= 0 {
 		r.RequestedProcs = requested.cpus
 	}
-
-	r.Stage = p.slurmStage(p.text(fAllocTRES))
 	p.readResources(allocated, requested)
 	p.readOptions(allocated, requested)
+}
+
+// readSlurm reads what only sacct records, and settles how far the job had come.
+func (p *row) readSlurm() {
+	r := &p.record
+	p.readRequest()
+	r.Stage = p.slurmStage(p.present(fAllocTRES))
+	if r.Group == job.Unknown && p.has(fGroup) {
+		r.Group = p.name(fUnixGroup)
+	}
 
 	// Without the steps, as under -X, sacct gives every job a TotalCPU of 0.
 	if width := r.Width(); width != job.Unknown {
@@ -186,7 +202,7 @@ func (p *row) slurmStage(allocated string) intake.Stage {
 	r := &p.record
 	noNodes := r.Status == job.Cancelled
 	if nodes := p.text(fNodeList); p.has(fAllocTRES) || nodes != "" {
-		noNodes = allocated == "" && (nodes == "" || strings.HasPrefix(nodes, "None")) && r.Status != job.Completed
+		noNodes = allocated == "" && namesNoNodes(nodes) && r.Status != job.Completed
 	}
 	noTime := r.Run == 0 && r.Stage != intake.Running // a running job may have only just started
 	if p.has(fStart) && r.End.Clock != intake.NoClock {

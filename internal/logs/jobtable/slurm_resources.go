@@ -28,12 +28,17 @@ func (p *row) parseTRES(list string) resources {
 	}
 
 	var typed int32 // the GPUs whose type is named; gres/gpu counts them too
+	namesGPUs := true
 	for entry := range strings.SplitSeq(list, ",") {
 		if p.shortened(entry) {
 			p.record.AddProblem(job.Shortened)
 			return r
 		}
 		name, value, _ := strings.Cut(entry, "=")
+		if isDigits(name) {
+			name = p.tresName(name)
+			namesGPUs = p.gpuTRES != nil
+		}
 		switch {
 		case name == "cpu":
 			r.cpus = positiveCount(value)
@@ -54,7 +59,7 @@ func (p *row) parseTRES(list string) resources {
 			r.burstBuffer = true
 		}
 	}
-	if r.cpus != job.Unknown || typed > 0 {
+	if r.cpus != job.Unknown && namesGPUs || typed > 0 {
 		r.gpus = max(r.gpus, typed)
 	}
 	return r
@@ -93,7 +98,7 @@ func (p *row) readResources(allocated, requested resources) {
 	d.Energy = firstKnown(d.Energy, allocated.energy)
 
 	gpuType := cmp.Or(allocated.gpuType, requested.gpuType)
-	if d.GPUs <= 0 && (p.has(fAllocGRES) || p.has(fReqGRES)) {
+	if d.GPUs <= 0 && !p.has(fGPUs) && (p.has(fAllocGRES) || p.has(fReqGRES)) {
 		d.GPUs, gpuType = p.gresGPUs()
 	}
 	if gpuType != "" && d.GPUType == job.Unknown {
@@ -103,13 +108,14 @@ func (p *row) readResources(allocated, requested resources) {
 	if width := r.Width(); width != job.Unknown {
 		procs := float64(cmp.Or(max(r.RequestedProcs, 0), int32(width)))
 		r.RequestedMemory = firstKnown(p.requestedMemory(procs), r.RequestedMemory,
-			requested.memory/1024/procs, allocated.memory/1024/procs)
+			requested.memory/1024/procs, p.databaseMemory(procs), allocated.memory/1024/procs)
 	}
 }
 
 // gresGPUs reads AllocGRES, which counts for the whole job, or else ReqGRES, which counts for each node.
 func (p *row) gresGPUs() (gpus int32, gpuType string) {
-	allocated, requested := p.text(fAllocGRES), p.text(fReqGRES)
+	allocated := p.present(fAllocGRES)
+	requested := p.present(fReqGRES)
 	gpus, gpuType = parseGRES(allocated)
 	perNode, requestedType := parseGRES(requested)
 	gpuType = cmp.Or(gpuType, requestedType)

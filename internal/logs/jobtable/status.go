@@ -18,12 +18,13 @@ func parseState(text string) (state, bool) {
 	word, _, _ := strings.Cut(text, " ") // CANCELLED by 1001
 	word = strings.ToUpper(strings.TrimSuffix(word, "+"))
 	switch word {
-	case "COMPLETED", "CD", "COMPLETE", "COMPLETED_SUCCESSFULLY", "DONE", "SUCCESS", "SUCCEEDED", "FINISHED", "OK":
+	case "COMPLETED", "CD", "COMPLETE", "COMPLETED_SUCCESSFULLY", "DONE", "SUCCESS", "SUCCEEDED", "FINISHED", "OK",
+		"PASS", "PASSED", "SUCCESSFUL":
 		return state{status: job.Completed, stage: intake.Ended}, true
 	case "FAILED", "TIMEOUT", "NODE_FAIL", "OUT_OF_MEMORY", "OUT_OF_ME", "BOOT_FAIL", "DEADLINE", "PREEMPTED",
 		"REQUEUED", "TO", "NF", "OOM", // Slurm
 		"COMPLETED_FAILED", "COMPLETED_WALLTIME_REACHED", "COMPLETED_KILLED", // Batsim
-		"KILLED", "EXIT", "ERROR":
+		"KILLED", "EXIT", "ERROR", "FAIL", "FAILURE", "ABORTED", "TIMED_OUT", "TIMEDOUT":
 		return state{status: job.Failed, stage: intake.Ended}, true
 	case "CANCELLED", "CANCELED", "CA", "REVOKED":
 		return state{status: job.Cancelled, stage: intake.Ended}, true
@@ -52,7 +53,12 @@ func (p *row) status() {
 		}
 		return
 	}
-	r.Status = job.Status(p.count(fStatus))
+	code := p.count(fStatus)
+	if p.origin == slurmDatabase && code != job.Unknown {
+		p.databaseState(code)
+		return
+	}
+	r.Status = job.Status(code)
 }
 
 // StatusOf returns the status that a scheduler's word for a state is read as.

@@ -1,9 +1,9 @@
 package sacctjson
 
 import (
-	"cmp"
 	"encoding/json"
 	"strconv"
+	"strings"
 
 	"tracekit/internal/logs/columnar"
 )
@@ -12,15 +12,25 @@ import (
 type record struct {
 	ID    number `json:"job_id"`
 	Array struct {
-		ID   number `json:"job_id"`
-		Task number `json:"task_id"`
-		Rest string `json:"task"` // the tasks that have not started, as ranges or a bit mask
+		ID     number `json:"job_id"`
+		Task   number `json:"task_id"`
+		Rest   string `json:"task"` // the tasks that have not started, as ranges or a bit mask
+		Limits struct {
+			Max struct{ Running struct{ Tasks number } }
+		}
 	}
 	Het struct {
 		ID     number `json:"job_id"`
 		Offset number `json:"job_offset"`
 	}
 	Name, User, Account, Group, Partition, QOS, Nodes string
+
+	Constraints, Licenses text
+	SubmitLine            text `json:"submit_line"`
+	Reservation           struct{ Name text }
+	Priority              number
+	Restarts              number `json:"restart_cnt"`
+	NodeCount             number `json:"allocation_nodes"`
 
 	Time struct {
 		Submission, Eligible, Start, End, Elapsed, Limit number
@@ -39,11 +49,11 @@ var columns = []struct {
 	{"JobID", func(j *record) columnar.Value { return columnar.String(j.id()) }},
 	{"JobName", func(j *record) columnar.Value { return columnar.String(j.Name) }},
 	{"User", func(j *record) columnar.Value { return columnar.String(j.User) }},
-	{"Account", func(j *record) columnar.Value { return columnar.String(cmp.Or(j.Account, j.Group)) }},
+	{"Account", func(j *record) columnar.Value { return columnar.String(j.Account) }},
 	{"Group", func(j *record) columnar.Value { return columnar.String(j.Group) }},
 	{"Partition", func(j *record) columnar.Value { return columnar.String(j.Partition) }},
 	{"QOS", func(j *record) columnar.Value { return columnar.String(j.QOS) }},
-	{"NodeList", (*record).nodeList},
+	{"NodeList", func(j *record) columnar.Value { return columnar.String(j.Nodes) }},
 	{"Submit", func(j *record) columnar.Value { return j.Time.Submission.cell() }},
 	{"Eligible", func(j *record) columnar.Value { return j.Time.Eligible.cell() }},
 	{"Start", func(j *record) columnar.Value { return j.Time.Start.cell() }},
@@ -53,7 +63,16 @@ var columns = []struct {
 	{"TotalCPU", (*record).totalCPU},
 	{"ReqCPUS", (*record).requestedCPUs},
 	{"AllocCPUS", func(j *record) columnar.Value { return j.TRES.Allocated.count("cpu").cell() }},
-	{"ReqMem", (*record).requestedMemory},
+	{"AllocTRES", func(j *record) columnar.Value { return columnar.String(j.TRES.Allocated.String()) }},
+	{"ReqTRES", func(j *record) columnar.Value { return columnar.String(j.TRES.Requested.String()) }},
+	{"NNodes", func(j *record) columnar.Value { return j.NodeCount.cell() }},
+	{"Priority", func(j *record) columnar.Value { return j.Priority.cell() }},
+	{"Reservation", func(j *record) columnar.Value { return j.Reservation.Name.cell() }},
+	{"Constraints", func(j *record) columnar.Value { return j.Constraints.cell() }},
+	{"Licenses", func(j *record) columnar.Value { return j.Licenses.cell() }},
+	{"Restarts", func(j *record) columnar.Value { return j.Restarts.cell() }},
+	{"SubmitLine", func(j *record) columnar.Value { return j.SubmitLine.cell() }},
+	{"ArrayLimit", func(j *record) columnar.Value { return j.Array.Limits.Max.Running.Tasks.positive() }},
 	{"State", func(j *record) columnar.Value { return columnar.String(string(j.State.Current)) }},
 }
 
@@ -73,14 +92,6 @@ func (j *record) row() []columnar.Value {
 	return cells
 }
 
-// nodeList is empty only for a job that got no resources, since that marks one that never started.
-func (j *record) nodeList() columnar.Value {
-	if len(j.TRES.Allocated) > 0 {
-		return columnar.String(cmp.Or(j.Nodes, "allocated"))
-	}
-	return columnar.String(j.Nodes)
-}
-
 func (j *record) totalCPU() columnar.Value {
 	total := j.Time.Total
 	if !total.Seconds.set {
@@ -97,14 +108,6 @@ func (j *record) requestedCPUs() columnar.Value {
 	return j.Required.CPUs.cell()
 }
 
-func (j *record) requestedMemory() columnar.Value {
-	megabytes := j.TRES.Requested.count("mem")
-	if !megabytes.set {
-		return columnar.Value{}
-	}
-	return columnar.String(megabytes.String() + "M")
-}
-
 func (j *record) id() string {
 	switch {
 	case j.Array.ID.value > 0 && j.Array.Task.set:
@@ -117,7 +120,8 @@ func (j *record) id() string {
 	return j.ID.String()
 }
 
-// number is an integer, null, or from Slurm 23.02 on an object that wraps one.
+// number is an integer, null, or from Slurm 23.02 on an object that wraps one. With the
+// option "complex" of its data parser, Slurm writes "Infinity" for no limit.
 type number struct {
 	value   int64
 	present bool // whether the job has the key
@@ -135,13 +139,21 @@ func (n *number) UnmarshalJSON(b []byte) (err error) {
 	case '{':
 		wrapped := struct {
 			Set, Infinite bool
-			Number        json.Number
-		}{Number: "0"}
+			Number        json.RawMessage
+		}{Number: []byte("0")}
 		if err := json.Unmarshal(b, &wrapped); err != nil || !wrapped.Set || wrapped.Infinite {
 			return err
 		}
-		b = []byte(wrapped.Number)
+		b = wrapped.Number
 	}
+	switch string(b) {
+	case `"Infinity"`, `"+Infinity"`, `"-Infinity"`, `"NaN"`, `"INFINITE"`, `"UNLIMITED"`, "null":
+		return nil
+	}
+	if len(b) > 2 && b[0] == '"' && b[1] >= '0' && b[1] <= '9' && json.Valid(b[1:len(b)-1]) {
+		b = b[1 : len(b)-1] // a number in quotes
+	}
+
 	v, err := strconv.ParseFloat(string(b), 64)
 	if err != nil {
 		return json.Unmarshal(b, new(int64)) // for its error
@@ -167,6 +179,18 @@ func (n number) positive() columnar.Value {
 	return n.cell()
 }
 
+// text is a string. A value of another type is none: Slurm 22.05 writes 0 for a reservation's name.
+type text string
+
+func (t *text) UnmarshalJSON(b []byte) error {
+	if b[0] != '"' {
+		return nil
+	}
+	return json.Unmarshal(b, (*string)(t))
+}
+
+func (t text) cell() columnar.Value { return columnar.String(string(t)) }
+
 // states is a state, or from Slurm 23.11 on a list of one and its flags.
 type states string
 
@@ -186,8 +210,20 @@ func (s *states) UnmarshalJSON(b []byte) error {
 }
 
 type resources []struct {
-	Type  string
-	Count number
+	Type, Name string
+	Count      number
+}
+
+// String returns the list as sacct -P prints it, such as "cpu=8,gres/gpu=1".
+func (r resources) String() string {
+	var entries []string
+	for _, resource := range r {
+		if resource.Count.set {
+			name := strings.TrimSuffix(resource.Type+"/"+resource.Name, "/")
+			entries = append(entries, name+"="+resource.Count.String())
+		}
+	}
+	return strings.Join(entries, ",")
 }
 
 func (r resources) count(kind string) number {

@@ -23,9 +23,10 @@ const maxValue = 32 << 20
 type reader struct {
 	rows    *jobtable.Reader
 	log     *intake.Log
-	layout  *jobtable.Layout
+	layout  *jobtable.Layout // nil until a job shows that this is sacct's output
 	text    *lineCounter
 	decoder *json.Decoder
+	slurm   bool // whether the metadata shows that Slurm wrote this
 	found   bool // whether there was a list of jobs
 	jobs    int
 	idle    int // the values at the top two levels since the last job
@@ -41,17 +42,13 @@ func Recognize(line string, above []string) bool {
 
 // Read adds the jobs in r: one export or several, or just the list of jobs.
 func Read(rows *jobtable.Reader, in io.Reader) error {
-	layout, err := rows.Layout(columnNames(), jobtable.Dialect{Sacct: true})
-	if err != nil {
-		return err
-	}
 	r := reader{
-		rows:   rows,
-		log:    rows.Log(),
-		layout: layout,
-		text:   &lineCounter{r: newStepFilter(lines.Decode(in)), line: 1},
+		rows: rows,
+		log:  rows.Log(),
+		text: &lineCounter{r: newStepFilter(lines.Decode(in)), line: 1},
 	}
 	r.decoder = json.NewDecoder(r.text)
+	var err error
 	for err == nil {
 		err = r.document()
 	}
@@ -63,14 +60,21 @@ func Read(rows *jobtable.Reader, in io.Reader) error {
 	case errors.Is(err, io.ErrUnexpectedEOF) && r.jobs > 0:
 		r.log.Count(job.CutOff, line)
 	case errors.Is(err, io.ErrUnexpectedEOF) || errors.As(err, &syntax):
-		err = fmt.Errorf("the JSON that starts here is damaged (%w); export it again with sacct --json", err)
-		return r.log.FatalAt(line, err)
+		return r.log.FatalAt(line, fmt.Errorf("the JSON that starts here is damaged (%w); export it again", err))
 	case !errors.Is(err, io.EOF):
 		return err
 	case !r.found:
-		return errors.New(`this JSON has no list of "jobs", so it is not the output of sacct --json`)
+		return r.otherJSON(`this JSON has no list of "jobs"`)
 	}
 	return nil
+}
+
+// otherJSON returns the error for JSON that is not sacct's, given what shows it.
+func (r *reader) otherJSON(evidence string) error {
+	if r.slurm || r.jobs > 0 {
+		return errors.New(evidence + ", so this is not the output of sacct --json; export the log with that command")
+	}
+	return errors.New("a table in JSON cannot be read; save it as CSV or Parquet, with a row for each job")
 }
 
 // line returns the line of the whole log at which the next value starts.
@@ -96,7 +100,7 @@ func (r *reader) document() error {
 	case token == json.Delim('['):
 		return unexpectedEOF(r.list())
 	case token != json.Delim('{'):
-		return r.log.FatalAt(r.line(), errors.New("this is not the output of sacct --json"))
+		return r.log.FatalAt(r.line(), r.otherJSON("this value is neither an object nor a list"))
 	}
 	for r.decoder.More() {
 		if err := r.member(); err != nil {
@@ -132,7 +136,7 @@ func (r *reader) member() error {
 			return err
 		}
 		if token != json.Delim('[') {
-			return r.log.FatalAt(r.line(), errors.New(`"jobs" is not a list; export the log again with sacct --json`))
+			return r.log.FatalAt(r.line(), r.otherJSON(`"jobs" is not a list`))
 		}
 		return r.list()
 	}
@@ -142,6 +146,7 @@ func (r *reader) member() error {
 	}
 	r.line() // lets the line counter drop the value's bytes
 
+	r.slurm = r.slurm || key == "meta" && bytes.Contains(bytes.ToLower(value), []byte(`"slurm"`))
 	var failures []struct{ Description, Error string }
 	if key == "errors" && json.Unmarshal(value, &failures) == nil && len(failures) > 0 {
 		cause := cmp.Or(failures[0].Description, failures[0].Error)
@@ -163,13 +168,12 @@ func (r *reader) list() error {
 		}
 		line := r.log.Line(r.text.lineAt(start))
 		switch {
+		case !j.Time.Submission.present && r.jobs == 0 && (err == nil || !r.slurm):
+			return r.log.FatalAt(line, r.otherJSON("this job has no time.submission"))
 		case err != nil:
 			err = fmt.Errorf("the job's %q is of an unfamiliar type (%s)", mismatch.Field, mismatch.Value)
-		case !j.Time.Submission.present && r.jobs == 0:
-			err = errors.New("this job has no time.submission, so this is not the output of sacct --json")
-			return r.log.FatalAt(line, err)
 		default:
-			err = r.rows.Add(r.layout, line, j.row())
+			err = r.add(&j, line)
 		}
 		if err := r.log.Handle(line, err); err != nil {
 			return err
@@ -179,6 +183,16 @@ func (r *reader) list() error {
 	}
 	_, err := r.decoder.Token()
 	return err
+}
+
+func (r *reader) add(j *record, line int) (err error) {
+	if r.layout == nil {
+		r.layout, err = r.rows.Layout(columnNames(), jobtable.Dialect{Sacct: true})
+		if err != nil {
+			return err
+		}
+	}
+	return r.rows.Add(r.layout, line, j.row())
 }
 
 // lineCounter tells the lines of offsets in what is read through it.

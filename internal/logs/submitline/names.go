@@ -48,3 +48,8 @@ func fullName(name string) string {
 	}
 	return name
 }
+
+// IsOption reports whether name is one of those in [Request.Options].
+func IsOption(name string) bool {
+	return slices.Contains(read, name) || name == "interactive" || name == "hetjob" || name == "requeued"
+}

@@ -76,6 +76,7 @@ func (s *Source) Draw(ctx context.Context, kind Kind, seed uint64, repeat int) (
 		j := *s.jobs.At(index)
 		j.Submit = submit
 		j.Wait = job.Unknown
+		j.DetailsKey = j.DetailsKey.Moved()
 		if err := t.Add(&j); err != nil {
 			return nil, err
 		}

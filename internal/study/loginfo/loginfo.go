@@ -18,6 +18,8 @@ type Info struct {
 	burst.Measures
 	Flurries    Flurries
 	Usage       Usage
+	Totals      Totals
+	Unused      []job.UnusedColumn
 	WithinGrace int    // jobs; see job.Job.WithinGrace
 	Zone        string // of the cycles; empty without a calendar
 	Format      string
@@ -60,6 +62,8 @@ func Of(log selection.Log) Info {
 		Measures:    arrivals.Measure(),
 		Flurries:    flurriesOf(log),
 		Usage:       usageOf(log),
+		Totals:      totalsOf(log),
+		Unused:      log.UnusedColumns,
 		WithinGrace: countWithinGrace(log.Table),
 		Zone:        arrivals.Zone(),
 		Format:      log.Format,

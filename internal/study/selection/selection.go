@@ -12,6 +12,8 @@ type Request struct {
 	job.Selection
 	Since, Until Moment
 	NoFlurries   bool
+	// Machine is the machine's size, if the user gave it. It may count nodes; see [Log.ProcsPerUnit].
+	Machine int
 	// Text is the request as the user wrote it. If it is empty, all jobs are selected.
 	Text string
 }
@@ -23,6 +25,8 @@ type Log struct {
 	Outside  *job.Table // the jobs that are left out only for their submit time; nil without a period
 	Request  Request
 	Warnings []Warning
+
+	procsPerNode int // if sizes count nodes in place of processors; else 0
 }
 
 // NoMatchError reports a request that selects no job.
@@ -41,6 +45,10 @@ func (r Request) Apply(t *job.Table) (Log, error) {
 	if r.Since == "" {
 		log.Warnings = startWarnings(t)
 	}
+	if err := log.matchMachineUnit(); err != nil {
+		return log, err
+	}
+	t = log.Whole
 	if r.Text == "" {
 		return log, nil
 	}
@@ -99,7 +107,7 @@ func (l *Log) dropFlurries() {
 }
 
 func (r Request) doubts(t *job.Table) []Warning {
-	warnings := r.unusedNames(t)
+	warnings := append(r.unusedNames(t), r.unknownGPUs(t)...)
 	for _, m := range []Moment{r.Since, r.Until} {
 		if date, ok := m.likelyDate(t); ok {
 			warnings = append(warnings, NumberLikeDate{Number: m, Date: date})

@@ -46,6 +46,15 @@ type LeftoverJobs struct {
 	End    time.Time // zero if the log has no calendar
 }
 
+// UnknownGPUs are jobs that a request by GPUs leaves out, as the log does not record theirs.
+type UnknownGPUs struct{ Jobs, LogJobs int }
+
+// SizesInNodes says that the machine's size was taken for a count of nodes, and that the jobs'
+// sizes count nodes too.
+type SizesInNodes struct{ Nodes, ProcsPerNode int }
+
+func (UnknownGPUs) warning()     {}
+func (SizesInNodes) warning()    {}
 func (UnusedName) warning()      {}
 func (NumberLikeDate) warning()  {}
 func (FlurriesDropped) warning() {}
@@ -71,31 +80,52 @@ func startWarnings(t *job.Table) []Warning {
 // nameField is a field of a job that is selected by name.
 type nameField struct {
 	name  string
-	of    func(*job.Job) job.Name
+	of    func(*job.Table, *job.Job) job.Name
 	names func(*job.Selection) *[]string
 }
 
 var nameFields = []nameField{
 	{
 		name:  "user",
-		of:    func(j *job.Job) job.Name { return j.User },
+		of:    func(_ *job.Table, j *job.Job) job.Name { return j.User },
 		names: func(s *job.Selection) *[]string { return &s.Users },
 	},
 	{
 		name:  "group",
-		of:    func(j *job.Job) job.Name { return j.Group },
+		of:    func(_ *job.Table, j *job.Job) job.Name { return j.Group },
 		names: func(s *job.Selection) *[]string { return &s.Groups },
 	},
 	{
 		name:  "queue",
-		of:    func(j *job.Job) job.Name { return j.Queue },
+		of:    func(_ *job.Table, j *job.Job) job.Name { return j.Queue },
 		names: func(s *job.Selection) *[]string { return &s.Queues },
 	},
 	{
 		name:  "partition",
-		of:    func(j *job.Job) job.Name { return j.Partition },
+		of:    func(_ *job.Table, j *job.Job) job.Name { return j.Partition },
 		names: func(s *job.Selection) *[]string { return &s.Partitions },
 	},
+	{
+		name:  "account",
+		of:    func(t *job.Table, j *job.Job) job.Name { return t.Details(j).Account },
+		names: func(s *job.Selection) *[]string { return &s.Accounts },
+	},
+	{
+		name:  "QOS",
+		of:    func(t *job.Table, j *job.Job) job.Name { return t.Details(j).QOS },
+		names: func(s *job.Selection) *[]string { return &s.QOS },
+	},
+}
+
+func (r Request) unknownGPUs(t *job.Table) []Warning {
+	if r.MinGPUs == 0 && r.MaxGPUs == 0 && !r.NoGPUs {
+		return nil
+	}
+	unknown := t.Filter(func(j *job.Job) bool { return t.Details(j).GPUs == job.Unknown }).Len()
+	if unknown == 0 {
+		return nil
+	}
+	return []Warning{UnknownGPUs{Jobs: unknown, LogJobs: t.Len()}}
 }
 
 func (r Request) unusedNames(t *job.Table) []Warning {
@@ -123,7 +153,7 @@ func (f nameField) examples(t *job.Table) (texts []string, more bool) {
 	const most = 5
 	var seen []job.Name
 	for _, j := range t.All() {
-		name := f.of(j)
+		name := f.of(t, j)
 		if name == job.Unknown || slices.Contains(seen, name) {
 			continue
 		}

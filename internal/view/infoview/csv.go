@@ -67,7 +67,7 @@ func (l Log) columns() []column {
 		{title: "utilization", cell: table.Float(l.Usage.Utilization)},
 		{title: "within_grace", cell: table.Int(l.WithinGrace)},
 	}
-	return slices.Concat(overview, summaries, findings)
+	return slices.Concat(overview, summaries, findings, l.totalsColumns())
 }
 
 func summaryColumns(of string, s logstat.Summary) []column {

@@ -30,6 +30,7 @@ func (r Result) Doc() *table.Doc {
 		l.AddSummary(d)
 		l.AddBurstiness(d)
 		l.AddProblems(d)
+		l.addUnusedColumns(d)
 	}
 	return d
 }
@@ -74,6 +75,7 @@ func (l Log) factsTable() *table.Table {
 		share := units.Percent(float64(l.ZeroGaps) / float64(l.Gaps.N))
 		addFact(t, "zero gaps", fmt.Sprintf("%s (%s)", units.Count(l.ZeroGaps), share))
 	}
+	l.addTotals(t)
 	return t
 }
 

@@ -10,28 +10,30 @@ import (
 )
 
 type logJSON struct {
-	File         string             `json:"file"`
-	Format       string             `json:"format"`
-	Computer     view.Optional      `json:"computer"`
-	Installation view.Optional      `json:"installation"`
-	Procs        view.Number        `json:"procs"`
-	PeakProcs    view.Number        `json:"peak_procs"`
-	Jobs         int                `json:"jobs"`
-	Users        view.Number        `json:"users"`
-	FirstSubmit  view.Optional      `json:"first_submit"`
-	LastSubmit   view.Optional      `json:"last_submit"`
-	Span         view.Number        `json:"span"`
-	OfferedLoad  view.Number        `json:"offered_load"`
-	MeanGap      view.Number        `json:"mean_gap"`
-	ZeroGaps     int                `json:"zero_gaps"`
-	Gap          summaryJSON        `json:"gap"`
-	Size         summaryJSON        `json:"size"`
-	Run          summaryJSON        `json:"run"`
-	Wait         summaryJSON        `json:"wait"`
-	Utilization  view.Number        `json:"utilization"`
-	WithinGrace  int                `json:"within_grace"`
-	Burstiness   burstinessJSON     `json:"burstiness"`
-	Problems     []view.ProblemJSON `json:"problems"`
+	File         string        `json:"file"`
+	Format       string        `json:"format"`
+	Computer     view.Optional `json:"computer"`
+	Installation view.Optional `json:"installation"`
+	Procs        view.Number   `json:"procs"`
+	PeakProcs    view.Number   `json:"peak_procs"`
+	Jobs         int           `json:"jobs"`
+	Users        view.Number   `json:"users"`
+	FirstSubmit  view.Optional `json:"first_submit"`
+	LastSubmit   view.Optional `json:"last_submit"`
+	Span         view.Number   `json:"span"`
+	OfferedLoad  view.Number   `json:"offered_load"`
+	MeanGap      view.Number   `json:"mean_gap"`
+	ZeroGaps     int           `json:"zero_gaps"`
+	Gap          summaryJSON   `json:"gap"`
+	Size         summaryJSON   `json:"size"`
+	Run          summaryJSON   `json:"run"`
+	Wait         summaryJSON   `json:"wait"`
+	Utilization  view.Number   `json:"utilization"`
+	WithinGrace  int           `json:"within_grace"`
+	totalsJSON
+	UnusedColumns []unusedColumnJSON `json:"unused_columns"`
+	Burstiness    burstinessJSON     `json:"burstiness"`
+	Problems      []view.ProblemJSON `json:"problems"`
 	view.Provenance
 }
 
@@ -96,29 +98,31 @@ func (r Result) WriteJSON(e *json.Encoder, p view.Provenance) error {
 
 func (l Log) json(p view.Provenance) logJSON {
 	return logJSON{
-		File:         l.Path,
-		Format:       l.Format,
-		Computer:     view.Optional(l.Computer),
-		Installation: view.Optional(l.Installation),
-		Procs:        view.Number(l.Procs),
-		PeakProcs:    view.Number(l.PeakProcs),
-		Jobs:         l.Jobs,
-		Users:        view.Number(l.usersOrNaN()),
-		FirstSubmit:  view.Optional(view.Timestamp(l.First)),
-		LastSubmit:   view.Optional(view.Timestamp(l.Last)),
-		Span:         view.Number(l.Span),
-		OfferedLoad:  view.Number(l.OfferedLoad),
-		MeanGap:      view.Number(l.Gaps.Mean),
-		ZeroGaps:     l.ZeroGaps,
-		Gap:          newSummaryJSON(l.Gaps),
-		Size:         newSummaryJSON(l.Sizes),
-		Run:          newSummaryJSON(l.Runs),
-		Wait:         newSummaryJSON(l.Waits),
-		Utilization:  view.Number(l.Usage.Utilization),
-		WithinGrace:  l.WithinGrace,
-		Burstiness:   l.burstinessJSON(),
-		Problems:     view.ProblemsJSON(l.Problems, l.Locate),
-		Provenance:   p,
+		File:          l.Path,
+		Format:        l.Format,
+		Computer:      view.Optional(l.Computer),
+		Installation:  view.Optional(l.Installation),
+		Procs:         view.Number(l.Procs),
+		PeakProcs:     view.Number(l.PeakProcs),
+		Jobs:          l.Jobs,
+		Users:         view.Number(l.usersOrNaN()),
+		FirstSubmit:   view.Optional(view.Timestamp(l.First)),
+		LastSubmit:    view.Optional(view.Timestamp(l.Last)),
+		Span:          view.Number(l.Span),
+		OfferedLoad:   view.Number(l.OfferedLoad),
+		MeanGap:       view.Number(l.Gaps.Mean),
+		ZeroGaps:      l.ZeroGaps,
+		Gap:           newSummaryJSON(l.Gaps),
+		Size:          newSummaryJSON(l.Sizes),
+		Run:           newSummaryJSON(l.Runs),
+		Wait:          newSummaryJSON(l.Waits),
+		Utilization:   view.Number(l.Usage.Utilization),
+		WithinGrace:   l.WithinGrace,
+		totalsJSON:    l.totalsJSON(),
+		UnusedColumns: l.unusedColumnsJSON(),
+		Burstiness:    l.burstinessJSON(),
+		Problems:      view.ProblemsJSON(l.Problems, l.Locate),
+		Provenance:    p,
 	}
 }
 

@@ -57,6 +57,7 @@ func (e Experiment) WithArrivals(ctx context.Context, a Arrivals, progress study
 
 	e = e.withoutRecorded()
 	e.Workload = w
+	e.hasWaits = false
 	e.Notes = append(e.Notes, OneDraw{Kind: a.Kinds[0], Model: source.Law.Model, JobsShuffled: a.ShuffleJobs})
 	return e, nil
 }

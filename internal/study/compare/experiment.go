@@ -51,7 +51,8 @@ type Experiment struct {
 	Warnings []Warning // about the input
 	Notes    []Warning // what a reader of the results should know
 
-	shared replay.Policy // has the streams and the limits that all policies share
+	shared   replay.Policy // has the streams and the limits that all policies share
+	hasWaits bool          // whether the log records waits, and the arrivals are its own
 }
 
 // NewExperiment makes a workload of t, and settles the policies. Even with an error, the
@@ -115,6 +116,8 @@ func (e *Experiment) addCandidates() error {
 			facts.recordedJobs++
 		}
 	}
+
+	e.hasWaits = facts.recordedJobs > 0
 
 	names := e.policyNames(facts)
 	if i := slices.Index(names, Recorded); i >= 0 && facts.recordedJobs == 0 {

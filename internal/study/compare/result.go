@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"tracekit/internal/render/units"
+	"tracekit/internal/study/agreement"
 	"tracekit/internal/study/breakdown"
 	"tracekit/replay"
 )
@@ -21,6 +22,7 @@ type Result struct {
 	Runs      []Run              // of each candidate, and then of the baseline on its own machine
 	Schedules []*replay.Schedule // of each candidate, if they were to be kept
 	Warnings  []Warning          // about the input, beyond those of the Experiment
+	Agreement BaselineAgreement
 }
 
 // Run holds the measures of one schedule.
@@ -34,6 +36,8 @@ type Run struct {
 	WithinGrace     int               // those of the killed jobs that are [job.Job.WithinGrace]
 	TotalLoss       float64
 	Rank            int // from 1; see Result.Ranked
+
+	Agreement *agreement.Agreement // nil unless it is simulated with the log's machine and arrivals
 }
 
 // IsRecorded reports whether the run is the log's own schedule.

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"tracekit/internal/study"
+	"tracekit/internal/study/agreement"
 	"tracekit/internal/study/breakdown"
 	"tracekit/replay"
 )
@@ -63,6 +64,9 @@ func (e Experiment) Compare(ctx context.Context, o Options) (Result, error) {
 	}
 	err := e.runAll(ctx, candidates, o.Progress, func(i int, s *replay.Schedule) error {
 		r.Runs[i] = r.measure(candidates[i], s)
+		if e.canAgree() && !r.Runs[i].IsRecorded() && r.Runs[i].Procs == e.recordedProcs(o) {
+			r.Runs[i].Agreement = agreement.Of(s, e.Setup.Trim, 0)
+		}
 		if i < len(r.Schedules) {
 			r.Schedules[i] = s
 		}
@@ -75,7 +79,8 @@ func (e Experiment) Compare(ctx context.Context, o Options) (Result, error) {
 		return r, err
 	}
 	rank(r.Runs)
-	return r, nil
+	err = r.findAgreement(ctx, o)
+	return r, err
 }
 
 // Schedules runs the candidates in parallel, and measures nothing.

@@ -73,6 +73,12 @@ type OneDraw struct {
 	JobsShuffled bool
 }
 
+// EffectUnreliable says that the machine is changed, but on the recorded one the replay agrees badly with the log.
+type EffectUnreliable struct {
+	TooLong bool // whether its waits are too long there
+}
+
+func (EffectUnreliable) warning()      {}
 func (FittedMeanDiffers) warning()     {}
 func (LogOrderSavesWaiting) warning()  {}
 func (OneDraw) warning()               {}

@@ -39,6 +39,9 @@ func (v Policies) Doc() *table.Doc {
 		v.addGroups(d)
 	}
 	d.Paragraph(v.basis())
+	if line := v.agreementLine(); line != "" {
+		d.Paragraph(line)
+	}
 	for _, note := range v.Notes() {
 		d.Paragraph(note)
 	}

@@ -57,6 +57,9 @@ func (v Policies) runJSON(run compare.Run) view.Object {
 	var o view.Object
 	view.Add(&o, "policy", run.Name)
 	o.AddFields(tallyFields(run.Tally, v.Weights))
+	if run.Agreement != nil {
+		view.Add(&o, "agreement", AgreementJSON(run.Agreement))
+	}
 	view.Add(&o, "within_grace", view.Number(run.WithinGrace))
 	view.Add(&o, "procs", view.Number(run.Procs))
 	if run.Competes() {

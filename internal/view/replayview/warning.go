@@ -66,6 +66,8 @@ func Warning(warning compare.Warning) string {
 			fitview.Spoken(w.Model), units.Significant(w.Ratio, 2))
 	case compare.LogOrderSavesWaiting:
 		return whyOrderSavesWaiting(w)
+	case compare.EffectUnreliable:
+		return effectUnreliable(w)
 	case compare.OneDraw:
 		return oneDraw(w)
 	}

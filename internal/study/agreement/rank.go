@@ -1,0 +1,115 @@
+package agreement
+
+import (
+	"iter"
+	"math"
+	"math/bits"
+
+	"tracekit/job"
+)
+
+// MaxRanked bounds the time and the memory of the rank correlation. On a larger log, its error
+// from sampling is about 0.001.
+const MaxRanked = 500_000
+
+// An entry has a wait in its high bits, and the job's place in the sample in the low ones.
+// That leaves room for waits of a thousand years.
+const (
+	placeBits = 19
+	placeMask = 1<<placeBits - 1
+	maxWait   = 1<<(64-placeBits) - 1
+)
+
+// sample keeps the entries of every step-th job.
+type sample struct {
+	step, toSkip       int
+	replayed, recorded []uint64
+}
+
+// newSample makes room for a sample of up to so many jobs.
+func newSample(jobs int) *sample {
+	return &sample{step: max(1, (jobs+MaxRanked-1)/MaxRanked), replayed: room(jobs), recorded: room(jobs)}
+}
+
+func room(jobs int) []uint64 { return make([]uint64, 0, min(jobs, MaxRanked)) }
+
+func (s *sample) add(replayed, recorded job.Time) {
+	if s.toSkip > 0 {
+		s.toSkip--
+		return
+	}
+	s.toSkip = s.step - 1
+
+	place := uint64(len(s.replayed))
+	s.replayed = append(s.replayed, uint64(min(replayed, maxWait))<<placeBits|place)
+	s.recorded = append(s.recorded, uint64(min(recorded, maxWait))<<placeBits|place)
+}
+
+// rankCorrelation is Pearson's correlation of the ranks, where equal waits share their mean rank.
+// It is NaN if all waits on one side are equal. It uses up the sample.
+func (s *sample) rankCorrelation() float64 {
+	spare := make([]uint64, len(s.replayed))
+	replayed, spare := sortByWait(s.replayed, spare)
+	recorded, spare := sortByWait(s.recorded, spare)
+
+	replayedRanks := spare // by place
+	var xx, yy, xy float64
+	for place, x := range centredRanks(replayed) {
+		replayedRanks[place] = uint64(x)
+		xx += float64(x * x)
+	}
+	for place, y := range centredRanks(recorded) {
+		yy += float64(y * y)
+		xy += float64(int64(replayedRanks[place]) * y)
+	}
+	return ratio(xy, math.Sqrt(xx*yy))
+}
+
+// centredRanks yields the place of each entry, with twice its distance from the middle rank,
+// which is a whole number. The waits 0, 0, 7 get −1, −1, 2.
+func centredRanks(sorted []uint64) iter.Seq2[uint64, int64] {
+	return func(yield func(uint64, int64) bool) {
+		for first, end := 0, 0; first < len(sorted); first = end {
+			for end < len(sorted) && sorted[end]>>placeBits == sorted[first]>>placeBits {
+				end++
+			}
+			for _, entry := range sorted[first:end] {
+				if !yield(entry&placeMask, int64(first+end-len(sorted))) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// sortByWait is a radix sort, so that its time grows only with the number of jobs. It moves the
+// entries between two slices of one length, and says in which of them they end.
+func sortByWait(entries, spare []uint64) (sorted, free []uint64) {
+	const (
+		digitBits = 11
+		digitMask = 1<<digitBits - 1
+	)
+	var used uint64
+	for _, entry := range entries {
+		used |= entry
+	}
+
+	for shift := placeBits; shift < bits.Len64(used); shift += digitBits {
+		var starts [digitMask + 1]int32
+		for _, entry := range entries {
+			starts[entry>>shift&digitMask]++
+		}
+		var sum int32
+		for digit, count := range starts {
+			starts[digit] = sum
+			sum += count
+		}
+		for _, entry := range entries {
+			digit := entry >> shift & digitMask
+			spare[starts[digit]] = entry
+			starts[digit]++
+		}
+		entries, spare = spare, entries
+	}
+	return entries, spare
+}

@@ -801,10 +801,10 @@ func stored(f *testing.F, name string) []sample {
 	return []sample{{text: string(content)}}
 }
 
-func FuzzSacct(f *testing.F)     { fuzz(f, "sacct", sacctSamples) }
+func FuzzSacct(f *testing.F)     { fuzz(f, "sacct", slices.Concat(sacctSamples, sacctTextSamples)) }
 func FuzzSacctJSON(f *testing.F) { fuzz(f, "sacct-json", jsonSamples) }
-func FuzzPBS(f *testing.F)       { fuzz(f, "pbs", pbsSamples) }
-func FuzzLSF(f *testing.F)       { fuzz(f, "lsf", lsfSamples) }
+func FuzzPBS(f *testing.F)       { fuzz(f, "pbs", slices.Concat(pbsSamples, pbsArraySamples)) }
+func FuzzLSF(f *testing.F)       { fuzz(f, "lsf", slices.Concat(lsfSamples, lsfTailSamples)) }
 func FuzzCSV(f *testing.F)       { fuzz(f, "csv", csvSamples) }
 func FuzzParquet(f *testing.F)   { fuzz(f, "parquet", stored(f, "jobs-v1.parquet")) }
 func FuzzArrow(f *testing.F)     { fuzz(f, "arrow", stored(f, "jobs-v1.arrow")) }
@@ -814,5 +814,5 @@ func FuzzGWF(f *testing.F) {
 }
 
 func FuzzRecognition(f *testing.F) {
-	fuzz(f, "", slices.Concat(sacctSamples, jsonSamples, pbsSamples, lsfSamples, csvSamples))
+	fuzz(f, "", slices.Concat(sacctSamples, jsonSamples, pbsSamples, lsfSamples, csvSamples, sgeSamples, jobcompSamples))
 }

@@ -79,6 +79,9 @@ func (r ruler) at(position int) int {
 	return i
 }
 
+// lineEnds gives each line end the one byte that it had when sacct wrote it.
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
 // splitFixed cuts a row of sacct's fixed-width table, which may go on over several lines.
 func (r *reader) splitFixed(line string, text *intake.Text) error {
 	// A line break in a name takes one place of its column.
@@ -88,7 +91,7 @@ func (r *reader) splitFixed(line string, text *intake.Text) error {
 			!r.layout.IsFreeText(r.ruler.at(len(line))) {
 			break
 		}
-		line += "\n" + strings.TrimLeft(text.Take(), "\r\n")
+		line += lineEnds.Replace(text.Take())
 	}
 	line = strings.TrimRight(unwrap(strings.TrimRight(line, " ")), " ")
 	var fits bool

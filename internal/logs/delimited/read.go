@@ -176,8 +176,9 @@ func (r *reader) checkCells() error {
 		return fmt.Errorf("%w, with %d of the header's %d columns", intake.ErrShort, have, want)
 	case r.layout.Slurm():
 		if cells := regroup(r.layout, r.cells); cells != nil {
+			pieces := r.cells
 			r.cells = cells
-			return nil
+			return checkOneWay(r.layout, pieces, cells)
 		}
 		if r.layout.Sacct && strings.TrimSpace(r.cells[have-1]) == "" { // as under sacct -p
 			r.cells = r.cells[:have-1]

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"tracekit/internal/logs/intake"
-	"tracekit/internal/logs/jobtable"
 )
 
 var errRowsMerge = errors.New(
@@ -17,7 +16,7 @@ func (r *reader) splitSacct(line string, text *intake.Text) error {
 	r.cells = r.pieces(line, r.cells[:0])
 	err := r.checkCells()
 	for n := 0; n < maxRecordLines && len(line) < 1<<20; n++ {
-		if next, more := text.Peek(); !more || !r.continues(err, next) {
+		if next, more := text.Peek(); !more || !r.continues(line, err, next) {
 			break
 		}
 		line += text.Take()
@@ -40,27 +39,48 @@ func (r *reader) pieces(line string, cells []string) []string {
 	return splitPlain(line, r.layout.Delimiter, cells)
 }
 
-// continues reports whether next is the rest of a free text in the row so far, for which
+// continues reports whether next is the rest of a free text in line, the row so far, for which
 // checkCells gave err. If that is unclear it reports false, since joining two rows would lose a job.
-func (r *reader) continues(err error, next string) bool {
+func (r *reader) continues(line string, err error, next string) bool {
 	columns := len(r.layout.Header)
 	free := false
 	for i := range min(len(r.cells), columns) {
 		free = free || r.layout.IsFreeText(i)
 	}
-	switch {
-	case err == nil:
-		if !r.layout.IsFreeText(columns - 1) {
-			return false
-		}
-		pieces := r.pieces(next, nil)
-		return len(pieces) <= min(3, columns/2) && !r.startsRow(next, pieces)
-	case !errors.Is(err, intake.ErrShort) || !free:
+	if !free {
 		return false
-	case len(r.cells) == 1: // the row starts with a name, so its rest looks like a whole row
+	}
+	if len(r.cells) == 1 && errors.Is(err, intake.ErrShort) { // the rest of a first name looks like a whole row
 		return next != r.header
 	}
-	return !r.startsRow(next, r.pieces(next, nil))
+	if err == nil && strings.Count(next, string(r.layout.Delimiter)) >= columns-1 {
+		return false // as for nearly all rows, which saves the work below
+	}
+
+	pieces := r.pieces(next, nil)
+	switch {
+	case r.completes(line, next, pieces):
+		return true
+	case err == nil:
+		return r.layout.IsFreeText(columns-1) && len(pieces) <= r.mostPiecesOfText() && !r.startsRow(next, pieces)
+	}
+	return errors.Is(err, intake.ErrShort) && !r.startsRow(next, pieces)
+}
+
+// mostPiecesOfText returns how many pieces a further line of a last text may have. A line with more
+// may be a broken row. That is easier to rule out if every row starts with a typed value, such as its ID.
+func (r *reader) mostPiecesOfText() int {
+	half := len(r.layout.Header) / 2
+	if r.layout.Plausible(0, "?") {
+		return min(3, half)
+	}
+	return half
+}
+
+// completes reports whether neither line nor next is a row, but the two together are.
+func (r *reader) completes(line, next string, nextPieces []string) bool {
+	return !r.cellsFit(nextPieces) && !r.cellsFit(r.pieces(line, nil)) &&
+		r.cellsFit(splitPlain(line+"\n"+next, r.layout.Delimiter, nil))
 }
 
 // startsRow reports whether line is the start of a row of sacct, or a header, rather
@@ -75,7 +95,8 @@ func (r *reader) startsRow(line string, pieces []string) bool {
 		if r.layout.IsFreeText(i) {
 			break
 		}
-		if !r.layout.Plausible(i, piece) {
+		padded := r.layout.Delimiter == '|' && strings.HasSuffix(piece, " ") // as in a shell's a | b
+		if padded || !r.layout.Plausible(i, piece) {
 			return false
 		}
 		checked = checked || !r.layout.Plausible(i, "?")
@@ -85,52 +106,5 @@ func (r *reader) startsRow(line string, pieces []string) bool {
 
 func (r *reader) cellsFit(pieces []string) bool {
 	return regroup(r.layout, pieces) != nil ||
-		pieces[len(pieces)-1] == "" && regroup(r.layout, pieces[:len(pieces)-1]) != nil
-}
-
-// maxExtra is the most delimiters that may stand inside the cells of a row of sacct.
-const maxExtra = 500
-
-// regroup joins the pieces of a row of sacct whose free texts hold the delimiter, so
-// that every column gets a plausible value. It returns nil if there is no such way.
-// For the header JobID|JobName|State, the pieces 7, a, b and FAILED become 7, a|b and FAILED.
-//
-// It searches depth first, longest text first. As it remembers what failed, it tries each
-// pair of a column and a count of used pieces once.
-func regroup(l *jobtable.Layout, pieces []string) []string {
-	extra := len(pieces) - len(l.Header)
-	if extra < 0 || extra > maxExtra {
-		return nil
-	}
-	cells := make([]string, len(l.Header))
-	failed := map[[2]int]bool{}
-	// fit fills the cells from column i on, when those before have taken used extra pieces.
-	var fit func(i, used int) bool
-	fit = func(i, used int) bool {
-		if i == len(cells) {
-			return used == extra
-		}
-		if failed[[2]int{i, used}] {
-			return false
-		}
-		take := 0
-		if l.IsFreeText(i) || l.IsList(i) {
-			take = extra - used
-		}
-		for ; take >= 0; take-- {
-			parts := pieces[i+used : i+used+take+1]
-			if l.Plausible(i, parts[0]) && fit(i+1, used+take) {
-				cells[i] = strings.Join(parts, string(l.Delimiter))
-				if take == 0 || l.MayJoin(i, cells[i]) {
-					return true
-				}
-			}
-		}
-		failed[[2]int{i, used}] = true
-		return false
-	}
-	if !fit(0, 0) {
-		return nil
-	}
-	return cells
+		len(pieces) > 0 && pieces[len(pieces)-1] == "" && regroup(r.layout, pieces[:len(pieces)-1]) != nil
 }

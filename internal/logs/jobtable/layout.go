@@ -33,8 +33,9 @@ type Layout struct {
 
 // SacctCommand is how to get a log out of Slurm.
 const SacctCommand = "SLURM_TIME_FORMAT=%s SLURM_BITSTR_LEN=0 sacct -a -X -D -P -S 2024-01-01 -E now " +
-	"-o JobID,User,Account,Partition,QOS,Submit,Eligible,Start,End,ElapsedRaw,TimelimitRaw," +
-	"ReqCPUS,AllocCPUS,NodeList,State"
+	"-s BF,CA,CD,DL,F,NF,OOM,PD,PR,R,RQ,RS,RV,S,TO " +
+	"-o JobID,User,Account,Partition,QOS,Submit,Eligible,Start,End,ElapsedRaw,TimelimitRaw,ReqCPUS,AllocCPUS," +
+	"ReqNodes,NNodes,ReqTRES,AllocTRES,NodeList,Priority,Reservation,ConsumedEnergyRaw,State"
 
 func (l *Layout) has(f field) bool { return l.columns[f].index >= 0 }
 

@@ -18,11 +18,20 @@ func (l *Layout) Plausible(i int, text string) bool {
 		long := len(text) > 10
 		isTime := len(text) >= 8 && strings.ContainsAny(text, "0123456789") && long == strings.Contains(text, ":")
 		return isTime || text != "" && isMissing(text)
-	case "elapsed", "timelimit", "totalcpu", "cputime":
+	case "elapsed", "timelimit", "totalcpu", "cputime", "usercpu", "systemcpu", "avecpu", "mincpu", "suspended",
+		"reserved", "resvcpu", "planned", "plannedcpu", "exitcode", "derivedexitcode":
 		return digit && strings.Contains(text, ":") || isMissing(text) || isNoLimit(text)
 	case "elapsedraw", "timelimitraw", "ncpus", "alloccpus", "reqcpus", "nnodes":
 		isCount := isDigits(strings.TrimRight(text, "KM")) || digit && strings.HasSuffix(text, "K")
 		return isCount || isMissing(text) || isNoLimit(text)
+	case "allocnodes", "reqnodes", "ntasks", "associd", "dbindex", "uid", "gid", "priority", "qosraw", "wckeyid",
+		"reservationid", "restarts", "cputimeraw", "resvcpuraw", "plannedcpuraw", "consumedenergy",
+		"consumedenergyraw", "reqmem", "maxrss", "maxvmsize", "averss", "avevmsize":
+		return digit && strings.Trim(text, "0123456789.-+KMGTPcn?") == "" || isMissing(text)
+	case "alloctres", "reqtres":
+		return strings.Contains(text, "=") && !strings.Contains(text, "\n") || isMissing(text) || l.Fixed
+	case "user", "group", "partition", "qos", "cluster", "nodelist":
+		return !strings.ContainsAny(text, "=\n")
 	case "state":
 		_, ok := parseState(text)
 		return ok
@@ -39,6 +48,12 @@ func (l *Layout) IsFreeText(i int) bool {
 		return true
 	}
 	return false
+}
+
+// Decides reports whether a job changes with the text in column i of a Slurm table. Of its
+// constraints, only whether there are any is read.
+func (l *Layout) Decides(i int) bool {
+	return slices.Contains(l.used, i) && l.folded[i] != "constraints"
 }
 
 // IsList reports whether column i of a Slurm table may be a list whose commas pass
@@ -68,6 +83,10 @@ func (l *Layout) MayJoin(i int, text string) bool {
 		return strings.Count(text, "=") == strings.Count(text, ",")+1
 	case "nodelist", "partition", "flags":
 		return !strings.ContainsAny(text, ":=\n")
+	case "constraints": // such as zen3|zen4
+		return !slices.Contains(strings.Split(text, string(l.Delimiter)), "") && !strings.ContainsAny(text, " \n")
+	case "workdir":
+		return strings.HasPrefix(text, "/")
 	}
 	return true
 }

@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
 	"tracekit/internal/files/lines"
 	"tracekit/internal/logs/intake"
+	"tracekit/internal/logs/jobtable"
 	"tracekit/job"
 )
 
@@ -25,28 +27,34 @@ func Recognize(line string) bool {
 
 // The fields of JOB_FINISH, from 0. Two counted lists of hosts start at fieldHosts.
 const (
-	fieldEnd    = 2
-	fieldID     = 3
-	fieldProcs  = 6
-	fieldSubmit = 7
-	fieldStart  = 10
-	fieldUser   = 11
-	fieldQueue  = 12
-	fieldHosts  = 22
+	fieldEnd        = 2
+	fieldID         = 3
+	fieldOptions    = 5
+	fieldProcs      = 6
+	fieldSubmit     = 7
+	fieldBegin      = 8
+	fieldStart      = 10
+	fieldUser       = 11
+	fieldQueue      = 12
+	fieldRequest    = 13
+	fieldDependency = 14
+	fieldHosts      = 22
 )
 
 // The fields after the hosts. Old versions of LSF stop among them.
 const (
-	afterStatus   = 0
-	afterName     = 2
-	afterUserTime = 4
-	afterSysTime  = 5
-	afterProject  = 24
-	afterMaxProcs = 26
-	afterIndex    = 29
-	afterMemory   = 30
-	afterReason   = 38
-	afterLists    = 53 // a counted list of pairs, one of six-field host usages, then the run limit
+	afterStatus        = 0
+	afterName          = 2
+	afterUserTime      = 4
+	afterSysTime       = 5
+	afterProject       = 24
+	afterMaxProcs      = 26
+	afterIndex         = 29
+	afterMemory        = 30
+	afterReservationID = 34
+	afterServiceClass  = 35
+	afterReason        = 38
+	afterLists         = 53 // a counted list of pairs, one of six-field host usages, then the run limit
 
 	// Some records of 9.1.3 and 10.1 lack three fields before the lists. They have a
 	// number where the others have the name of a reservation.
@@ -63,13 +71,19 @@ const (
 	termForceAdmin = 9
 	termOwner      = 14
 	termAdmin      = 15
+	termBulkKill   = 23 // bkill -b
 )
+
+// dispatchSlack is how much longer than its measured run time a job may take from its dispatch to
+// its record, without having been suspended.
+const dispatchSlack = 10 * job.Second
 
 // Read adds the finished jobs of one file to log.
 func Read(log *intake.Log, in io.Reader) error {
 	log.Overlaps = true
 	var fields []string
 	started := false
+	tasks := 0 // that ranges have stood for
 	return log.Scan(in, func(line string, text *intake.Text) error {
 		line = strings.TrimSpace(line)
 		switch {
@@ -92,8 +106,34 @@ func Read(log *intake.Log, in io.Reader) error {
 		if p.err != nil {
 			return p.err
 		}
-		return log.Add(p.record)
+		if p.tasks == "" {
+			return log.Add(p.record)
+		}
+		return p.addTasks(&tasks)
 	})
+}
+
+// addTasks adds a job for each task of a record that stands for several, as when pending tasks
+// of an array are killed together. It adds their number to total.
+func (p *parser) addTasks(total *int) error {
+	tasks, count, ok := jobtable.ParseTasks(p.tasks)
+	if !ok {
+		return fmt.Errorf("its index ranges, %s, are not ranges of array tasks", lines.Quote(p.tasks))
+	}
+	*total += count
+	if *total > jobtable.MaxTasks {
+		const tooMany = "ranges of array tasks stand for over %d million jobs, the most that are read; remove this record"
+		return p.log.FatalAt(int(p.record.Line), fmt.Errorf(tooMany, jobtable.MaxTasks/1_000_000))
+	}
+
+	array := p.integer(fieldID)
+	for task := range tasks {
+		p.record.ID = p.name(fieldID, fmt.Sprintf("%d[%d]", array, task))
+		if err := p.log.Add(p.record); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // joinLines returns the record that starts with line. Its command may have line breaks.
@@ -139,7 +179,8 @@ type parser struct {
 	log    *intake.Log
 	fields []string
 	record intake.Record
-	err    error // the first fault
+	tasks  string // the ranges of array tasks that the record stands for, if any
+	err    error  // the first fault
 }
 
 func (p *parser) parse(lacksLineEnd bool) {
@@ -166,8 +207,18 @@ func (p *parser) parse(lacksLineEnd bool) {
 	r.Executable = p.text(after + afterName)
 	r.Group = p.text(after + afterProject)
 	r.Status = p.status(after)
-	p.readResources(p.fields[usedHosts+1:after], after)
-	p.readRunLimit(after, lacksLineEnd)
+	hosts := p.fields[usedHosts+1 : after]
+	p.readResources(hosts, after)
+
+	t := p.readTail(p.readRunLimit(after, lacksLineEnd))
+	p.readDetails(hosts, after, t)
+	p.log.LeaveOutSuspension(r, job.Time(t.running)*job.Second, dispatchSlack)
+	if r.Stage == intake.NeverStarted {
+		p.tasks = t.tasks
+	}
+	if lacksLineEnd && p.tasks == "" && p.integer(after+afterIndex) < 0 {
+		p.short() // its ranges are lost
+	}
 }
 
 // In the methods below, after is the index of the first field after the lists of hosts.
@@ -184,7 +235,7 @@ func (p *parser) id(after int) job.Name {
 func (p *parser) status(after int) job.Status {
 	status := p.integer(after + afterStatus)
 	reason := p.integer(after + afterReason)
-	killed := reason == termOwner || reason == termAdmin || reason == termForceOwner || reason == termForceAdmin
+	killed := slices.Contains([]int64{termOwner, termAdmin, termForceOwner, termForceAdmin, termBulkKill}, reason)
 	switch {
 	case status&statusDone != 0:
 		return job.Completed
@@ -225,13 +276,13 @@ func (p *parser) readResources(hosts []string, after int) {
 }
 
 // readRunLimit reads the requested time, which follows two more counted lists. Records of old
-// versions end before it.
-func (p *parser) readRunLimit(after int, lacksLineEnd bool) {
+// versions end before it. It returns the index of that field.
+func (p *parser) readRunLimit(after int, lacksLineEnd bool) (limit int) {
 	lists := after + afterLists
 	if at := after + afterReservation; at < len(p.fields) && !strings.HasPrefix(p.fields[at], `"`) {
 		lists = after + afterEarlyLists
 	}
-	limit := len(p.fields)
+	limit = len(p.fields)
 	if lists < len(p.fields) {
 		hostUsages := p.skipList(lists, 2)
 		if hostUsages < len(p.fields) {
@@ -245,6 +296,7 @@ func (p *parser) readRunLimit(after int, lacksLineEnd bool) {
 	if seconds := p.number(limit); seconds > 0 {
 		p.record.RequestedTime, _ = job.FromSeconds(seconds)
 	}
+	return limit
 }
 
 // slots counts the processors in a list of hosts, which has an entry for each, or

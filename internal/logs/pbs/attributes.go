@@ -20,7 +20,15 @@ type attributes struct {
 	start, end, exitStatus   string
 
 	walltime, ncpus, nodes, procs, memory string // as requested
-	execHost, usedCPU, usedMemory         string
+	memoryEach, selection, place          string
+	nodeCount, nodeAccess                 string
+	gpuCount, gpuType                     string
+
+	account, project, qos, reservation, depend string
+	indexes, arrayLimit                        string // of an array's parent
+
+	execHost, usedCPU, usedMemory, usedTime string
+	joules, kilowattHours                   string // Torque writes the one, and PBS Pro the other
 
 	pro bool // whether the record is from PBS Pro or OpenPBS, not Torque
 }
@@ -42,9 +50,8 @@ func parseAttributes(message string) (a attributes) {
 			}
 		}
 		message = rest
-		if key == "exec_vnode" || key == "Resource_List.select" {
-			a.pro = true
-		} else if field := a.field(key); field != nil {
+		a.pro = a.pro || key == "exec_vnode" || key == "Resource_List.select"
+		if field := a.field(key); field != nil {
 			*field = value
 		}
 	}
@@ -53,6 +60,16 @@ func parseAttributes(message string) (a attributes) {
 
 // field returns where the value of key is kept, or nil if it is not read.
 func (a *attributes) field(key string) *string {
+	if resource, ok := strings.CutPrefix(key, "Resource_List."); ok {
+		return a.requestedField(resource)
+	}
+	if resource, ok := strings.CutPrefix(key, "resources_used."); ok {
+		return a.usedField(resource)
+	}
+	return a.plainField(key)
+}
+
+func (a *attributes) plainField(key string) *string {
 	switch key {
 	case "user":
 		return &a.user
@@ -76,20 +93,68 @@ func (a *attributes) field(key string) *string {
 		return &a.exitStatus
 	case "exec_host":
 		return &a.execHost
-	case "Resource_List.walltime":
+	case "account":
+		return &a.account
+	case "project":
+		return &a.project
+	case "resvID":
+		return &a.reservation
+	case "depend":
+		return &a.depend
+	case "array_indices":
+		return &a.indexes
+	case "max_run_subjobs":
+		return &a.arrayLimit
+	}
+	return nil
+}
+
+func (a *attributes) requestedField(resource string) *string {
+	switch resource {
+	case "walltime":
 		return &a.walltime
-	case "Resource_List.ncpus":
+	case "ncpus":
 		return &a.ncpus
-	case "Resource_List.nodes":
+	case "nodes":
 		return &a.nodes
-	case "Resource_List.procs", "Resource_List.mppwidth":
+	case "procs", "mppwidth":
 		return &a.procs
-	case "Resource_List.mem":
+	case "mem":
 		return &a.memory
-	case "resources_used.cput":
+	case "pmem":
+		return &a.memoryEach
+	case "select":
+		return &a.selection
+	case "place":
+		return &a.place
+	case "nodect":
+		return &a.nodeCount
+	case "naccesspolicy":
+		return &a.nodeAccess
+	case "ngpus":
+		return &a.gpuCount
+	case "gpu_type", "gpu_model":
+		return &a.gpuType
+	case "qos":
+		return &a.qos
+	case "advres":
+		return &a.reservation
+	}
+	return nil
+}
+
+func (a *attributes) usedField(resource string) *string {
+	switch resource {
+	case "cput":
 		return &a.usedCPU
-	case "resources_used.mem":
+	case "mem":
 		return &a.usedMemory
+	case "walltime":
+		return &a.usedTime
+	case "energy_used":
+		return &a.joules
+	case "energy":
+		return &a.kilowattHours
 	}
 	return nil
 }
@@ -97,18 +162,19 @@ func (a *attributes) field(key string) *string {
 // values reads the values of a record, and keeps the first fault.
 type values struct {
 	log    *intake.Log
+	names  intake.Namer
 	record intake.Record
 	err    error
 }
 
 func (a *attributes) record(log *intake.Log, id string, line int) (intake.Record, error) {
-	v := values{log: log, record: intake.NewRecord(line)}
+	v := values{log: log, names: log.NewNamer(), record: intake.NewRecord(line)}
 	r := &v.record
-	r.ID = v.name(id)
-	r.User = v.name(a.user)
-	r.Group = v.name(a.group)
-	r.Executable = v.name(a.name)
-	r.Queue = v.name(a.queue)
+	r.ID = v.names.Name(id)
+	r.User = v.names.Name(a.user)
+	r.Group = v.names.Name(a.group)
+	r.Executable = v.names.Name(a.name)
+	r.Queue = v.names.Name(a.queue)
 	r.Submitted = intake.Unix(v.number("ctime", cmp.Or(a.ctime, a.qtime)))
 	r.Eligible = intake.Unix(v.number("etime", a.etime))
 	r.Start = intake.Unix(v.number("start", a.start))
@@ -134,7 +200,21 @@ func (a *attributes) record(log *intake.Log, id string, line int) (intake.Record
 		r.Memory = kilobytes(a.usedMemory, allocated)
 		r.RequestedMemory = kilobytes(a.memory, cmp.Or(requested, allocated))
 	}
-	return *r, v.err
+	if r.RequestedMemory == job.Unknown {
+		r.RequestedMemory = kilobytes(a.memoryEach, 1)
+	}
+	a.readDetails(&v)
+	return *r, cmp.Or(v.err, v.names.Err)
+}
+
+// running returns the time for which the job ran, which leaves out suspension. A job can do
+// without it, so other text is unknown.
+func (a *attributes) running() job.Time {
+	var v values
+	if t := v.duration("resources_used.walltime", a.usedTime); v.err == nil {
+		return t
+	}
+	return job.Unknown
 }
 
 // processors returns how many processors the job requested and got, or 0 for unknown.
@@ -157,14 +237,6 @@ func (v *values) fail(key, text string, cause string) {
 	if v.err == nil {
 		v.err = fmt.Errorf("its %s, %s, %s", key, lines.Quote(text), cause)
 	}
-}
-
-func (v *values) name(text string) job.Name {
-	name, err := v.log.Name(text)
-	if err != nil {
-		v.fail("name", text, err.Error())
-	}
-	return name
 }
 
 // number returns 0 for a value that is missing or negative.

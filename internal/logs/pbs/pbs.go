@@ -26,10 +26,16 @@ const (
 	deleted = 'D'
 	aborted = 'A'
 	moved   = 'M' // to another server, whose log has the rest
+
+	suspended = 'z'
 )
 
 // maxOpen is the most jobs that may be without an E record at once.
 const maxOpen = 5_000_000
+
+// prologueSlack is how much longer than its measured run time a job may hold its processors
+// without having been suspended.
+const prologueSlack = 2 * job.Minute
 
 var errNotARecord = errors.New("it is not a PBS record, which starts like 03/13/2024 04:00:00;E;900.server;")
 
@@ -66,13 +72,24 @@ type Reader struct {
 	log  *intake.Log
 	open map[string]*intake.Record // by ID: the jobs that have no E record yet
 
+	suspended map[string]bool   // by ID: those of them that have been suspended
+	arrays    map[string]*array // by number
+	unstarted int               // the tasks of arrays that were added without a record
+
 	// offset is how far the stamps, which are local, are ahead of Unix time.
 	offset     job.Time
 	haveOffset bool
 }
 
 // NewReader returns a Reader that adds to log. Call [Reader.Finish] at the end.
-func NewReader(log *intake.Log) *Reader { return &Reader{log: log, open: map[string]*intake.Record{}} }
+func NewReader(log *intake.Log) *Reader {
+	return &Reader{
+		log:       log,
+		open:      map[string]*intake.Record{},
+		suspended: map[string]bool{},
+		arrays:    map[string]*array{},
+	}
+}
 
 // Read reads one file.
 func (r *Reader) Read(in io.Reader) error {
@@ -89,15 +106,15 @@ func (r *Reader) Read(in io.Reader) error {
 		}
 		anyRecord = true
 
-		if !slices.Contains([]byte{queued, started, ended, rerun, deleted, aborted, moved}, e.kind) {
+		if !slices.Contains([]byte{queued, started, ended, rerun, deleted, aborted, moved, suspended}, e.kind) {
 			return nil
 		}
 		text.Record()
-		if strings.Contains(e.id, "[]") { // the parent of an array, whose tasks have their own records
-			if e.kind == ended {
-				r.log.Count(job.NotAJob, text.Line)
-			}
-			return nil
+		if strings.Contains(e.id, "[]") {
+			return r.applyToParent(e, text.Line)
+		}
+		if strings.Contains(e.id, "[") {
+			r.applyToTask(e)
 		}
 		return r.apply(e, text)
 	})
@@ -124,6 +141,8 @@ func (r *Reader) apply(e entry, text *intake.Text) error {
 		if known != nil {
 			known.Status = job.Cancelled
 		}
+	case suspended:
+		r.suspended[strings.Clone(e.id)] = true
 	case moved:
 		delete(r.open, e.id)
 	}
@@ -136,25 +155,38 @@ func (e entry) jobNumber() string {
 	return number
 }
 
+// queuedRecord returns the job of a Q record. If it has no ctime, its stamp is the submit time.
+func (r *Reader) queuedRecord(e entry, a *attributes, line int) (intake.Record, error) {
+	record, err := a.record(r.log, e.jobNumber(), line)
+	record.Stage = intake.NeverStarted
+	if err != nil || record.Submitted.Clock != intake.NoClock {
+		return record, err
+	}
+	stamp, err := parseStamp(e.stamp)
+	record.Submitted = r.unix(stamp)
+	return record, err
+}
+
+// startedRecord returns the job of an S record.
+func (r *Reader) startedRecord(e entry, a *attributes, line int) (intake.Record, error) {
+	record, err := a.record(r.log, e.jobNumber(), line)
+	record.Stage = intake.Running
+	r.learnOffset(e.stamp, record.Start)
+	return record, err
+}
+
 // begin keeps the job of a Q or an S record, in case no E record follows.
 func (r *Reader) begin(e entry, line int) error {
+	read := r.queuedRecord
+	if e.kind == started {
+		read = r.startedRecord
+	}
 	a := parseAttributes(e.message)
-	record, err := a.record(r.log, e.jobNumber(), line)
+	record, err := read(e, &a, line)
 	if err != nil {
 		return err
 	}
-
-	record.Stage = intake.NeverStarted
-	if e.kind == started {
-		record.Stage = intake.Running
-		r.learnOffset(e.stamp, record.Start)
-	} else if record.Submitted.Clock == intake.NoClock {
-		stamp, err := parseStamp(e.stamp)
-		if err != nil {
-			return err
-		}
-		record.Submitted = r.unix(stamp)
-	}
+	r.inherit(&record, e)
 
 	if len(r.open) == maxOpen {
 		const tooMany = "over %d million jobs have no E record; check that no files are missing"
@@ -182,11 +214,41 @@ func (r *Reader) end(e entry, known *intake.Record, text *intake.Text) error {
 	if record.Start.Clock == intake.NoClock {
 		record.Stage = intake.NeverStarted
 	}
+	r.inherit(&record, e)
+
+	// The z record is missing in Torque, in older versions, and in a log of E records alone.
+	slack := prologueSlack
+	if r.suspended[e.id] {
+		slack = 0
+	}
+	r.log.LeaveOutSuspension(&record, a.running(), slack)
+
 	if err := r.log.Add(record); err != nil {
 		return err
 	}
 	delete(r.open, e.id)
+	delete(r.suspended, e.id)
 	return nil
+}
+
+// inherit gives the record of e what only the Q record of the job, or of its array, has.
+func (r *Reader) inherit(record *intake.Record, e entry) {
+	earlier := r.open[e.id]
+	if earlier == nil && strings.Contains(e.id, "[") {
+		a, _, _ := r.arrayOf(e)
+		earlier = a.parent
+	}
+	if earlier == nil {
+		return
+	}
+
+	d := &record.Details
+	if d.Dependency == job.Unknown {
+		d.Dependency = earlier.Details.Dependency
+	}
+	if d.ArrayLimit == job.Unknown {
+		d.ArrayLimit = earlier.Details.ArrayLimit
+	}
 }
 
 func parseStamp(stamp string) (intake.Instant, error) {
@@ -229,6 +291,13 @@ func (r *Reader) unix(at intake.Instant) intake.Instant {
 
 // Finish adds the jobs that were still queued or running, or were deleted in the queue.
 func (r *Reader) Finish() error {
+	if err := r.finishOpen(); err != nil {
+		return err
+	}
+	return r.finishArrays()
+}
+
+func (r *Reader) finishOpen() error {
 	if len(r.open) == 0 {
 		return nil
 	}

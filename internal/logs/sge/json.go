@@ -13,7 +13,8 @@ import (
 
 // isJSON reports whether line starts like a record in JSON, which version 9 writes by default.
 func isJSON(line string) bool {
-	return strings.HasPrefix(line, "{") && strings.Contains(line, `"job_number"`) && strings.Contains(line, `"qname"`)
+	hasKeys := strings.Contains(line, `"job_number"`) && strings.Contains(line, `"exit_status"`)
+	return strings.HasPrefix(line, "{") && hasKeys && strings.Contains(line, `"submission_time"`)
 }
 
 func parseJSON(line string) (entry, error) {

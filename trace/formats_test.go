@@ -814,5 +814,6 @@ func FuzzGWF(f *testing.F) {
 }
 
 func FuzzRecognition(f *testing.F) {
-	fuzz(f, "", slices.Concat(sacctSamples, jsonSamples, pbsSamples, lsfSamples, csvSamples, sgeSamples, jobcompSamples))
+	schedulers := slices.Concat(sacctSamples, jsonSamples, jobcompSamples, pbsSamples, lsfSamples, sgeSamples)
+	fuzz(f, "", slices.Concat(schedulers, csvSamples))
 }

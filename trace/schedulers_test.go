@@ -14,6 +14,11 @@ import (
 // with returns text with each old part, the first of a pair, replaced by the second.
 func with(text string, pairs ...string) string { return strings.NewReplacer(pairs...).Replace(text) }
 
+func before(text, part string) string {
+	start, _, _ := strings.Cut(text, part)
+	return start
+}
+
 // details lists the known details of the only job in text.
 func details(t *testing.T, text string) string {
 	t.Helper()
@@ -60,10 +65,16 @@ const (
 var univaOne = with(sgeOne, ":1700000000:1700000010:1700000070:", ":1700000000000:1700000010000:1700000070000:",
 	":0:0\n", univaEnd)
 
+var sgeFailedStart = with(sgeOne, "1700000000:1700000010:1700000070:0", "0:0:0:9")
+
 var sgeSamples = []sample{
 	{name: "comments", text: "# Version: 8.1.9\n#\n" + sgeOne, jobs: jobOne},
 	{name: "version 6.1", text: with(sgeOne, ":0:0\n", "\n"), jobs: jobOne},
-	{name: "milliseconds", text: with(univaOne, "1700000010000", "1700000010250"), jobs: "1 1700000000 10.25 59.75 4 -1 ann"},
+	{
+		name: "milliseconds",
+		text: with(univaOne, "1700000010000", "1700000010250"),
+		jobs: "1 1700000000 10.25 59.75 4 -1 ann",
+	},
 	{name: "JSON", text: sgeJSON, jobs: jobOne},
 	{name: "an upgrade", text: sgeOne + univaOne + sgeJSON, jobs: jobOne, problems: "repeated×2@2"},
 	{name: "a task of an array", text: with(sgeOne, "smp:4:0", "smp:4:7"), jobs: "1.7 1700000000 10 60 4 -1 ann"},
@@ -83,7 +94,7 @@ var sgeSamples = []sample{
 	{name: "a command of three lines", text: with(univaOne, "run.sh", "a\nb\nc"), jobs: jobOne},
 	{
 		name:     "a failed start and a rescheduled run",
-		text:     with(sgeOne, "1700000000:1700000010:1700000070:0", "0:0:0:9") + with(sgeOne, "70:0", "12:25") + sgeOne,
+		text:     sgeFailedStart + with(sgeOne, "70:0", "12:25") + sgeOne,
 		jobs:     jobOne,
 		problems: "no-submit×1@1 rerun×1@2",
 	},
@@ -146,7 +157,7 @@ var jobcompSamples = []sample{
 	},
 	{name: "cut off", text: jobcompOne + jobcompOne[:200], jobs: jobOne, problems: "cut-off×1@2"},
 	{name: "a cut record", text: jobcompOne[:50] + "\n" + jobcompOne, fail: "line 1: it ends too early"},
-	{name: "an old version", text: jobcompOne[:strings.Index(jobcompOne, "Reserv")] + "\n", fail: "no SubmitTime"},
+	{name: "an old version", text: before(jobcompOne, "Reserv") + "\n", fail: "no SubmitTime"},
 }
 
 func TestJobcomp(t *testing.T) { check(t, jobcompSamples) }
@@ -175,7 +186,7 @@ func TestTheExportsOfOneRunAgree(t *testing.T) {
 	}
 	equal(t, []string{"1", "12"}, onlyInJobcomp) // one ended before the period; one stands for four pending tasks
 
-	fixed := open("fixed-no-header.txt", trace.Options{SacctFormat: "JobID,jobname%25,user,submit,start,end,ncpus,state"})
+	fixed := open("fixed-no-header.txt", listed("JobID,jobname%25,user,submit,start,end,ncpus,state"))
 	equal(t, len(export), len(fixed))
 	equal(t, export[0], fixed[0])
 }
@@ -214,7 +225,8 @@ var pbsArraySamples = []sample{
 
 func TestDeletedPBSTasksAreCancelled(t *testing.T) {
 	statuses := func(deleted string) (list []job.Status) {
-		for _, j := range read(t, pbsArray+"11/14/2023 17:13:25;D;"+deleted+".s;requestor=ann\n", trace.Options{}).All() {
+		text := pbsArray + "11/14/2023 17:13:25;D;" + deleted + ".s;requestor=ann\n"
+		for _, j := range read(t, text, trace.Options{}).All() {
 			list = append(list, j.Status)
 		}
 		return list
@@ -252,7 +264,7 @@ var lsfTailSamples = []sample{
 		text: with(lsfWhole, "1700000070", "1700009000", ` "" 0 0 "" 60`, ` "" "" 60`),
 		jobs: jobOne,
 	},
-	{name: "cut in the run time", text: lsfWhole[:strings.Index(lsfWhole, `0 "/home"`)], jobs: jobOne},
+	{name: "cut in the run time", text: before(lsfWhole, `0 "/home"`), jobs: jobOne},
 	{
 		name: "killed ranges of tasks",
 		text: lsfKilled,
@@ -268,7 +280,8 @@ func TestLSFDetails(t *testing.T) {
 	text := with(lsfWhole, " 1 0 0 4 1700000000 0 ", " 1 0 64 4 1700000000 1700000003 ",
 		`"q" "" ""`, `"q" "" "done(5) && ended(6[2])"`, ` 0 1 "4*n"`, ` 0 3 "2*a" "b" "b"`,
 		"any] ", "any] rusage[mem=9.00:ngpus_physical=3.00] ", "-1 0 0 0\n", "4 0 0 0\n")
-	const want = "eligible=4 begin=3 nodes=2 gpus=6 account=p on=a,b dependency=afterok:5,afterany:6[2] options=exclusive"
+	const want = "eligible=4 begin=3 nodes=2 gpus=6 account=p on=a,b dependency=afterok:5,afterany:6[2] " +
+		"options=exclusive"
 	equal(t, want, details(t, text))
 	equal(t, "nodes=1 gpus=4 account=p on=n", details(t, with(lsfWhole, "any] ", "any] rusage[ngpus_physical=1/task]")))
 	equal(t, "nodes=1 gpus=0 account=p on=n", details(t, with(lsfWhole, `"q" "" ""`, `"q" "" "done(name)"`)))
@@ -294,16 +307,31 @@ var sacctTextSamples = []sample{
 		fail: "could end in several places, so its JobName is unclear; export the log with",
 	},
 	{name: "a line that starts like a row", text: sacctHead + with(sacctOne, "|a|", "|for i in\n\n7|"), jobs: jobOne},
-	{name: "bars that fill the first line", text: sacctHead + with(sacctOne, "|a|", "|a|b|c|d|e|f|g\nh|"), jobs: jobOne},
+	{
+		name: "bars that fill the first line",
+		text: sacctHead + with(sacctOne, "|a|", "|a|b|c|d|e|f|g\nh|"),
+		jobs: jobOne,
+	},
 	{
 		name: "fixed, with an empty line",
-		text: fixedHead + "1                  a\r\n\r\nb       ann 1700000000 1700000010         60                     4\n",
+		text: fixedHead +
+			"1                  a\r\n\r\nb       ann 1700000000 1700000010         60                     4\n",
 		jobs: jobOne,
 	},
 	{name: "no header", text: sacctOne, fail: "with --sacct-format"},
-	{name: "its list", text: sacctOne, options: listed("jobid,JobName%30,user,sub,start,end,alloc,state"), jobs: jobOne},
+	{
+		name:    "its list",
+		text:    sacctOne,
+		options: listed("jobid,JobName%30,user,sub,start,end,alloc,state"),
+		jobs:    jobOne,
+	},
 	{name: "a list and a header", text: sacctHead + sacctOne, options: listed("JobID,Submit"), jobs: jobOne},
-	{name: "a short list", text: sacctOne, options: listed("JobID,JobName,Submit,End,NCPUS,State"), fail: "the 6 columns"},
+	{
+		name:    "a short list",
+		text:    sacctOne,
+		options: listed("JobID,JobName,Submit,End,NCPUS,State"),
+		fail:    "the 6 columns",
+	},
 	{name: "ALL", text: sacctOne, options: listed("ALL"), fail: "list the fields"},
 	{
 		name:    "a time first",

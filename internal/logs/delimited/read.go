@@ -38,7 +38,8 @@ func Read(rows *jobtable.Reader, in io.Reader, h Header) (format string, err err
 	r := reader{rows: rows, log: rows.Log()}
 	if h.absent {
 		r.ruler = h.ruler
-		if r.layout, err = rows.Layout(h.Names, h.Dialect); err != nil {
+		r.layout, err = rows.Layout(h.Names, h.Dialect)
+		if err != nil {
 			return "", err
 		}
 	}

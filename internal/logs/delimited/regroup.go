@@ -27,7 +27,7 @@ func checkOneWay(l *jobtable.Layout, pieces, cells []string) error {
 	for i := range other {
 		if other[i] != cells[i] && l.Decides(i) {
 			return fmt.Errorf("a value in it holds %q, and could end in several places, so its %s is unclear; "+
-				"export the log with sacct -P, and with only one free text such as JobName, or with Submit between them",
+				"export the log with sacct -P, and with Submit between free texts such as JobName and Comment",
 				l.Delimiter, l.Header[i])
 		}
 	}

@@ -18,16 +18,18 @@ func (l *Layout) Plausible(i int, text string) bool {
 		long := len(text) > 10
 		isTime := len(text) >= 8 && strings.ContainsAny(text, "0123456789") && long == strings.Contains(text, ":")
 		return isTime || text != "" && isMissing(text)
-	case "elapsed", "timelimit", "totalcpu", "cputime", "usercpu", "systemcpu", "avecpu", "mincpu", "suspended",
-		"reserved", "resvcpu", "planned", "plannedcpu", "exitcode", "derivedexitcode":
+	case "elapsed", "timelimit", "totalcpu", "cputime":
 		return digit && strings.Contains(text, ":") || isMissing(text) || isNoLimit(text)
 	case "elapsedraw", "timelimitraw", "ncpus", "alloccpus", "reqcpus", "nnodes":
 		isCount := isDigits(strings.TrimRight(text, "KM")) || digit && strings.HasSuffix(text, "K")
 		return isCount || isMissing(text) || isNoLimit(text)
+	case "usercpu", "systemcpu", "avecpu", "mincpu", "suspended", "reserved", "resvcpu", "planned", "plannedcpu",
+		"exitcode", "derivedexitcode":
+		return digit && (strings.Contains(text, ":") || !l.Sacct || l.Fixed) || isMissing(text)
 	case "allocnodes", "reqnodes", "ntasks", "associd", "dbindex", "uid", "gid", "priority", "qosraw", "wckeyid",
 		"reservationid", "restarts", "cputimeraw", "resvcpuraw", "plannedcpuraw", "consumedenergy",
 		"consumedenergyraw", "reqmem", "maxrss", "maxvmsize", "averss", "avevmsize":
-		return digit && strings.Trim(text, "0123456789.-+KMGTPcn?") == "" || isMissing(text)
+		return digit && strings.Trim(text, "0123456789.-+eKMGTPBcn?") == "" || isMissing(text)
 	case "alloctres", "reqtres":
 		return strings.Contains(text, "=") && !strings.Contains(text, "\n") || isMissing(text) || l.Fixed
 	case "user", "group", "partition", "qos", "cluster", "nodelist":

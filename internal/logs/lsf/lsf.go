@@ -122,7 +122,7 @@ func (p *parser) addTasks(total *int) error {
 	}
 	*total += count
 	if *total > jobtable.MaxTasks {
-		const tooMany = "ranges of array tasks stand for over %d million jobs, the most that are read; remove this record"
+		const tooMany = "ranges of array tasks stand for over %d million jobs, which is the limit; remove this record"
 		return p.log.FatalAt(int(p.record.Line), fmt.Errorf(tooMany, jobtable.MaxTasks/1_000_000))
 	}
 

@@ -11,7 +11,7 @@ import (
 	"tracekit/job"
 )
 
-var errNotARecord = errors.New("it is not a Grid Engine record, which starts like all.q:node1:group:user:name:12:")
+var errNotARecord = errors.New("it is not a Grid Engine record, which starts like all.q:node1:group:user:name:12")
 
 // Recognize reports whether line starts like a record, of either syntax.
 func Recognize(line string) bool { return isJSON(line) || startsRecord(line) }

@@ -184,6 +184,9 @@ func (e *engine) chooseParts() error {
 	if m := e.site.Multifactor; m != nil {
 		e.priority = newMultifactor(e, m, firstTick(m.Period))
 	}
+	if s := e.site.Score; s != nil {
+		e.priority = newScore(e, s)
+	}
 	if s := settings.Slurm; s != nil {
 		e.scheduler = newSlurm(e, s, firstTick(s.Interval), firstTick(s.BackfillInterval))
 		e.placer.packSerial = s.PackSerialAtEnd

@@ -28,6 +28,7 @@ type Site struct {
 	Limits     []Limit
 
 	Multifactor *Multifactor // the priority; nil for the order of arrival
+	Score       *Score       // another kind of priority, in place of Multifactor
 	Scheduler   Scheduler
 	Holds       Holds
 

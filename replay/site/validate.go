@@ -22,6 +22,7 @@ func (s *Site) Validate() error {
 		s.validateAccounts(),
 		s.validateLimits(),
 		s.Multifactor.validate(),
+		s.Score.validate(s.Multifactor),
 		s.Scheduler.validate(),
 		oneOf("holds", s.Holds, NoHolds, EligibleHolds, InferredHolds),
 	)

@@ -1,0 +1,294 @@
+package infer
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+
+	"tracekit/job"
+	"tracekit/replay/site"
+)
+
+// A ceiling is an amount that is reached and not passed, and at which jobs wait. Limits and the
+// machine's capacity are both found as ceilings.
+//
+// Each start is a piece of evidence. Say a user runs 3 jobs, and a fourth waits though there is
+// room. One of the three ends, and the fourth starts at once. That start votes for a ceiling of
+// 3 jobs, and breaks those of 1 and 2.
+
+// meter says what is added up.
+type meter struct {
+	class    label // the jobs of each name of this kind are looked at apart
+	scope    site.Scope
+	resource site.Resource
+}
+
+// reading is what a meter shows at one start. It breaks every ceiling below level. If it has a
+// weight, it votes for every ceiling from level on, and below refused.
+type reading struct {
+	*record
+	subject job.Name
+	level   int // in use once the job has started
+	refused int // what would have been in use, had it started just before
+	isAlone bool
+	weight  float64
+}
+
+func (r *reading) breaks(most int) bool { return r.level > most && !r.isAlone }
+
+func (r *reading) votesFor(most int) bool {
+	return r.weight > 0 && most < r.refused && !r.breaks(most)
+}
+
+// read returns the readings of each class, in the order of their starts.
+func (h *history) read(m meter) map[job.Name][]reading {
+	subjectLabel := scopeLabels[m.scope][0]
+	cells := map[[2]job.Name]int{}
+	cellOf := make([]int, h.table.Len())
+	for i := range h.jobs {
+		j := &h.jobs[i]
+		key := [2]job.Name{j.names[m.class], j.names[subjectLabel]}
+		if _, known := cells[key]; !known {
+			cells[key] = len(cells)
+		}
+		cellOf[j.index] = cells[key]
+	}
+
+	newCounter := func() func(j *record, t job.Time) int {
+		inUse := make([]int, len(cells))
+		starts, ends := h.jobs, h.byEnd
+		return func(j *record, t job.Time) int {
+			for ; len(starts) > 0 && starts[0].start <= t; starts = starts[1:] {
+				inUse[cellOf[starts[0].index]] += starts[0].amountOf(m.resource)
+			}
+			for ; len(ends) > 0 && ends[0].end <= t; ends = ends[1:] {
+				inUse[cellOf[ends[0].index]] -= ends[0].amountOf(m.resource)
+			}
+			return inUse[cellOf[j.index]]
+		}
+	}
+	now, before := newCounter(), newCounter()
+
+	classes := map[job.Name][]reading{}
+	for i := range h.jobs {
+		j := &h.jobs[i]
+		class, subject, amount := j.names[m.class], j.names[subjectLabel], j.amountOf(m.resource)
+		if class == job.Unknown || subject == job.Unknown || amount == 0 {
+			continue
+		}
+		r := reading{record: j, subject: subject, level: now(j, j.start)}
+		r.isAlone = r.level == amount && m.scope != site.AllJobs
+		if earlier := before(j, h.justBefore(j)); earlier > 0 {
+			r.refused = earlier + amount
+		}
+		classes[class] = append(classes[class], r)
+	}
+	return classes
+}
+
+// doubtfulWeight is that of a job which found idle processors, but perhaps reserved ones.
+const doubtfulWeight = 0.3
+
+// weighVotes returns, by index, how surely each job was kept waiting by a rule that is not yet known.
+func (h *history) weighVotes() []float64 {
+	weights := make([]float64, h.table.Len())
+	for i := range h.jobs {
+		j := &h.jobs[i]
+		t := h.justBefore(j)
+		switch {
+		case !h.couldStart(j, t):
+		case h.room(j).retreat(j, t, job.Millisecond) == t:
+			weights[j.index] = 1
+		default:
+			weights[j.index] = doubtfulWeight
+		}
+	}
+	return weights
+}
+
+// ceiling holds for the starts of some readings, and in the period around them.
+type ceiling struct {
+	most     int
+	from, to job.Time // 0 and never at the ends of the log
+	readings []reading
+	score    float64
+}
+
+// Scores are in units of one user who waited once at the ceiling on one day.
+const (
+	breakCost   = 2.0 // of a user who passes the ceiling once on one day
+	ceilingCost = 3.0 // of having a ceiling at all
+	mostLevels  = 64  // that are tried
+)
+
+// findCeilings returns the ceiling of each period that has one. Among all ways to give each day a
+// ceiling or none, it takes that with the best score, less a cost for each change (Viterbi's method).
+func findCeilings(readings []reading, changeCost float64) []ceiling {
+	levels := candidateLevels(readings)
+	if len(levels) == 0 {
+		return nil
+	}
+	days := splitDays(readings)
+	scores := make([][]float64, len(days))
+	for i, day := range days {
+		scores[i] = scoreDay(day, levels)
+	}
+
+	var ceilings []ceiling
+	path := bestPath(scores, changeCost)
+	first := 0 // reading of the day
+	for i, state := range path {
+		next := first + len(days[i])
+		if state < len(levels) {
+			if i == 0 || path[i-1] != state {
+				ceilings = append(ceilings, ceiling{most: levels[state], readings: readings[first:first]})
+				if i > 0 {
+					ceilings[len(ceilings)-1].from = readings[first].start
+				}
+			}
+			c := &ceilings[len(ceilings)-1]
+			c.readings = c.readings[:len(c.readings)+len(days[i])]
+			c.score += scores[i][state]
+			c.to = never
+			if next < len(readings) {
+				c.to = readings[next].start
+			}
+		}
+		first = next
+	}
+	return ceilings
+}
+
+// candidateLevels returns, in order, the levels at which users voted on the most days.
+func candidateLevels(readings []reading) []int {
+	type vote struct {
+		level  int
+		person int64
+		day    job.Time
+	}
+	seen := map[vote]bool{}
+	votes := map[int]int{}
+	for i := range readings {
+		r := &readings[i]
+		if !r.votesFor(r.level) {
+			continue
+		}
+		if v := (vote{level: r.level, person: r.person(), day: r.start / job.Day}); !seen[v] {
+			seen[v] = true
+			votes[r.level]++
+		}
+	}
+
+	levels := slices.Sorted(maps.Keys(votes))
+	if len(levels) <= mostLevels {
+		return levels
+	}
+	// Half are spread over the whole range, for a ceiling that is never met exactly.
+	var spread []int
+	for i := range mostLevels / 2 {
+		spread = append(spread, levels[(i+1)*len(levels)/(mostLevels/2)-1])
+	}
+	slices.SortStableFunc(levels, func(a, b int) int { return votes[b] - votes[a] })
+	return slices.Compact(slices.Sorted(slices.Values(append(spread, levels[:mostLevels/2]...))))
+}
+
+func splitDays(readings []reading) [][]reading {
+	var days [][]reading
+	first := 0
+	for i := range readings {
+		if i+1 == len(readings) || readings[i+1].start/job.Day != readings[first].start/job.Day {
+			days = append(days, readings[first:i+1])
+			first = i + 1
+		}
+	}
+	return days
+}
+
+// scoreDay returns the score of each level, and last 0 for no ceiling. A user's votes and breaks
+// count by their logarithm, so that one user with thousands of jobs neither makes nor ends a limit.
+func scoreDay(day []reading, levels []int) []float64 {
+	type tally struct{ votes, breaks [mostLevels + 1]float64 } // as differences from the level below
+	var tallies []*tally
+	byPerson := map[int64]*tally{}
+	for i := range day {
+		r := &day[i]
+		kept := 0 // the lowest level that it does not break
+		if !r.isAlone {
+			kept, _ = slices.BinarySearch(levels, r.level)
+		}
+		if kept == 0 && r.weight == 0 {
+			continue
+		}
+		t := byPerson[r.person()]
+		if t == nil {
+			t = new(tally)
+			byPerson[r.person()] = t
+			tallies = append(tallies, t)
+		}
+		t.breaks[0]++
+		t.breaks[kept]--
+		if end, _ := slices.BinarySearch(levels, r.refused); end > kept {
+			t.votes[kept] += r.weight
+			t.votes[end] -= r.weight
+		}
+	}
+
+	scores := make([]float64, len(levels)+1)
+	for _, t := range tallies {
+		var votes, breaks, score float64
+		for k := range levels {
+			if t.votes[k] != 0 || t.breaks[k] != 0 {
+				votes += t.votes[k]
+				breaks += t.breaks[k]
+				score = math.Log2(1+votes) - breakCost*math.Log2(1+breaks)
+			}
+			scores[k] += score
+		}
+	}
+	return scores
+}
+
+// bestPath returns a state for each day. The last state, that of no ceiling, costs nothing to begin in.
+func bestPath(scores [][]float64, changeCost float64) []int {
+	states := len(scores[0])
+	totals := slices.Repeat([]float64{-ceilingCost}, states)
+	totals[states-1] = 0
+	cameFrom := make([][]int, len(scores))
+	for day := range scores {
+		best := slices.Index(totals, slices.Max(totals))
+		changed := totals[best] - changeCost
+		cameFrom[day] = make([]int, states)
+		for state := range totals {
+			cameFrom[day][state] = state
+			if changed > totals[state] {
+				cameFrom[day][state] = best
+				totals[state] = changed
+			}
+			totals[state] += scores[day][state]
+		}
+	}
+
+	path := make([]int, len(scores))
+	state := slices.Index(totals, slices.Max(totals))
+	for day := len(scores) - 1; day >= 0; day-- {
+		path[day] = state
+		state = cameFrom[day][state]
+	}
+	return path
+}
+
+func (c *ceiling) voters() []*record {
+	var voters []*record
+	for i := range c.readings {
+		if r := &c.readings[i]; r.votesFor(c.most) {
+			voters = append(voters, r.record)
+		}
+	}
+	return voters
+}
+
+// peak returns the highest level that was reached.
+func (c *ceiling) peak() int {
+	return slices.MaxFunc(c.readings, func(a, b reading) int { return cmp.Compare(a.level, b.level) }).level
+}

@@ -1,0 +1,185 @@
+package infer
+
+import (
+	"cmp"
+	"slices"
+
+	"tracekit/job"
+	"tracekit/replay"
+	"tracekit/replay/site"
+)
+
+// record is a job as it really ran.
+type record struct {
+	index  int // in the workload
+	source *job.Job
+
+	ready      job.Time // its recorded eligible time, else its submit; later, the end of its hold
+	start, end job.Time
+	length     job.Time // the requested time
+	procs      int
+	gpus       int
+	names      [labels]job.Name
+
+	gates []gate // of the limits and outages that are known so far
+}
+
+// label is a kind of name that a job has.
+type label int
+
+const (
+	noLabel label = iota // under which all jobs have the same name
+	byUser
+	byGroup
+	byAccount
+	byQueue
+	byPartition
+	byQOS
+	labels
+)
+
+// history is the recorded schedule, and the rules that are known so far.
+type history struct {
+	table *job.Table
+	site  *site.Site
+
+	jobs           []record // by start
+	byEnd, byReady []*record
+	busy           *steps // the processors that run a job, or are known to be out
+	latency        job.Time
+
+	hasUsers    bool
+	hasEligible bool // whether the log records when jobs became eligible
+}
+
+// newHistory takes the jobs with a recorded wait that fit the machine, and started before the
+// given time unless that is 0.
+func newHistory(w *replay.Workload, before job.Time) (*history, error) {
+	h := &history{table: w.Table(), site: &site.Site{Procs: w.Procs()}}
+	h.jobs = make([]record, 0, w.Len())
+	hasWaits := false
+	for i := range w.Len() {
+		j := w.Job(i)
+		if j.Source.Wait == job.Unknown {
+			continue
+		}
+		hasWaits = true
+		if j.Procs <= w.Procs() && j.Source.Start() < cmp.Or(before, never) {
+			h.add(i, j)
+		}
+	}
+	if !hasWaits {
+		return nil, ErrNoWaits
+	}
+
+	slices.SortFunc(h.jobs, func(a, b record) int { return cmp.Or(cmp.Compare(a.start, b.start), a.index-b.index) })
+	h.byEnd = h.sortedBy(func(j *record) job.Time { return j.end })
+	h.byReady = h.sortedBy(func(j *record) job.Time { return j.ready })
+	h.countBusy(nil)
+	h.latency = h.findLatency()
+	return h, nil
+}
+
+func (h *history) add(index int, j replay.Job) {
+	source := j.Source
+	details := h.table.Details(source)
+	h.hasUsers = h.hasUsers || source.User != job.Unknown
+	h.hasEligible = h.hasEligible || details.Eligible != job.Unknown
+	h.jobs = append(h.jobs, record{
+		index:  index,
+		source: source,
+		ready:  source.Submit + min(max(details.Eligible, details.Begin, source.MinDelay, 0), source.Wait),
+		start:  source.Start(),
+		end:    source.Start() + source.Run,
+		length: j.Requested,
+		procs:  j.Procs,
+		gpus:   int(max(details.GPUs, 0)),
+		names: [labels]job.Name{
+			byUser:      source.User,
+			byGroup:     source.Group,
+			byAccount:   details.Account,
+			byQueue:     source.Queue,
+			byPartition: source.Partition,
+			byQOS:       details.QOS,
+		},
+	})
+}
+
+func (h *history) sortedBy(instant func(*record) job.Time) []*record {
+	sorted := make([]*record, len(h.jobs))
+	for i := range h.jobs {
+		sorted[i] = &h.jobs[i]
+	}
+	slices.SortFunc(sorted, func(a, b *record) int {
+		if at, other := instant(a), instant(b); at != other {
+			return cmp.Compare(at, other)
+		}
+		return a.index - b.index
+	})
+	return sorted
+}
+
+// countBusy adds up the running jobs and the processors that are out.
+func (h *history) countBusy(out []span) {
+	spans := slices.Grow(out, len(h.jobs))
+	for i := range h.jobs {
+		j := &h.jobs[i]
+		spans = append(spans, span{from: j.start, to: j.end, amount: j.procs})
+	}
+	h.busy = newSteps(spans)
+}
+
+// varies reports whether the jobs have more than one name of a kind.
+func (h *history) varies(kind label) bool {
+	for i := range h.jobs {
+		if h.jobs[i].names[kind] != h.jobs[0].names[kind] {
+			return true
+		}
+	}
+	return false
+}
+
+func (h *history) text(name job.Name) string { return h.table.Names().Text(name) }
+
+// moment gives a date if the log has a calendar, since a person is to read it.
+func (h *history) moment(t job.Time) site.Moment {
+	if date, ok := h.table.Date(t); ok {
+		return site.Moment{Date: date}
+	}
+	return site.Moment{Clock: t}
+}
+
+// person stands for whoever submitted j. Without a user, the jobs of one hour count as one person's.
+func (j *record) person() int64 {
+	if user := j.names[byUser]; user != job.Unknown {
+		return int64(user)
+	}
+	return 1<<32 + int64(j.source.Submit/job.Hour)
+}
+
+func evidenceOf(jobs []*record) Evidence {
+	e := Evidence{Jobs: len(jobs)}
+	people := map[int64]bool{}
+	for _, j := range jobs {
+		people[j.person()] = true
+		e.Waited += j.source.Wait.Seconds()
+	}
+	e.Users = len(people)
+	return e
+}
+
+// waitingRoom follows the jobs that wait, as time goes on.
+type waitingRoom struct {
+	coming  []*record // by ready
+	waiting []*record
+}
+
+// between returns the jobs that are ready by to, and start at or after from. Neither may go back.
+func (w *waitingRoom) between(from, to job.Time) []*record {
+	for len(w.coming) > 0 && w.coming[0].ready <= to {
+		w.waiting = append(w.waiting, w.coming[0])
+		w.coming = w.coming[1:]
+	}
+	w.waiting = slices.DeleteFunc(w.waiting, func(j *record) bool { return j.start < from })
+	return w.waiting
+}

@@ -32,6 +32,12 @@ const (
 	NeverEligible ProblemKind = "never-eligible"
 )
 
+// Problems of a file of plain numbers.
+const (
+	NoValue     ProblemKind = "no-value"
+	UnclearMark ProblemKind = "unclear-mark"
+)
+
 // Flurry is the kind of a job that was left out as part of a flurry: very many jobs of one user.
 const Flurry ProblemKind = "flurry"
 
@@ -55,6 +61,9 @@ var descriptions = map[ProblemKind]string{
 	NoSeconds:     "time of day without seconds",
 	OddValue:      "unfamiliar value of a minor field, read as unknown",
 	NeverEligible: "job that never became eligible, left out",
+
+	NoValue:     "missing value, such as NaN, NA or an empty cell, skipped",
+	UnclearMark: "point that could also mark thousands, as in 1.234, read as a decimal point",
 
 	Flurry: "job of a flurry, left out",
 

@@ -25,7 +25,8 @@ func (r *reader) readBinary(ctx context.Context, in *io.SectionReader, f format)
 	if err := r.setFormat(f); err != nil {
 		return err
 	}
-	return f.readBinary(r.rows, ctx, in, f.name)
+	watched := io.NewSectionReader(watchedTable{in: in, log: r}, 0, in.Size())
+	return f.readBinary(r.rows, ctx, watched, f.name)
 }
 
 // readBinaryStream copies a stream of at most limit bytes to a temporary file, and reads that.
@@ -48,7 +49,11 @@ func (r *reader) readBinaryStream(ctx context.Context, in io.Reader, f format, l
 		return fmt.Errorf("a table that is compressed or comes through a pipe may have at most %d GiB; "+
 			"unpack it to a file, and name that", limit>>30)
 	}
-	return r.readBinary(ctx, io.NewSectionReader(file, 0, size), f)
+	table := io.NewSectionReader(file, 0, size)
+	if err := r.checkStated(r.Table.Len(), table); err != nil {
+		return err
+	}
+	return r.readBinary(ctx, table, f)
 }
 
 // randomAccess returns the rest of r, or nil if it can only be read in order.

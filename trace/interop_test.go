@@ -96,7 +96,7 @@ func TestWeReadWhatPyarrowAndPandasWrite(t *testing.T) {
 	folder := t.TempDir()
 	python(t, "write", folder)
 	files, _ := os.ReadDir(folder)
-	equal(t, 22, len(files))
+	equal(t, 36, len(files))
 	for _, file := range files {
 		t.Run(file.Name(), func(t *testing.T) {
 			content, err := os.ReadFile(filepath.Join(folder, file.Name()))

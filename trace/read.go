@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync/atomic"
 
 	"tracekit/internal/files/lines"
 	"tracekit/internal/files/source"
@@ -26,6 +27,7 @@ type reader struct {
 	rows      *jobtable.Reader
 	multiFile multiFileReader // nil unless the log's format has one
 	singleSWF *job.Table      // if the log is one SWF file, whose jobs are then not copied
+	size      sizeWatch
 }
 
 func newReader(o Options) *reader {
@@ -36,7 +38,13 @@ func newReader(o Options) *reader {
 		Columns:   o.Columns,
 		DateOrder: o.DateOrder,
 	})
-	return &reader{Log: log, forced: o.Format, sacctFormat: o.SacctFormat, rows: jobtable.NewReader(log)}
+	return &reader{
+		Log:         log,
+		forced:      o.Format,
+		sacctFormat: o.SacctFormat,
+		rows:        jobtable.NewReader(log),
+		size:        sizeWatch{most: job.MaxJobs, onLarge: o.OnLarge, bytesRead: new(atomic.Int64)},
+	}
 }
 
 // readFile recognises the format of one file, and adds its jobs.
@@ -51,12 +59,12 @@ func (r *reader) readFile(ctx context.Context, in io.Reader) error {
 		}
 	}
 
-	content, err := source.Open(ctx, in)
+	content, err := source.Open(ctx, countedReader{in: in, count: r.size.bytesRead})
 	if err != nil {
 		return err
 	}
 	defer content.Close()
-	buffered := bufio.NewReaderSize(content, headSize)
+	buffered := bufio.NewReaderSize(&watchedReader{in: content, log: r}, headSize)
 	head, _ := buffered.Peek(headSize)
 	if f, ok := binaryFormat(head); ok {
 		return r.readBinaryStream(ctx, buffered, f, maxTemporaryFile)

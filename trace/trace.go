@@ -33,8 +33,8 @@ type Options struct {
 	// one, and becomes the header's TimeZoneString. If it is nil, such times are read as
 	// UTC, and counted as [job.NoZone].
 	Zone *time.Location
-	// DateOrder is "dmy" or "mdy", for dates such as 03/04/2024. If it is empty, the
-	// log's other dates must tell.
+	// DateOrder is "dmy", "mdy" or "ymd", for dates such as 03/04/2024, 24-03-14 and
+	// 20240314. If it is empty, the log's other dates must tell.
 	DateOrder string
 	// Columns maps some of [Fields] to the columns of a table that hold them. A name
 	// may be followed by the unit of its numbers, as in "limit:min". The empty name
@@ -45,6 +45,11 @@ type Options struct {
 	SacctFormat string
 	// Eligible takes the moment at which a job could first run for its submit time.
 	Eligible bool
+
+	// OnLarge, if set, is called at most once, as soon as the log is seen to have many millions of
+	// jobs. It is told how many have been read, and about how many there are, or 0 if that cannot
+	// be known. To stop the reading, it can cancel the context.
+	OnLarge func(read, expected int)
 }
 
 // Fields returns the keys of [Options.Columns].
@@ -54,8 +59,8 @@ func (o Options) check() error {
 	if o.Format != "" && !slices.Contains(Formats(), o.Format) {
 		return fmt.Errorf("unknown log format %q; the formats are %s", o.Format, strings.Join(Formats(), ", "))
 	}
-	if !slices.Contains([]string{"", "dmy", "mdy"}, o.DateOrder) {
-		return fmt.Errorf("unknown date order %q; the orders are dmy and mdy", o.DateOrder)
+	if !slices.Contains([]string{"", "dmy", "mdy", "ymd"}, o.DateOrder) {
+		return fmt.Errorf("unknown date order %q; the orders are dmy, mdy and ymd", o.DateOrder)
 	}
 	return nil
 }
@@ -63,7 +68,8 @@ func (o Options) check() error {
 // Open reads the log in the named file. Its errors name the file.
 //
 // A folder is read as one log, from all the files in and below it, in the order of
-// their names. Those whose names start with a dot or an underscore are skipped.
+// their names. Those whose names start with a dot or an underscore are skipped. A folder
+// named key=value gives the tables below it a column.
 func Open(ctx context.Context, path string, options Options) (*job.Table, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -94,6 +100,9 @@ func Read(ctx context.Context, r io.Reader, options Options) (*job.Table, error)
 		return nil, err
 	}
 	log := newReader(options)
+	if err := log.checkFileSize(ctx, r); err != nil {
+		return nil, err
+	}
 	if err := log.readFile(ctx, r); err != nil {
 		return nil, err
 	}

@@ -99,26 +99,37 @@ func ReadFacts(r io.Reader) (nodes []Facts, ignored []string, err error) {
 		Optional: factNames,
 		Ignored:  func(title string) { ignored = append(ignored, title) },
 	}
-	seen := map[netip.Addr]bool{}
+	var rows []csvfile.Row
 	err = csvfile.Read(r, columns, func(row csvfile.Row) error {
-		f, err := parseFacts(row)
-		switch {
-		case err != nil:
-			return err
-		case seen[f.Address]:
-			return fmt.Errorf("%s is listed twice", f.Address)
-		case len(nodes) == maxRegistered:
+		if len(rows) == maxRegistered {
 			return errRegistryFull
 		}
-		nodes = append(nodes, f)
-		seen[f.Address] = true
+		for _, column := range numberFacts {
+			_, _ = row.Number(column, column == "cpus") // it may show the decimal mark of the rows above it
+		}
+		rows = append(rows, row)
 		return nil
 	})
 	if err != nil {
 		return nil, nil, err
 	}
+
+	seen := map[netip.Addr]bool{}
+	for _, row := range rows {
+		f, err := parseFacts(row)
+		if err == nil && seen[f.Address] {
+			err = fmt.Errorf("%s is listed twice", f.Address)
+		}
+		if err != nil {
+			return nil, nil, fmt.Errorf("line %d: %w", row.Line, err)
+		}
+		nodes = append(nodes, f)
+		seen[f.Address] = true
+	}
 	return nodes, ignored, nil
 }
+
+var numberFacts = []string{"cpus", "mhz", "memory_gb", "disk_gb"}
 
 func parseFacts(row csvfile.Row) (Facts, error) {
 	address, err := row.Address("address")
@@ -127,14 +138,10 @@ func parseFacts(row csvfile.Row) (Facts, error) {
 	}
 
 	numbers := map[string]float64{}
-	for _, column := range []string{"cpus", "mhz", "memory_gb", "disk_gb"} {
-		text := row.Decimal(column)
-		if text == "" {
-			continue
-		}
-		numbers[column], err = lines.ParseNumber(text)
+	for _, column := range numberFacts {
+		numbers[column], err = row.Number(column, column == "cpus")
 		if err != nil {
-			return Facts{}, row.Invalid(column, err.Error())
+			return Facts{}, err
 		}
 	}
 

@@ -98,7 +98,7 @@ func TestFactsThatAreRefused(t *testing.T) {
 	for text, want := range map[string]string{
 		"name\nn01":                  "start the file with the line address",
 		"address,cpus\n::1,1.5":      `line 2: cpus "1.5" is not a whole number`,
-		"address;mhz\n::1;2,400":     "could mark decimals or thousands",
+		"address;mhz\n::1;2,400":     "could stand for decimals or for thousands",
 		"address,memory_gb\n::1,8G":  "is not a number",
 		"address\n::1\n::1":          "line 3: ::1 is listed twice",
 		"address\n0.0.0.0":           "not the address of one node",

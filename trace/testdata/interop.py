@@ -67,10 +67,39 @@ def write(folder):
         with new(f"{folder}/{name}.arrow", content.schema) as out:
             out.write_table(content)
 
+    # What the type of a column does not say, the metadata does.
+    def replaced(name, values):
+        return table.set_column(table.schema.get_field_index(name), name, values)
+
+    def save(name, content, **options):
+        pq.write_table(content, f"{folder}/{name}.parquet", **options)
+        feather.write_feather(content, f"{folder}/{name}.feather")
+
+    def from_spark(run_type):
+        fields = [{"name": "runtime", "type": run_type}, {"name": "nodes", "type": {"type": "array"}}]
+        metadata = {"org.apache.spark.sql.parquet.row.metadata": json.dumps({"fields": fields})}
+        return replaced("runtime", pa.array([3605 * 10**6, 47 * 10**6, None])).replace_schema_metadata(metadata)
+
+    def intervals(months):
+        spans = [(months, 0, 7200 * 10**9), None, (0, 2, 0)]
+        return replaced("time_limit", pa.array(spans, pa.month_day_nano_interval()))
+
+    save("spark", from_spark("interval day to second"))
+    feather.write_feather(intervals(0), f"{folder}/interval.feather")
+    narrow = table.add_column(1, "cost", pa.array([1, 2, None], pa.decimal32(5, 2)))
+    save("unused-decimal32", narrow)
+    with pa.ipc.new_stream(f"{folder}/unused-decimal32.arrow", narrow.schema) as out:
+        out.write_table(narrow)
+    save("decimal256", replaced("time_limit", limits.cast(pa.decimal256(40, 2))))
+
     # The name of each of these is what the error must say.
     pq.write_table(table, f"{folder}/refused-LZ4.parquet", compression="lz4")
     pq.write_table(pa.Table.from_pandas(frame), f"{folder}/refused-BYTE_STREAM_SPLIT.parquet",
                    use_dictionary=False, use_byte_stream_split=["time_limit"])
+    save("refused-interval year to month", from_spark("interval year to month"))
+    save("refused-over a year", from_spark("long"))
+    feather.write_feather(intervals(1), f"{folder}/refused-no fixed length.feather")
+    feather.write_feather(replaced("time_limit", limits.cast(pa.decimal64(10, 2))), f"{folder}/refused-decimal64.feather")
     frame.assign(submit_time=True).to_feather(f"{folder}/refused-bool.feather")
 
 

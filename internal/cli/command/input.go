@@ -31,10 +31,10 @@ func LogFlags() []cli.Flag {
 			Name:     "column",
 			Usage:    "FIELD=NAME: the column that holds a field, as in run=used:min",
 		},
-		Choice([]string{"dmy", "mdy"}, &cli.StringFlag{
+		Choice([]string{"dmy", "mdy", "ymd"}, &cli.StringFlag{
 			Category: category,
 			Name:     "date-order",
-			Usage:    "ORDER: dmy or mdy, for dates such as 03/04/2024",
+			Usage:    "ORDER: dmy, mdy or ymd, for dates such as 03/04/24",
 		}),
 		&cli.StringFlag{
 			Category: category,

@@ -44,6 +44,7 @@ func (c *Console) NoticeProblems(path string, problems job.Problems, locate view
 }
 
 func (c *Console) readLog(ctx context.Context, path string, options trace.Options) (*job.Table, error) {
+	options.OnLarge = func(read, expected int) { c.NoticeAbout(path, view.LargeLog(read, expected)) }
 	if info, err := os.Stat(path); path != "-" && err == nil && info.IsDir() {
 		bar := c.StartBar("reading "+view.ShortName(path), 0)
 		defer bar.Finish()

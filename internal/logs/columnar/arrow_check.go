@@ -27,7 +27,9 @@ const (
 	schemaFields   = 1
 	schemaMetadata = 2
 
+	fieldName       = 0
 	fieldType       = 2
+	fieldTypeTable  = 3
 	fieldDictionary = 4
 	fieldChildren   = 5
 	fieldMetadata   = 6
@@ -89,6 +91,9 @@ func (t flat) entry(n, i, size int) flatbuffers.UOffsetT {
 type checker struct {
 	views int
 	rows  int64
+
+	schema      flat  // the one that the library reads
+	schemaStart int64 // where schema.Bytes stand in the file
 }
 
 // file checks the footer of an IPC file, and the messages that it lists.
@@ -104,7 +109,9 @@ func (c *checker) file(r *io.SectionReader) error {
 		return err
 	}
 	footer := root(b)
-	if !c.plausibleSchema(footer.child(footerSchema)) {
+	c.schema = footer.child(footerSchema)
+	c.schemaStart = tailStart - length
+	if !c.plausibleSchema(c.schema) {
 		return errCounts
 	}
 	for _, list := range []int{footerDictionaries, footerBatches} {
@@ -149,6 +156,10 @@ func (c *checker) message(r *io.SectionReader, at int64) (int64, error) {
 	switch message.GetByteSlot(slot(messageType), 0) {
 	case schemaMessage:
 		plausible = c.plausibleSchema(header)
+		if c.schema.Bytes == nil {
+			c.schema = header
+			c.schemaStart = at + 8
+		}
 	case dictionaryMessage:
 		plausible = plausibleBatch(header.child(dictionaryData), 0)
 	case batchMessage:

@@ -17,6 +17,8 @@ const (
 	streamMagic = "\xff\xff\xff\xff"
 )
 
+var errNoSchema = errors.New("its schema is missing")
+
 var errFeather = errors.New(
 	"this is a Feather file of version 1, which is not Arrow; save it again with a current pyarrow or R")
 
@@ -31,29 +33,23 @@ func (f *File) openArrow(r *io.SectionReader) error {
 	if err != nil {
 		return err
 	}
-	var in records
-	var c checker
-	switch string(head[:4]) {
-	case "FEA1":
+	if string(head[:4]) == "FEA1" {
 		return finalError{error: errFeather}
-	case streamMagic:
-		in, err = f.openStream(r, &c)
-	default:
-		err = c.file(r)
-		if err == nil {
-			in, err = ipc.NewFileReader(r, ipc.WithAllocator(f.allocator()))
-		}
 	}
+	in, err := f.openRecords(r, string(head[:4]) == streamMagic)
 	if err != nil {
 		return err
 	}
+
 	schema := in.Schema()
 	for _, field := range schema.Fields() {
 		f.Names = append(f.Names, field.Name)
 	}
-	f.Rows = c.rows
 	f.Metadata = schema.Metadata().ToMap()
-	f.noteZone(schema)
+	if err := f.declareSpark(); err != nil {
+		return err
+	}
+
 	f.batches = func(wanted []int, yield func(int, []vector) error) error {
 		for {
 			record, err := in.Read()
@@ -64,9 +60,11 @@ func (f *File) openArrow(r *io.SectionReader) error {
 			}
 			columns := make([]vector, len(wanted))
 			for k, i := range wanted {
-				columns[k] = arrowVector(record.Column(i))
-				if columns[k] == nil {
-					return unsupported(badType, f.Names[i], record.Column(i).DataType())
+				columns[k], err = f.arrowColumn(f.Names[i], record.Column(i))
+				if f.skips(i, err) {
+					columns[k] = func(int) Value { return Value{} }
+				} else if err != nil {
+					return err
 				}
 			}
 			if err := yield(int(record.NumRows()), columns); err != nil {
@@ -77,11 +75,54 @@ func (f *File) openArrow(r *io.SectionReader) error {
 	return nil
 }
 
-func (f *File) openStream(r *io.SectionReader, c *checker) (*ipc.Reader, error) {
-	if err := c.stream(r); err != nil {
+// openRecords checks an IPC file or stream, notes its rows and its schema, and hands it to the library.
+func (f *File) openRecords(r *io.SectionReader, isStream bool) (records, error) {
+	var c checker
+	check := c.file
+	if isStream {
+		check = c.stream
+	}
+	if err := check(r); err != nil {
 		return nil, err
 	}
-	return ipc.NewReader(r, ipc.WithAllocator(f.allocator()))
+	if c.schema.Bytes == nil {
+		return nil, errNoSchema
+	}
+	f.Rows = c.rows
+
+	lacking := f.declareArrow(c.schema)
+	for i := range lacking {
+		lacking[i] += c.schemaStart
+	}
+	r = io.NewSectionReader(masked{file: r, positions: lacking}, 0, r.Size())
+	if isStream {
+		return ipc.NewReader(r, ipc.WithAllocator(f.allocator()))
+	}
+	return ipc.NewFileReader(r, ipc.WithAllocator(f.allocator()))
+}
+
+// arrowColumn returns the values of a column, as its type and the file's metadata describe them.
+func (f *File) arrowColumn(name string, a arrow.Array) (vector, error) {
+	d := f.declared[name]
+	if d.unreadable != "" {
+		return nil, unsupported(badType, name, d.unreadable)
+	}
+
+	values := arrowValues(a)
+	switch a := a.(type) {
+	case *array.Int64:
+		if d.kind == Duration {
+			values = func(i int) Value { return ticks(Duration, a.Value(i), d.perSecond) }
+		}
+	case *array.Timestamp:
+		if d.kind == Timestamp {
+			values = counted(Timestamp, a.TimestampValues(), a.DataType().(*arrow.TimestampType).Unit)
+		}
+	}
+	if values == nil {
+		return nil, unsupported(badType, name, a.DataType().String())
+	}
+	return withNulls(a, values), nil
 }
 
 func section(r *io.SectionReader, start, length int64) ([]byte, error) {
@@ -93,10 +134,9 @@ func section(r *io.SectionReader, start, length int64) ([]byte, error) {
 	return b, err
 }
 
-// arrowVector returns the values of a, or nil if it has a type that no job has.
-func arrowVector(a arrow.Array) vector {
-	values := arrowValues(a)
-	if values == nil || a.NullN() == 0 {
+// withNulls returns values, but null where a is.
+func withNulls(a arrow.Array, values vector) vector {
+	if a.NullN() == 0 {
 		return values
 	}
 	return func(i int) Value {
@@ -123,6 +163,7 @@ func unsigned(n uint64) Value {
 	return Int(int64(n))
 }
 
+// arrowValues returns the values of a, or nil if it has a type that no job has. It ignores nulls.
 func arrowValues(a arrow.Array) vector {
 	switch a := a.(type) {
 	case *array.Null:
@@ -150,6 +191,9 @@ func arrowValues(a arrow.Array) vector {
 	case *array.Decimal128:
 		scale := a.DataType().(*arrow.Decimal128Type).Scale
 		return func(i int) Value { return Number(a.Value(i).ToFloat64(scale)) }
+	case *array.Decimal256:
+		scale := a.DataType().(*arrow.Decimal256Type).Scale
+		return func(i int) Value { return Number(a.Value(i).ToFloat64(scale)) }
 	case *array.Timestamp:
 		t := a.DataType().(*arrow.TimestampType)
 		kind := Timestamp
@@ -163,12 +207,23 @@ func arrowValues(a arrow.Array) vector {
 		return counted(LocalTime, a.Date64Values(), arrow.Millisecond)
 	case *array.Duration:
 		return counted(Duration, a.DurationValues(), a.DataType().(*arrow.DurationType).Unit)
+	case *array.MonthDayNanoInterval: // the INTERVAL of DuckDB
+		return func(i int) Value {
+			v := a.Value(i)
+			return interval(v.Months, v.Days, ticks(Duration, v.Nanoseconds, 1e9))
+		}
+	case *array.DayTimeInterval:
+		return func(i int) Value {
+			v := a.Value(i)
+			return interval(0, v.Days, ticks(Duration, int64(v.Milliseconds), 1e3))
+		}
 	case *array.Time32: // what pyarrow makes of 02:00:00 in a CSV file
 		return counted(Duration, a.Time32Values(), a.DataType().(*arrow.Time32Type).Unit)
 	case *array.Time64:
 		return counted(Duration, a.Time64Values(), a.DataType().(*arrow.Time64Type).Unit)
 	case *array.Dictionary:
-		if entries := arrowVector(a.Dictionary()); entries != nil {
+		if entries := arrowValues(a.Dictionary()); entries != nil {
+			entries = withNulls(a.Dictionary(), entries)
 			return func(i int) Value { return entries(a.GetValueIndex(i)) }
 		}
 	case interface{ Value(int) string }:

@@ -4,14 +4,14 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/base64"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"math"
 	"math/big"
-	"time"
+	"strings"
 
-	"github.com/apache/arrow/go/v15/arrow"
 	"github.com/apache/arrow/go/v15/parquet"
 	"github.com/apache/arrow/go/v15/parquet/compress"
 	"github.com/apache/arrow/go/v15/parquet/file"
@@ -24,9 +24,6 @@ const decodeRows = 1024
 type parquetFile struct {
 	*File
 	in *file.Reader
-	// durations has the unit of each column of durations. Parquet has no such type,
-	// so pandas stores integers, and the unit in an Arrow schema in the metadata.
-	durations map[string]arrow.TimeUnit
 }
 
 func (f *File) openParquet(r *io.SectionReader) error {
@@ -39,7 +36,7 @@ func (f *File) openParquet(r *io.SectionReader) error {
 	if err != nil {
 		return err
 	}
-	p := parquetFile{File: f, in: in, durations: map[string]arrow.TimeUnit{}}
+	p := parquetFile{File: f, in: in}
 	meta := in.MetaData()
 	for i := range meta.Schema.NumColumns() {
 		f.Names = append(f.Names, meta.Schema.Column(i).Path())
@@ -47,32 +44,52 @@ func (f *File) openParquet(r *io.SectionReader) error {
 	for _, pair := range meta.KeyValueMetadata() {
 		f.Metadata[pair.GetKey()] = pair.GetValue()
 	}
-	if encoded, ok := f.Metadata["ARROW:schema"]; ok {
-		if err := p.readArrowSchema(encoded); err != nil {
-			return err
-		}
+	if err := cmp.Or(p.declareWriter(), f.declareSpark()); err != nil {
+		return err
 	}
+	p.declareInt96()
 	f.Rows = in.NumRows()
 	f.batches = p.batches
 	return nil
 }
 
-func (p parquetFile) readArrowSchema(encoded string) error {
+// declareWriter notes the schema that the writer had in memory: Arrow's, or else that of pandas.
+func (p parquetFile) declareWriter() error {
+	encoded, ok := p.Metadata["ARROW:schema"]
+	if !ok {
+		return p.declarePandas()
+	}
 	b, err := base64.StdEncoding.DecodeString(encoded)
 	if err != nil {
 		return err
 	}
-	stream, err := p.openStream(io.NewSectionReader(bytes.NewReader(b), 0, int64(len(b))), new(checker))
-	if err != nil {
+
+	var c checker
+	if err := c.stream(io.NewSectionReader(bytes.NewReader(b), 0, int64(len(b)))); err != nil {
 		return err
 	}
-	p.noteZone(stream.Schema())
-	for _, field := range stream.Schema().Fields() {
-		if t, ok := field.Type.(*arrow.DurationType); ok {
-			p.durations[field.Name] = t.Unit
+	if c.schema.Bytes == nil {
+		return errNoSchema
+	}
+	p.declareArrow(c.schema)
+	return nil
+}
+
+// declareInt96 settles the INT96 timestamps that no schema describes. Spark and Hive, which write
+// with parquet-mr, store UTC. Impala stores local times, and pyarrow and DuckDB read them as such.
+func (p parquetFile) declareInt96() {
+	meta := p.in.MetaData()
+	for i, name := range p.Names {
+		kind := p.declared[name].kind
+		switch {
+		case meta.Schema.Column(i).PhysicalType() != parquet.Types.Int96, kind == Timestamp, kind == LocalTime:
+		case strings.HasPrefix(meta.GetCreatedBy(), "parquet-mr"):
+			p.declared[name] = declared{kind: Timestamp}
+		default:
+			p.declared[name] = declared{kind: LocalTime}
+			p.ZoneUnsaid = append(p.ZoneUnsaid, i)
 		}
 	}
-	return nil
 }
 
 func (p parquetFile) batches(wanted []int, yield func(int, []vector) error) error {
@@ -93,7 +110,12 @@ func (p parquetFile) batches(wanted []int, yield func(int, []vector) error) erro
 		for k, i := range wanted {
 			var err error
 			decoders[k], err = p.decoder(group, i)
-			if err != nil {
+			if p.skips(i, err) {
+				decoders[k] = func(values []Value) error {
+					clear(values)
+					return nil
+				}
+			} else if err != nil {
 				return err
 			}
 		}
@@ -133,16 +155,20 @@ func (p parquetFile) decoder(group *file.RowGroupReader, i int) (decoder, error)
 	if codec := chunk.Compression(); codec == lz4Raw || codec == compress.Codecs.Lz4 || codec == compress.Codecs.Lzo {
 		const badCodec = "column %q is compressed with %s, which cannot be read; " +
 			"save the file with snappy, zstd or gzip"
-		return nil, unsupported(badCodec, p.Names[i], codec)
+		return nil, unsupported(badCodec, p.Names[i], codec.String())
 	}
 	for _, encoding := range chunk.Encodings() {
 		if encoding == byteStreamSplit {
 			const badEncoding = "column %q has the encoding %s, which cannot be read; save the file without it"
-			return nil, unsupported(badEncoding, p.Names[i], encoding)
+			return nil, unsupported(badEncoding, p.Names[i], encoding.String())
 		}
 	}
 	if column.MaxRepetitionLevel() > 0 {
-		return nil, unsupported(badType, p.Names[i], schema.ListLogicalType{})
+		return nil, unsupported(badType, p.Names[i], "List")
+	}
+	d := p.declared[column.Path()]
+	if _, isDecimal := column.LogicalType().(*schema.DecimalLogicalType); d.unreadable != "" && !isDecimal {
+		return nil, unsupported(badType, p.Names[i], d.unreadable)
 	}
 	pages, err := group.GetColumnPageReader(i)
 	if err != nil {
@@ -155,8 +181,8 @@ func (p parquetFile) decoder(group *file.RowGroupReader, i int) (decoder, error)
 		return decode(in, in.ReadBatch, func(n int32) Value { return value(int64(n)) }), nil
 	case *file.Int64ColumnChunkReader:
 		return decode(in, in.ReadBatch, p.integerValues(column)), nil
-	case *file.Int96ColumnChunkReader: // the timestamps of Spark, which are in UTC
-		timestamp := func(t parquet.Int96) Value { return ticks(Timestamp, t.ToTime().UnixMicro(), 1e6) }
+	case *file.Int96ColumnChunkReader:
+		timestamp := func(t parquet.Int96) Value { return ticks(d.kind, t.ToTime().UnixMicro(), 1e6) }
 		return decode(in, in.ReadBatch, timestamp), nil
 	case *file.Float32ColumnChunkReader:
 		return decode(in, in.ReadBatch, func(v float32) Value { return Number(float64(v)) }), nil
@@ -172,8 +198,19 @@ func (p parquetFile) decoder(group *file.RowGroupReader, i int) (decoder, error)
 			scaled := func(b parquet.FixedLenByteArray) Value { return decimal(b, t.Scale()) }
 			return decode(in, in.ReadBatch, scaled), nil
 		}
+		if column.ConvertedType() == schema.ConvertedTypes.Interval {
+			return decode(in, in.ReadBatch, parquetInterval), nil
+		}
 	}
-	return nil, unsupported(badType, p.Names[i], column.PhysicalType())
+	return nil, unsupported(badType, p.Names[i], column.PhysicalType().String())
+}
+
+// parquetInterval reads an INTERVAL: months, days and milliseconds, of four bytes each.
+func parquetInterval(b parquet.FixedLenByteArray) Value {
+	months := int32(binary.LittleEndian.Uint32(b))
+	days := int32(binary.LittleEndian.Uint32(b[4:]))
+	milliseconds := int64(binary.LittleEndian.Uint32(b[8:]))
+	return interval(months, days, ticks(Duration, milliseconds, 1e3))
 }
 
 // decode returns the decoder of a column of T. Parquet stores only the values that are not null,
@@ -216,12 +253,10 @@ func (p parquetFile) integerValues(column *schema.Column) func(int64) Value {
 	counting := func(kind Kind, perSecond int64) func(int64) Value {
 		return func(n int64) Value { return ticks(kind, n, perSecond) }
 	}
-	if unit, ok := p.durations[column.Path()]; ok {
-		return counting(Duration, int64(time.Second/unit.Multiplier()))
-	}
+	d := p.declared[column.Path()]
 	switch t := column.LogicalType().(type) {
 	case *schema.TimestampLogicalType:
-		if t.IsAdjustedToUTC() {
+		if t.IsAdjustedToUTC() || d.kind == Timestamp {
 			return counting(Timestamp, perSecond[t.TimeUnit()])
 		}
 		return counting(LocalTime, perSecond[t.TimeUnit()])
@@ -236,6 +271,9 @@ func (p parquetFile) integerValues(column *schema.Column) func(int64) Value {
 			mask := uint64(math.MaxUint64) >> (64 - t.BitWidth())
 			return func(n int64) Value { return unsigned(uint64(n) & mask) }
 		}
+	}
+	if d.kind == Duration {
+		return counting(Duration, d.perSecond)
 	}
 	return Int
 }

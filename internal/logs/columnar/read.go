@@ -8,7 +8,6 @@ import (
 	"io"
 	"slices"
 
-	"github.com/apache/arrow/go/v15/arrow"
 	"github.com/apache/arrow/go/v15/arrow/memory"
 )
 
@@ -28,9 +27,16 @@ type File struct {
 	Metadata map[string]string
 	Zone     string // the first that a timestamp column names
 	Rows     int64  // as the file claims
+	// ZoneUnsaid lists the timestamp columns of which nothing says whether they are in UTC. They
+	// are read as local times.
+	ZoneUnsaid []int
+	// Skip, if set, is asked about a wanted column that is valid but cannot be read. If it agrees,
+	// the column is null in all rows, and no error. It may be asked more than once.
+	Skip func(column int, cause error) bool
 
-	format string
-	size   int64
+	format   string
+	size     int64
+	declared map[string]declared // by the name of a column
 	// batches calls yield with the wanted columns of each batch of rows.
 	batches func(wanted []int, yield func(rows int, columns []vector) error) error
 }
@@ -44,15 +50,23 @@ type finalError struct{ error }
 func (r finalError) Unwrap() error { return r.error }
 
 // unsupported returns the error for a column that is valid, but cannot be read.
-func unsupported(format, column string, what fmt.Stringer) error {
+func unsupported(format, column, what string) error {
 	return finalError{error: fmt.Errorf(format, column, what)}
+}
+
+// skips reports whether err says that a column is unsupported, and [File.Skip] agrees to do without it.
+func (f *File) skips(column int, err error) bool {
+	return f.Skip != nil && errors.As(err, new(finalError)) && f.Skip(column, err)
 }
 
 const badType = "column %q has the type %s, which cannot be read; save it as numbers, timestamps or text"
 
+var errNewType = errors.New("a column has a type that cannot be read, such as VARIANT or GEOMETRY; " +
+	"save the file without that column")
+
 // Open reads the description of the table in r, which has the given format.
 func Open(r *io.SectionReader, format string) (_ *File, err error) {
-	f := &File{format: format, size: r.Size(), Metadata: map[string]string{}}
+	f := &File{format: format, size: r.Size(), Metadata: map[string]string{}, declared: map[string]declared{}}
 	defer f.explain(&err)
 	if format == "parquet" {
 		return f, f.openParquet(r)
@@ -65,6 +79,9 @@ func Open(r *io.SectionReader, format string) (_ *File, err error) {
 func (f *File) explain(err *error) {
 	if cause := recover(); cause != nil {
 		*err = fmt.Errorf("%v", cause)
+		if cause == "invalid logical type" { // the library's words for one that is newer than it
+			*err = finalError{error: errNewType}
+		}
 	}
 	if *err != nil && !errors.As(*err, new(finalError)) {
 		name := map[string]string{"parquet": "Parquet", "arrow": "Arrow"}[f.format]
@@ -106,14 +123,6 @@ func (f *File) Scan(ctx context.Context, wanted []int, visit func(row []Value) e
 		}
 		return nil
 	})
-}
-
-func (f *File) noteZone(schema *arrow.Schema) {
-	for _, field := range schema.Fields() {
-		if t, ok := field.Type.(*arrow.TimestampType); ok && f.Zone == "" {
-			f.Zone = t.TimeZone
-		}
-	}
 }
 
 // allocator refuses a buffer that a file of its size cannot fill. Running out of

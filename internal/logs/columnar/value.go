@@ -49,3 +49,13 @@ type Pair struct{ Key, Value string }
 func ticks(kind Kind, n, perSecond int64) Value {
 	return Value{Kind: kind, Float: float64(n/perSecond) + float64(n%perSecond)/float64(perSecond)}
 }
+
+// interval returns the duration of some days and a rest. Months have no length in seconds, so an
+// interval with months is text, which no reader of durations takes.
+func interval(months, days int32, rest Value) Value {
+	if months != 0 {
+		return String(strconv.Itoa(int(months)) + " months, of no fixed length")
+	}
+	rest.Float += 86400 * float64(days)
+	return rest
+}

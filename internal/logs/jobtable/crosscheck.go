@@ -1,6 +1,7 @@
 package jobtable
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strings"
@@ -23,7 +24,10 @@ type tally struct {
 }
 
 // crosscheck has a tally for each field that can be checked.
-type crosscheck struct{ wait, run, limit tally }
+type crosscheck struct {
+	wait, run, limit  tally
+	longWait, longRun tally // a conflict is a time of over a year
+}
 
 func (c *crosscheck) add(p *row) {
 	// Suspensions and clock changes make for smaller factors than any two units do.
@@ -34,6 +38,8 @@ func (c *crosscheck) add(p *row) {
 	run := between(r.Start, r.End)
 	c.wait.add(p, fWait, r.Wait, wait, farApart(r.Wait, wait))
 	c.run.add(p, fRun, r.Run, run, farApart(r.Run, run))
+	c.longWait.add(p, fWait, r.Wait, r.Wait, r.Wait > year)
+	c.longRun.add(p, fRun, r.Run, r.Run, r.Run > year)
 
 	if r.RequestedTime > 0 {
 		run = max(run, r.Run)
@@ -75,6 +81,9 @@ func (c *crosscheck) finish(log *intake.Log) error {
 	if err := c.wait.check(fWait, "submit and start"); err != nil {
 		return err
 	}
+	if err := cmp.Or(c.longRun.checkLength(fRun), c.longWait.checkLength(fWait)); err != nil {
+		return err
+	}
 
 	if t := c.limit; 10*t.conflicts > t.rows {
 		const note = "%d of %d jobs ran for over twice their %s; if that is in minutes, " +
@@ -92,6 +101,17 @@ func (t *tally) check(f field, others string) error {
 	return fmt.Errorf("read as seconds, the column %s contradicts %s in %d of %d rows; "+
 		"give its unit, as in --column %s=NAME:%s, or :s to insist",
 		lines.Quote(t.column), others, t.conflicts, t.rows, f, nearestUnit(t.factor))
+}
+
+const year = 365 * job.Day
+
+// checkLength fails if a third of the times are over a year, as 32 s are when they are in microseconds.
+func (t *tally) checkLength(f field) error {
+	if 3*t.conflicts <= t.rows {
+		return nil
+	}
+	return fmt.Errorf("read as seconds, the column %s holds over a year in %d rows; "+
+		"give its unit (ms, us or ns), as in --column %s=NAME:us, or :s to insist", lines.Quote(t.column), t.conflicts, f)
 }
 
 // nearestUnit names the unit that is closest to so many seconds.

@@ -18,8 +18,6 @@ var (
 	errDate       = errors.New("is not a date and time such as 2024-03-13T09:30:00, or a number of seconds")
 	errLostDigits = errors.New(
 		"has lost its last digits in a spreadsheet; format the cells as plain numbers, and save again")
-	errDateOrder = errors.New(
-		"is ambiguous: it could be day-first or month-first, and no other row tells; pass --date-order dmy or mdy")
 )
 
 // clockText holds the parts of a time of day. Those that it lacks are empty.
@@ -94,6 +92,11 @@ func (c clockText) secondsEast() (east float64, known bool) {
 	return east, true
 }
 
+// compactPattern captures the date, hour, minute, second and rest of 20240304T093000Z.
+var compactPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(\d{8})[-T_ ](\d\d)(\d\d)(\d\d)(\D.*)?$`)
+})
+
 // parseInstant reads a number or a date.
 func (p *row) parseInstant(text string) (columnar.Value, error) {
 	if v, ok := parseISO(text); ok {
@@ -105,6 +108,9 @@ func (p *row) parseInstant(text string) (columnar.Value, error) {
 
 	v, err := p.parseNumber(text, false)
 	if err != nil && !isAmbiguous(err) {
+		if m := compactPattern().FindStringSubmatch(text); m != nil {
+			text = m[1] + " " + m[2] + ":" + m[3] + ":" + m[4] + m[5]
+		}
 		return p.parseDateTime(text)
 	}
 	// A spreadsheet saves the Unix time 1710322200 as it shows it: 1.71E+09.
@@ -204,10 +210,15 @@ func (p *row) parseDay(text string) (int64, error) {
 		}
 		month = max(month, m)
 	}
+	if month == 0 && len(numbers) == 1 && len(numbers[0]) == 8 {
+		numbers = splitCompact(numbers[0])
+	}
+
 	var year, day int
 	switch {
-	case month > 0 && len(numbers) == 2 && len(numbers[0]) == 4:
-		year = atoi(numbers[0])
+	// With the name of a month, 14-Mar-24 starts with the day, unless the log is year-first.
+	case month > 0 && len(numbers) == 2 && (len(numbers[0]) == 4 || p.style.orders == yearFirst && len(numbers[1]) < 4):
+		year = fullYear(numbers[0])
 		day = atoi(numbers[1])
 	case month > 0 && len(numbers) == 2:
 		day = atoi(numbers[0])
@@ -219,7 +230,7 @@ func (p *row) parseDay(text string) (int64, error) {
 		month = atoi(numbers[1])
 		day = atoi(numbers[2])
 	default:
-		return p.dayAndMonth(atoi(numbers[0]), atoi(numbers[1]), fullYear(numbers[2]))
+		return p.orderedDay([3]string(numbers))
 	}
 	seconds, ok := midnight(year, month, day)
 	if !ok {
@@ -228,29 +239,13 @@ func (p *row) parseDay(text string) (int64, error) {
 	return seconds, nil
 }
 
-// dayAndMonth reads a date whose day and month are a and b, in some order. The first date
-// that can be read in only one way, such as 25/03/2024, sets the order for the whole log.
-func (p *row) dayAndMonth(a, b, year int) (int64, error) {
-	dayFirst, mayBeDayFirst := midnight(year, b, a)
-	monthFirst, mayBeMonthFirst := midnight(year, a, b)
-	first := &p.style.first
-	switch {
-	case !mayBeDayFirst && !mayBeMonthFirst:
-		return 0, errDate
-	case a == b:
-		return dayFirst, nil
-	case *first == 0 && mayBeDayFirst && mayBeMonthFirst:
-		return 0, ambiguous{error: errDateOrder}
-	case mayBeDayFirst && *first != 'm':
-		*first = 'd'
-		return dayFirst, nil
-	case mayBeMonthFirst && *first != 'd':
-		*first = 'm'
-		return monthFirst, nil
-	case mayBeDayFirst:
-		return 0, errors.New("is day-first, but the log's dates are month-first")
+// splitCompact cuts a date of eight digits in three. In 20240304 the year is first, as the
+// digits 03 cannot begin one.
+func splitCompact(digits string) []string {
+	if century := digits[4:6]; century == "19" || century == "20" {
+		return []string{digits[:2], digits[2:4], digits[4:]}
 	}
-	return 0, errors.New("is month-first, but the log's dates are day-first")
+	return []string{digits[:4], digits[4:6], digits[6:]}
 }
 
 func fullYear(digits string) int {

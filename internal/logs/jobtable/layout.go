@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"tracekit/internal/files/lines"
+	"tracekit/internal/logs/columnar"
 )
 
 // Dialect says what is known of a table beyond the names of its columns.
@@ -19,8 +20,10 @@ type Dialect struct {
 // Layout is the meaning of a table's columns.
 type Layout struct {
 	Dialect
-	Header []string
+	Header []string // the columns of the file
 
+	names      []string         // Header, and then the columns of the file's folders
+	folder     []columnar.Value // the cells of those
 	columns    [fieldCount]column
 	folded     []string // the header, folded
 	used       []int    // the indexes of the columns that are read
@@ -40,11 +43,11 @@ const SacctCommand = "SLURM_TIME_FORMAT=%s SLURM_BITSTR_LEN=0 sacct -a -X -D -P 
 func (l *Layout) has(f field) bool { return l.columns[f].index >= 0 }
 
 // columnName returns the name of the column of a field that the table has.
-func (l *Layout) columnName(f field) string { return l.Header[l.columns[f].index] }
+func (l *Layout) columnName(f field) string { return l.names[l.columns[f].index] }
 
 // hasNamed reports whether a column has one of these names, after [Fold].
 func (l *Layout) hasNamed(folded ...string) bool {
-	return slices.ContainsFunc(l.Header, func(name string) bool { return slices.Contains(folded, Fold(name)) })
+	return slices.ContainsFunc(l.names, func(name string) bool { return slices.Contains(folded, Fold(name)) })
 }
 
 // Format returns the name of the kind of table, or otherwise if it is of no special kind.
@@ -83,10 +86,10 @@ func (l *Layout) usedColumns() []int {
 	return slices.Compact(used)
 }
 
-// isSlurm reports whether these names are those of sacct's columns. Bars between the cells are
+// IsSlurm reports whether these names are those of sacct's columns. Bars between the cells are
 // evidence too, so a table with another delimiter needs more of sacct's names.
-func isSlurm(header []string, d Dialect) bool {
-	l := Layout{Header: header}
+func IsSlurm(header []string, d Dialect) bool {
+	l := Layout{names: header}
 	submit := l.hasNamed("submit")
 	id := l.hasNamed("jobid", "jobidraw")
 	idAsSacct := slices.ContainsFunc(header, func(name string) bool { // unlike job_id
@@ -107,22 +110,23 @@ func isSlurm(header []string, d Dialect) bool {
 	return id && l.hasNamed("alloccpus") && l.hasNamed("exitcode") // its default columns
 }
 
-func newLayout(header []string, d Dialect, chosen map[string]string) (*Layout, error) {
+func (r *Reader) newLayout(header []string, d Dialect) (*Layout, error) {
 	if len(header) > MaxColumns {
 		return nil, fmt.Errorf("the table has over %d columns; check that this is the right file", MaxColumns)
 	}
 	l := &Layout{Dialect: d, Header: header}
+	l.names, l.folder = r.withFolder(header)
 	l.origin = l.findOrigin()
-	l.slurm = l.origin != slurmDatabase && isSlurm(header, d)
+	l.slurm = l.origin != slurmDatabase && IsSlurm(l.names, d)
 	l.Sacct = l.Sacct || l.slurm && d.Delimiter == '|'
 	l.ownFormat = len(header) >= int(fMaxWait) && slices.Equal(header[:fMaxWait], Fields()[:fMaxWait])
-	for _, name := range header {
+	for _, name := range l.names {
 		l.folded = append(l.folded, Fold(name))
 	}
 
 	l.matchNames()
 	l.adjustToOrigin()
-	err := l.applyChoices(chosen)
+	err := l.applyChoices(r.log.Columns)
 	l.used = l.usedColumns()
 	l.hasDetails = slices.ContainsFunc(l.columns[fNodes:fStart], func(c column) bool { return c.index >= 0 })
 	return l, err
@@ -135,14 +139,15 @@ func (l *Layout) matchNames() {
 	}
 
 	var ranks [fieldCount]int
-	for i, name := range l.Header {
+	for i, name := range l.names {
 		found, c := recognize(name)
 		c.index = i
 		for _, a := range found {
 			if l.isFromSlurm() && l.folded[i] == "account" && a.field == fGroup {
 				a.rank = -1 // it is what Slurm shares the machine by
 			}
-			if l.mayHold(a.field) && (!l.has(a.field) || a.rank < ranks[a.field]) {
+			applies := l.mayHold(a.field) && (i < len(l.Header) || l.folderMayHold(a.field))
+			if applies && (!l.has(a.field) || a.rank < ranks[a.field]) {
 				l.columns[a.field] = c
 				ranks[a.field] = a.rank
 			}
@@ -207,7 +212,7 @@ func (l *Layout) applyChoices(chosen map[string]string) error {
 
 // chosenColumn returns the column that a choice names for f: NAME, NAME:UNIT, or "" for none.
 func (l *Layout) chosenColumn(f field, choice string) (column, error) {
-	c, ok := choose(l.Header, choice)
+	c, ok := choose(l.names, choice)
 	name, unit, hasUnit := strings.Cut(choice, ":")
 	switch {
 	case choice == "":
@@ -218,8 +223,8 @@ func (l *Layout) chosenColumn(f field, choice string) (column, error) {
 	case !ok && hasUnit && l.hasNamed(Fold(name)):
 		return c, fmt.Errorf("%s is not a unit for %s; the units are ns, us, ms, s, min, h and d", lines.Quote(unit), f)
 	case !ok:
-		return c, fmt.Errorf("there is no column %s for %s; the columns are %s", lines.Quote(choice), f, list(l.Header))
-	case hasUnit && !strings.Contains(l.Header[c.index], ":") && !f.isTime():
+		return c, fmt.Errorf("there is no column %s for %s; the columns are %s", lines.Quote(choice), f, list(l.names))
+	case hasUnit && !strings.Contains(l.names[c.index], ":") && !f.isTime():
 		return c, fmt.Errorf("%s is not a time, so it takes no unit", f)
 	}
 	return c, nil
@@ -252,7 +257,7 @@ func (l *Layout) checkColumns(needEligible bool) (notes []string, err error) {
 	for i, name := range l.Header {
 		switch {
 		case slices.Contains(l.used, i) || l.folded[i] == "":
-		case !l.slurm && slices.ContainsFunc(l.used, func(k int) bool { return l.Header[k] == name }):
+		case !l.slurm && slices.ContainsFunc(l.used, func(k int) bool { return l.names[k] == name }):
 			notes = append(notes, "of the columns named "+lines.Quote(name)+", only the first is read")
 		default:
 			unused = append(unused, name)
@@ -276,7 +281,7 @@ func (l *Layout) missingColumn(f field, sacctName string) error {
 		return fmt.Errorf("this sacct output has no %s column; export the log with: %s", sacctName, SacctCommand)
 	}
 	return fmt.Errorf("no column holds the %s time; name it with --column %[1]s=NAME. The columns are %s",
-		f, list(l.Header))
+		f, list(l.names))
 }
 
 // missingUseful names what a replay needs and no column gives. For Slurm the names are sacct's.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"tracekit/internal/files/lines"
 	"tracekit/internal/logs/columnar"
 	"tracekit/internal/logs/intake"
 )
@@ -21,6 +22,8 @@ type Reader struct {
 	current row
 	held    []heldRow
 	heldErr error // about the first held row
+	folder  []FolderColumn
+	cells   []columnar.Value // of a row and its folders
 
 	lastID     string // of the last job of a Slurm table
 	tasks      int    // that ranges of array tasks have stood for
@@ -28,12 +31,13 @@ type Reader struct {
 	rows       int    // that were added
 	checks     crosscheck
 	zeros      zeroColumns
+	compact    compactDates
 }
 
-// style is how a log writes what can be read in two ways. Zero is not known yet.
+// style is what is known of how a log writes what can be read in several ways.
 type style struct {
-	first   byte // of a date: 'd' or 'm'
-	decimal byte // '.' or ','
+	orders  dateOrders // that its dates may have
+	numbers lines.Notation
 }
 
 // ambiguous is the error of a value that cannot be read until the style is known.
@@ -50,9 +54,7 @@ const maxHeld = 1_000_000
 // NewReader returns a Reader that adds to log. Call [Reader.Finish] at the end.
 func NewReader(log *intake.Log) *Reader {
 	r := &Reader{log: log, days: map[string]int64{}}
-	if log.DateOrder != "" {
-		r.style.first = log.DateOrder[0]
-	}
+	r.style.orders = ordersNamed(log.DateOrder)
 	return r
 }
 
@@ -61,7 +63,7 @@ func (r *Reader) Log() *intake.Log { return r.log }
 
 // Layout works out what the columns of a table mean. Its error is [intake.Fatal].
 func (r *Reader) Layout(header []string, d Dialect) (*Layout, error) {
-	l, err := newLayout(header, d, r.log.Columns)
+	l, err := r.newLayout(header, d)
 	var notes []string
 	if err == nil {
 		notes, err = l.checkColumns(r.log.Eligible)
@@ -80,6 +82,10 @@ func (r *Reader) Layout(header []string, d Dialect) (*Layout, error) {
 // Add adds the row at a line of the whole log. An error makes the row malformed,
 // unless it is [intake.Fatal].
 func (r *Reader) Add(l *Layout, line int, cells []columnar.Value) error {
+	if l.folder != nil {
+		r.cells = append(append(r.cells[:0], cells...), l.folder...)
+		cells = r.cells
+	}
 	if r.held == nil {
 		before := r.style
 		err := r.add(l, line, cells)
@@ -133,7 +139,7 @@ func (r *Reader) release() error {
 	var cells []columnar.Value
 	for ; len(r.held) > 0; r.held = r.held[1:] {
 		held := r.held[0]
-		cells = slices.Grow(cells[:0], len(held.layout.Header))[:len(held.layout.Header)]
+		cells = slices.Grow(cells[:0], len(held.layout.names))[:len(held.layout.names)]
 		for k, i := range held.layout.used {
 			cells[i] = held.cells[k]
 		}
@@ -172,6 +178,9 @@ func (r *Reader) add(l *Layout, line int, cells []columnar.Value) error {
 func (r *Reader) Finish() error {
 	if r.held != nil {
 		return r.log.FatalAt(r.held[0].line, r.heldErr)
+	}
+	if err := r.compact.check(); err != nil {
+		return err
 	}
 	first, last := r.log.Table.Span()
 	if 2*r.dayNumbers > r.rows && isDayNumber(first.Seconds()) && isDayNumber(last.Seconds()) {

@@ -144,16 +144,7 @@ func (p *row) cell(f field) columnar.Value {
 	return v
 }
 
-func isMissing(text string) bool {
-	if text != "" && text[0] >= '0' && text[0] <= '9' {
-		return false
-	}
-	switch strings.ToLower(text) {
-	case "", "-", "–", "—", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", `\n`, "none", "unknown", "invalid":
-		return true
-	}
-	return false
-}
+func isMissing(text string) bool { return lines.IsMissing(text) }
 
 func isNoLimit(text string) bool {
 	if text != "" && text[0] <= '9' {

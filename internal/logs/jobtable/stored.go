@@ -5,8 +5,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 
+	"tracekit/internal/files/lines"
 	"tracekit/internal/logs/columnar"
 	"tracekit/internal/render/units"
 	"tracekit/job"
@@ -68,19 +70,45 @@ func (r *Reader) ReadStored(ctx context.Context, in *io.SectionReader, format st
 	if err != nil {
 		return err
 	}
-	if f.Rows > job.MaxJobs {
-		return fmt.Errorf("the table has more than %d million rows, the most that can be held; split it by date",
-			job.MaxJobs/1_000_000)
-	}
 	layout, err := r.Layout(f.Names, Dialect{})
 	if err != nil {
 		return err
 	}
 	r.log.SetHeader(header)
+
+	wanted := slices.DeleteFunc(slices.Clone(layout.used), func(i int) bool { return i >= len(f.Names) })
+	for _, i := range f.ZoneUnsaid {
+		if r.log.Zone != nil && slices.Contains(wanted, i) {
+			r.log.Note(fmt.Sprintf("the file does not say whether the times in column %s are local or in UTC; "+
+				"they are read as local. If they are in UTC, pass --timezone UTC", lines.Quote(f.Names[i])))
+		}
+	}
+
+	f.Skip = func(column int, cause error) bool {
+		if r.needs(layout, column) {
+			return false
+		}
+		r.log.Note(cause.Error() + ". The log is read without it")
+		return true
+	}
+
 	rows := 0
-	return f.Scan(ctx, layout.used, func(cells []columnar.Value) error {
+	return f.Scan(ctx, wanted, func(cells []columnar.Value) error {
 		rows++
 		line := r.log.Line(rows)
 		return r.log.Handle(line, r.Add(layout, line, cells))
 	})
+}
+
+// needs reports whether a log is of no use without a column. It can do without a job's details,
+// such as its nodes, unless the user asked for them.
+func (r *Reader) needs(l *Layout, column int) bool {
+	for f := range fieldCount {
+		_, chosen := r.log.Columns[f.String()]
+		isDetail := f >= fNodes && f < fStart && (f != fEligible || !r.log.Eligible)
+		if l.columns[f].index == column && (chosen || !isDetail) {
+			return true
+		}
+	}
+	return false
 }

@@ -92,6 +92,9 @@ func (p *row) instant(f field) intake.Instant {
 	if v.Kind == columnar.Text {
 		v, err = p.parseInstant(v.Text)
 	}
+	if v.Kind == columnar.Float && err == nil {
+		v, err = p.compactInstant(f, v)
+	}
 	if p.Sacct && errors.Is(err, errDate) && p.rows == 0 && strings.Contains(p.text(f), ":") {
 		err = errors.New("is not a full date and time; export the log with SLURM_TIME_FORMAT=%s")
 	}

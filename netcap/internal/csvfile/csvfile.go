@@ -49,7 +49,7 @@ func Read(r io.Reader, columns Columns, visit func(Row) error) error {
 			h, err = parseHeader(line, columns)
 		} else if !strings.HasPrefix(line, "#") {
 			scanner.Record()
-			err = h.readRow(line, visit)
+			err = h.readRow(line, scanner.Number(), visit)
 		}
 		if err != nil {
 			return fmt.Errorf("line %d: %w", scanner.Number(), err)
@@ -119,6 +119,7 @@ func split(line string, separator rune) ([]string, error) {
 
 type header struct {
 	separator rune
+	notation  lines.Notation // of the numbers so far
 	keys      []string       // of all its titles
 	index     map[string]int // the position of each wanted column, by its name
 }
@@ -157,7 +158,7 @@ func newHeader(titles []string, separator rune, columns Columns) (*header, error
 	return h, nil
 }
 
-func (h *header) readRow(line string, visit func(Row) error) error {
+func (h *header) readRow(line string, number int, visit func(Row) error) error {
 	fields, err := split(line, h.separator)
 	if err != nil {
 		return err
@@ -171,5 +172,5 @@ func (h *header) readRow(line string, visit func(Row) error) error {
 		return fmt.Errorf("there are %d fields, and the header has %d; put a field with a %q in quotes",
 			len(fields), len(h.keys), h.separator)
 	}
-	return visit(Row{header: h, fields: fields})
+	return visit(Row{Line: number, header: h, fields: fields})
 }

@@ -10,6 +10,8 @@ import (
 
 // Row is a line below the header.
 type Row struct {
+	Line int // from 1
+
 	header *header
 	fields []string
 }
@@ -32,6 +34,22 @@ func (r Row) Decimal(column string) string {
 		return text
 	}
 	return whole + "." + fraction
+}
+
+// Number returns a field that holds a number, or 0 if it is empty. A count has no decimals.
+//
+// A field may show the file's decimal mark, which then holds for all rows. So a number such
+// as 2.450 may be refused at first, and be read once the other rows have been.
+func (r Row) Number(column string, count bool) (float64, error) {
+	text := r.Text(column)
+	if text == "" {
+		return 0, nil
+	}
+	v, err := r.header.notation.Parse(text, lines.Hints{Count: count, PointMayGroup: r.header.separator == ';'})
+	if err != nil {
+		return 0, r.Invalid(column, err.Error())
+	}
+	return v, nil
 }
 
 // Address returns a field that holds an IP address.

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"syscall"
@@ -320,5 +321,47 @@ func TestLiveLoadWritesLabels(t *testing.T) {
 	if len(labels) != 2 || labels[1].Node.String() != netlab.NodeAddress || labels[1].Class != "big, old" ||
 		labels[1].CPU == 0 {
 		t.Errorf("got %s", text)
+	}
+}
+
+func TestLiveAnyGivesABridgedPacketOnce(t *testing.T) {
+	t.Parallel()
+	lab, ctx := netlab.ForTest(t), t.Context()
+	for _, line := range []string{
+		"address flush dev eth0",
+		"link add br0 type bridge",
+		"link set eth0 master br0",
+		"address add " + netlab.MonitorAddress + "/24 dev br0",
+		"link set br0 up",
+	} {
+		check(t, lab.Monitor.Run(ctx, strings.Fields("ip "+line)...))
+	}
+	s := serve(t, lab, lab.Monitor, "127.0.0.1:7470", "--interface", "any", "--calibration", lenient(t, "udp"))
+	socket, err := netlab.Within(lab.Node, func() (net.PacketConn, error) {
+		return new(net.ListenConfig).ListenPacket(ctx, "udp", netlab.NodeAddress+":9")
+	})
+	check(t, err)
+	for range 20 {
+		_, err := socket.WriteTo(nil, &net.UDPAddr{IP: net.ParseIP(netlab.MonitorAddress), Port: 9})
+		check(t, err)
+	}
+	check(t, socket.Close())
+
+	s.await("the duplicates", func() (bool, string) {
+		_, text := s.do(http.MethodGet, "/metrics", "")
+		return !strings.Contains(text, "packets_duplicate_total 0\n"), text
+	})
+	s.awaitText("/v1/nodes/"+netlab.NodeAddress, `"packets":20,`)
+}
+
+func TestACaptureOfABondIsClassified(t *testing.T) {
+	file := testenv.Data(t, "faults", "any_on_bond.pcap.xz")
+	got, err := exec.CommandContext(t.Context(), "tracekit", "netcap", "classify", file,
+		"--calibration", "testdata/netcap/udp-v1.json").CombinedOutput()
+	check(t, err)
+	for _, want := range []string{`192.0.2.1 +available`, `192.0.2.2 +unavailable`, `left out [\d,]+ duplicates`} {
+		if !regexp.MustCompile(want).Match(got) {
+			t.Errorf("want %s in:\n%s", want, got)
+		}
 	}
 }

@@ -1,7 +1,7 @@
 // Package capture reads packets down to what a timing analysis needs: when each was
 // seen, who sent it, and what kind it is.
 //
-// A [Reader] streams pcap and pcapng, compressed or not, in constant memory. It knows
+// A [Reader] streams pcap and pcapng, compressed or not, in bounded memory. It knows
 // Ethernet with VLAN tags or MPLS labels, Linux cooked v1 and v2, raw IP, NULL, LOOP and
 // IP over InfiniBand, and looks inside VXLAN, Geneve, GRE, ERSPAN and IP-in-IP tunnels.
 package capture
@@ -37,7 +37,7 @@ type Packet struct {
 
 // Counts says what became of a capture's records.
 type Counts struct {
-	// Records counts all whole records. Each is a [Packet], or in one of the next four counts.
+	// Records counts all whole records. Each is a [Packet], or in one of the next five counts.
 	Records int
 	// NotIP counts frames of other protocols, such as ARP.
 	NotIP int
@@ -48,6 +48,9 @@ type Counts struct {
 	// Untimed counts records with no time, with one outside the years 1970 to 2262, or
 	// with a fraction that is more than a second.
 	Untimed int
+	// Duplicates counts the frames that show a packet again, on another interface that it passed:
+	// a bond, a bridge or a VLAN, as in a capture of Linux's "any" device.
+	Duplicates int
 
 	// BlindTunnels counts packets whose inner IP source is cut off or malformed. They
 	// are given under the tunnel's address.
@@ -66,6 +69,8 @@ func (c *Counts) add(o outcome) bool {
 	case outerOnly:
 		c.BlindTunnels++
 		return true
+	case duplicate:
+		c.Duplicates++
 	case notIP:
 		c.NotIP++
 	default:

@@ -10,6 +10,7 @@ const (
 	notIP
 	undecodable
 	outerOnly // a tunnel, of which only the outside could be read
+	duplicate // a packet that was given already
 )
 
 // IP protocol numbers.

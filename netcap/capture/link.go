@@ -53,6 +53,9 @@ func (l linkType) supported() bool {
 	return false
 }
 
+// isCooked reports whether the frames can be from all interfaces of a Linux system.
+func (l linkType) isCooked() bool { return l == linkCooked || l == linkCooked2 }
+
 func (l linkType) unsupportedError() error {
 	return fmt.Errorf("link type %d is not supported; "+
 		`capture on Ethernet, IP over InfiniBand, loopback, raw IP or Linux's "any" device`, l)

@@ -8,16 +8,19 @@ import (
 
 var errDown = errors.New("the interface is down")
 
+const anyInterface = "any"
+
 // pollTimeout is how long Next waits for a packet.
 const pollTimeout = 100 * time.Millisecond
 
 // Live captures from a network interface, with the kernel's timestamps. It needs Linux, and the
 // capability CAP_NET_RAW. It is for one goroutine. Only [OpenLive] makes a usable one.
 type Live struct {
-	name   string
-	socket *socket // nil while the interface is down
-	packet Packet
-	counts Counts
+	name       string
+	socket     *socket // nil while the interface is down
+	duplicates duplicates
+	packet     Packet
+	counts     Counts
 
 	lastCheck int64  // when the kernel was last asked for its count of drops
 	losses    []loss // oldest first
@@ -28,6 +31,9 @@ type loss struct{ from, to int64 }
 
 // OpenLive starts to capture all that an interface sees, in promiscuous mode. On loopback,
 // which shows each packet going out and coming in, it keeps one of the two.
+//
+// The name "any" stands for all interfaces, none of which is then made promiscuous. A packet
+// that passes several of them is given once.
 func OpenLive(name string) (*Live, error) {
 	l := &Live{name: name, lastCheck: time.Now().UnixNano()}
 	var err error
@@ -69,10 +75,17 @@ func (l *Live) Next() (*Packet, error) {
 
 	l.counts.Records++
 	l.packet.Time = at
-	if !l.counts.add(l.packet.decode(l.socket.link, frame)) {
+	if !l.counts.add(l.decode(frame)) {
 		return nil, nil
 	}
 	return &l.packet, nil
+}
+
+func (l *Live) decode(frame []byte) outcome {
+	if l.name == anyInterface {
+		return l.duplicates.decode(&l.packet, l.socket.link, frame, l.socket.lastInterface)
+	}
+	return l.packet.decode(l.socket.link, frame)
 }
 
 func (l *Live) checkDrops() {

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/gopacket/gopacket/afpacket"
@@ -20,8 +22,6 @@ const (
 	blockSize    = 128 << 10
 	ringBlocks   = 256
 	blockTimeout = 20 * time.Millisecond
-
-	packetOutgoing = 4 // PACKET_OUTGOING
 )
 
 // socket is an AF_PACKET socket with a ring that it shares with the kernel.
@@ -30,23 +30,72 @@ type socket struct {
 	link      linkType
 	filterSet int64  // when the filter was set; earlier frames have not been through it
 	dropped   uint32 // the kernel's count at the last call of drops
+
+	lastInterface uint32 // the index of the one that the latest frame is from
 }
 
-func openSocket(name string) (*socket, error) {
+// socketSettings are what differs between kinds of interface.
+type socketSettings struct {
+	device      afpacket.OptInterface // empty for all
+	link        linkType
+	promiscuous bool
+	filter      []bpf.Instruction
+}
+
+func settingsFor(name string) (socketSettings, error) {
+	if name == anyInterface {
+		return socketSettings{link: linkRaw, filter: slices.Concat(onlyIP, onceOnLoopback)}, nil
+	}
 	device, err := net.InterfaceByName(name)
 	if err != nil {
-		return nil, fmt.Errorf("there is no interface %q; this system has %s", name, interfaceNames())
+		return socketSettings{}, fmt.Errorf("there is no interface %q; this system has %s", name, interfaceNames())
 	}
 
 	loopback := device.Flags&net.FlagLoopback != 0
-	s := &socket{link: linkEthernet}
+	settings := socketSettings{
+		device:      afpacket.OptInterface(name),
+		link:        linkEthernet,
+		promiscuous: !loopback,
+		filter:      onceOnLoopback,
+	}
+	if !loopback && len(device.HardwareAddr) != 6 { // InfiniBand or a tunnel
+		settings.link = linkRaw
+	}
+	return settings, nil
+}
+
+var (
+	// onlyIP starts a filter for frames that come without their link header.
+	onlyIP = []bpf.Instruction{
+		bpf.LoadExtension{Num: bpf.ExtProto},
+		bpf.JumpIf{Cond: bpf.JumpEqual, Val: etherIPv4, SkipTrue: 2},
+		bpf.JumpIf{Cond: bpf.JumpEqual, Val: etherIPv6, SkipTrue: 1},
+		bpf.RetConstant{Val: 0},
+	}
+	// onceOnLoopback drops the outgoing copy of a frame on loopback, and cuts others to the snap length.
+	onceOnLoopback = []bpf.Instruction{
+		bpf.LoadExtension{Num: bpf.ExtLinkLayerType},
+		bpf.JumpIf{Cond: bpf.JumpEqual, Val: syscall.ARPHRD_LOOPBACK, SkipFalse: 3},
+		bpf.LoadExtension{Num: bpf.ExtType},
+		bpf.JumpIf{Cond: bpf.JumpEqual, Val: syscall.PACKET_OUTGOING, SkipFalse: 1},
+		bpf.RetConstant{Val: 0},
+		bpf.RetConstant{Val: liveSnapLength},
+	}
+)
+
+func openSocket(name string) (*socket, error) {
+	settings, err := settingsFor(name)
+	if err != nil {
+		return nil, err
+	}
+
+	s := &socket{link: settings.link}
 	kind := afpacket.SocketRaw
-	if !loopback && len(device.HardwareAddr) != 6 { // InfiniBand or a tunnel: let the kernel take its header off
-		s.link = linkRaw
-		kind = afpacket.SocketDgram
+	if s.link == linkRaw {
+		kind = afpacket.SocketDgram // the kernel takes the link header off
 	}
 	s.ring, err = afpacket.NewTPacket(
-		afpacket.OptInterface(name),
+		settings.device,
 		kind,
 		afpacket.TPacketVersion3,
 		afpacket.OptFrameSize(blockSize),
@@ -63,7 +112,7 @@ func openSocket(name string) (*socket, error) {
 		return nil, fmt.Errorf("cannot capture on %s: %w", name, err)
 	}
 
-	if err := s.configure(loopback); err != nil {
+	if err := s.configure(settings); err != nil {
 		s.close()
 		return nil, fmt.Errorf("cannot capture on %s: %w", name, err)
 	}
@@ -71,20 +120,13 @@ func openSocket(name string) (*socket, error) {
 	return s, nil
 }
 
-// configure cuts frames to the snap length. On loopback it drops the outgoing copy of each, and
-// elsewhere it turns on promiscuous mode.
-func (s *socket) configure(loopback bool) error {
-	program := []bpf.Instruction{bpf.RetConstant{Val: liveSnapLength}}
-	if loopback {
-		program = append([]bpf.Instruction{
-			bpf.LoadExtension{Num: bpf.ExtType},
-			bpf.JumpIf{Cond: bpf.JumpEqual, Val: packetOutgoing, SkipFalse: 1},
-			bpf.RetConstant{Val: 0},
-		}, program...)
-	} else if err := s.ring.SetPromiscuous(true); err != nil {
-		return err
+func (s *socket) configure(settings socketSettings) error {
+	if settings.promiscuous {
+		if err := s.ring.SetPromiscuous(true); err != nil {
+			return err
+		}
 	}
-	filter, err := bpf.Assemble(program)
+	filter, err := bpf.Assemble(settings.filter)
 	if err != nil {
 		return err
 	}
@@ -112,6 +154,7 @@ func (s *socket) read() (frame []byte, at int64, err error) {
 	case at < s.filterSet && at > s.filterSet-int64(time.Second):
 		return nil, 0, nil
 	}
+	s.lastInterface = uint32(info.InterfaceIndex)
 	return frame, at, nil
 }
 

@@ -4,7 +4,10 @@ package capture
 
 import "errors"
 
-type socket struct{ link linkType }
+type socket struct {
+	link          linkType
+	lastInterface uint32
+}
 
 func openSocket(string) (*socket, error) {
 	return nil, errors.New("live capture needs Linux; elsewhere, read the output of tcpdump -U -w - from a pipe")

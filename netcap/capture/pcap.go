@@ -79,5 +79,8 @@ func (r *Reader) nextRecord() (bool, error) {
 	}
 	r.packet.Time = int64(r.order.uint32(b))*1e9 + fraction
 	frame := b[header : header+int(size)]
+	if r.pcap.link.isCooked() {
+		return r.counts.add(r.duplicates.decode(&r.packet, r.pcap.link, frame, 0)), nil
+	}
 	return r.counts.add(r.packet.decode(r.pcap.link, frame)), nil
 }

@@ -19,6 +19,7 @@ const (
 
 	optionResolution     = 9  // if_tsresol
 	optionOffset         = 14 // if_tsoffset
+	optionPacketDrops    = 4  // epb_dropcount
 	optionInterfaceDrops = 5  // isb_ifdrop
 	optionSystemDrops    = 7  // isb_osdrop
 
@@ -32,7 +33,9 @@ type pcapngInterface struct {
 	perSecond uint64 // ticks
 	tick      uint64 // nanoseconds, or 0 if that is no whole number
 	offset    int64  // seconds
-	dropped   int
+
+	dropped          int
+	droppedByPackets int // the sum of the counts in its packets' blocks
 }
 
 // nextBlock reads one block, and reports whether it holds a packet. A block is its type, its
@@ -169,6 +172,7 @@ func (r *Reader) readPacket(body []byte, kind uint32) (bool, error) {
 
 	r.counts.Records++
 	in := &r.interfaces[id]
+	r.readDrops(in, body, after(body, header+padded(int(size))), kind)
 	if !in.supported {
 		r.counts.UnsupportedLink++
 		r.unsupportedLink = in.link
@@ -181,7 +185,44 @@ func (r *Reader) readPacket(body []byte, kind uint32) (bool, error) {
 		return false, nil
 	}
 	r.packet.Time = time
-	return r.counts.add(r.packet.decode(in.link, body[header:header+size])), nil
+	frame := body[header : header+size]
+	if len(r.interfaces) > 1 || in.link.isCooked() {
+		return r.counts.add(r.duplicates.decode(&r.packet, in.link, frame, id)), nil
+	}
+	return r.counts.add(r.packet.decode(in.link, frame)), nil
+}
+
+// readDrops takes the count of packets that were lost just before that of a block.
+func (r *Reader) readDrops(in *pcapngInterface, body, options []byte, kind uint32) {
+	if kind == blockOldPacket {
+		if drops := r.order.uint16(body[2:]); drops != math.MaxUint16 { // which stands for unknown
+			in.droppedByPackets += int(drops)
+		}
+	}
+	for code, value := range r.options(options) {
+		if code == optionPacketDrops && kind == blockPacket {
+			in.droppedByPackets += r.dropCount(value)
+		}
+	}
+	r.raiseDropped(in, in.droppedByPackets)
+}
+
+// dropCount reads an option's value. It returns 0 for one that cannot be real.
+func (r *Reader) dropCount(value []byte) int {
+	const maxDrops = 1 << 30
+	if len(value) != 8 || r.order.uint64(value) >= maxDrops {
+		return 0
+	}
+	return int(r.order.uint64(value))
+}
+
+// raiseDropped takes a total of an interface's lost packets. Its statistics and its packets tell
+// of the same losses, so the larger total counts, and not their sum.
+func (r *Reader) raiseDropped(in *pcapngInterface, total int) {
+	if total > in.dropped {
+		r.counts.Dropped += total - in.dropped
+		in.dropped = total
+	}
 }
 
 // readStatistics takes the counts of lost packets, which are totals since the capture began.
@@ -190,18 +231,13 @@ func (r *Reader) readStatistics(body []byte) {
 		return
 	}
 	in := &r.interfaces[r.order.uint32(body)]
-	const maxDrops = 1 << 30 // a larger count cannot be real
 	dropped := 0
 	for code, value := range r.options(body[12:]) {
-		isDropCount := (code == optionInterfaceDrops || code == optionSystemDrops) && len(value) == 8
-		if isDropCount && r.order.uint64(value) < maxDrops {
-			dropped += int(r.order.uint64(value))
+		if code == optionInterfaceDrops || code == optionSystemDrops {
+			dropped += r.dropCount(value)
 		}
 	}
-	if dropped > in.dropped {
-		r.counts.Dropped += dropped - in.dropped
-		in.dropped = dropped
-	}
+	r.raiseDropped(in, dropped)
 }
 
 // options yields the code and value of each whole option.
@@ -213,8 +249,10 @@ func (r *Reader) options(b []byte) iter.Seq2[uint16, []byte] {
 			if code == 0 || 4+size > len(b) || !yield(code, b[4:4+size]) {
 				return
 			}
-			padded := (size + 3) &^ 3 // to a multiple of 4
-			b = after(b, 4+padded)
+			b = after(b, 4+padded(size))
 		}
 	}
 }
+
+// padded rounds a size up to a multiple of 4.
+func padded(size int) int { return (size + 3) &^ 3 }

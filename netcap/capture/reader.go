@@ -38,9 +38,10 @@ type Reader struct {
 	interfaces      []pcapngInterface
 	unsupportedLink linkType // of the latest frame in Counts.UnsupportedLink
 
-	packet Packet
-	counts Counts
-	err    error
+	duplicates duplicates
+	packet     Packet
+	counts     Counts
+	err        error
 }
 
 // NewReader reads the start of a capture. Its content tells the format, and whether it is

@@ -63,7 +63,7 @@ func mixed() []byte {
 		describe(little, 127), enhanced(little, 1, 2, v4), block(little, 0xbad, []byte("custom")),
 		block(little, 3, words(little, 28), v4),
 		section(big), describe(big, 1), drops(3),
-		block(big, 2, halves(big, 0, 9), words(big, 0, 3, 62, 62), wrap(macs+"86dd", udp(node6))), drops(5))
+		block(big, 2, halves(big, 0, 2), words(big, 0, 3, 62, 62), wrap(macs+"86dd", udp(node6))), drops(5))
 }
 
 func TestPcapngBlocks(t *testing.T) {
@@ -221,7 +221,7 @@ func FuzzReader(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, file []byte) {
 		packets, c, err := readFrom(t, bytes.NewReader(file))
-		if len(packets)+c.NotIP+c.Undecodable+c.UnsupportedLink+c.Untimed != c.Records {
+		if len(packets)+c.NotIP+c.Undecodable+c.UnsupportedLink+c.Untimed+c.Duplicates != c.Records {
 			t.Errorf("%d packets do not agree with %+v", len(packets), c)
 		}
 		for _, p := range packets {

@@ -47,6 +47,7 @@ func (c collector) collectCounts(out metricSink) {
 	out.counter("packets_total", "Frames captured.").send(counts.Records)
 	out.counter("packets_dropped_total", "Frames that the kernel dropped.").send(counts.Dropped)
 	out.counter("packets_undecodable_total", "Frames that could not be decoded.").send(undecodable)
+	out.counter("packets_duplicate_total", "Frames that showed a packet again.").send(counts.Duplicates)
 	out.counter("nodes_forgotten_total", "Addresses dropped from a full table.").send(forgotten)
 	out.counter("pings_total", "Echo requests sent.").send(int(t.pings.Load()))
 	out.counter("ping_errors_total", "Failures to send an echo request.").send(int(t.failedPings.Load()))

@@ -32,7 +32,7 @@ need a token, from --token-file or ` + tokenVariable + `. Live capture needs Lin
 tracekit netcap serve --interface eth1 --calibration icmp.json --registry nodes.json --ping
 tracekit netcap serve --read mirror.pcap --calibration udp.json --register nodes.csv`,
 		Flags: []cli.Flag{
-			&cli.StringFlag{Category: source, Name: "interface", Usage: "NAME: the interface to capture on"},
+			&cli.StringFlag{Category: source, Name: "interface", Usage: "NAME: the interface to capture on, or any"},
 			&cli.StringFlag{Category: source, Name: "read", Usage: "CAPTURE: a file or pipe instead, on its own clock"},
 			&cli.StringSliceFlag{
 				Category: source,

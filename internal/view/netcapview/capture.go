@@ -36,6 +36,8 @@ func (c Capture) Notices() []string {
 		"left out %s that could not be decoded: malformed, or cut off before the IP source")
 	add(counts.UnsupportedLink, "frame", "left out %s of interfaces whose link type is not supported")
 	add(counts.Untimed, "record", "left out %s with no usable time")
+	add(counts.Duplicates, "duplicate",
+		"left out %s: packets that were captured again on another interface, such as a bond, a bridge or a VLAN")
 	add(counts.BlindTunnels, "tunnelled packet",
 		"the inside of %s is cut off or malformed, so the tunnel stands as the source; raise the snap length")
 	add(counts.Dropped, "packet", "the capturing system lost %s, which can make nodes look busy")
@@ -49,6 +51,7 @@ type captureJSON struct {
 	Undecodable     int    `json:"undecodable"`
 	UnsupportedLink int    `json:"unsupported_link"`
 	Untimed         int    `json:"untimed"`
+	Duplicates      int    `json:"duplicates"`
 	BlindTunnels    int    `json:"blind_tunnels"`
 	Dropped         int    `json:"dropped"`
 	CutOff          bool   `json:"cut_off"`
@@ -62,6 +65,7 @@ func (c Capture) toJSON() captureJSON {
 		Undecodable:     c.Counts.Undecodable,
 		UnsupportedLink: c.Counts.UnsupportedLink,
 		Untimed:         c.Counts.Untimed,
+		Duplicates:      c.Counts.Duplicates,
 		BlindTunnels:    c.Counts.BlindTunnels,
 		Dropped:         c.Counts.Dropped,
 		CutOff:          c.Counts.CutOff,

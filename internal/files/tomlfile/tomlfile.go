@@ -1,5 +1,4 @@
-// Package tomlfile reads TOML into a tree that knows the line of each value, so that an error can
-// name it.
+// Package tomlfile reads TOML files, into a struct or into a tree that knows the line of each value.
 package tomlfile
 
 import (
@@ -16,7 +15,10 @@ import (
 	"tracekit/internal/files/lines"
 )
 
-const maxBytes = 16 << 20
+const (
+	maxBytes   = 16 << 20
+	syntaxHelp = `TOML has one key = value on a line, and quotes around all but numbers and dates, as in "7d"`
+)
 
 // Kind is the shape of a value.
 type Kind int
@@ -53,25 +55,49 @@ func (n *Node) Errorf(format string, args ...any) error {
 
 // Read returns the table at the top of a TOML file.
 func Read(r io.Reader) (*Node, error) {
-	text, err := io.ReadAll(io.LimitReader(lines.Decode(r), maxBytes+1))
+	text, err := readText(r)
 	if err != nil {
 		return nil, err
 	}
-	if len(text) > maxBytes {
-		return nil, fmt.Errorf("the file is larger than the limit of %d MiB", maxBytes>>20)
-	}
-
 	// The parser knows positions, but only the decoder checks numbers and finds a key that is set twice.
-	err = toml.Unmarshal(text, new(map[string]any))
-	if wrong, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := wrong.Position()
-		return nil, fmt.Errorf("line %d: this is not valid TOML: %s", line, strings.TrimPrefix(err.Error(), "toml: "))
-	}
-	if err != nil {
-		return nil, err
+	if err := toml.Unmarshal(text, new(map[string]any)); err != nil {
+		return nil, fmt.Errorf("%w; %s", withLine(err), syntaxHelp)
 	}
 	b := builder{text: text, line: 1}
 	return b.document()
+}
+
+// Decode reads a TOML file into a struct, and refuses keys that it has no place for.
+func Decode[T any](r io.Reader) (T, error) {
+	var file T
+	text, err := readText(r)
+	if err != nil {
+		return file, err
+	}
+	err = toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&file)
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		first := unknown.Errors[0]
+		line, _ := first.Position()
+		return file, fmt.Errorf("line %d: unknown key %s", line, lines.Quote(strings.Join(first.Key(), ".")))
+	}
+	return file, withLine(err)
+}
+
+func readText(r io.Reader) ([]byte, error) {
+	text, err := io.ReadAll(io.LimitReader(lines.Decode(r), maxBytes+1))
+	if err == nil && len(text) > maxBytes {
+		err = fmt.Errorf("the file is larger than the limit of %d MiB", maxBytes>>20)
+	}
+	return text, err
+}
+
+func withLine(err error) error {
+	wrong, ok := errors.AsType[*toml.DecodeError](err)
+	if !ok {
+		return err
+	}
+	line, _ := wrong.Position()
+	return fmt.Errorf("line %d: %s", line, strings.TrimPrefix(err.Error(), "toml: "))
 }
 
 // builder makes the tree of a valid document.

@@ -104,8 +104,8 @@ func (s *Site) checkNothingIgnored() error {
 	return nil
 }
 
-func (s *Site) hasPriority() bool { return s.Multifactor != nil }
-func (s *Site) removePriority()   { s.Multifactor = nil }
+func (s *Site) hasPriority() bool { return s.Multifactor != nil || s.Score != nil }
+func (s *Site) removePriority()   { s.Multifactor, s.Score = nil, nil }
 
 // hasOwnOrder reports whether the policy takes jobs in another order than that of arrival.
 func (s Scheduler) hasOwnOrder() bool {

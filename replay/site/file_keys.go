@@ -40,6 +40,7 @@ func (s *Site) keysWith(short *shortLimits) schema.Keys {
 		schema.Rows("partitions", &s.Partitions, Partition{}, s.partitionKeys),
 		schema.Section("scheduler", &s.Scheduler, schedulerKeys),
 		schema.Optional("multifactor", &s.Multifactor, *DefaultMultifactor(), multifactorKeys),
+		schema.Optional("score", &s.Score, Score{}, scoreKeys),
 		schema.Rows("qos", &s.QOS, QOS{UsageFactor: 1}, qosKeys),
 		schema.Rows("limits", &s.Limits, Limit{}, limitKeys),
 		schema.Rows("outages", &s.Outages, Outage{}, s.outageKeys),
@@ -231,5 +232,20 @@ func multifactorKeys(m *Multifactor) schema.Keys {
 		schema.Value("raw_partition", &m.RawPartition, schema.Switch),
 		schema.Value("raw_qos", &m.RawQOS, schema.Switch),
 		schema.Value("raw_association", &m.RawAssociation, schema.Switch),
+	}
+}
+
+func scoreKeys(s *Score) schema.Keys {
+	return schema.Keys{
+		schema.Value("age", &s.Age, schema.Weight),
+		schema.Value("log_age", &s.LogAge, schema.Weight),
+		schema.Value("size", &s.Size, schema.Weight),
+		schema.Value("log_size", &s.LogSize, schema.Weight),
+		schema.Value("log_time", &s.LogTime, schema.Weight),
+		schema.Value("usage", &s.Usage, schema.Weight),
+		schema.Value("half_life", &s.HalfLife, schema.Duration),
+		schema.Map("queues", &s.Queues, schema.Weight),
+		schema.Map("partitions", &s.Partitions, schema.Weight),
+		schema.Map("qos", &s.QOS, schema.Weight),
 	}
 }

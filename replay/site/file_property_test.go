@@ -29,6 +29,9 @@ func drawValue(t *rapid.T, path string, v reflect.Value) {
 		v.SetInt(int64(rapid.Int32Min(0).Draw(t, path)))
 	case float64:
 		v.SetFloat(rapid.OneOf(rapid.Float64Range(1e-9, 1e18), rapid.Just(0.0), rapid.Just(1.0)).Draw(t, path))
+	case map[string]float64:
+		byName := rapid.MapOfN(rapid.String(), rapid.Float64Range(1e-9, 1e9), 1, 3)
+		v.Set(reflect.ValueOf(byName.Draw(t, path)))
 	case bool:
 		v.SetBool(rapid.Bool().Draw(t, path))
 	case string:

@@ -113,7 +113,12 @@ func TestACloneSharesNothing(t *testing.T) {
 		if !reflect.DeepEqual(s, clone) {
 			t.Errorf("the clone differs: %s", cmp.Diff(s, clone))
 		}
-		visitValues(reflect.ValueOf(clone), "", func(_ string, v reflect.Value) { v.SetZero() })
+		visitValues(reflect.ValueOf(clone), "", func(_ string, v reflect.Value) {
+			if v.Kind() == reflect.Map {
+				v.Clear()
+			}
+			v.SetZero()
+		})
 		if difference := cmp.Diff(mustRead(t, text), s); difference != "" {
 			t.Errorf("clearing the clone changed the site: %s", difference)
 		}

@@ -105,6 +105,7 @@ func TestSetChangesWhatItNamesAndNothingElse(t *testing.T) {
 		{oneClassText, "nodes=+2", []string{"= 4", "= 6"}},
 		{oneClassText, "nodes.node.cores=8", []string{"= 16", "= 8"}},
 		{oneClassText, "multifactor.size=5", []string{"= 16\n", "= 16\n\n[multifactor]\nsize = 5\n"}},
+		{oneClassText, "score.qos.a.b=-2", []string{"= 16\n", "= 16\n\n[score]\nqos = { \"a.b\" = -2 }\n"}},
 		{clusterText, "procs=192", nil},
 		{clusterText, "nodes.cpu=10", []string{"= 8", "= 10"}},
 		{clusterText, "nodes.cpu.count=-2", []string{"= 8", "= 6"}},

@@ -3,10 +3,14 @@
 package schema
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
+	"tracekit/internal/files/lines"
 	"tracekit/internal/files/tomlfile"
 )
 
@@ -22,8 +26,11 @@ type Key struct {
 	read  func(*tomlfile.Node) error
 	write func() (string, error)
 
+	isList   bool
+	setEntry func(name, value string) error // of a map
+
 	tables  *tables // for anything else
-	unshare func()  // gives the field memory of its own, if it is a slice or a pointer
+	unshare func()  // gives the field memory of its own, if it is a slice, a map or a pointer
 }
 
 // tables is a field that holds one table, at most one, or any number.
@@ -84,11 +91,47 @@ func List[T any](name string, field *[]T, t Type[T]) Key {
 		}
 		return formatList(items), nil
 	}
-	return Key{name: name, read: read, write: write, unshare: func() { *field = slices.Clone(*field) }}
+	return Key{name: name, read: read, write: write, isList: true, unshare: func() { *field = slices.Clone(*field) }}
 }
 
-// isList tells a key made by [List].
-func (k Key) isList() bool { return k.tables == nil && k.unshare != nil }
+// Map is a key with values by name, which is written on one line.
+func Map[T any](name string, field *map[string]T, t Type[T]) Key {
+	k := Key{name: name, unshare: func() { *field = maps.Clone(*field) }}
+	put := func(n *tomlfile.Node) (err error) {
+		if *field == nil {
+			*field = map[string]T{}
+		}
+		(*field)[n.Key], err = t.read(n)
+		return err
+	}
+	k.setEntry = func(name, value string) error { return put(&tomlfile.Node{Key: name, Text: value}) }
+
+	k.read = func(n *tomlfile.Node) error {
+		if n.Kind != tomlfile.Table && n.Text != None {
+			return errors.New("write a table such as { short = 2, long = 1 }")
+		}
+		*field = nil
+		for _, item := range n.Items {
+			if err := put(item); err != nil {
+				return fmt.Errorf("for %s, %w", lines.Quote(item.Key), err)
+			}
+		}
+		return nil
+	}
+	k.write = func() (string, error) {
+		var entries []string
+		for _, name := range slices.Sorted(maps.Keys(*field)) {
+			quoted, nameErr := formatText(name)
+			value, err := t.Format((*field)[name])
+			if err := cmp.Or(nameErr, err); err != nil {
+				return "", err
+			}
+			entries = append(entries, quoted+" = "+value)
+		}
+		return formatTable(entries), nil
+	}
+	return k
+}
 
 func itemsOf(n *tomlfile.Node) []*tomlfile.Node {
 	if n.Kind == tomlfile.List {
@@ -219,7 +262,7 @@ func (keys Keys) Paths() []string {
 	return paths
 }
 
-// Unshare replaces every slice and pointer under the keys by a copy.
+// Unshare replaces every slice, map and pointer under the keys by a copy.
 func (keys Keys) Unshare() {
 	for _, k := range keys {
 		if k.unshare != nil {

@@ -27,13 +27,15 @@ func (keys Keys) Set(path, value string) error { return keys.set("", path, value
 func (keys Keys) set(path, rest, value string) error {
 	name, below, hasMore := strings.Cut(rest, ".")
 	k, known := keys.find(name)
-	if !known || hasMore && k.tables == nil {
+	if !known || hasMore && k.tables == nil && k.setEntry == nil {
 		return &UnknownError{Nearest: join(path, keys.nearest(rest))}
 	}
 	path = join(path, name)
 
 	t := k.tables
 	switch {
+	case t == nil && hasMore:
+		return k.setEntry(below, value)
 	case t == nil:
 		return k.readValue(k.node(value), path)
 	case !hasMore:
@@ -66,7 +68,7 @@ func (keys Keys) nearest(wrong string) string {
 }
 
 func (k Key) node(value string) *tomlfile.Node {
-	if !k.isList() {
+	if !k.isList {
 		return &tomlfile.Node{Text: value}
 	}
 	list := &tomlfile.Node{Kind: tomlfile.List}

@@ -22,6 +22,7 @@ var (
 	Switch   = Type[bool]{Parse: parseSwitch, Format: formatPlain[bool]}
 	Count    = CountFrom(0)
 	Amount   = Type[float64]{Parse: parseAmount, Format: formatAmount}
+	Weight   = Type[float64]{Parse: parseWeight, Format: formatAmount} // may be below 0
 	Duration = Type[job.Time]{Parse: units.ParseDuration, Format: formatDuration}
 	Period   = Type[job.Time]{Parse: parsePeriod, Format: formatDuration} // at least a second
 	Memory   = Type[int]{Parse: parseWholeMemory, Format: formatWholeMemory}
@@ -115,6 +116,17 @@ func parseAmount(text string) (float64, error) {
 		return 0, errors.New("write a number from 0 to 1e18")
 	}
 	return math.Abs(v), nil
+}
+
+func parseWeight(text string) (float64, error) {
+	v, err := parseAmount(strings.TrimPrefix(text, "-"))
+	switch {
+	case err != nil:
+		return 0, errors.New("write a number such as 2.5 or -1")
+	case strings.HasPrefix(text, "-"):
+		return 0 - v, nil // unlike -v, never −0
+	}
+	return v, nil
 }
 
 func formatAmount(v float64) (string, error) {

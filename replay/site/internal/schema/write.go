@@ -76,16 +76,19 @@ func (w *writer) value(k Key) string {
 
 	var rows []string
 	for _, table := range t.all() {
-		row := "{}"
-		if entries := w.entries(table, t.blank()); len(entries) > 0 {
-			row = "{ " + strings.Join(entries, ", ") + " }"
-		}
-		rows = append(rows, row)
+		rows = append(rows, formatTable(w.entries(table, t.blank())))
 	}
 	if t.many {
 		return formatList(rows)
 	}
 	return strings.Join(rows, "")
+}
+
+func formatTable(entries []string) string {
+	if len(entries) == 0 {
+		return "{}"
+	}
+	return "{ " + strings.Join(entries, ", ") + " }"
 }
 
 func formatList(items []string) string {

@@ -88,7 +88,7 @@ func (e *engine) classify(t *task) {
 
 	t.subqueue = s.subqueue
 	if s.shares != nil {
-		user := s.shares.accountOf(r)
+		user := s.shares.AccountOf(r.Group, r.User)
 		if s.byUser[user] == nil {
 			s.byUser[user] = &subqueue{stream: index, account: user}
 		}

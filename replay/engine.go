@@ -226,8 +226,8 @@ func (e *engine) allocate(t *task, procs int) {
 	}
 
 	for i := range e.streams { // a user is charged for the jobs of every stream
-		if shares := e.streams[i].shares; shares != nil {
-			shares.accountOf(&t.request).charge(e.now, procs)
+		if accounts := e.streams[i].shares; accounts != nil {
+			accounts.AccountOf(t.request.Group, t.request.User).Charge(e.now, procs)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"tracekit/job"
+	"tracekit/replay/internal/shares"
 )
 
 // subqueue holds the waiting tasks of one stream or, under fair share, of one user in
@@ -12,7 +13,7 @@ import (
 type subqueue struct {
 	tree
 	stream  int
-	account *account // nil unless the order is fair share
+	account *shares.Account // nil unless the order is fair share
 }
 
 // queue holds the waiting tasks in the policy's order: by stream, then under fair share by
@@ -54,7 +55,7 @@ func (q *queue) compareSubqueues(a, b *subqueue) int {
 	if a.stream != b.stream || a == b {
 		return cmp.Compare(a.stream, b.stream)
 	}
-	return compareAccounts(a.account, b.account, q.now)
+	return shares.Compare(a.account, b.account, q.now)
 }
 
 // before reports whether a goes before b. Neither has to be waiting.

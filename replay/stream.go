@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"tracekit/job"
+	"tracekit/replay/internal/shares"
 )
 
 // stream is what the tasks of one [Stream] share during a run.
@@ -12,8 +13,8 @@ type stream struct {
 	subqueue *subqueue // of all its tasks, unless the order is fair share
 
 	// Under fair share, and else nil:
-	shares *shareTree
-	byUser map[*account]*subqueue
+	shares *shares.Tree
+	byUser map[*shares.Account]*subqueue
 }
 
 // newStreams returns the streams of p, and a last one for the jobs that match none.
@@ -31,12 +32,13 @@ func newStreams(p *Policy, names *job.Names) ([]stream, error) {
 		case nil:
 			s.order = byArrival
 		case fairShareOrder:
-			shares, err := newShareTree(order.fairShare(), names)
+			settings := order.fairShare()
+			accounts, err := shares.NewTree(settings.HalfLife, settings.Groups, names)
 			if err != nil {
 				return nil, err
 			}
-			s.shares = shares
-			s.byUser = map[*account]*subqueue{}
+			s.shares = accounts
+			s.byUser = map[*shares.Account]*subqueue{}
 			s.order = orderWithinUser(order)
 		}
 	}

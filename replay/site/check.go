@@ -22,7 +22,7 @@ func (e *engine) check() error {
 	if err := e.replay.Schedule.Check(); err != nil {
 		return err
 	}
-	c := checker{engine: e, used: make([]resources, len(e.machine.free)), inUse: map[*float64]float64{}}
+	c := checker{engine: e, used: make([]resources, len(e.machine.classOf)), inUse: map[*float64]float64{}}
 	var err error
 	c.allOutages, err = newOutages(e.site, e.machine, e.workload.Table())
 	if err != nil {

@@ -3,7 +3,6 @@ package site
 import (
 	"context"
 	"errors"
-	"math/rand/v2"
 	"slices"
 
 	"tracekit/job"
@@ -44,6 +43,7 @@ const (
 	submittedInteractively
 	becameEligible // after its submit
 	jobEnded
+	jobEndedEarly // before its requested time was up
 	capacityChanged
 	prioritiesChanged
 )
@@ -89,7 +89,8 @@ type engine struct {
 	records    []record // for the checker
 }
 
-func newEngine(ctx context.Context, w *replay.Workload, s *Site, o Options) (*engine, error) {
+// newEngine draws from phase, for each timer, the share of its interval after which it first ticks.
+func newEngine(ctx context.Context, w *replay.Workload, s *Site, o Options, phase func() float64) (*engine, error) {
 	e := &engine{
 		ctx:           ctx,
 		site:          s,
@@ -108,7 +109,6 @@ func newEngine(ctx context.Context, w *replay.Workload, s *Site, o Options) (*en
 		now:           w.Job(0).Submit,
 	}
 	e.partitions = newPartitions(s, e.machine)
-	e.placer = placer{machine: e.machine}
 	e.scratch = e.machine.noNodes()
 
 	var err error
@@ -124,7 +124,7 @@ func newEngine(ctx context.Context, w *replay.Workload, s *Site, o Options) (*en
 	if err := e.findHolds(); err != nil {
 		return nil, err
 	}
-	return e, e.chooseParts()
+	return e, e.chooseParts(phase)
 }
 
 // newReplay marks every job as never started, until it starts or is denied.
@@ -159,10 +159,9 @@ func (e *engine) findHolds() error {
 }
 
 // chooseParts sets the priority and the scheduler.
-func (e *engine) chooseParts() error {
-	phases := rand.New(rand.NewPCG(e.options.Phase, 0))
+func (e *engine) chooseParts(phase func() float64) error {
 	firstTick := func(interval job.Time) job.Time {
-		seconds := phases.Float64() * interval.Seconds()
+		seconds := phase() * interval.Seconds()
 		return e.now + job.Time(seconds)*job.Second
 	}
 
@@ -226,16 +225,22 @@ func (e *engine) nextArrival() job.Time {
 	return e.workload.Job(e.arrived).Submit
 }
 
-// advanceClock moves on to the next instant at which anything can happen, if there is one.
-// Priorities alone cannot start a job that an idle machine has not started, so they end no wait
-// that would otherwise last for ever.
-func (e *engine) advanceClock() bool {
-	next := min(e.nextArrival(), e.ending.next(), e.delayed.next(), e.scheduler.next())
+// nextEvent returns when a job next arrives, becomes eligible or ends, or an outage begins or ends.
+func (e *engine) nextEvent() job.Time {
+	next := min(e.nextArrival(), e.ending.next(), e.delayed.next())
 	if len(e.queue) > 0 {
 		next = min(next, e.outages.nextEdge())
-		if next < never {
-			next = min(next, e.priority.next())
-		}
+	}
+	return next
+}
+
+// advanceClock moves on to the next instant at which anything can happen, if there is one.
+// After the last event, new priorities count for nothing: they cannot start a job that an idle
+// machine has not started, and would keep the clock running for ever.
+func (e *engine) advanceClock() bool {
+	next := min(e.nextEvent(), e.scheduler.next())
+	if len(e.queue) > 0 && next < never {
+		next = min(next, e.priority.next())
 	}
 	if next >= never {
 		return false
@@ -253,7 +258,9 @@ func (e *engine) instant() {
 	// 1. The priority's clock.
 	if e.priority.advance() && len(e.queue) > 0 {
 		slices.SortFunc(e.queue, compareTasks)
-		e.scheduler.notice(prioritiesChanged)
+		if e.nextEvent() < never {
+			e.scheduler.notice(prioritiesChanged)
+		}
 	}
 	// 2. Ends.
 	for e.ending.next() <= e.now {

@@ -2,10 +2,10 @@ package site
 
 // This file tells whether a task could start now, given the running jobs and the outages.
 
-// idleUsable returns the nodes of t that are open now, have an idle processor, and are not
-// among the closed ones, which may be nil. It returns nil if the machine has too few idle
-// processors. The next call in this file overwrites the set.
-func (e *engine) idleUsable(t *task, closed nodeSet) nodeSet {
+// openNodes returns the nodes of t that are open now, and are not among the closed ones,
+// which may be nil. It returns nil if the machine has too few idle processors. The next call in
+// this file overwrites the set.
+func (e *engine) openNodes(t *task, closed nodeSet) nodeSet {
 	if int(t.procs) > e.machine.idleProcs {
 		return nil
 	}
@@ -13,18 +13,17 @@ func (e *engine) idleUsable(t *task, closed nodeSet) nodeSet {
 	if int(t.procs) > e.machine.idleProcs-procsOut {
 		return nil
 	}
-	e.scratch.keepOnly(e.machine.withIdle)
 	e.scratch.removeAll(closed)
 	return e.scratch
 }
 
 func (e *engine) fitsNow(t *task, closed nodeSet) bool {
-	return e.placer.fits(t, e.idleUsable(t, closed), e.machine.free)
+	return fits(t, e.openNodes(t, closed), e.machine.free)
 }
 
 // startIfFits reports whether it has started t.
 func (e *engine) startIfFits(t *task, closed nodeSet) bool {
-	a := e.placer.place(t, e.idleUsable(t, closed), e.machine.free)
+	a := e.placer.place(t, e.openNodes(t, closed), e.machine.free)
 	if a != nil {
 		e.start(t, a)
 	}

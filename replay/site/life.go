@@ -139,7 +139,11 @@ func (e *engine) finish(t *task) {
 
 	e.priority.ended(t)
 	e.announce(t.index, ends, outcomeOf(e.workload.Job(t.index)))
-	e.scheduler.notice(jobEnded)
+	if e.now < t.plannedEnd() {
+		e.scheduler.notice(jobEndedEarly)
+	} else {
+		e.scheduler.notice(jobEnded)
+	}
 }
 
 // expectedEnd is when a scheduler expects a running task to free its nodes. One that is past

@@ -34,13 +34,13 @@ type share struct {
 // allocation is all that a job holds. A job of 1,000 whole neighbouring nodes has one share.
 type allocation []share
 
-// with adds a node, and joins it to the last share if it can.
-func (a allocation) with(node int, each resources) allocation {
-	if last := len(a) - 1; last >= 0 && int(a[last].end) == node && a[last].each == each {
-		a[last].end++
+// with adds so many nodes from first on, and joins them to the last share if it can.
+func (a allocation) with(first, count int, each resources) allocation {
+	if last := len(a) - 1; last >= 0 && int(a[last].end) == first && a[last].each == each {
+		a[last].end += int32(count)
 		return a
 	}
-	return append(a, share{first: int32(node), end: int32(node + 1), each: each})
+	return append(a, share{first: int32(first), end: int32(first + count), each: each})
 }
 
 // totals is an amount of resources on any number of nodes.
@@ -78,33 +78,31 @@ type machine struct {
 	total   totals
 	isPool  bool
 
-	free      []resources // by node
-	withIdle  nodeSet     // the nodes that have an idle processor
+	free      *vacancy
 	idleProcs int
 }
 
 func newMachine(s *Site) *machine {
 	m := &machine{isPool: len(s.Nodes) == 0, idleProcs: s.TotalProcs()}
 	for _, described := range s.classes() {
-		c := &class{NodeClass: described, first: len(m.free)}
+		c := &class{NodeClass: described, first: len(m.classOf)}
 		c.capacity = resources{procs: int32(c.Procs), memory: int32(c.Memory), gpus: int32(c.GPUs)}
 		c.Threads = max(c.Threads, 1)
 		m.classes = append(m.classes, c)
 		m.total.add(c.Count, c.capacity)
 		for range c.Count {
 			m.classOf = append(m.classOf, c)
-			m.free = append(m.free, c.capacity)
 		}
 	}
-	m.withIdle = m.allNodes()
+	m.free = newVacancy(m)
 	return m
 }
 
-func (m *machine) noNodes() nodeSet { return newNodeSet(len(m.free)) }
+func (m *machine) noNodes() nodeSet { return newNodeSet(len(m.classOf)) }
 
 func (m *machine) allNodes() nodeSet {
 	nodes := m.noNodes()
-	nodes.addRange(0, len(m.free))
+	nodes.addRange(0, len(m.classOf))
 	return nodes
 }
 
@@ -142,25 +140,11 @@ func (m *machine) nodesIn(ranges []NodeRange) nodeSet {
 }
 
 func (m *machine) take(a allocation) {
-	for _, s := range a {
-		m.change(s, s.each.negated())
-	}
+	m.free.take(a)
+	m.idleProcs -= int(a.totals().procs)
 }
 
 func (m *machine) release(a allocation) {
-	for _, s := range a {
-		m.change(s, s.each)
-	}
-}
-
-func (m *machine) change(s share, by resources) {
-	m.idleProcs += int(s.end-s.first) * int(by.procs)
-	for node := int(s.first); node < int(s.end); node++ {
-		m.free[node] = m.free[node].plus(by)
-		if m.free[node].procs > 0 {
-			m.withIdle.add(node)
-		} else {
-			m.withIdle.remove(node)
-		}
-	}
+	m.free.release(a)
+	m.idleProcs += int(a.totals().procs)
 }

@@ -14,10 +14,31 @@ func (s nodeSet) has(node int) bool { return s[node>>6]>>(node&63)&1 == 1 }
 func (s nodeSet) add(node int)      { s[node>>6] |= 1 << (node & 63) }
 func (s nodeSet) remove(node int)   { s[node>>6] &^= 1 << (node & 63) }
 
-// addRange adds the nodes from first, and below end.
+// mask returns the bits, within the word of first, of the nodes from first and below end. It also
+// returns the first node of the next word.
+func mask(first, end int) (word uint64, next int) {
+	next = (first | 63) + 1
+	word = ^uint64(0) << (first & 63)
+	if end < next {
+		word &= 1<<(end&63) - 1
+	}
+	return word, next
+}
+
+// addRange adds the nodes from first, and below end. The other ranges are meant likewise.
 func (s nodeSet) addRange(first, end int) {
-	for node := first; node < end; node++ {
-		s.add(node)
+	for first < end {
+		word, next := mask(first, end)
+		s[first>>6] |= word
+		first = next
+	}
+}
+
+func (s nodeSet) removeRange(first, end int) {
+	for first < end {
+		word, next := mask(first, end)
+		s[first>>6] &^= word
+		first = next
 	}
 }
 
@@ -48,23 +69,41 @@ func (s nodeSet) meets(other nodeSet) bool {
 	return false
 }
 
-func (s nodeSet) count() int {
+func (s nodeSet) countRange(first, end int) int { return s.countShared(s, first, end) }
+
+// countShared counts the nodes of a range that are in both sets.
+func (s nodeSet) countShared(other nodeSet, first, end int) int {
 	count := 0
-	for _, word := range s {
-		count += bits.OnesCount64(word)
+	for first < end {
+		word, next := mask(first, end)
+		count += bits.OnesCount64(s[first>>6] & other[first>>6] & word)
+		first = next
 	}
 	return count
 }
 
-// countRange counts the nodes from first, and below end.
-func (s nodeSet) countRange(first, end int) int {
-	count := 0
-	for first < end {
-		taken := min(64-first&63, end-first)
-		count += bits.OnesCount64(s[first>>6] >> (first & 63) << (64 - taken))
-		first += taken
+// nextShared returns the first node, from the given one on, that is in both sets, or −1.
+func (s nodeSet) nextShared(other nodeSet, from int) int {
+	skipped := from & 63
+	for i := from >> 6; i < len(s); i++ {
+		if word := (s[i] & other[i]) >> skipped; word != 0 {
+			return i<<6 + skipped + bits.TrailingZeros64(word)
+		}
+		skipped = 0
 	}
-	return count
+	return -1
+}
+
+// endOfShared returns the first node of a range that is not in both sets, or the range's end.
+func (s nodeSet) endOfShared(other nodeSet, first, end int) int {
+	for first < end {
+		word, next := mask(first, end)
+		if lacking := word &^ (s[first>>6] & other[first>>6]); lacking != 0 {
+			return first&^63 + bits.TrailingZeros64(lacking)
+		}
+		first = next
+	}
+	return end
 }
 
 // all yields the nodes in the order of the node table.

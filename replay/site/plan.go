@@ -14,9 +14,8 @@ type plan struct {
 	*engine
 	profiles []profile // by node
 
-	free       []resources // scratch, by node
-	candidates nodeSet
-	offers     []offer
+	free   *vacancy // scratch
+	offers []offer
 }
 
 // offer is the earliest start that one node could give a part of a job.
@@ -26,21 +25,21 @@ type offer struct {
 	procs int32
 }
 
+// slot is a reservation.
+type slot struct {
+	start      job.Time
+	allocation allocation
+}
+
 func newPlan(e *engine) *plan {
-	nodes := len(e.machine.free)
-	return &plan{
-		engine:     e,
-		profiles:   make([]profile, nodes),
-		free:       make([]resources, nodes),
-		candidates: e.machine.noNodes(),
-	}
+	return &plan{engine: e, profiles: make([]profile, len(e.machine.classOf)), free: newVacancy(e.machine)}
 }
 
 // rebuild starts from the running jobs and the outages. It looks two of the longest requests
 // ahead: a later outage can move a reservation only where that does not bear on a start now.
 func (p *plan) rebuild() {
-	for node, free := range p.machine.free {
-		p.profiles[node] = append(p.profiles[node][:0], step{at: p.now, free: free})
+	for node := range p.profiles {
+		p.profiles[node] = append(p.profiles[node][:0], step{at: p.now, free: p.machine.free.at(node)})
 	}
 	for _, t := range p.running {
 		end := p.expectedEnd(t)
@@ -67,12 +66,10 @@ func (p *plan) rebuild() {
 
 // placeNow returns an allocation for t that leaves every reservation whole, or nil.
 func (p *plan) placeNow(t *task) allocation {
-	copy(p.candidates, t.allowed)
-	p.candidates.keepOnly(p.machine.withIdle)
-	for node := range p.candidates.all() {
-		p.free[node] = p.profiles[node].leastUntil(p.now + t.length)
+	for node := range t.allowed.all() {
+		p.free.set(node, p.profiles[node].leastUntil(p.now+t.length))
 	}
-	return p.placer.place(t, p.candidates, p.free)
+	return p.placer.place(t, t.allowed, p.free)
 }
 
 func (p *plan) reserve(a allocation, start, length job.Time) {
@@ -83,12 +80,22 @@ func (p *plan) reserve(a allocation, start, length job.Time) {
 	}
 }
 
-// reserveEarliest reserves the earliest start at which t fits, and returns it, or never.
+// cancel takes back the reservation of a job of the given length.
+func (p *plan) cancel(s slot, length job.Time) {
+	for _, share := range s.allocation {
+		for node := share.first; node < share.end; node++ {
+			p.profiles[node].reserve(s.start, s.start+length, share.each.negated())
+		}
+	}
+}
+
+// reserveEarliest reserves the earliest start at which t fits, and returns it with the
+// nodes. Without nodes, there is none.
 //
 // Each node offers its earliest start from some instant on. If the best offers that make the
 // job whole all have that very instant, the job fits then. Otherwise it cannot fit before the
 // last of them, and the search goes on from there.
-func (p *plan) reserveEarliest(t *task) job.Time {
+func (p *plan) reserveEarliest(t *task) slot {
 	for from := p.now; ; {
 		p.collectOffers(t, from)
 		var a allocation
@@ -98,17 +105,17 @@ func (p *plan) reserveEarliest(t *task) job.Time {
 			if lacking <= 0 {
 				break
 			}
-			a = a.with(o.node, t.need(p.machine.classOf[o.node], min(o.procs, int32(lacking))))
+			a = a.with(o.node, 1, t.need(p.machine.classOf[o.node], min(o.procs, int32(lacking))))
 			lacking -= int(o.procs)
 			last = o.start
 		}
 
 		if lacking > 0 || last == never {
-			return never
+			return slot{}
 		}
 		if last == p.offers[0].start {
 			p.reserve(a, last, t.length)
-			return last
+			return slot{start: last, allocation: a}
 		}
 		from = last
 	}

@@ -17,12 +17,25 @@ func (e *engine) usePolicy(p replay.Policy, passes clock, depth int) error {
 	if p.Preempt || len(p.Streams) > 0 || p.MaxWait != (replay.Limit{}) {
 		return ErrUnsupportedPolicy
 	}
-	if p.Backfill < replay.NoBackfill || p.Backfill >= replay.Conservative {
-		return fmt.Errorf("a site cannot be replayed with backfill rule %d", p.Backfill)
+	switch p.Backfill {
+	case replay.NoBackfill, replay.Easy, replay.EasySJBF, replay.Replan:
+		e.scheduler = newBackfiller(e, p.Backfill, passes, depth)
+	case replay.Conservative:
+		e.scheduler = newConservative(e, passes)
+	default:
+		return fmt.Errorf("unknown backfill rule %d", p.Backfill)
 	}
-	e.priority = &fixedOrder{engine: e, policy: p}
-	e.scheduler = newBackfiller(e, p.Backfill, passes, depth)
-	return nil
+
+	var err error
+	switch order := p.Order.(type) {
+	case replay.FairShare:
+		e.priority, err = newShareOrder(e, order)
+	case *replay.FairShare:
+		e.priority, err = newShareOrder(e, *order)
+	default:
+		e.priority = &fixedOrder{engine: e, policy: p}
+	}
+	return err
 }
 
 // fixedOrder is the priority of a [replay.Order]: a job keeps the key that it gets on joining.

@@ -3,6 +3,7 @@ package site
 import (
 	"context"
 	"fmt"
+	"math/rand/v2"
 
 	"tracekit/job"
 	"tracekit/replay"
@@ -82,7 +83,7 @@ func Run(ctx context.Context, w *replay.Workload, s *Site, o Options) (*Replay, 
 	if w.Procs() != s.TotalProcs() {
 		return nil, fmt.Errorf("the workload is for %d processors, but the site has %d", w.Procs(), s.TotalProcs())
 	}
-	e, err := newEngine(ctx, w, s, o)
+	e, err := newEngine(ctx, w, s, o, rand.New(rand.NewPCG(o.Phase, 0)).Float64)
 	if err != nil {
 		return nil, err
 	}

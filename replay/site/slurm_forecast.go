@@ -14,7 +14,7 @@ type forecast struct {
 	// released is how many of the running jobs the last call of whenFits let end. free holds what
 	// the nodes then have, but only if isCounted.
 	released  int
-	free      []resources
+	free      *vacancy
 	isCounted bool
 	preferred nodeSet
 }
@@ -23,7 +23,7 @@ func newForecast(e *engine, settings *Slurm) forecast {
 	return forecast{
 		engine:    e,
 		settings:  settings,
-		free:      make([]resources, len(e.machine.free)),
+		free:      newVacancy(e.machine),
 		preferred: e.machine.noNodes(),
 	}
 }
@@ -38,11 +38,11 @@ func (f *forecast) whenFits(t *task, usable nodeSet, latest job.Time) job.Time {
 	}
 	f.released = 0
 	f.isCounted = false
-	idle := f.idleOn(usable)
-	fits := func() bool {
-		return idle >= int(t.procs) && (t.isPlain() || f.placer.fits(t, usable, f.countFree()))
+	idle := f.machine.free.procsOn(usable)
+	hasRoom := func() bool {
+		return idle >= int(t.procs) && (t.isPlain() || fits(t, usable, f.countFree()))
 	}
-	if fits() {
+	if hasRoom() {
 		return f.now
 	}
 
@@ -68,7 +68,7 @@ func (f *forecast) whenFits(t *task, usable nodeSet, latest job.Time) job.Time {
 		if following <= base+width {
 			continue
 		}
-		if fits() {
+		if hasRoom() {
 			return end
 		}
 		for following < never && following > base+width {
@@ -97,16 +97,6 @@ func (f *forecast) nextEndOn(nodes nodeSet, i int) job.Time {
 	return never
 }
 
-func (f *forecast) idleOn(nodes nodeSet) int {
-	copy(f.preferred, nodes)
-	f.preferred.keepOnly(f.machine.withIdle)
-	idle := 0
-	for node := range f.preferred.all() {
-		idle += int(f.machine.free[node].procs)
-	}
-	return idle
-}
-
 func procsOn(a allocation, nodes nodeSet) int {
 	procs := 0
 	for _, s := range a {
@@ -122,9 +112,9 @@ func (f *forecast) releaseUpTo(count int) {
 	f.released = count
 }
 
-func (f *forecast) countFree() []resources {
+func (f *forecast) countFree() *vacancy {
 	if !f.isCounted {
-		copy(f.free, f.machine.free)
+		f.free.copyFrom(f.machine.free)
 		f.addToFree(f.running[:f.released])
 		f.isCounted = true
 	}
@@ -133,11 +123,7 @@ func (f *forecast) countFree() []resources {
 
 func (f *forecast) addToFree(tasks []*task) {
 	for _, t := range tasks {
-		for _, s := range t.allocation {
-			for node := s.first; node < s.end; node++ {
-				f.free[node] = f.free[node].plus(s.each)
-			}
-		}
+		f.free.release(t.allocation)
 	}
 }
 
@@ -146,12 +132,8 @@ func (f *forecast) addToFree(tasks []*task) {
 func (f *forecast) chooseNodes(t *task, usable, chosen nodeSet) {
 	var a allocation
 	if f.settings.BusyNodes {
-		clear(f.preferred)
-		for node := range usable.all() {
-			if f.machine.free[node] != f.machine.classOf[node].capacity {
-				f.preferred.add(node)
-			}
-		}
+		copy(f.preferred, usable)
+		f.preferred.removeAll(f.machine.free.idle)
 		a = f.placer.place(t, f.preferred, f.countFree())
 	}
 	if a == nil {

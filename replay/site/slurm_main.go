@@ -46,8 +46,9 @@ func (s *slurm) next() job.Time { return min(s.fullDue, s.shortDue, s.backfillDu
 
 func (s *slurm) notice(what event) {
 	s.noticeChange(s.now)
+	isEnd := what == jobEnded || what == jobEndedEarly
 	switch {
-	case what == jobEnded && s.settings.Epilog, what == submittedInteractively && !s.settings.Defer:
+	case isEnd && s.settings.Epilog, what == submittedInteractively && !s.settings.Defer:
 		s.shortDue = s.now
 	case what != becameEligible && what != prioritiesChanged:
 		lastFull := s.fullPasses.from(s.now) - s.settings.Interval

@@ -21,7 +21,7 @@ type nodePlan struct {
 	// It is filled as far as it is needed, and unplanned has those nodes for its last entry.
 	idleAfter []int
 	unplanned nodeSet
-	newly     nodeSet // scratch
+	all       nodeSet
 }
 
 type timeSlice struct {
@@ -30,7 +30,7 @@ type timeSlice struct {
 }
 
 func newNodePlan(m *machine) *nodePlan {
-	return &nodePlan{machine: m, unplanned: m.noNodes(), newly: m.noNodes()}
+	return &nodePlan{machine: m, unplanned: m.noNodes(), all: m.allNodes()}
 }
 
 func (p *nodePlan) reset(now job.Time) {
@@ -128,24 +128,15 @@ func (p *nodePlan) forgetIdle() { p.idleAfter = p.idleAfter[:0] }
 // idleUntil counts the idle processors on nodes that are not held at any time up to end.
 func (p *nodePlan) idleUntil(end job.Time) int {
 	if len(p.idleAfter) == 0 {
-		copy(p.unplanned, p.machine.withIdle)
+		copy(p.unplanned, p.all)
 	}
 	last := p.find(end)
 	for i := len(p.idleAfter); i <= last; i++ {
-		idle := p.machine.idleProcs
-		if i > 0 {
-			idle = p.idleAfter[i-1]
-		}
-		if idle == 0 {
+		if i > 0 && p.idleAfter[i-1] == 0 {
 			return 0
 		}
-		copy(p.newly, p.unplanned)
-		p.newly.keepOnly(p.slices[i].taken)
-		for node := range p.newly.all() {
-			idle -= int(p.machine.free[node].procs)
-		}
-		p.unplanned.removeAll(p.newly)
-		p.idleAfter = append(p.idleAfter, idle)
+		p.unplanned.removeAll(p.slices[i].taken)
+		p.idleAfter = append(p.idleAfter, p.machine.free.procsOn(p.unplanned))
 	}
 	return p.idleAfter[last]
 }

@@ -91,7 +91,7 @@ func (t *accountTree) addUser(account string, u User) *association {
 }
 
 // associationOf adds a user that the site does not list. A job without an account goes to the
-// first association of its user.
+// first account that lists its user.
 func (t *accountTree) associationOf(account, user string) *association {
 	key := [2]string{account, user}
 	if a, known := t.byName[key]; known {
@@ -99,7 +99,7 @@ func (t *accountTree) associationOf(account, user string) *association {
 	}
 	if account == "" {
 		for _, name := range slices.Sorted(maps.Keys(t.described)) {
-			if a, known := t.byName[[2]string{name, user}]; known {
+			if a, known := t.byName[[2]string{name, user}]; known && a.mismatch.Kind == "" {
 				t.byName[key] = a
 				return a
 			}

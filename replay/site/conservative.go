@@ -1,0 +1,118 @@
+package site
+
+import (
+	"cmp"
+	"slices"
+
+	"tracekit/job"
+)
+
+// conservative is conservative backfilling: a job gets a reservation when it joins the queue,
+// and when a job ends early, the waiting jobs move up one at a time, in order.
+//
+// A site can break a reservation, by a limit, an outage or a job that overruns. So a job holds
+// one only while the rules would let it start, and one that finds its nodes taken gets a new one.
+type conservative struct {
+	*engine
+	passes clock
+	due    job.Time
+	plan   *plan
+	slots  map[*task]slot
+
+	moveUp  bool    // whether the plan may have gaps
+	joining []*task // scratch
+}
+
+func newConservative(e *engine, passes clock) *conservative {
+	return &conservative{engine: e, passes: passes, due: never, plan: newPlan(e), slots: map[*task]slot{}}
+}
+
+func (c *conservative) next() job.Time { return c.due }
+
+func (c *conservative) notice(what event) {
+	c.due = min(c.due, c.passes.from(c.now))
+	c.moveUp = c.moveUp || what == jobEndedEarly || what == capacityChanged
+}
+
+func (c *conservative) run() {
+	if c.due > c.now {
+		return
+	}
+	c.restorePlan()
+	if c.moveUp {
+		c.moveUp = false
+		for _, t := range c.queue {
+			if old, has := c.slots[t]; has && c.ctx.Err() == nil {
+				c.plan.cancel(old, t.length)
+				c.reserve(t)
+			}
+		}
+	}
+	slices.SortFunc(c.joining, func(a, b *task) int { return cmp.Compare(a.index, b.index) })
+	for _, t := range c.joining {
+		c.reserve(t)
+	}
+	c.startThoseDue()
+}
+
+// restorePlan builds the plan with the reservations that still hold, and lists the tasks that
+// need a new one.
+func (c *conservative) restorePlan() {
+	c.plan.rebuild()
+	c.joining = c.joining[:0]
+	for _, t := range c.queue {
+		s, has := c.slots[t]
+		switch {
+		case !c.mayStart(t) || t.reservation != nil:
+			delete(c.slots, t)
+		case has && s.start >= c.now:
+			c.plan.reserve(s.allocation, s.start, t.length)
+		default:
+			delete(c.slots, t)
+			c.joining = append(c.joining, t)
+		}
+	}
+}
+
+func (c *conservative) reserve(t *task) {
+	c.slots[t] = c.plan.reserveEarliest(t)
+	if c.slots[t].allocation == nil {
+		delete(c.slots, t)
+	}
+}
+
+// startThoseDue starts a job on the very nodes of its reservation, since the others may be
+// promised. It also finds the next reservation.
+func (c *conservative) startThoseDue() {
+	c.due = never
+	for _, t := range c.queue {
+		s, has := c.slots[t]
+		switch {
+		case !c.mayStart(t):
+		case t.reservation != nil:
+			c.startIfFits(t, nil)
+		case has && s.start == c.now && c.isFree(t, s.allocation):
+			c.start(t, s.allocation)
+		case has && s.start > c.now+job.Millisecond: // an earlier one waits for an end, which is an event
+			c.due = min(c.due, c.passes.from(s.start))
+		}
+	}
+	for _, t := range c.queue {
+		if c.hasStarted(t) {
+			delete(c.slots, t)
+		}
+	}
+	c.sweepQueue()
+}
+
+func (c *conservative) isFree(t *task, a allocation) bool {
+	open := c.openNodes(t, nil)
+	for _, s := range a {
+		for node := int(s.first); node < int(s.end); node++ {
+			if open == nil || !open.has(node) || !c.machine.free.at(node).covers(s.each) {
+				return false
+			}
+		}
+	}
+	return true
+}

@@ -82,7 +82,7 @@ func (c *conservative) reserve(t *task) {
 }
 
 // startThoseDue starts a job on the very nodes of its reservation, since the others may be
-// promised. It also finds the next reservation.
+// promised. The next reservation gets a pass at its very instant, or it would be missed.
 func (c *conservative) startThoseDue() {
 	c.due = never
 	for _, t := range c.queue {
@@ -94,7 +94,7 @@ func (c *conservative) startThoseDue() {
 		case has && s.start == c.now && c.isFree(t, s.allocation):
 			c.start(t, s.allocation)
 		case has && s.start > c.now+job.Millisecond: // an earlier one waits for an end, which is an event
-			c.due = min(c.due, c.passes.from(s.start))
+			c.due = min(c.due, s.start)
 		}
 	}
 	for _, t := range c.queue {

@@ -76,8 +76,8 @@ func workloadOf(t tester, procs int, specs []spec) *replay.Workload {
 	return w
 }
 
-// trace replays the jobs with every timer starting at the first submit, and checks the schedule.
-func trace(t tester, s site.Site, specs []spec) site.Trace {
+// replayed replays the jobs with every timer starting at the first submit, and checks the schedule.
+func replayed(t tester, s site.Site, specs []spec) site.Trace {
 	result, err := site.RunTraced(t.Context(), workloadOf(t, s.TotalProcs(), specs), &s)
 	if err != nil {
 		t.Fatalf("%v", err)
@@ -108,7 +108,7 @@ type example struct {
 func checkExamples(t *testing.T, examples map[string]example) {
 	for name, e := range examples {
 		t.Run(name, func(t *testing.T) {
-			if got := startsOf(trace(t, e.site, e.jobs).Replay); got != e.starts {
+			if got := startsOf(replayed(t, e.site, e.jobs).Replay); got != e.starts {
 				t.Errorf("got %s, want %s", got, e.starts)
 			}
 		})

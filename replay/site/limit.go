@@ -91,18 +91,12 @@ func (l *limit) quotaOf(who subject, amount float64) quota {
 
 func (t *task) amountOf(r Resource) float64 {
 	switch r {
-	case Procs:
-		return t.size.procs
-	case Nodes:
-		return t.size.nodes
-	case GPUs:
-		return t.size.gpus
-	case Memory:
-		return t.size.memory
+	case Jobs:
+		return 1
 	case Time:
 		return t.length.Seconds()
 	}
-	return 1
+	return t.size.of(r)
 }
 
 // addQuotas finds the limits that t counts towards. It reports false if one of them could never

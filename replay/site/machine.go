@@ -54,6 +54,18 @@ func (t *totals) add(nodes int, each resources) {
 	t.gpus += n * float64(each.gpus)
 }
 
+func (t totals) of(r Resource) float64 {
+	switch r {
+	case Nodes:
+		return t.nodes
+	case GPUs:
+		return t.gpus
+	case Memory:
+		return t.memory
+	}
+	return t.procs
+}
+
 func (a allocation) totals() totals {
 	var sum totals
 	for _, s := range a {

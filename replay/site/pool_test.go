@@ -74,7 +74,7 @@ func TestAnySiteKeepsItsRules(t *testing.T) {
 			j.options = rapid.SampledFrom([]string{"", "", "exclusive", "partition=all,gpu"}).Draw(t, "options")
 			j.after = rapid.SampledFrom([]string{"", "", "", "afterany:" + fmt.Sprint(i+1)}).Draw(t, "after")
 		}
-		r := trace(t, drawSite(t), jobs)
+		r := replayed(t, drawSite(t), jobs)
 
 		var waited, explained float64
 		for i, result := range r.Results {

@@ -199,7 +199,7 @@ func TestNodeChoice(t *testing.T) {
 		}
 		j.at = 10
 		j.run = 1
-		return trace(t, s, append(jobs, j)).Nodes[len(jobs)]
+		return replayed(t, s, append(jobs, j)).Nodes[len(jobs)]
 	}
 	twoRuns := []int{4, 16, 0, 8, 8, 8}
 	heavyStart := func(s *site.Site) { s.Nodes[0].Weight = 5 }
@@ -231,7 +231,7 @@ func TestReasons(t *testing.T) {
 		Limits:  []site.Limit{{Per: site.PerUser, Resource: site.Jobs, Max: 1, Jobs: site.Filter{Users: []string{"ana"}}}},
 		Outages: []site.Outage{{Start: at(1000), End: at(1064)}},
 	}
-	r := trace(t, s, []spec{
+	r := replayed(t, s, []spec{
 		{run: 8, procs: 3},
 		{run: 1}, // waits for ana's first job
 		{at: 100, run: 16, procs: 3, user: "ben"},
@@ -263,7 +263,7 @@ func TestWhatTheSiteLacksIsCountedAndNamed(t *testing.T) {
 		Accounts:   []site.Account{{Name: "bio", Shares: 1, Users: []site.User{{Name: "ana", Shares: 1}}}},
 		QOS:        []site.QOS{{Name: "normal"}},
 	}
-	r := trace(t, s, []spec{
+	r := replayed(t, s, []spec{
 		{run: 1, partition: "old"},
 		{run: 1, partition: "old", account: "art"},
 		{run: 1, account: "bio", user: "ben", qos: "high"},

@@ -1,0 +1,9 @@
+package export_test
+
+import (
+	"testing"
+
+	"tracekit/internal/testkit/testenv"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }

@@ -17,7 +17,7 @@ const (
 	// pace of a sender, whose identical packets may take turns on the ports of a bond.
 	duplicateDelay = int64(400 * time.Microsecond)
 	// stackDelay is the same for a capture that does not name its interfaces; see isStacked.
-	stackDelay = int64(20 * time.Microsecond)
+	stackDelay = int64(50 * time.Microsecond)
 	// maxStacked is the most duplicates of a packet that are expected in such a capture.
 	maxStacked = 3
 

@@ -61,7 +61,7 @@ func TestDuplicates(t *testing.T) {
 		"ports in turn":     {276, []sighting{{0, 0, port}, {500, 0, cooked2(3, in, ip)}}, 2},
 		"other content":     {276, []sighting{{0, 0, port}, {0, 0, cooked2(5, in, other)}}, 2},
 
-		"v1, a bond":       {113, []sighting{{0, 0, unnamed}, {3, 0, unnamed}}, 1},
+		"v1, a bond":       {113, []sighting{{0, 0, unnamed}, {30, 0, unnamed}}, 1},
 		"v1, a VLAN":       {113, []sighting{{0, 0, cooked1(in, "8100 0007 0800", ip)}, {50, 0, unnamed}}, 1},
 		"v1, a bridge":     {113, []sighting{{0, 0, unnamed}, {50, 0, cooked1(out, "0800", ip)}}, 1},
 		"v1, a quick pace": {113, []sighting{{0, 0, unnamed}, {100, 0, unnamed}}, 2},

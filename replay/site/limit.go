@@ -2,8 +2,8 @@ package site
 
 import (
 	"errors"
+	"regexp"
 	"slices"
-	"strings"
 
 	"tracekit/job"
 )
@@ -155,17 +155,19 @@ func (e *engine) addThrottles(t *task, r *request) {
 	}
 }
 
-// arrayName returns 94 for the ID 94_3, or for 94[3] as PBS and LSF write it.
+// taskID matches 94_3 as Slurm writes it, 94[3] as PBS and LSF do, and Grid Engine's 94.3.
+var taskID = regexp.MustCompile(`^(\d+)(?:[_\[]|\.\d+$)`)
+
+// arrayName returns 94 for the ID of a task of that array.
 func arrayName(names *job.Names, id job.Name) (string, bool) {
 	if id >= job.Unknown {
 		return "", false
 	}
-	text := names.Text(id)
-	end := strings.IndexAny(text, "_[")
-	if end <= 0 || strings.Trim(text[:end], "0123456789") != "" {
+	match := taskID.FindStringSubmatch(names.Text(id))
+	if match == nil {
 		return "", false
 	}
-	return text[:end], true
+	return match[1], true
 }
 
 // limitReached returns the first limit that keeps t from starting now, or nil.

@@ -2,9 +2,7 @@ package trace
 
 import (
 	"bytes"
-	"encoding/binary"
 	"io"
-	"math/bits"
 	"slices"
 	"strings"
 
@@ -35,37 +33,21 @@ func (r *reader) jobLines(file *io.SectionReader) func(line []byte) bool {
 // isWholeSWFJob reports whether a line has a submit time, and is no piece of an interrupted job.
 func isWholeSWFJob(line []byte) bool {
 	const submit, status = 2, 11
-	first := fieldStart(line, status)
-	if first == 0 || first >= '2' && first <= '4' {
-		return false
-	}
-	id := fieldStart(line, 1)
-	return id != ';' && id != '#' && isDigit(fieldStart(line, submit))
-}
-
-// fieldStart returns the first byte of field n, from 1, of a line with blanks between its fields.
-// It returns 0 if there is none, and may do so for a field in the last seven bytes.
-//
-// It takes eight bytes at a time, which is several times as fast as one. Adding 0x5f to a byte of
-// ASCII sets its top bit if it is above a blank. A field starts where that is so, but not of the
-// byte before.
-func fieldStart(line []byte, n int) byte {
-	const ones = 0x0101010101010101
-	var before uint64
-	for ; len(line) >= 8; line = line[8:] {
-		filled := (binary.LittleEndian.Uint64(line)&(0x7f*ones) + 0x5f*ones) & (0x80 * ones)
-		starts := filled &^ (filled<<8 | before)
-		before = filled >> 56
-		if count := bits.OnesCount64(starts); count < n {
-			n -= count
-			continue
+	field := 0
+	previous := byte(' ')
+	for _, c := range line {
+		if c > ' ' && previous <= ' ' {
+			field++
+			switch {
+			case field == 1 && (c == ';' || c == '#'), field == submit && !isDigit(c):
+				return false
+			case field == status:
+				return c < '2' || c > '4'
+			}
 		}
-		for range n - 1 {
-			starts &= starts - 1
-		}
-		return line[bits.TrailingZeros64(starts)/8]
+		previous = c
 	}
-	return 0
+	return false
 }
 
 // sacctJobs returns the test for sacct's output, in which an ID with a dot is a step.

@@ -9,8 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"pgregory.net/rapid"
-
 	"tracekit/internal/logs/columnar"
 )
 
@@ -121,14 +119,15 @@ func TestStoredBytesAreCounted(t *testing.T) {
 	}
 }
 
-func TestFieldStartAgreesWithFields(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		line := rapid.StringMatching(`[ \t0-9!~-]{0,60}`).Draw(t, "line")
-		padded := []byte(line + strings.Repeat(" ", 7))
-		for i, field := range append(strings.Fields(line), "\x00") {
-			if got := fieldStart(padded, i+1); got != field[0] {
-				t.Fatalf("field %d starts with %q, want %q", i+1, got, field[0])
-			}
-		}
-	})
+func TestTheLinesOfSWFStandForItsJobs(t *testing.T) {
+	told := 0
+	r := newReader(Options{OnLarge: func(read, _ int) { told = read }})
+	r.Table.Format = "swf"
+	text := strings.NewReader(strings.Repeat("1\n", largeStream+100_000))
+	if _, err := io.Copy(io.Discard, &watchedReader{in: text, log: r}); err != nil {
+		t.Fatal(err)
+	}
+	if told < largeStream || told > largeStream+100_000 {
+		t.Errorf("was told of %d jobs", told)
+	}
 }

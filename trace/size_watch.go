@@ -69,7 +69,8 @@ func (w *watchedReader) Read(p []byte) (int, error) {
 
 	jobs := w.log.Table.Len()
 	if w.log.Table.Format == "swf" { // its jobs reach the log only at the end of the file
-		w.lines += bytes.Count(p[:n], []byte("\n"))
+		const share = 16 // a sample of the lines is enough, and keeps reading as fast
+		w.lines += share * bytes.Count(p[:n/share], []byte("\n"))
 		jobs += w.lines
 	}
 	w.log.size.progress(jobs)

@@ -47,7 +47,7 @@ type Options struct {
 	Eligible bool
 
 	// OnLarge, if set, is called at most once, as soon as the log is seen to have many millions of
-	// jobs. It is told how many have been read, and about how many there are, or 0 if that cannot
+	// jobs. It is told about how many have been read, and how many there are, or 0 if that cannot
 	// be known. To stop the reading, it can cancel the context.
 	OnLarge func(read, expected int)
 }

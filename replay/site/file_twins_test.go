@@ -1,10 +1,12 @@
 package site_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -40,25 +42,27 @@ func (r trueRules) toml() string {
 
 // breaches counts the jobs that start in an outage, and those that take their user over a limit.
 func (r trueRules) breaches(s *replay.Schedule) (inOutage, overLimit int) {
-	byUser := map[job.Name][]int{}
-	for i := range s.Results {
-		user := s.Workload.Table().At(i).User
-		byUser[user] = append(byUser[user], i)
+	byStart := make([]int, len(s.Results))
+	for i := range byStart {
+		byStart[i] = i
 	}
+	slices.SortFunc(byStart, func(a, b int) int { return cmp.Compare(s.Results[a].Start, s.Results[b].Start) })
 
-	for i, result := range s.Results {
+	running := map[job.Name][]int{}
+	for _, i := range byStart {
+		result := s.Results[i]
 		for _, outage := range r.Outages {
 			if outage[0]*job.Second <= result.Start && result.Start < outage[1]*job.Second {
 				inOutage++
 			}
 		}
 
-		var jobs, procs int
-		for _, k := range byUser[s.Workload.Table().At(i).User] {
-			if other := &s.Results[k]; other.Start <= result.Start && result.Start < other.End {
-				jobs++
-				procs += s.Job(k).Procs
-			}
+		user := s.Workload.Table().At(i).User
+		hasEnded := func(k int) bool { return s.Results[k].End <= result.Start }
+		running[user] = append(slices.DeleteFunc(running[user], hasEnded), i)
+		jobs, procs := len(running[user]), 0
+		for _, k := range running[user] {
+			procs += s.Job(k).Procs
 		}
 		if r.MaxJobs > 0 && jobs > r.MaxJobs || r.MaxProcs > 0 && procs > r.MaxProcs && jobs > 1 {
 			overLimit++

@@ -2,8 +2,10 @@
 package replayflags
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -51,6 +53,9 @@ func PolicyFlags() []cli.Flag {
 type Policies struct {
 	compare.Request
 	SharesFile, StreamsFile string // empty if not given
+
+	// Texts has what LoadFiles read, by the name of the flag. A pipe cannot be read again.
+	Texts map[string][]byte
 }
 
 // ReadPolicies reads PolicyFlags and the seed.
@@ -88,15 +93,16 @@ func ReadPolicies(f *command.Flags) Policies {
 
 // LoadFiles reads the files of streams and shares into the settings.
 func (p *Policies) LoadFiles(c *command.Console) error {
+	p.Texts = map[string][]byte{}
 	if p.StreamsFile != "" {
-		streams, err := command.ReadFile(c, p.StreamsFile, discipline.ReadStreams)
+		streams, err := command.ReadFile(c, p.StreamsFile, keeping(p.Texts, "streams", discipline.ReadStreams))
 		if err != nil {
 			return err
 		}
 		p.Settings.Streams = streams
 	}
 	if p.SharesFile != "" {
-		shares, err := command.ReadFile(c, p.SharesFile, discipline.ReadShares)
+		shares, err := command.ReadFile(c, p.SharesFile, keeping(p.Texts, "shares", discipline.ReadShares))
 		if err != nil {
 			return err
 		}
@@ -112,6 +118,16 @@ func (p *Policies) LoadFiles(c *command.Console) error {
 		return command.UsageError{Err: err}
 	}
 	return nil
+}
+
+// keeping returns a read that also puts the bytes into texts.
+func keeping[T any](texts map[string][]byte, name string, read func(io.Reader) (T, error)) func(io.Reader) (T, error) {
+	return func(r io.Reader) (T, error) {
+		var text bytes.Buffer
+		value, err := read(io.TeeReader(r, &text))
+		texts[name] = text.Bytes()
+		return value, err
+	}
 }
 
 // ParsePolicyName takes the names of replay.ParsePolicy, compare.Recorded and compare.All.

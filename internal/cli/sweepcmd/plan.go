@@ -32,9 +32,7 @@ func plan(ctx context.Context, c *command.Console, o options) (sweep.Manifest, s
 	}
 	workloadflags.Notice(c, g.Warnings)
 
-	if err := addPolicySettings(c, o, g.Plan.Settings); err != nil {
-		return sweep.Manifest{}, nil, err
-	}
+	addPolicySettings(o, g.Plan.Settings)
 	described, err := json.Marshal(o.described)
 	return sweep.Manifest{Plan: g.Plan, About: about, Options: described}, g.Repeat, err
 }
@@ -84,21 +82,16 @@ func (o *options) newGrid(ctx context.Context, source grid.Source) (*grid.Grid, 
 
 // addPolicySettings records the flags that change results without showing in the cells,
 // so that a folder is never resumed with other ones. A file is recorded by its content.
-func addPolicySettings(c *command.Console, o options, settings map[string]string) error {
+func addPolicySettings(o options, settings map[string]string) {
 	flags := append(replayflags.PolicyFlags(), replayflags.LossFlag())
 	for _, name := range command.FlagNames(flags) {
 		value, given := o.given[name]
 		switch {
 		case !given || name == "policy":
 		case name == "shares" || name == "streams":
-			digest, err := command.ReadFile(c, value.Text, grid.DigestFile)
-			if err != nil {
-				return err
-			}
-			settings[name] = digest
+			settings[name] = grid.DigestFile(o.policies.Texts[name])
 		default:
 			settings[name] = strings.Join(arguments(name, value), " ")
 		}
 	}
-	return nil
 }

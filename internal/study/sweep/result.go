@@ -1,19 +1,47 @@
 package sweep
 
+import (
+	"cmp"
+	"math"
+
+	"tracekit/internal/study/estimate"
+)
+
 // Result is a finished sweep.
 type Result struct {
 	Manifest
 	Outcomes []Outcome // of each cell
 }
 
-// Estimate returns the mean of a measure over the repeats of a cell.
-func (r *Result) Estimate(cell int, measure string) Estimate {
-	return EstimateOf(r.Outcomes[cell].Measures[measure])
+// Estimate returns the mean of a measure over the repeats of a cell. It has no margin if they
+// are all the same replay: one of 0 would claim a certainty that nothing has tested.
+func (r *Result) Estimate(cell int, measure string) estimate.Estimate {
+	e := estimate.Of(r.Outcomes[cell].Measures[measure])
+	if !r.RepeatsDiffer(cell) {
+		e.Margin = math.NaN()
+	}
+	return e
 }
 
 // Difference returns the mean change of a measure within a pair, repeat by repeat.
-func (r *Result) Difference(p Pair, measure string) Estimate {
-	return Difference(r.Outcomes[p.From].Measures[measure], r.Outcomes[p.To].Measures[measure])
+func (r *Result) Difference(p Pair, measure string) estimate.Estimate {
+	e := estimate.Difference(r.Outcomes[p.From].Measures[measure], r.Outcomes[p.To].Measures[measure])
+	if !r.RepeatsDiffer(p.From) && !r.RepeatsDiffer(p.To) {
+		e.Margin = math.NaN()
+	}
+	return e
+}
+
+// RepeatsDiffer reports whether any measure of a cell changes from repeat to repeat.
+func (r *Result) RepeatsDiffer(cell int) bool {
+	for _, values := range r.Outcomes[cell].Measures {
+		for _, v := range values {
+			if cmp.Compare(v, values[0]) != 0 { // this takes NaN as equal to itself
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // BurstierWaitsLonger counts the pairs that differ in β, and those of them in which the

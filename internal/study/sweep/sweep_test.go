@@ -2,18 +2,39 @@ package sweep_test
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"tracekit/internal/study/estimate"
 	"tracekit/internal/study/sweep"
 	"tracekit/internal/testkit/testenv"
 )
 
+// resultOf has a cell for each list of waits.
+func resultOf(waits ...[]sweep.Value) *sweep.Result {
+	r := new(sweep.Result)
+	for _, values := range waits {
+		r.Outcomes = append(r.Outcomes, sweep.Outcome{Measures: map[string][]sweep.Value{"wait": values}})
+	}
+	return r
+}
+
+func TestIdenticalRepeatsHaveNoInterval(t *testing.T) {
+	r := resultOf([]sweep.Value{5, 5, 5}, []sweep.Value{7, 7, 7}, []sweep.Value{6, 7, 8})
+	for _, e := range []estimate.Estimate{r.Estimate(0, "wait"), r.Difference(sweep.Pair{To: 1}, "wait")} {
+		if !math.IsNaN(e.Margin) {
+			t.Errorf("got %v", e)
+		}
+	}
+	testenv.Close(t, "margin", r.Difference(sweep.Pair{To: 2}, "wait").Margin, 4.302653/1.7320508, 1e-6)
+}
+
 func TestPairedDifference(t *testing.T) {
 	// The differences are 1, 2 and 3. Student's t for two degrees of freedom is 4.302653.
-	e := sweep.Difference([]sweep.Value{10, 200, 3000}, []sweep.Value{11, 202, 3003})
+	e := resultOf([]sweep.Value{10, 200, 3000}, []sweep.Value{11, 202, 3003}).Difference(sweep.Pair{To: 1}, "wait")
 	testenv.Close(t, "mean", e.Mean, 2, 1e-12)
 	testenv.Close(t, "margin", e.Margin, 4.302653/1.7320508, 1e-6)
 }

@@ -80,7 +80,7 @@ func estimates(f fitting.Fit, m fit.Model) []estimate {
 		default:
 			value = units.Estimate(p.Value, p.Low, p.High)
 		}
-		list = append(list, estimate{symbol: symbols[p.Name], value: value})
+		list = append(list, estimate{symbol: symbolOf(p.Name), value: value})
 	}
 	return list
 }

@@ -42,21 +42,51 @@ func withUnit(number string, q logstat.Quantity) string {
 func exactValue(v float64, q logstat.Quantity) string { return withUnit(units.Exact(v), q) }
 
 // symbol spells a parameter for a terminal and for LaTeX.
-type symbol struct{ text, latex string }
+type symbol struct {
+	name, text, latex string
+	hasUnit           bool // that of the values
+}
 
-var symbols = map[string]symbol{
-	"x0":     {text: "x0", latex: "x_0"},
-	"beta":   {text: "β", latex: `\beta`},
-	"mu":     {text: "μ", latex: `\mu`},
-	"sigma":  {text: "σ", latex: `\sigma`},
-	"mean":   {text: "mean", latex: `\mathrm{mean}`},
-	"alpha":  {text: "α", latex: `\alpha`},
-	"xmin":   {text: "xmin", latex: `x_{\min}`},
-	"shape":  {text: "k", latex: "k"},
-	"scale":  {text: "θ", latex: `\theta`},
-	"weight": {text: "w", latex: "w"},
-	"mu1":    {text: "μ1", latex: `\mu_1`},
-	"sigma1": {text: "σ1", latex: `\sigma_1`},
-	"mu2":    {text: "μ2", latex: `\mu_2`},
-	"sigma2": {text: "σ2", latex: `\sigma_2`},
+// symbols has the parameters of all models, each model's in their usual order.
+var symbols = []symbol{
+	{name: "x0", text: "x0", latex: "x_0", hasUnit: true},
+	{name: "beta", text: "β", latex: `\beta`},
+	{name: "mu", text: "μ", latex: `\mu`},
+	{name: "sigma", text: "σ", latex: `\sigma`},
+	{name: "mean", text: "mean", latex: `\mathrm{mean}`, hasUnit: true},
+	{name: "alpha", text: "α", latex: `\alpha`},
+	{name: "xmin", text: "xmin", latex: `x_{\min}`, hasUnit: true},
+	{name: "shape", text: "k", latex: "k"},
+	{name: "scale", text: "θ", latex: `\theta`, hasUnit: true},
+	{name: "weight", text: "w", latex: "w"},
+	{name: "mu1", text: "μ1", latex: `\mu_1`},
+	{name: "sigma1", text: "σ1", latex: `\sigma_1`},
+	{name: "mu2", text: "μ2", latex: `\mu_2`},
+	{name: "sigma2", text: "σ2", latex: `\sigma_2`},
+}
+
+func symbolOf(name string) symbol {
+	for _, s := range symbols {
+		if s.name == name {
+			return s
+		}
+	}
+	return symbol{}
+}
+
+// TimeParams writes the parameters of a model of times, as in "x0 = 524 s, β = 0.57".
+func TimeParams(params map[string]float64) string {
+	var parts []string
+	for _, s := range symbols {
+		value, has := params[s.name]
+		if !has {
+			continue
+		}
+		text := s.text + " = " + units.Short(value)
+		if s.hasUnit {
+			text += " s"
+		}
+		parts = append(parts, text)
+	}
+	return strings.Join(parts, ", ")
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"tracekit/internal/render/table"
+	"tracekit/internal/study/estimate"
 	"tracekit/internal/study/hierarchy"
 	"tracekit/internal/study/sweep"
 	"tracekit/internal/view"
@@ -20,11 +21,20 @@ import (
 // View is a view.Result.
 type View struct {
 	*sweep.Result
-	varies varied
+	varies    varied
+	differing int // the cells whose repeats differ
 }
 
 // New returns the view of a finished sweep.
-func New(r *sweep.Result) View { return View{Result: r, varies: variedIn(r.Plan.Cells)} }
+func New(r *sweep.Result) View {
+	v := View{Result: r, varies: variedIn(r.Plan.Cells)}
+	for cell := range r.Plan.Cells {
+		if r.RepeatsDiffer(cell) {
+			v.differing++
+		}
+	}
+	return v
+}
 
 // Measures returns the function that names a replay's measures as JSON and CSV do. A sweep
 // stores them under these names.
@@ -89,7 +99,7 @@ func (v View) cellJSON(i int) view.Object {
 	var o view.Object
 	view.Add(&o, "policy", v.Plan.Cells[i].Policy)
 	o.AddFields(v.cellFields(v.Plan.Cells[i]))
-	addEstimates(&o, func(measure string) sweep.Estimate { return v.Estimate(i, measure) })
+	addEstimates(&o, func(measure string) estimate.Estimate { return v.Estimate(i, measure) })
 	return o
 }
 
@@ -98,15 +108,15 @@ func (v View) pairJSON(pair sweep.Pair) view.Object {
 	view.Add(&o, "setting", string(pair.Setting))
 	view.Add(&o, "from", view.Number(pair.From))
 	view.Add(&o, "to", view.Number(pair.To))
-	addEstimates(&o, func(measure string) sweep.Estimate { return v.Difference(pair, measure) })
+	addEstimates(&o, func(measure string) estimate.Estimate { return v.Difference(pair, measure) })
 	return o
 }
 
 // addEstimates adds the mean of each measure, and under "ci" the intervals of all.
-func addEstimates(o *view.Object, estimate func(measure string) sweep.Estimate) {
+func addEstimates(o *view.Object, estimateOf func(measure string) estimate.Estimate) {
 	intervals := map[string][2]view.Number{}
 	for _, name := range measureNames() {
-		e := estimate(name)
+		e := estimateOf(name)
 		view.Add(o, name, view.Number(e.Mean))
 		intervals[name] = [2]view.Number{view.Number(e.Mean - e.Margin), view.Number(e.Mean + e.Margin)}
 	}

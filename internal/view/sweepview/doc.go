@@ -7,6 +7,7 @@ import (
 
 	"tracekit/internal/render/table"
 	"tracekit/internal/render/units"
+	"tracekit/internal/study/estimate"
 	"tracekit/internal/study/sweep"
 	"tracekit/synth"
 )
@@ -32,10 +33,24 @@ func (v View) basis() string {
 	if !v.varies.machine {
 		text += ", on " + machineOf(v.Plan.Cells[0])
 	}
-	if v.Plan.Repeats == 1 {
-		return text + ". With one repeat there are no intervals."
+	return text + ". " + v.intervals()
+}
+
+// intervals says what the repeats tell.
+func (v View) intervals() string {
+	repeats := units.Plural(v.Plan.Repeats, "repeat")
+	switch {
+	case v.Plan.Repeats == 1:
+		return "With one repeat there are no intervals."
+	case v.differing == 0:
+		return "All " + repeats + " are identical, so there are no intervals."
 	}
-	return fmt.Sprintf("%s. Means of %s, ± their 95%% intervals.", text, units.Plural(v.Plan.Repeats, "repeat"))
+
+	text := fmt.Sprintf("Means of %s, ± their 95%% intervals.", repeats)
+	if v.differing < len(v.Plan.Cells) {
+		text += " A row without intervals has identical repeats."
+	}
+	return text
 }
 
 func (v View) deniesJobs() bool {
@@ -52,7 +67,7 @@ type column struct{ measure, title string }
 
 // columns has the longest waits only where no intervals take their room.
 func (v View) columns() []column {
-	if v.Plan.Repeats == 1 {
+	if v.differing == 0 {
 		return []column{
 			{measure: "mean_wait", title: "mean wait (s)"},
 			{measure: "median_wait", title: "median"},
@@ -77,7 +92,7 @@ func (v View) columnTitles() []string {
 	return titles
 }
 
-func estimateCell(e sweep.Estimate) table.Cell {
+func estimateCell(e estimate.Estimate) table.Cell {
 	return table.Number(units.PlusMinus(e.Mean, e.Margin))
 }
 

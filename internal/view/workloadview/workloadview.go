@@ -4,7 +4,6 @@ package workloadview
 import (
 	"fmt"
 	"math"
-	"strings"
 
 	"tracekit/internal/render/units"
 	"tracekit/internal/study/workload"
@@ -43,32 +42,8 @@ func Notices(o *workload.Origin, r workload.Recipe) []string {
 	}
 }
 
-// params has those of all models, in the order of a table of fits.
-var params = []struct{ name, symbol, unit string }{
-	{name: "x0", symbol: "x0", unit: " s"},
-	{name: "beta", symbol: "β"},
-	{name: "mu", symbol: "μ"},
-	{name: "sigma", symbol: "σ"},
-	{name: "mean", symbol: "mean", unit: " s"},
-	{name: "alpha", symbol: "α"},
-	{name: "xmin", symbol: "xmin", unit: " s"},
-	{name: "shape", symbol: "k"},
-	{name: "scale", symbol: "θ", unit: " s"},
-	{name: "weight", symbol: "w"},
-	{name: "mu1", symbol: "μ1"},
-	{name: "sigma1", symbol: "σ1"},
-	{name: "mu2", symbol: "μ2"},
-	{name: "sigma2", symbol: "σ2"},
-}
-
 func describeModel(g synth.Gaps) string {
-	var parts []string
-	for _, p := range params {
-		if value, has := g.Params[p.name]; has {
-			parts = append(parts, p.symbol+" = "+units.Short(value)+p.unit)
-		}
-	}
-	return fitview.Spoken(g.Model) + " with " + strings.Join(parts, ", ")
+	return fitview.Spoken(g.Model) + " with " + fitview.TimeParams(g.Params)
 }
 
 func describeRate(r workload.Recipe) string {

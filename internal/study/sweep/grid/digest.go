@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
-	"io"
 
 	"tracekit/job"
 )
@@ -12,11 +11,7 @@ import (
 // Digests are stored in plans. If one is computed differently, no older sweep can be resumed.
 
 // DigestFile returns a setting that stands for the content of a file.
-func DigestFile(r io.Reader) (string, error) {
-	digest := sha256.New()
-	_, err := io.Copy(digest, r)
-	return fmt.Sprintf("content %.8x", digest.Sum(nil)), err
-}
+func DigestFile(text []byte) string { return fmt.Sprintf("content %.8x", sha256.Sum256(text)) }
 
 // digestJobs returns a setting that stands for all that a replay or a fit can see of t.
 func digestJobs(t *job.Table) string {

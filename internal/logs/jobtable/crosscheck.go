@@ -111,7 +111,8 @@ func (t *tally) checkLength(f field) error {
 		return nil
 	}
 	return fmt.Errorf("read as seconds, the column %s holds over a year in %d rows; "+
-		"give its unit (ms, us or ns), as in --column %s=NAME:us, or :s to insist", lines.Quote(t.column), t.conflicts, f)
+		"give its unit (ms, us or ns), as in --column %s=NAME:us, or :s to insist",
+		lines.Quote(t.column), t.conflicts, f)
 }
 
 // nearestUnit names the unit that is closest to so many seconds.

@@ -33,7 +33,7 @@ func TestRead(t *testing.T) {
 		"1 NA\n2 20\nNA 30\n":                    "a table of 2 columns",
 		"NaN\nNaN\n":                             "holds no numbers",
 		"1\nInf\n":                               `line 2: "Inf" is not a number`,
-		"996\n9.947\n56\n2.217\n":                `line 2: "9.947" has a mark that could stand for decimals or for thousands`,
+		"996\n9.947\n56\n2.217\n":                `line 2: "9.947" has a mark that could stand for decimals`,
 		"996\n9,947\n":                           `line 2: "9,947" has a mark`,
 		"996\n9.947\n0.5\n":                      "[996 9.947 0.5] []",
 		"996\n9.947\n1.234.567\n":                "[996 9947 1.234567e+06] []",

@@ -98,7 +98,7 @@ func (h *history) weighVotes() []float64 {
 		t := h.justBefore(j)
 		switch {
 		case !h.couldStart(j, t):
-		case h.room(j).retreat(j, t, job.Millisecond) == t:
+		case h.hasChance(j, t):
 			weights[j.index] = 1
 		default:
 			weights[j.index] = doubtfulWeight
@@ -289,6 +289,6 @@ func (c *ceiling) voters() []*record {
 }
 
 // peak returns the highest level that was reached.
-func (c *ceiling) peak() int {
-	return slices.MaxFunc(c.readings, func(a, b reading) int { return cmp.Compare(a.level, b.level) }).level
+func peak(readings []reading) int {
+	return slices.MaxFunc(readings, func(a, b reading) int { return cmp.Compare(a.level, b.level) }).level
 }

@@ -11,11 +11,12 @@ type gate struct {
 	amount *steps
 	bound  int
 	whole  bool // whether it must stay so for all the requested time
+	isRoom bool // whether it stands for the size of the machine, or of a partition
 }
 
 // room is the gate of the machine's processors.
 func (h *history) room(j *record) gate {
-	return gate{amount: h.busy, bound: h.site.Procs - j.procs, whole: true}
+	return gate{amount: h.busy, bound: h.site.Procs - j.procs, whole: true, isRoom: true}
 }
 
 // retreat returns t if the gate is open to j from t for as long as lasting. Otherwise it returns an
@@ -49,10 +50,16 @@ func (h *history) lastChance(j *record, from, to, lasting job.Time) (end job.Tim
 	return 0, false
 }
 
+// hasChance reports whether j has a chance at t, however short.
+func (h *history) hasChance(j *record, t job.Time) bool {
+	_, found := h.lastChance(j, t, t+job.Millisecond, job.Millisecond)
+	return found
+}
+
 // isAllowed reports whether no known limit or outage is in the way of j at t.
 func (j *record) isAllowed(t job.Time) bool {
 	for _, g := range j.gates {
-		if g.retreat(j, t, job.Millisecond) != t {
+		if g.isRoom && g.amount.valueAt(t) > g.bound || !g.isRoom && g.retreat(j, t, job.Millisecond) != t {
 			return false
 		}
 	}
@@ -64,6 +71,9 @@ func (j *record) isAllowed(t job.Time) bool {
 func (h *history) couldStart(j *record, t job.Time) bool {
 	return j.ready <= t && h.busy.valueAt(t)+j.procs <= h.site.Procs && j.isAllowed(t)
 }
+
+// leastChance is how long a chance must last for the scheduler to be sure to see it.
+func (h *history) leastChance() job.Time { return h.latency + job.Second }
 
 // justBefore returns the last instant before whatever it was that let j start.
 func (h *history) justBefore(j *record) job.Time { return j.start - h.latency - job.Millisecond }

@@ -78,11 +78,11 @@ func (h *history) choiceAt(now job.Time, idle int, waiting, running []*record) c
 	narrowest := h.site.Procs + 1 // of the jobs that do not fit
 	for _, j := range waiting {
 		switch {
-		case !starts(j) && !j.isAllowed(now):
-		case j.procs <= idle:
-			fitting = append(fitting, j)
-		default:
+		case j.procs > idle:
 			narrowest = min(narrowest, j.procs)
+		case j.isHeld || h.couldStart(j, now-h.latency-job.Millisecond): // something else stops it
+		case j.isAllowed(now):
+			fitting = append(fitting, j)
 		}
 	}
 	reserved := never

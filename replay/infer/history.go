@@ -3,6 +3,7 @@ package infer
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"tracekit/job"
 	"tracekit/replay"
@@ -21,7 +22,8 @@ type record struct {
 	gpus       int
 	names      [labels]job.Name
 
-	gates []gate // of the limits and outages that are known so far
+	isHeld bool   // until some time from ready on, which the log does not show
+	gates  []gate // of the limits and outages that are known so far
 }
 
 // label is a kind of name that a job has.
@@ -40,16 +42,16 @@ const (
 
 // history is the recorded schedule, and the rules that are known so far.
 type history struct {
-	table *job.Table
-	site  *site.Site
+	table  *job.Table
+	site   *site.Site
+	origin time.Time // of the log's clock; zero if it has no calendar
 
-	jobs           []record // by start
-	byEnd, byReady []*record
-	busy           *steps // the processors that run a job, or are known to be out
-	latency        job.Time
+	jobs              []record // by start
+	byEnd, byReady    []*record
+	busy              *steps   // the processors that run a job, or are known to be out
+	latency, response job.Time // of the scheduler to an end, and to a submit
 
-	hasUsers    bool
-	hasEligible bool // whether the log records when jobs became eligible
+	hasUsers, hasGPUs bool
 }
 
 // newHistory takes the jobs with a recorded wait that fit the machine, and started before the
@@ -57,6 +59,9 @@ type history struct {
 func newHistory(w *replay.Workload, before job.Time) (*history, error) {
 	h := &history{table: w.Table(), site: &site.Site{Procs: w.Procs()}}
 	h.jobs = make([]record, 0, w.Len())
+	if origin, dated := h.table.Date(0); dated {
+		h.origin = origin
+	}
 	hasWaits := false
 	for i := range w.Len() {
 		j := w.Job(i)
@@ -77,6 +82,7 @@ func newHistory(w *replay.Workload, before job.Time) (*history, error) {
 	h.byReady = h.sortedBy(func(j *record) job.Time { return j.ready })
 	h.countBusy(nil)
 	h.latency = h.findLatency()
+	h.response = h.findResponse()
 	return h, nil
 }
 
@@ -84,7 +90,7 @@ func (h *history) add(index int, j replay.Job) {
 	source := j.Source
 	details := h.table.Details(source)
 	h.hasUsers = h.hasUsers || source.User != job.Unknown
-	h.hasEligible = h.hasEligible || details.Eligible != job.Unknown
+	h.hasGPUs = h.hasGPUs || details.GPUs > 0
 	h.jobs = append(h.jobs, record{
 		index:  index,
 		source: source,
@@ -141,9 +147,14 @@ func (h *history) varies(kind label) bool {
 
 func (h *history) text(name job.Name) string { return h.table.Names().Text(name) }
 
+// date is [job.Table.Date], without looking up the time zone each time.
+func (h *history) date(t job.Time) (time.Time, bool) {
+	return time.UnixMilli(h.origin.UnixMilli() + int64(t)).In(h.origin.Location()), !h.origin.IsZero()
+}
+
 // moment gives a date if the log has a calendar, since a person is to read it.
 func (h *history) moment(t job.Time) site.Moment {
-	if date, ok := h.table.Date(t); ok {
+	if date, ok := h.date(t); ok {
 		return site.Moment{Date: date}
 	}
 	return site.Moment{Clock: t}

@@ -11,13 +11,7 @@ import (
 // findHolds returns a chain or a hold for each job whose wait the rules do not explain, in the
 // order of the workload. It moves each such job's ready to when it is let go.
 func (h *history) findHolds() []site.Hold {
-	holds := []site.Hold{}
-	ends := map[job.Name][]*record{} // by user, in order
-	for _, j := range h.byEnd {
-		ends[j.names[byUser]] = append(ends[j.names[byUser]], j)
-	}
-	delete(ends, job.Unknown)
-
+	var held []*record
 	for i := range h.jobs {
 		j := &h.jobs[i]
 		details := h.table.Details(j.source)
@@ -27,57 +21,51 @@ func (h *history) findHolds() []site.Hold {
 			continue
 		}
 		if details.Eligible == job.Unknown {
-			until, isHeld := h.heldUntil(j)
-			if !isHeld {
-				continue
-			}
-			j.ready = until
+			j.ready, j.isHeld = h.heldUntil(j)
 		}
-
-		if parent := h.parentOf(j, ends[j.names[byUser]]); parent != nil {
-			holds = append(holds, site.Hold{Job: j.index, Chained: true, After: parent.index})
-			j.ready = parent.end
-		} else if delay := j.ready - j.source.Submit; delay > max(j.source.MinDelay, 0) {
-			holds = append(holds, site.Hold{Job: j.index, Delay: delay})
+		if j.ready > j.source.Submit+max(j.source.MinDelay, 0) {
+			held = append(held, j)
 		}
 	}
-	slices.SortFunc(holds, func(a, b site.Hold) int { return a.Job - b.Job })
+	slices.SortFunc(held, func(a, b *record) int { return a.index - b.index })
+
+	holds := []site.Hold{}
+	for i, parent := range h.findParents(held) {
+		j := held[i]
+		if parent == nil {
+			holds = append(holds, site.Hold{Job: j.index, Delay: j.ready - j.source.Submit})
+			continue
+		}
+		holds = append(holds, site.Hold{Job: j.index, Chained: true, After: parent.index})
+		j.ready = parent.end
+	}
 	return holds
 }
 
-// heldUntil returns the end of the last chance that j missed.
-func (h *history) heldUntil(j *record) (job.Time, bool) {
+// heldUntil returns the end of the last chance that j missed, or else when it was ready.
+func (h *history) heldUntil(j *record) (until job.Time, isHeld bool) {
 	before := h.justBefore(j)
+	if before < j.ready && j.start > j.ready+h.response && h.hasChance(j, j.ready) {
+		return j.start, true
+	}
 	if h.couldStart(j, before) && h.lastEnd(j.start) <= before { // nothing let it start but its own release
 		return j.start, true
 	}
-	return h.lastChance(j, j.ready, j.start, h.latency+job.Millisecond)
+	if end, missed := h.lastChance(j, j.ready, j.start, h.leastChance()); missed {
+		return end, true
+	}
+	return j.ready, false
 }
 
 // lastEnd returns the last end of a job up to t.
 func (h *history) lastEnd(t job.Time) job.Time {
-	after := sort.Search(len(h.byEnd), func(i int) bool { return h.byEnd[i].end > t })
-	if after == 0 {
-		return -never
+	if after := endingAfter(h.byEnd, t); after > 0 {
+		return h.byEnd[after-1].end
 	}
-	return h.byEnd[after-1].end
+	return -never
 }
 
-// parentOf returns the job that the held job j was waiting for, or nil. That is an earlier job of
-// its user, which ended just before j started. A chain has no delay, so it copies no time.
-func (h *history) parentOf(j *record, own []*record) *record {
-	before := h.justBefore(j)
-	if j.ready == j.source.Submit || !j.isAllowed(before) {
-		return nil
-	}
-	after := sort.Search(len(own), func(i int) bool { return own[i].end > j.start })
-	for _, parent := range slices.Backward(own[:after]) {
-		if parent.end <= max(before, j.source.Submit) {
-			break
-		}
-		if parent.index < j.index {
-			return parent
-		}
-	}
-	return nil
+// endingAfter returns the place of the first job that ends after t.
+func endingAfter(byEnd []*record, t job.Time) int {
+	return sort.Search(len(byEnd), func(i int) bool { return byEnd[i].end > t })
 }

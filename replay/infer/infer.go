@@ -40,10 +40,11 @@ type Result struct {
 	// Latency is how long the scheduler may take to start a job that can start.
 	Latency job.Time
 
-	Capacity []Capacity
-	Outages  []Outage
-	Limits   []Limit
-	Priority Priority
+	Capacity   []Capacity
+	Outages    []Outage
+	Timetables []Timetable
+	Limits     []Limit
+	Priority   Priority
 }
 
 // Evidence counts the jobs that waited for a rule, while there was room for them.
@@ -79,9 +80,11 @@ func Site(ctx context.Context, w *replay.Workload, o Options) (*Result, error) {
 
 	r := &Result{Jobs: len(h.jobs), HasUsers: h.hasUsers, Latency: h.latency}
 	steps := []func(){
+		func() { r.Capacity = h.findPartitionSizes() },
 		func() { r.Limits = h.findLimits() },
+		func() { r.Capacity = append(r.Capacity, h.findCapacity()...) },
+		func() { r.Timetables = h.findTimetables() },
 		func() { r.Outages = h.findOutages() },
-		func() { r.Capacity = h.findCapacity() },
 		func() { r.Holds = h.findHolds() },
 		func() { r.Priority = h.findPriority() },
 	}

@@ -10,19 +10,36 @@ import (
 const mostLatency = 15 * job.Minute
 
 // findLatency returns how long the scheduler may take to start a job that can start. It looks at
-// the jobs that waited for room, and at how long after the room came they started.
+// the jobs to which the last end before their start gave room, and takes the delay that nine in
+// ten keep within.
 func (h *history) findLatency() job.Time {
 	var delays []job.Time
 	for i := range h.jobs {
 		j := &h.jobs[i]
 		roomCame := h.busy.lastAbove(j.start-job.Millisecond, h.site.Procs-j.procs) + job.Millisecond
-		if delay := j.start - roomCame; roomCame > j.ready && delay <= mostLatency {
-			delays = append(delays, delay)
+		if roomCame > j.ready && j.start-roomCame <= mostLatency && roomCame == h.lastEnd(j.start) {
+			delays = append(delays, j.start-roomCame)
 		}
 	}
 	if len(delays) == 0 {
 		return job.Minute
 	}
 	slices.Sort(delays)
-	return min(2*delays[len(delays)*3/4], mostLatency)
+	return delays[len(delays)*9/10]
+}
+
+// findResponse returns how long the scheduler may take to start a job that comes and finds room.
+// It is twice the median, which is the whole cycle of a scheduler that has one.
+func (h *history) findResponse() job.Time {
+	var waits []job.Time
+	for _, j := range spread(h.byReady, mostMoments) {
+		if wait := j.start - j.ready; wait == 0 || wait <= mostLatency && h.couldStart(j, j.ready) {
+			waits = append(waits, wait)
+		}
+	}
+	if len(waits) == 0 {
+		return h.latency
+	}
+	slices.Sort(waits)
+	return max(2*waits[len(waits)/2], 10*job.Second)
 }

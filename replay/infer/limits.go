@@ -23,6 +23,7 @@ type Limit struct {
 const (
 	limitChangeCost = 10.0
 	leastVoters     = 3 // users
+	manyVotes       = 20
 )
 
 // series is the readings of one meter for one class of jobs.
@@ -45,10 +46,15 @@ func (h *history) findLimits() []Limit {
 		classes := h.read(m)
 		for _, name := range slices.Sorted(maps.Keys(classes)) {
 			s := series{meter: m, name: name, readings: classes[name]}
+			isFound := false
 			for _, c := range s.limitCeilings(weights) {
 				s.score += c.score - limitChangeCost
+				isFound = true
 			}
-			if s.score != 0 {
+			if m.class != noLabel { // a limit on all jobs shows in each class too, and is the simpler rule
+				s.score -= limitChangeCost
+			}
+			if isFound {
 				candidates = append(candidates, s)
 			}
 		}
@@ -70,7 +76,7 @@ func (h *history) findLimits() []Limit {
 // meters lists what a limit might count, the simplest first.
 func (h *history) meters() []meter {
 	resources := []site.Resource{site.Jobs, site.Procs}
-	if slices.ContainsFunc(h.jobs, func(j record) bool { return j.gpus > 0 }) {
+	if h.hasGPUs {
 		resources = append(resources, site.GPUs)
 	}
 	var meters []meter
@@ -78,8 +84,8 @@ func (h *history) meters() []meter {
 		if class != noLabel && !h.varies(class) {
 			continue
 		}
-		for _, scope := range []site.Scope{site.PerUser, site.PerGroup, site.PerAccount, site.AllJobs} {
-			if scope == site.AllJobs && class == noLabel || scope != site.AllJobs && !h.varies(scopeLabels[scope][0]) {
+		for _, scope := range []site.Scope{site.PerUser, site.PerGroup, site.PerAccount} {
+			if !h.varies(scopeLabels[scope][0]) {
 				continue
 			}
 			for _, resource := range resources {
@@ -95,65 +101,97 @@ func (s *series) limitCeilings(weights []float64) []ceiling {
 	for i := range s.readings {
 		s.readings[i].weight = weights[s.readings[i].index]
 	}
-	return slices.DeleteFunc(findCeilings(s.readings, limitChangeCost), func(c ceiling) bool {
-		reached, peaks := c.subjects()
-		if s.scope == site.AllJobs {
-			return evidenceOf(c.voters()).Users < leastVoters
-		}
-		voting := map[job.Name]bool{}
-		for _, j := range c.voters() {
-			if subject := j.names[scopeLabels[s.scope][0]]; peaks[subject] == 0 {
-				voting[subject] = true
-			}
-		}
-		return len(voting) < max(leastVoters, 2*len(peaks)) || reached < 2
-	})
+	return slices.DeleteFunc(findCeilings(s.readings, limitChangeCost), func(c ceiling) bool { return !c.isLimit() })
 }
 
-// subjects counts those that reached the ceiling and never passed it, and gives the highest level
-// of each that passed it.
-func (c *ceiling) subjects() (reached int, peaks map[job.Name]int) {
-	peaks = map[job.Name]int{}
-	atCeiling := map[job.Name]bool{}
+// standing is how one user, group or account met a ceiling.
+type standing struct {
+	votes, breaks int
+	peak          int
+	reached       bool
+}
+
+// isException is false for a few breaks among many votes, such as by jobs that the limit does not bind.
+func (s standing) isException() bool { return 10*s.breaks > s.votes }
+
+func (c *ceiling) standings() map[job.Name]standing {
+	standings := map[job.Name]standing{}
 	for i := range c.readings {
-		switch r := &c.readings[i]; {
-		case r.breaks(c.most):
-			peaks[r.subject] = max(peaks[r.subject], r.level)
-		case r.level == c.most:
-			atCeiling[r.subject] = true
+		r := &c.readings[i]
+		if r.level < c.most && r.weight == 0 {
+			continue
 		}
+		s := standings[r.subject]
+		s.reached = s.reached || r.level == c.most
+		if r.votesFor(c.most) {
+			s.votes++
+		}
+		if r.breaks(c.most) {
+			s.breaks++
+			s.peak = max(s.peak, r.level)
+		}
+		standings[r.subject] = s
 	}
-	maps.DeleteFunc(atCeiling, func(subject job.Name, _ bool) bool { return peaks[subject] > 0 })
-	return len(atCeiling), peaks
+	return standings
 }
 
-// acceptLimit adds a limit to the site, with a higher one for its exceptions.
-func (h *history) acceptLimit(s series, c ceiling, number int) Limit {
-	l := Limit{Evidence: evidenceOf(c.voters())}
-	l.Limit = site.Limit{Jobs: h.filterOf(s.class, s.name), Per: s.scope, Resource: s.resource, Max: float64(c.most)}
+// isLimit tells a limit from the habit of one user, and from a maximum that nobody waited at. Several
+// must have waited at it. Or, in a log too short for that, several reach it and one waits at it often.
+func (c *ceiling) isLimit() bool {
+	var reached, voting, votes, exceptions int
+	for _, s := range c.standings() {
+		if s.isException() {
+			exceptions++
+			continue
+		}
+		if s.reached {
+			reached++
+		}
+		voting += min(s.votes, 1)
+		votes += s.votes
+	}
+	if voting >= max(leastVoters, 2*exceptions) && reached >= 2 {
+		return true
+	}
+	isWholeLog := c.from == 0 && c.to == never
+	return isWholeLog && exceptions == 0 && reached >= leastVoters && votes >= manyVotes
+}
+
+func (h *history) limitOf(s series, c ceiling) site.Limit {
+	l := site.Limit{Per: s.scope, Resource: s.resource, Max: float64(c.most)}
+	l.Jobs = h.narrowed(l.Jobs, s.class, s.name)
 	if c.from > 0 {
 		l.From = h.moment(c.from)
 	}
 	if c.to < never {
 		l.To = h.moment(c.to)
 	}
+	return l
+}
 
-	var peaks map[job.Name]int
-	l.Reached, peaks = c.subjects()
-	if len(peaks) == 0 || s.scope == site.AllJobs {
+// acceptLimit adds a limit to the site. Its exceptions get a limit at the highest that any reached.
+func (h *history) acceptLimit(s series, c ceiling, number int) Limit {
+	l := Limit{Limit: h.limitOf(s, c), Evidence: evidenceOf(c.voters())}
+	higher := l.Limit
+	standings := c.standings()
+	for _, name := range slices.Sorted(maps.Keys(standings)) {
+		switch standing := standings[name]; {
+		case standing.isException():
+			l.Exceptions = append(l.Exceptions, h.text(name))
+			higher.Jobs = h.narrowed(higher.Jobs, scopeLabels[s.scope][0], name)
+			higher.Max = max(higher.Max, float64(standing.peak))
+		case standing.reached:
+			l.Reached++
+		}
+	}
+	if len(l.Exceptions) == 0 {
 		h.addLimits([]site.Limit{l.Limit})
 		return l
 	}
 
 	l.Kind = fmt.Sprint("limit-", number)
-	exceptions := slices.Sorted(maps.Keys(peaks))
-	higher := l.Limit
-	higher.Jobs = h.narrowed(l.Jobs, scopeLabels[s.scope][0], exceptions...)
-	higher.Max = float64(slices.Max(slices.Collect(maps.Values(peaks))))
 	l.Level = 1
-	for _, name := range exceptions {
-		l.Exceptions = append(l.Exceptions, h.text(name))
-	}
+	higher.Kind = l.Kind
 	h.addLimits([]site.Limit{l.Limit, higher})
 	return l
 }

@@ -10,14 +10,16 @@ import (
 // Outage is a time in which no job started, though jobs of several users could have. Its evidence
 // is those jobs.
 type Outage struct {
-	Start, End job.Time     // on the log's clock
-	Jobs       *site.Filter // those that it stopped; nil for all
-	Drain      bool         // whether jobs were kept from running into it
+	Start, End job.Time // on the log's clock
+	Drain      bool     // whether jobs were kept from running into it
 	Evidence   Evidence
 }
 
 const (
 	leastOutage = job.Hour
+	// leastBusyOutage holds if jobs run on most of the machine. Then a few idle processors are weak
+	// evidence, since they may be kept for other work.
+	leastBusyOutage = 6 * job.Hour
 	// leastStall is how long a job must have been able to start, to count as evidence.
 	leastStall = 30 * job.Minute
 )
@@ -36,7 +38,8 @@ func (h *history) findOutages() []Outage {
 		previous := &h.jobs[i-1]
 		plannedEnd = max(plannedEnd, min(previous.start+previous.length, previous.end+previous.length))
 		l := lull{from: previous.start + job.Second, to: h.jobs[i].start}
-		if l.to-l.from < leastOutage {
+		isHalfIdle := 2*h.busy.valueAt(l.to-job.Millisecond) <= h.site.Procs
+		if l.to-l.from < leastOutage || l.to-l.from < leastBusyOutage && !isHalfIdle {
 			continue
 		}
 		l.waiting = room.between(l.to, l.to-leastStall)
@@ -115,7 +118,7 @@ func (h *history) withDraining(o Outage, l lull, plannedEnd job.Time) []Outage {
 	}
 	var drained, stalled []*record
 	for _, j := range l.waiting {
-		if _, missed := h.lastChance(j, plannedEnd-j.length, l.from, h.latency+job.Millisecond); missed {
+		if _, missed := h.lastChance(j, plannedEnd-j.length, l.from, h.leastChance()); missed {
 			drained = append(drained, j)
 		}
 		if _, missed := h.lastChance(j, l.from, plannedEnd-j.length+leastStall, leastStall); missed {

@@ -101,12 +101,8 @@ func (h *history) withAccountsBelow(accounts []string) []string {
 	return accounts
 }
 
-// filterOf returns the filter that takes the jobs of one name.
-func (h *history) filterOf(kind label, name job.Name) site.Filter {
-	return h.narrowed(site.Filter{}, kind, name)
-}
-
-func (h *history) narrowed(f site.Filter, kind label, names ...job.Name) site.Filter {
+// narrowed returns f with a name added to one of its lists.
+func (h *history) narrowed(f site.Filter, kind label, name job.Name) site.Filter {
 	list := [labels]*[]string{
 		byUser:      &f.Users,
 		byGroup:     &f.Groups,
@@ -115,10 +111,8 @@ func (h *history) narrowed(f site.Filter, kind label, names ...job.Name) site.Fi
 		byPartition: &f.Partitions,
 		byQOS:       &f.QOS,
 	}[kind]
-	for _, name := range names {
-		if list != nil {
-			*list = append(*list, h.text(name))
-		}
+	if list != nil {
+		*list = append(*list, h.text(name))
 	}
 	return f
 }
@@ -175,16 +169,20 @@ func (h *history) addLimit(l site.Limit, overriding []func(*record) bool) {
 		}
 	}
 
+	isRoom := l.ForProcs > 0
 	for _, jobs := range bySubject {
 		var spans []span
 		for _, j := range jobs {
-			spans = append(spans, span{from: max(j.start, from), to: min(j.end, to), amount: j.amountOf(l.Resource)})
+			// At the very instant of a start, the gate shows what the scheduler saw before it.
+			counted := max(j.start+job.Millisecond, from)
+			spans = append(spans, span{from: counted, to: min(j.end, to), amount: j.amountOf(l.Resource)})
 		}
 		inUse := newSteps(spans)
 		for _, j := range jobs {
 			isExempt := slices.ContainsFunc(overriding, func(takes func(*record) bool) bool { return takes(j) })
 			if !isExempt {
-				j.addGate(gate{amount: inUse, bound: max(int(l.Max)-j.amountOf(l.Resource), 0)})
+				bound := max(int(l.Max)-j.amountOf(l.Resource), 0)
+				j.addGate(gate{amount: inUse, bound: bound, whole: isRoom, isRoom: isRoom})
 			}
 		}
 	}

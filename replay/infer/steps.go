@@ -68,6 +68,8 @@ func (s *steps) leaf(t job.Time) int {
 
 func (s *steps) valueAt(t job.Time) int { return s.most[s.leaf(t)] }
 
+func (s *steps) peak() int { return s.most[1] }
+
 // firstAbove returns the first instant from t on with a value above bound, or never.
 func (s *steps) firstAbove(t job.Time, bound int) job.Time {
 	i := s.leaf(t)

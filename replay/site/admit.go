@@ -118,6 +118,8 @@ func (e *engine) newTask(r *request, partitionName string) (*task, replay.Denial
 		partition: cmp.Or(p.Name, partitionName),
 	})
 
+	t.pastOutages = t.outagesOverBy(t.submit)
+
 	choice := p.choice(e.machine, e.names.Text(r.details.GPUType))
 	t.allowed = choice.nodes
 	e.findReservation(t, e.names.Text(r.details.Reservation))

@@ -113,6 +113,13 @@ func (x *explainer) explain(t *task, j replay.Job) {
 			x.assign(CauseNoRoom, b.resource, x.full[first:]...)
 		}
 	}
+	for _, q := range t.quotas {
+		if q.binds && q.limit.ForProcs > 0 { // the size of a partition
+			first := len(x.full)
+			x.full = x.atLimit(q, wait, x.full)
+			x.assign(CauseNoRoom, q.limit.Resource, x.full[first:]...)
+		}
+	}
 
 	// From its start on, the scheduler had made room for the job. So only an earlier lack of room counts.
 	slices.SortFunc(x.full, func(a, b span) int { return cmp.Compare(a.start, b.start) })
@@ -127,21 +134,27 @@ func (x *explainer) explain(t *task, j replay.Job) {
 func (x *explainer) assignLimits(t *task, wait span, throttles bool) {
 	for _, q := range t.quotas {
 		l := q.limit
-		if !q.binds || l.isDependency != throttles || len(x.left) == 0 {
+		if !q.binds || l.isDependency != throttles || l.ForProcs > 0 || len(x.left) == 0 {
 			continue
 		}
-		most := l.Max - q.amount // that others may have in use
-		if !l.Strict && l.Max > 0 {
-			most = max(most, 0)
-		}
-		within := span{start: max(wait.start, l.from), end: min(wait.end, l.to)}
-		x.found = x.underLimits[q.inUse].above(most, within, x.found[:0])
+		x.found = x.atLimit(q, wait, x.found[:0])
 		if throttles {
 			x.assign(CauseNotEligible, "", x.found...)
 		} else {
 			x.assign(CauseLimit, l.Resource, x.found...)
 		}
 	}
+}
+
+// atLimit appends the parts of a wait in which a limit left too little for the job.
+func (x *explainer) atLimit(q quota, wait span, found []span) []span {
+	l := q.limit
+	most := l.Max - q.amount // that others may have in use
+	if !l.Strict && l.Max > 0 {
+		most = max(most, 0)
+	}
+	within := span{start: max(wait.start, l.from), end: min(wait.end, l.to)}
+	return x.underLimits[q.inUse].above(most, within, found)
 }
 
 // assign gives a cause to what is left of the wait within some spans, which are in order of

@@ -19,6 +19,7 @@ func limitKeys(l *Limit) schema.Keys {
 		schema.Value("per", &l.Per, schema.Choice("all", PerJob, PerUser, PerGroup, PerAccount, PerAssociation)),
 		schema.Value("resource", &l.Resource, schema.Choice("", Jobs, Procs, Nodes, GPUs, Memory, Time)).Required(),
 		schema.Value("max", &l.Max, l.maxType()).Required(),
+		schema.Value("for_procs", &l.ForProcs, countOrNone),
 		schema.Section("jobs", &l.Jobs, filterKeys).Inline(),
 		schema.Value("from", &l.From, schema.OrNone(moment)),
 		schema.Value("to", &l.To, schema.OrNone(moment)).Then(endsLater),

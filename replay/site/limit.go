@@ -41,6 +41,9 @@ func newLimits(s *Site, t *job.Table) ([]*limit, error) {
 		if described.To == (Moment{}) {
 			to = never
 		}
+		if described.ForProcs > 0 {
+			described.Max = described.Max * float64(s.TotalProcs()) / float64(described.ForProcs)
+		}
 		limits[i] = &limit{Limit: described, from: from, to: to, inUse: map[subject]*float64{}}
 	}
 	return limits, nil
@@ -105,7 +108,7 @@ func (e *engine) addQuotas(t *task, r *request) bool {
 	for _, l := range t.limits {
 		who := l.subjectOf(t.owner)
 		amount := t.amountOf(l.Resource)
-		if amount == 0 || who[0] == job.Unknown || !l.Jobs.takesSize(t) {
+		if amount == 0 || l.to <= t.submit || who[0] == job.Unknown || !l.Jobs.takesSize(t) {
 			continue
 		}
 		q := l.quotaOf(who, amount)

@@ -26,7 +26,7 @@ func (w *window) stops(start, length job.Time) bool {
 // outages holds the windows of a site.
 type outages struct {
 	ofMachine []*window // by start; those that have ended are dropped
-	ofJobs    []*window
+	ofJobs    []*window // by start
 	named     map[string][]*window
 	edges     []job.Time // the starts and ends that are still to come, in order
 }
@@ -54,7 +54,9 @@ func newOutages(s *Site, m *machine, t *job.Table) (outages, error) {
 			o.named[w.Name] = append(o.named[w.Name], w)
 		}
 	}
-	slices.SortStableFunc(o.ofMachine, func(a, b *window) int { return cmp.Compare(a.start, b.start) })
+	byStart := func(a, b *window) int { return cmp.Compare(a.start, b.start) }
+	slices.SortStableFunc(o.ofMachine, byStart)
+	slices.SortStableFunc(o.ofJobs, byStart)
 	slices.Sort(o.edges)
 	return o, nil
 }
@@ -98,13 +100,24 @@ func (o *outages) upTo(until job.Time) []*window {
 	return o.ofMachine[:n]
 }
 
+// outagesOverBy counts the first outages of o that have ended by now, which may not go back.
+func (o *owner) outagesOverBy(now job.Time) int {
+	for o.outagesOver < len(o.outages) && o.outages[o.outagesOver].end <= now {
+		o.outagesOver++
+	}
+	return o.outagesOver
+}
+
 // isShutOut reports whether t may not start now, whatever is free: an outage picks it, or its
 // reservation is not open.
 func (t *task) isShutOut(now job.Time) bool {
 	if r := t.reservation; r != nil && (now < r.start || now >= r.end) {
 		return true
 	}
-	for _, w := range t.outages {
+	for _, w := range t.outages[t.pastOutages:] {
+		if w.start >= now+t.length {
+			break
+		}
 		if w.stops(now, t.length) && w.Jobs.takesSize(t) {
 			return true
 		}

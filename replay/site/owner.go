@@ -70,6 +70,7 @@ type owner struct {
 	association *association
 	limits      []*limit  // whose filters take these names
 	outages     []*window // likewise
+	outagesOver int
 	mismatches  []Mismatch
 }
 

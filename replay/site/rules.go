@@ -12,6 +12,10 @@ type Limit struct {
 	Resource Resource
 	Max      float64
 
+	// ForProcs, if above 0, is the size of the machine for which Max is stated. On another, Max
+	// changes in proportion. That suits a limit which stands for the size of a partition.
+	ForProcs int
+
 	// From and To bound the period in which it holds. The zero value sets no bound.
 	From, To Moment
 

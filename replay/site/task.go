@@ -22,6 +22,7 @@ type task struct {
 
 	key, tieKey float64 // the queue is sorted by these, smallest first
 	quotas      []quota
+	pastOutages int // those of its owner that were over at its submit
 	reservation *window
 	siblings    []*task // the job's tasks, this one included; nil for a single one
 

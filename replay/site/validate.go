@@ -165,7 +165,7 @@ func (s *Site) validateLimits() error {
 			oneOf("its scope", l.Per, AllJobs, PerJob, PerUser, PerGroup, PerAccount, PerAssociation),
 			oneOf("its resource", l.Resource, Jobs, Procs, Nodes, GPUs, Memory, Time),
 		)
-		if err == nil && !areAmounts(l.Max) {
+		if err == nil && !areAmounts(l.Max, float64(l.ForProcs)) {
 			err = errors.New("its maximum must be a number from 0 up")
 		}
 		if err != nil {

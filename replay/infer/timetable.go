@@ -1,0 +1,175 @@
+package infer
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"tracekit/job"
+	"tracekit/replay/site"
+)
+
+const hoursPerWeek = 7 * 24
+
+// Timetable is a rule that long jobs do not start in some hours of each week, such as by day. The
+// site has an outage of those jobs for each such time. Its evidence is the jobs that came in those
+// hours, had a chance at once, and did not start within the hour.
+type Timetable struct {
+	MinTime job.Time // the least requested time of the jobs that it stops
+	// Closed is by hour from Monday's midnight, in the log's time zone. In a log without dates, the
+	// week begins at 0 on its clock.
+	Closed   [hoursPerWeek]bool
+	Evidence Evidence
+}
+
+const (
+	commonTimes = 12 // the requested times that are tried as the bound of a timetable
+	// Scores are in units of one user who was kept waiting in one hour.
+	timetableChangeCost = 4.0
+	leastTimetableScore = 50.0
+)
+
+// visit is a user's start, or missed chance on arrival, in one hour.
+type visit struct {
+	*record
+	hourOfWeek int
+	isMissed   bool
+}
+
+// findTimetables takes the best timetable, and then seeks a stricter one for longer jobs.
+func (h *history) findTimetables() []Timetable {
+	bounds := h.commonRequestedTimes()
+	visits := h.findVisits(slices.Min(bounds))
+	var timetables []Timetable
+	for {
+		var best Timetable
+		bestScore := leastTimetableScore
+		for _, bound := range bounds {
+			if t, score := fitTimetable(visits, bound+job.Second); score > bestScore {
+				best, bestScore = t, score
+			}
+		}
+		if best.MinTime == 0 {
+			return timetables
+		}
+
+		var missed []*record
+		visits = slices.DeleteFunc(visits, func(v visit) bool {
+			isClosed := v.length >= best.MinTime && best.Closed[v.hourOfWeek]
+			if isClosed && v.isMissed {
+				missed = append(missed, v.record)
+			}
+			return isClosed
+		})
+		best.Evidence = evidenceOf(missed)
+		if best.Evidence.Users < leastVoters {
+			return timetables
+		}
+		h.addOutages(h.outagesOf(best))
+		timetables = append(timetables, best)
+	}
+}
+
+// commonRequestedTimes goes by how many users request each. A site's bounds are among those.
+func (h *history) commonRequestedTimes() []job.Time {
+	seen := map[[2]int64]bool{}
+	users := map[job.Time]int{}
+	for i := range h.jobs {
+		j := &h.jobs[i]
+		if key := [2]int64{j.person(), int64(j.length)}; !seen[key] {
+			seen[key] = true
+			users[j.length]++
+		}
+	}
+	times := slices.Sorted(maps.Keys(users))
+	slices.SortStableFunc(times, func(a, b job.Time) int { return cmp.Compare(users[b], users[a]) })
+	return times[:min(len(times), commonTimes)]
+}
+
+// findVisits looks at the jobs above a requested time. Of those that a user submits in a row, with
+// the same request and in the same hour, the first stands for all.
+func (h *history) findVisits(above job.Time) []visit {
+	var visits []visit
+	last := map[int64]*record{}
+	for _, j := range h.byReady {
+		previous := last[j.person()]
+		if j.length <= above || previous != nil && previous.length == j.length && j.ready < previous.ready+job.Hour {
+			continue
+		}
+		last[j.person()] = j
+
+		visits = append(visits, visit{record: j, hourOfWeek: h.hourOfWeek(j.start)})
+		if j.start < j.ready+job.Hour {
+			continue
+		}
+		if _, missed := h.lastChance(j, j.ready, j.ready+job.Hour, h.leastChance()); missed {
+			visits = append(visits, visit{record: j, hourOfWeek: h.hourOfWeek(j.ready), isMissed: true})
+		}
+	}
+	return visits
+}
+
+func (h *history) hourOfWeek(t job.Time) int {
+	date, dated := h.date(t)
+	if !dated {
+		return int(t / job.Hour % hoursPerWeek)
+	}
+	return int(date.Weekday()+7-time.Monday)%7*24 + date.Hour()
+}
+
+// fitTimetable closes the runs of hours in which more jobs were kept waiting than started. At least
+// one hour stays open.
+func fitTimetable(visits []visit, minTime job.Time) (t Timetable, score float64) {
+	var gains [hoursPerWeek]float64
+	for _, v := range visits {
+		switch {
+		case v.length < minTime:
+		case v.isMissed:
+			gains[v.hourOfWeek]++
+		default:
+			gains[v.hourOfWeek]--
+		}
+	}
+
+	// The week is a ring. It is cut at the hour that is most surely open.
+	cut := slices.Index(gains[:], slices.Min(gains[:]))
+	var scores [][]float64
+	for i := 1; i < hoursPerWeek; i++ {
+		scores = append(scores, []float64{gains[(cut+i)%hoursPerWeek], 0})
+	}
+	t.MinTime = minTime
+	for i, state := range bestPath(scores, timetableChangeCost) {
+		if state == 0 {
+			t.Closed[(cut+i+1)%hoursPerWeek] = true
+			score += scores[i][0]
+		}
+	}
+	return t, score
+}
+
+// outagesOf covers all the log's submits, also those that [Options.Before] hides.
+func (h *history) outagesOf(t Timetable) []site.Outage {
+	const step = job.Hour / 4 // every time zone is a whole number of these from any other
+	first, last := h.table.Span()
+	if date, dated := h.date(first); dated {
+		first -= job.Time(date.UnixMilli()) % step
+	} else {
+		first -= first % step
+	}
+
+	var outages []site.Outage
+	jobs := &site.Filter{MinTime: t.MinTime}
+	wasClosed := false
+	for at := first; at <= last || wasClosed; at += step {
+		isClosed := t.Closed[h.hourOfWeek(max(at, 0))]
+		switch {
+		case isClosed && !wasClosed:
+			outages = append(outages, site.Outage{Start: h.moment(max(at, 0)), Jobs: jobs})
+		case wasClosed && !isClosed:
+			outages[len(outages)-1].End = h.moment(at)
+		}
+		wasClosed = isClosed
+	}
+	return outages
+}

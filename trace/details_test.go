@@ -102,7 +102,7 @@ func TestDetailsOfOtherExports(t *testing.T) {
 		},
 		{
 			name: "a date in an unknown zone",
-			text: "JobID|Submit|Eligible|State|SubmitLine\n1|1700000000|1700000090|CD|sbatch -b 2023-11-14T17:14:50 a\n",
+			text: "JobID|Submit|Eligible|State|SubmitLine\n1|1700000000|1700000090|CD|sbatch -b 2023-11-14T17:14 a\n",
 			want: "eligible=90 begin=90",
 		},
 		{
@@ -124,7 +124,8 @@ func TestDetailsOfOtherExports(t *testing.T) {
 			text: `{"jobs": [{"job_id": 2, "account": "x", "priority": {"set": true, "number": 9},
 				"submit_line": "sbatch -d 1 a", "reservation": {"name": "r"},
 				"time": {"submission": 1700000000, "eligible": 1700000005, "limit": "Infinity"},
-				"tres": {"requested": [{"type": "cpu", "count": 1}, {"type": "gres", "name": "gpu:t4", "count": 2}]}}]}`,
+				"tres": {"requested": [{"type": "cpu", "count": 1},
+					{"type": "gres", "name": "gpu:t4", "count": 2}]}}]}`,
 			want: "gpus=2 type=t4 account=x eligible=5 priority=9 reservation=r after=afterany:1",
 		},
 	} {
@@ -232,6 +233,11 @@ var publicSamples = []sample{
 		name: "nodes where the processors are all 0",
 		text: "submit,cpu_num,node_num\n1,0,2\n2,0,3\n",
 		jobs: "1 -1 -1 2 -1\n2 -1 -1 3 -1",
+	},
+	{
+		name: "names as pandas writes them",
+		text: "Job X;submit;user\n4;1;7,0\n",
+		jobs: "4 1 -1 -1 -1 -1 7",
 	},
 	{name: "records in JSON", text: `[{"submit": 1, "state": "done"}]`, fail: "save it as CSV"},
 	{name: "lines of JSON", text: "{\"submit\": 1}\n{\"submit\": 2}\n", fail: "save it as CSV"},

@@ -327,7 +327,7 @@ var jsonSamples = []sample{
 		) + "]",
 		jobs: jobOne,
 	},
-	{name: "squeue", text: `{"jobs": [{"job_id": 1, "submit_time": 1700000000}]}`, fail: "a table in JSON cannot be read"},
+	{name: "squeue", text: `{"jobs": [{"job_id": 1, "submit_time": 1700000000}]}`, fail: "save it as CSV"},
 	{name: "something else", text: `{"nodes": []}`, fail: "a table in JSON cannot be read"},
 }
 

@@ -78,8 +78,11 @@ func recognize(name string) ([]alias, column) {
 		}
 		return found, column{}
 	}
-	if base, merged := strings.CutSuffix(name, "_x"); merged { // pandas has joined two tables that both had it
-		return recognize(base)
+	// pandas adds _x to a name that both of two joined tables have.
+	for _, suffix := range []string{"_x", "_X", " x", " X"} {
+		if base, merged := strings.CutSuffix(name, suffix); merged {
+			return recognize(base)
+		}
 	}
 	for cut := len(folded) - 1; cut > 0; cut-- {
 		found := aliases()[strings.TrimSuffix(folded[:cut], "in")]

@@ -61,5 +61,8 @@ func (p *row) cleanName(f field, text string) string {
 	if whole, ok := strings.CutSuffix(text, ".0"); ok && isDigits(whole) {
 		return whole // pandas has made floats of a column with gaps
 	}
+	if whole, ok := strings.CutSuffix(text, ",0"); ok && isDigits(whole) && p.Delimiter == ';' {
+		return whole // the same, with a decimal comma
+	}
 	return text
 }

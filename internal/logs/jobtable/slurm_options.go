@@ -42,7 +42,8 @@ func Apply(log *intake.Log, r *intake.Record, request submitline.Request) {
 			return
 		}
 		var err error
-		if *name, err = log.Name(text); err != nil {
+		*name, err = log.Name(text)
+		if err != nil {
 			r.AddProblem(job.OddValue)
 		}
 	}

@@ -30,7 +30,8 @@ type Run struct {
 	Others *job.Table
 }
 
-// Replay describes a figure that compares schedules of one workload. Start from [NewReplay].
+// Replay describes a figure that compares schedules of the same jobs, on machines of any size.
+// Start from [NewReplay].
 type Replay struct {
 	Kind Kind
 	Runs []Run
@@ -74,7 +75,7 @@ func (r Replay) check() error {
 		return ErrNoData
 	}
 	for _, run := range r.Runs {
-		if s := run.Schedule; s == nil || s.Workload == nil || s.Workload != r.Runs[0].Schedule.Workload {
+		if s := run.Schedule; s == nil || s.Workload == nil || !sameJobs(s.Workload, r.Runs[0].Schedule.Workload) {
 			return errors.New("the schedules must be of one workload")
 		}
 		if s := run.Schedule; len(s.Results) == 0 || len(s.Results) != s.Workload.Len() {
@@ -85,6 +86,25 @@ func (r Replay) check() error {
 		return fmt.Errorf("x axis: %w", err)
 	}
 	return nil
+}
+
+// sameJobs reports whether two workloads have the same rows of one log, with the same submit times.
+// Their machines may differ.
+func sameJobs(a, b *replay.Workload) bool {
+	if a == b {
+		return true
+	}
+	if a.Len() != b.Len() {
+		return false
+	}
+	for i := range a.Len() {
+		x, y := a.Job(i), b.Job(i)
+		// A changed load rounds each submit to a millisecond.
+		if x.Source != y.Source || max(x.Submit-y.Submit, y.Submit-x.Submit) > job.Millisecond {
+			return false
+		}
+	}
+	return true
 }
 
 // Figure returns the figure, which is then free to be changed.

@@ -58,16 +58,18 @@ func (r Replay) timeline(from, to float64) Figure {
 	const maxSteps = 400
 	const maxMeans = 100
 	p := Panel{Y: Axis{Label: "Jobs waiting", Min: new(0.0), Ticks: Counts}}
-	whole := 1.0
 	if r.Kind == Utilization {
 		p.Y.Label = "Utilization"
 		p.Y.Ticks = Shares
-		whole = float64(r.Runs[0].Schedule.Workload.Procs())
 	}
 	var curves []Series
 	crowded := false
 	for _, run := range r.Runs {
 		s := Series{Name: run.Name, Mark: Steps}
+		whole := 1.0
+		if r.Kind == Utilization {
+			whole = float64(run.Schedule.Workload.Procs())
+		}
 		level := 0.0
 		s.add(from, 0)
 		for _, c := range r.changes(run) {

@@ -9,7 +9,9 @@ import (
 
 	"tracekit/internal/cli/command"
 	"tracekit/internal/cli/replayflags"
+	"tracekit/internal/study/compare"
 	"tracekit/internal/view/replayview"
+	"tracekit/internal/view/siteview"
 	"tracekit/plots"
 )
 
@@ -72,20 +74,34 @@ func (p replayPlot) readOptions(f *command.Flags) replayOptions {
 	}
 }
 
+// openExperiment also returns the notes on the results.
+func openExperiment(
+	ctx context.Context,
+	c *command.Console,
+	flags replayflags.Experiment,
+) (compare.Experiment, []string, error) {
+	if !flags.AtSite() {
+		e, err := flags.Open(ctx, c)
+		return e, replayview.Warnings(e.Notes), err
+	}
+	e, err := flags.OpenSite(ctx, c, 0)
+	return e.Experiment, append(siteview.Notes(e.SiteNotes), replayview.Warnings(e.Notes)...), err
+}
+
 func runReplay(ctx context.Context, c *command.Console, o replayOptions) error {
 	if err := o.figure.Check(o.experiment.Inputs()...); err != nil {
 		return err
 	}
-	e, err := o.experiment.Open(ctx, c)
+	e, notes, err := openExperiment(ctx, c, o.experiment)
 	if err != nil {
 		return err
 	}
 	schedules, err := e.Schedules(ctx, c.Progress(o.experiment.Path))
 	if err != nil {
-		return command.About(o.experiment.Path, err)
+		return replayflags.About(o.experiment.Path, err)
 	}
 
-	for _, note := range replayview.Warnings(e.Notes) {
+	for _, note := range notes {
 		c.Notice(note)
 	}
 	return o.figure.Write(ctx, c, e, schedules)

@@ -54,6 +54,7 @@ type options struct {
 	arrivals   compare.Arrivals // without kinds, for the log's own gaps
 	figure     replayflags.Figure
 	schedule   schedule.File // without a path, if none is wanted
+	site       siteOptions
 }
 
 func readOptions(f *command.Flags) options {
@@ -69,13 +70,14 @@ func readOptions(f *command.Flags) options {
 		BaselineProcs: command.Parsed(f, "baseline-procs", command.ParseCount),
 		Check:         f.Bool("check"),
 	}
+	o.site = readSiteOptions(f)
 	o.figure = readFigure(f)
 	o.arrivals = readArrivals(f, o.experiment.Names)
 	o.schedule = readScheduleFile(f, o.experiment, o.figure.Data)
 	o.compare.KeepSchedules = o.figure.Wanted() || o.schedule.Path != ""
 
 	onlyRecorded := o.experiment.Baseline == "" && slices.Equal(o.experiment.Names, []string{compare.Recorded})
-	if o.compare.BaselineProcs > 0 && onlyRecorded {
+	if o.compare.BaselineProcs > 0 && onlyRecorded && !o.experiment.AtSite() {
 		f.Refuse(errors.New("--baseline-procs needs a policy to simulate, such as easy"))
 	}
 	f.Exclude("baseline-procs", "vary one thing at a time", "arrivals")
@@ -111,7 +113,7 @@ func readScheduleFile(f *command.Flags, e replayflags.Experiment, pointsFile str
 	file, err := schedule.NewFile(path)
 	f.Check("schedule", path, err)
 	f.Check("schedule", path, f.CheckNotLog(path, e.Path))
-	for _, other := range []string{e.SharesFile, e.StreamsFile, pointsFile} {
+	for _, other := range []string{e.SharesFile, e.StreamsFile, e.Site.Name, e.BaselineSite, pointsFile} {
 		if filepath.Clean(other) == filepath.Clean(path) || outfile.Same(other, path) {
 			f.Check("schedule", path, errors.New("this command reads or writes that file already; name another"))
 		}

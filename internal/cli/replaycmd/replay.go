@@ -9,27 +9,32 @@ import (
 
 	"tracekit/internal/cli/command"
 	"tracekit/internal/cli/replayflags"
+	"tracekit/internal/logs/schedule"
 	"tracekit/internal/study/compare"
 	"tracekit/internal/view/replayview"
+	"tracekit/replay"
 )
 
 // New returns the command.
 func New(c *command.Console) *cli.Command {
 	return &cli.Command{
 		Name:      "replay",
-		Usage:     "tell what waits would have been under other queue disciplines",
+		Usage:     "tell what waits would have been under other policies, rules or machines",
 		ArgsUsage: "LOG",
 		Description: `tracekit replay log.swf --policy all
 tracekit replay log.swf --policy easy,jd --by size
 tracekit replay log.swf --policy fcfs,easy --plot waits.pdf
 tracekit replay log.swf --arrivals all --repeats 20
-tracekit replay log.swf --procs 1400 --baseline-procs 1152 --by user
+tracekit replay log.swf --site auto --procs 1400 --by user
+tracekit replay export/sacct.txt --site export --set PriorityWeightAge=0
+tracekit replay log.swf --site new.toml --baseline-site old.toml
 tracekit replay log.swf --policy sjf+easy --schedule jobs.csv
 tracekit replay log.swf --policy mfifo,wtr --max-wait 4h
 tracekit replay log.swf --stream queue=1:mfifo:max-wait=10m --stream 'procs<=4:jd' --preempt`,
 		Flags: slices.Concat(
 			ownFlags(),
 			arrivalFlags(),
+			siteFlags(),
 			plotFlags(),
 			replayflags.ExperimentFlags(),
 			command.LogFlags(),
@@ -48,6 +53,9 @@ func run(ctx context.Context, c *command.Console, o options) error {
 	}
 	if err := command.CheckOutput(o.schedule.Path); err != nil {
 		return err
+	}
+	if o.experiment.AtSite() {
+		return runAtSite(ctx, c, o)
 	}
 	e, err := o.experiment.Open(ctx, c)
 	if err != nil {
@@ -78,11 +86,7 @@ func comparePolicies(ctx context.Context, c *command.Console, o options, e compa
 	}
 
 	if o.schedule.Path != "" {
-		saved, err := o.schedule.Save(ctx, e.Names(), result.Schedules)
-		for _, note := range replayview.ScheduleNotes(saved) {
-			c.NoticeAbout(o.schedule.Path, note)
-		}
-		if err != nil {
+		if err := saveSchedules(ctx, c, o.schedule, e.Names(), result.Schedules); err != nil {
 			return err
 		}
 	}
@@ -94,6 +98,20 @@ func comparePolicies(ctx context.Context, c *command.Console, o options, e compa
 	shown := replayview.Policies{Path: o.experiment.Path, Result: result}
 	c.NoticeNotes(o.output, shown.Notes())
 	return c.Print(o.output, shown)
+}
+
+func saveSchedules(
+	ctx context.Context,
+	c *command.Console,
+	file schedule.File,
+	names []string,
+	schedules []*replay.Schedule,
+) error {
+	saved, err := file.Save(ctx, names, schedules)
+	for _, note := range replayview.ScheduleNotes(saved) {
+		c.NoticeAbout(file.Path, note)
+	}
+	return err
 }
 
 func compareArrivals(ctx context.Context, c *command.Console, o options, e compare.Experiment) error {

@@ -8,6 +8,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"tracekit/internal/cli/command"
+	"tracekit/internal/cli/siteflags"
 	"tracekit/internal/study/compare"
 	"tracekit/internal/study/usage"
 	"tracekit/internal/view/replayview"
@@ -19,8 +20,8 @@ func ExperimentFlags() []cli.Flag {
 	flag := func(name, usage string) cli.Flag {
 		return &cli.StringFlag{Category: "Machine and load", Name: name, Usage: usage}
 	}
-	return append(PolicyFlags(),
-		flag("procs", "N: the machine's size; by default the log's header tells"),
+	return append(slices.Concat(PolicyFlags(), siteFlags()),
+		flag("procs", "N: the machine's size; by default the site or the log's header tells"),
 		flag("load", "0.9: stretch or squeeze the gaps to this offered load"),
 	)
 }
@@ -32,6 +33,9 @@ type Experiment struct {
 	Policies
 	Procs int     // 0 if not given
 	Load  float64 // 0 if not given
+
+	Site         siteflags.Site
+	BaselineSite string // empty if not given
 }
 
 // ReadExperiment reads the log's name, command.LogFlags and ExperimentFlags.
@@ -43,6 +47,7 @@ func ReadExperiment(f *command.Flags) Experiment {
 		Procs:    command.Parsed(f, "procs", command.ParseCount),
 		Load:     command.Parsed(f, "load", ParseLoad),
 	}
+	e.readSite(f)
 	if e.Load > 0 && slices.Contains(e.Names, compare.Recorded) {
 		f.Refuse(errors.New("the recorded schedule has only its own load; drop --load, or the policy recorded"))
 	}
@@ -50,7 +55,9 @@ func ReadExperiment(f *command.Flags) Experiment {
 }
 
 // Inputs returns the files that are read. Those that are not given are empty.
-func (e Experiment) Inputs() []string { return []string{e.Path, e.SharesFile, e.StreamsFile} }
+func (e Experiment) Inputs() []string {
+	return []string{e.Path, e.SharesFile, e.StreamsFile, e.Site.Name, e.BaselineSite}
+}
 
 // Setup is complete only after LoadFiles.
 func (e Experiment) Setup() compare.Setup {

@@ -12,6 +12,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"tracekit/internal/cli/command"
+	"tracekit/internal/cli/siteflags"
 	"tracekit/internal/render/units"
 	"tracekit/internal/render/words"
 	"tracekit/internal/study/compare"
@@ -157,7 +158,7 @@ func termNames(terms []replay.Term) []string {
 	return names
 }
 
-// About is command.About for the errors of package compare. Two of them are no fault of the
+// About is siteflags.About for the errors of package compare. Two of them are no fault of the
 // file: a wrong schedule, and a policy that cannot keep a maximum wait. The second is wrong
 // usage if a flag set that wait.
 func About(path string, err error) error {
@@ -169,5 +170,5 @@ func About(path string, err error) error {
 	case isPromise || isCheck:
 		return err
 	}
-	return command.About(path, err)
+	return siteflags.About(path, withSiteAdvice(err))
 }

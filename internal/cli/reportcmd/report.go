@@ -27,10 +27,12 @@ func New(c *command.Console) *cli.Command {
 		ArgsUsage: "LOG -o FILE.html",
 		UsageText: `The file works offline. It has the findings, the log's summary and data problems, the fits,
 burstiness and a comparison of policies, and each figure has the command that redraws it.
-By default the policies are fcfs, easy and easy-sjbf, beside the recorded schedule.`,
+By default the policies are fcfs, easy and easy-sjbf, beside the recorded schedule.
+With --site, the log is replayed under the site's rules instead.`,
 		Description: `tracekit report log.swf.gz -o report.html
 tracekit report log.swf --from 2024-01-01 --no-flurries -o 2024.html
-tracekit report log.swf --procs 8192 --policy easy,fairshare -o report.html`,
+tracekit report log.swf --procs 8192 --policy easy,fairshare -o report.html
+tracekit report log.swf --site auto --procs 9000 -o report.html`,
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringFlag{
 				Name:    "output",
@@ -42,6 +44,7 @@ tracekit report log.swf --procs 8192 --policy easy,fairshare -o report.html`,
 				Name:  "repeats",
 				Usage: "N: replays with each kind of arrivals, or 0; by default 10, fewer if large",
 			},
+			replayflags.PhasesFlag(),
 			command.SeedFlag(""),
 		}, replayflags.ExperimentFlags(), command.LogFlags()),
 		Action: command.Action(c, readOptions, run),
@@ -52,6 +55,7 @@ type options struct {
 	experiment replayflags.Experiment
 	file       string
 	repeats    int
+	phases     int
 	origin     report.Origin
 	procsFlag  []string // as it was typed
 }
@@ -61,9 +65,12 @@ func readOptions(f *command.Flags) options {
 		experiment: replayflags.ReadExperiment(f),
 		file:       command.Parsed(f, "output", parseReportFile),
 		repeats:    survey.RepeatsByLogSize,
+		phases:     replayflags.ReadPhases(f),
 		origin:     readOrigin(f),
 		procsFlag:  f.Typed("procs"),
 	}
+	o.origin.Path = o.experiment.Path
+	f.Exclude("site", "a report at a site tries no other arrivals", "repeats")
 	if !f.IsSet("output") {
 		f.Refuse(errors.New("name the report's file, as in -o report.html"))
 	}
@@ -88,7 +95,6 @@ func readOrigin(f *command.Flags) report.Origin {
 	log := command.FlagNames(command.LogFlags())
 	replay := slices.Concat(log, command.FlagNames(replayflags.ExperimentFlags()), []string{"seed"})
 	return report.Origin{
-		Path:        f.File(),
 		Title:       f.String("title"),
 		Version:     command.Version,
 		LogFlags:    f.Typed(log...),
@@ -96,6 +102,7 @@ func readOrigin(f *command.Flags) report.Origin {
 		SeedFlags:   slices.Concat(f.Typed(log...), f.Typed("seed")),
 		ReplayFlags: f.Typed(without(replay, "policy", "shares", "half-life")...),
 		SharesFlags: f.Typed(without(replay, "policy")...),
+		PhasesFlags: f.Typed("phases"),
 		AllFlags:    f.Typed(without(command.FlagNames(f.Command.Flags), "output")...),
 	}
 }
@@ -108,17 +115,25 @@ func run(ctx context.Context, c *command.Console, o options) error {
 	if err := e.LoadFiles(c); err != nil {
 		return err
 	}
+	request := survey.Request{Setup: e.Setup(), Repeats: o.repeats, Phases: o.phases}
+	if e.AtSite() {
+		site, err := e.SiteRequest(c)
+		if err != nil {
+			return err
+		}
+		request.Site = &site
+	}
 	log, err := c.LoadLog(ctx, e.Path, e.Input)
 	if err != nil {
 		return err
 	}
-	if log.Header.Procs() == job.Unknown { // otherwise --procs changes only the replays
+	if log.Header.Procs() == job.Unknown && !e.AtSite() { // otherwise --procs changes only the replays
 		command.SetProcs(log.Table, e.Procs)
 		o.origin.InfoFlags = append(o.origin.InfoFlags, o.procsFlag...)
 	}
 
-	found, err := survey.Run(ctx, log, survey.Request{Setup: e.Setup(), Repeats: o.repeats}, c.Progress(e.Path))
-	e.Notice(c, found.Policies.Warnings)
+	found, err := survey.Run(ctx, log, request, c.Progress(e.Path))
+	e.Notice(c, found.Warnings())
 	if err != nil {
 		return replayflags.About(e.Path, err)
 	}

@@ -21,7 +21,7 @@ type Groups struct {
 }
 
 // Fields are what jobs can be grouped by.
-var Fields = []string{"user", "size", "length", "queue", "group", "partition"}
+var Fields = []string{"user", "size", "length", "queue", "group", "partition", "account", "qos"}
 
 // By groups the jobs of w by one of the [Fields]. No group is empty.
 func By(w *replay.Workload, field string) Groups {
@@ -35,10 +35,21 @@ func By(w *replay.Workload, field string) Groups {
 	}
 
 	t := w.Table()
-	nameOf, spell := grouping.NameField(t, field)
+	nameOf, spell := nameField(t, field)
 	keyOf := func(i int) int { return int(nameOf(t.At(i))) }
 	label := func(key int) string { return cmp.Or(spell(job.Name(key)), "unknown") }
 	return split(w.Len(), keyOf, label)
+}
+
+// nameField is grouping.NameField, with the fields that only some logs have.
+func nameField(t *job.Table, field string) (func(*job.Job) job.Name, func(job.Name) string) {
+	switch field {
+	case "account":
+		return func(j *job.Job) job.Name { return t.Details(j).Account }, t.Names().Text
+	case "qos":
+		return func(j *job.Job) job.Name { return t.Details(j).QOS }, t.Names().Text
+	}
+	return grouping.NameField(t, field)
 }
 
 // ByStream groups the jobs of w by the streams of p, which have the given names. It

@@ -70,3 +70,44 @@ func Compare(before, after []Tally) Change {
 	c.LongerJobs = float64(longerJobs) / float64(allJobs)
 	return c
 }
+
+// MeanWaits returns only the mean wait of each group, in seconds, which takes far less time
+// than Measure. It is NaN for a group of which no job runs.
+func (g Groups) MeanWaits(s *replay.Schedule, trim replay.Trim) []float64 {
+	first, end := trim.Range(len(s.Results))
+	means := make([]float64, len(g.Members))
+	for k, members := range g.Members {
+		var sum, jobs float64
+		for _, i := range members {
+			if i >= first && i < end && s.Results[i].Ran() {
+				sum += s.Results[i].Wait.Seconds()
+				jobs++
+			}
+		}
+		means[k] = sum / jobs
+	}
+	return means
+}
+
+// Mean averages the tallies of several replays of the same jobs. The counts are those of the first.
+func Mean(tallies []Tally) Tally {
+	averaged := func(t *Tally) []*float64 {
+		values := []*float64{&t.MeanRun, &t.Utilization}
+		for _, s := range []*replay.Spread{&t.Wait, &t.ExpansionFactor, &t.BoundedSlowdown} {
+			values = append(values, &s.Mean, &s.Median, &s.P95, &s.Max)
+		}
+		return values
+	}
+
+	mean := tallies[0]
+	sums := averaged(&mean)
+	for _, t := range tallies[1:] {
+		for i, value := range averaged(&t) {
+			*sums[i] += *value
+		}
+	}
+	for _, sum := range sums {
+		*sum /= float64(len(tallies))
+	}
+	return mean
+}

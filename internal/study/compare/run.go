@@ -169,7 +169,7 @@ func (r *Result) measure(c Candidate, s *replay.Schedule) Run {
 		Procs:       s.Workload.Procs(),
 		OwnMachine:  c.Workload != nil,
 		Tally:       breakdown.Measure(s, trim),
-		WithinGrace: countWithinGrace(s, trim),
+		WithinGrace: CountWithinGrace(s, trim),
 		Groups:      r.Groups.Measure(s, trim),
 		Streams:     r.Streams.Measure(s, trim),
 	}
@@ -184,7 +184,8 @@ func (r *Result) measure(c Candidate, s *replay.Schedule) Run {
 	return run
 }
 
-func countWithinGrace(s *replay.Schedule, trim replay.Trim) int {
+// CountWithinGrace counts the measured jobs that are killed, and are [job.Job.WithinGrace].
+func CountWithinGrace(s *replay.Schedule, trim replay.Trim) int {
 	count := 0
 	first, end := trim.Range(len(s.Results))
 	for i := first; i < end; i++ {

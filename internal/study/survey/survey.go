@@ -13,6 +13,7 @@ import (
 	"tracekit/internal/study/fitting"
 	"tracekit/internal/study/loginfo"
 	"tracekit/internal/study/selection"
+	"tracekit/internal/study/sites"
 	"tracekit/internal/study/usage"
 	"tracekit/logstat"
 	"tracekit/replay"
@@ -25,6 +26,10 @@ const RepeatsByLogSize = -1
 type Request struct {
 	Setup   compare.Setup
 	Repeats int // of each kind of arrivals; 0 for no other arrivals
+
+	// Site, if not nil, replaces the policies and the arrivals with a replay at a site.
+	Site   *sites.Request
+	Phases int // as in sites.Options
 }
 
 // Survey holds the findings on a log. A study that the log does not allow has an error
@@ -36,7 +41,16 @@ type Survey struct {
 
 	Gaps     Gaps
 	Policies Policies
-	Arrivals *Arrivals // nil if they are not wanted, or no job waits
+	Arrivals *Arrivals     // nil if they are not wanted, or no job waits
+	Site     *sites.Result // with its schedules; nil unless it is asked for
+}
+
+// Warnings returns those of the replays about the input.
+func (s Survey) Warnings() []compare.Warning {
+	if s.Site != nil {
+		return s.Site.Experiment.Warnings
+	}
+	return s.Policies.Warnings
 }
 
 // Gaps is the fit of the gaps between submits.
@@ -64,7 +78,7 @@ type Arrivals struct {
 // ErrFewJobs says that a log is too short for other arrivals to mean anything.
 var ErrFewJobs = errors.New("too few jobs")
 
-// Run surveys a log. It fails only for a fault in the request, or when ctx is done.
+// Run surveys a log. It fails only for a fault in the request or its site, or when ctx is done.
 func Run(ctx context.Context, log selection.Log, r Request, progress study.Progress) (Survey, error) {
 	s := Survey{Request: r, Log: log, Info: loginfo.Of(log)}
 	s.Gaps = fitGaps(ctx, log, progress)
@@ -74,6 +88,12 @@ func Run(ctx context.Context, log selection.Log, r Request, progress study.Progr
 		KeepSchedules: true,
 		Progress:      progress,
 	}
+	if r.Site != nil {
+		var err error
+		s.Site, err = replayAtSite(ctx, log, r, options)
+		return s, err
+	}
+
 	s.Policies = comparePolicies(ctx, log, r.Setup, options)
 	if promise, ok := errors.AsType[*compare.PromiseError](s.Policies.Err); ok && promise.FromSettings {
 		return s, promise
@@ -102,6 +122,19 @@ func comparePolicies(ctx context.Context, log selection.Log, setup compare.Setup
 	}
 	result, err := e.Compare(ctx, o)
 	return Policies{Result: result, Warnings: slices.Concat(e.Warnings, result.Warnings), Err: err}
+}
+
+func replayAtSite(ctx context.Context, log selection.Log, r Request, o compare.Options) (*sites.Result, error) {
+	request := *r.Site
+	request.Setup.Survey = true
+	request.Setup.Usage = usage.Of(log)
+	e, err := sites.NewExperiment(ctx, log.Table, request, o.Progress)
+	if err != nil {
+		return nil, err
+	}
+	options := sites.Options{Weights: o.Weights, Phases: r.Phases, KeepSchedules: true, Progress: o.Progress}
+	result, err := e.Compare(ctx, options)
+	return &result, err
 }
 
 // compareArrivals shuffles the jobs too, so that Poisson arrivals stand for a workload

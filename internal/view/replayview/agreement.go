@@ -15,7 +15,7 @@ func AgreementFigures(a *agreement.Agreement) string {
 	if a.Recorded == 0 {
 		return "no job waited in the log, and the replay's mean wait is " + units.Duration(a.Replayed)
 	}
-	text := units.Fixed(a.MeanRatio(), 2) + " times its mean wait"
+	text := units.Fixed(a.MeanRatio(), 2) + " times the log's mean wait"
 	if !math.IsNaN(a.RankCorrelation) {
 		text += ", rank correlation " + units.Fixed(a.RankCorrelation, 2)
 	}
@@ -32,7 +32,7 @@ func (v Policies) agreementLine() string {
 	if a.Procs != v.Experiment.Workload.Procs() {
 		run += " on " + units.Count(a.Procs)
 	}
-	return fmt.Sprintf("Agreement of %s with the log: %s.", run, AgreementFigures(a.Agreement))
+	return fmt.Sprintf("Agreement of %s: %s.", run, AgreementFigures(a.Agreement))
 }
 
 // AgreementJSON is the value of the key "agreement".

@@ -11,7 +11,7 @@ import (
 )
 
 type arrivalsJSON struct {
-	experimentJSON
+	ExperimentJSON
 	Split    []splitJSON `json:"split"`
 	GapModel *modelJSON  `json:"gap_law"`
 }
@@ -31,7 +31,7 @@ type modelJSON struct {
 
 // WriteJSON encodes one object.
 func (v Arrivals) WriteJSON(e *json.Encoder, p view.Provenance) error {
-	result := arrivalsJSON{experimentJSON: newExperimentJSON(v.Path, v.Result.Experiment, v.Notes(), p)}
+	result := arrivalsJSON{ExperimentJSON: NewExperimentJSON(v.Path, v.Result.Experiment, v.Notes(), p)}
 	for _, policy := range v.Result.Policies {
 		for _, draws := range policy.ByKind {
 			result.Runs = append(result.Runs, v.drawsJSON(policy.Name, draws))
@@ -64,7 +64,7 @@ func (v Arrivals) drawsJSON(policy string, draws compare.Draws) view.Object {
 
 	intervals := map[string][2]view.Number{}
 	for i, name := range tallyFieldNames() {
-		mean := draws.Estimate(func(t breakdown.Tally) float64 { return tallyFields(t, v.Result.Weights)[i].Value })
+		mean := draws.Estimate(func(t breakdown.Tally) float64 { return TallyFields(t, v.Result.Weights)[i].Value })
 		view.Add(&o, name, view.Number(mean.Mean))
 		intervals[name] = interval(mean)
 	}
@@ -84,7 +84,7 @@ func (v Arrivals) CSV() *table.Table {
 		for _, draws := range policy.ByKind {
 			for repeat, tally := range draws.Repeats {
 				row := []table.Cell{table.Text(policy.Name), table.Text(string(draws.Kind)), table.Int(repeat + 1)}
-				fields := tallyFields(tally, v.Result.Weights)
+				fields := TallyFields(tally, v.Result.Weights)
 				t.Row(append(row, view.FieldCells(fields)...)...)
 			}
 		}

@@ -14,18 +14,18 @@ func MeasureFields(m replay.Measures, w replay.Weights) []view.Field {
 	return append(plainFields(m), lossFields(m.Loss(w))...)
 }
 
-// tallyFields is MeasureFields with the reasons for denials.
-func tallyFields(t breakdown.Tally, w replay.Weights) []view.Field {
+// TallyFields is MeasureFields with the reasons for denials.
+func TallyFields(t breakdown.Tally, w replay.Weights) []view.Field {
 	return append(MeasureFields(t.Measures, w), denialFields(t)...)
 }
 
 func tallyFieldNames() []string {
-	return view.FieldNames(tallyFields(breakdown.Tally{}, replay.Weights{}))
+	return view.FieldNames(TallyFields(breakdown.Tally{}, replay.Weights{}))
 }
 
-// partFields is tallyFields for a group or a stream, which has no loss of its own: the
+// PartFields is TallyFields for a group or a stream, which has no loss of its own: the
 // processors that it leaves idle are those that the others use.
-func partFields(t breakdown.Tally) []view.Field {
+func PartFields(t breakdown.Tally) []view.Field {
 	none := math.NaN()
 	return slices.Concat(plainFields(t.Measures), lossFields(none, none, none), denialFields(t))
 }

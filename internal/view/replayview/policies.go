@@ -151,14 +151,14 @@ func (v Policies) lossTable() *table.Table {
 	return t
 }
 
-// basis says what was replayed, and what became of the jobs in the best run.
-func (v Policies) basis() string {
-	w := v.Experiment.Workload
-	replayed := view.ShortName(v.Path) + ": " + jobsOnMachine(w)
+// Replayed says which jobs of the log at path were replayed, in sentences without their full stops.
+func Replayed(path string, e compare.Experiment) []string {
+	w := e.Workload
+	replayed := view.ShortName(path) + ": " + jobsOnMachine(w)
 	if !math.IsInf(w.Load(), 1) {
 		replayed += ", at an offered load of " + units.Percent(w.Load())
 	}
-	if first, end := v.Experiment.Setup.Trim.Range(w.Len()); end-first < w.Len() {
+	if first, end := e.Setup.Trim.Range(w.Len()); end-first < w.Len() {
 		replayed += fmt.Sprintf("; the first %s and the last %s are not measured",
 			units.Count(first), units.Count(w.Len()-end))
 	}
@@ -167,6 +167,12 @@ func (v Policies) basis() string {
 	if skipped := Skipped(w.Skipped()); skipped != "" {
 		sentences = append(sentences, skipped)
 	}
+	return sentences
+}
+
+// basis says what was replayed, and what became of the jobs in the best run.
+func (v Policies) basis() string {
+	sentences := Replayed(v.Path, v.Experiment)
 	best := v.Ranked()[0]
 	if killed := best.Killed - best.WithinGrace; killed > 0 {
 		sentences = append(sentences, units.Plural(killed, "job")+" killed at the requested time")

@@ -10,8 +10,8 @@ import (
 	"tracekit/internal/view"
 )
 
-// experimentJSON is what the comparisons of policies and of arrivals have in common.
-type experimentJSON struct {
+// ExperimentJSON is what the JSON results of all replays have in common.
+type ExperimentJSON struct {
 	File        string             `json:"file"`
 	Procs       int                `json:"procs"`
 	OfferedLoad view.Number        `json:"offered_load"`
@@ -29,10 +29,10 @@ type skippedJSON struct {
 	NoProcs int `json:"no_procs"`
 }
 
-// newExperimentJSON leaves the runs to its caller.
-func newExperimentJSON(path string, e compare.Experiment, notes []string, p view.Provenance) experimentJSON {
+// NewExperimentJSON leaves the runs to its caller.
+func NewExperimentJSON(path string, e compare.Experiment, notes []string, p view.Provenance) ExperimentJSON {
 	t := e.Workload.Table()
-	return experimentJSON{
+	return ExperimentJSON{
 		File:        path,
 		Procs:       e.Workload.Procs(),
 		OfferedLoad: view.Number(e.Workload.Load()),
@@ -46,7 +46,7 @@ func newExperimentJSON(path string, e compare.Experiment, notes []string, p view
 
 // WriteJSON encodes one object.
 func (v Policies) WriteJSON(e *json.Encoder, p view.Provenance) error {
-	result := newExperimentJSON(v.Path, v.Experiment, v.Notes(), p)
+	result := NewExperimentJSON(v.Path, v.Experiment, v.Notes(), p)
 	for _, run := range v.Runs {
 		result.Runs = append(result.Runs, v.runJSON(run))
 	}
@@ -56,7 +56,7 @@ func (v Policies) WriteJSON(e *json.Encoder, p view.Provenance) error {
 func (v Policies) runJSON(run compare.Run) view.Object {
 	var o view.Object
 	view.Add(&o, "policy", run.Name)
-	o.AddFields(tallyFields(run.Tally, v.Weights))
+	o.AddFields(TallyFields(run.Tally, v.Weights))
 	if run.Agreement != nil {
 		view.Add(&o, "agreement", AgreementJSON(run.Agreement))
 	}
@@ -66,19 +66,20 @@ func (v Policies) runJSON(run compare.Run) view.Object {
 		view.Add(&o, "rank", view.Number(run.Rank))
 	}
 	if len(run.Streams) > 0 {
-		view.Add(&o, "streams", partsJSON(v.Streams.Names, run.Streams))
+		view.Add(&o, "streams", PartsJSON(v.Streams.Names, run.Streams))
 	}
 	if len(run.Groups) > 0 {
-		view.Add(&o, "groups", partsJSON(v.Groups.Names, run.Groups))
+		view.Add(&o, "groups", PartsJSON(v.Groups.Names, run.Groups))
 	}
 	return o
 }
 
-func partsJSON(names []string, tallies []breakdown.Tally) []view.Object {
+// PartsJSON lists groups or streams.
+func PartsJSON(names []string, tallies []breakdown.Tally) []view.Object {
 	objects := make([]view.Object, len(tallies))
 	for i, t := range tallies {
 		view.Add(&objects[i], "name", names[i])
-		objects[i].AddFields(partFields(t))
+		objects[i].AddFields(PartFields(t))
 	}
 	return objects
 }
@@ -93,12 +94,12 @@ func (v Policies) CSV() *table.Table {
 			row = append(row, view.FieldCells(fields)...)
 			t.Row(append(row, table.Int(run.Procs))...)
 		}
-		addRow("", "", tallyFields(run.Tally, v.Weights))
+		addRow("", "", TallyFields(run.Tally, v.Weights))
 		for i, tally := range run.Streams {
-			addRow("stream", v.Streams.Names[i], partFields(tally))
+			addRow("stream", v.Streams.Names[i], PartFields(tally))
 		}
 		for i, tally := range run.Groups {
-			addRow(v.By, v.Groups.Names[i], partFields(tally))
+			addRow(v.By, v.Groups.Names[i], PartFields(tally))
 		}
 	}
 	return t

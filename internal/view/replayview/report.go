@@ -6,6 +6,7 @@ import (
 
 	"tracekit/internal/render/units"
 	"tracekit/internal/render/words"
+	"tracekit/internal/study/compare"
 	"tracekit/plots"
 	"tracekit/replay"
 )
@@ -82,10 +83,19 @@ func (v Policies) Plots() []CaptionedPlot {
 			overTime = append(overTime, run)
 		}
 	}
+	return captionedPlots(all, overTime, v.Experiment.Setup.Trim)
+}
 
+// AllPlots returns the figures of a report, each with all of an experiment's candidates.
+func AllPlots(e compare.Experiment, schedules []*replay.Schedule) []CaptionedPlot {
+	all := plotRuns(e, schedules)
+	return captionedPlots(all, all, e.Setup.Trim)
+}
+
+func captionedPlots(all, overTime []plots.Run, trim replay.Trim) []CaptionedPlot {
 	plot := func(kind plots.Kind, runs []plots.Run, caption string) CaptionedPlot {
 		p := CaptionedPlot{Replay: plots.NewReplay(kind, runs...), Caption: caption}
-		p.Trim = v.Experiment.Setup.Trim
+		p.Trim = trim
 		for _, run := range runs {
 			p.Policies = append(p.Policies, run.Name)
 		}

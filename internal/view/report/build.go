@@ -22,6 +22,7 @@ type Origin struct {
 	SeedFlags   []string // LogFlags and the seed
 	ReplayFlags []string // all that a replay takes, except the policies and their shares
 	SharesFlags []string // ReplayFlags and the shares, which only fair share accepts
+	PhasesFlags []string
 	AllFlags    []string // except the report's own name, so that the page does not depend on it
 }
 
@@ -42,8 +43,12 @@ func Build(s survey.Survey, origin Origin) (page *Page, notices []string) {
 	b.addProblems()
 	b.addFits()
 	b.addBurstiness()
-	b.addPolicies()
-	b.addArrivals()
+	if s.Site != nil {
+		b.addSite()
+	} else {
+		b.addPolicies()
+		b.addArrivals()
+	}
 	b.addFooter()
 	return &b.page, b.notices
 }

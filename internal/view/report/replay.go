@@ -9,6 +9,7 @@ import (
 
 	"tracekit/internal/render/words"
 	"tracekit/internal/study/burst"
+	"tracekit/internal/study/compare"
 	"tracekit/internal/study/survey"
 	"tracekit/internal/view/replayview"
 	"tracekit/plots"
@@ -19,10 +20,13 @@ import (
 // replayCommand returns the line of a command that replays the log under some policies.
 func (b *builder) replayCommand(name string, policies []string, further ...string) string {
 	flags := b.origin.ReplayFlags
-	if b.Request.Setup.Settings.UsesShares(policies) {
+	if slices.Contains(policies, compare.All) || b.Request.Setup.Settings.UsesShares(policies) {
 		flags = b.origin.SharesFlags
 	}
-	return b.command(name, flags, slices.Concat([]string{"--policy", strings.Join(policies, ",")}, further)...)
+	if len(policies) > 0 {
+		further = slices.Concat([]string{"--policy", strings.Join(policies, ",")}, further)
+	}
+	return b.command(name, flags, further...)
 }
 
 func (b *builder) addPolicies() {
@@ -43,14 +47,19 @@ func (b *builder) addPolicies() {
 	b.addFinding(s, policies.Finding())
 
 	for _, plot := range policies.Plots() {
-		kind := string(plot.Kind)
-		s.addFigure(figureSpec{
-			name:    kind,
-			caption: plot.Caption,
-			command: b.replayCommand("plot "+kind, plot.Policies, "-o", kind+".pdf"),
-			build:   plot.Figure,
-		})
+		b.addPlot(s, plot, plot.Policies)
 	}
+}
+
+// addPlot adds a figure that a command redraws with the given policies.
+func (b *builder) addPlot(s *Section, plot replayview.CaptionedPlot, policies []string) {
+	kind := string(plot.Kind)
+	s.addFigure(figureSpec{
+		name:    kind,
+		caption: plot.Caption,
+		command: b.replayCommand("plot "+kind, policies, "-o", kind+".pdf"),
+		build:   plot.Figure,
+	})
 }
 
 func (b *builder) addArrivals() {

@@ -132,4 +132,30 @@ func TestSweepOnSlurm(t *testing.T) {
 	if _, err := os.Stat("x"); err == nil {
 		t.Error("a file's name was run as a command")
 	}
+
+	checkSiteSweepOnSlurm(t, log)
+}
+
+func checkSiteSweepOnSlurm(t *testing.T, log string) {
+	if err := os.WriteFile("my site.toml", []byte("version = 1\nprocs = 192\n[scheduler.slurm]"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	args := []string{
+		"sweep", log, "--site=my site.toml", "--set=SchedulerParameters=[bf_window=60,defer],[bf_interval=300]",
+		"--repeats=2", "--to=7d", "--json",
+	}
+	want := output(t, "tracekit", args...)
+	if got := output(t, "tracekit", append(args, "--out=at-site", "--slurm")...); got != want {
+		t.Errorf("got\n%swant\n%s", got, want)
+	}
+}
+
+func TestTheRepeatsAtASiteAreThePhasesOfReplay(t *testing.T) {
+	args := []string{filepath.Join("testdata", "sample.swf"), "--site=auto", "--set=scheduler.interval=5m", "--json"}
+	wait := regexp.MustCompile(`"mean_wait":\d+\.\d{3}`)
+	want := wait.FindString(output(t, "tracekit", slices.Concat([]string{"replay", "--phases=3"}, args)...))
+	got := wait.FindString(output(t, "tracekit", slices.Concat([]string{"sweep", "--repeats=3"}, args)...))
+	if got != want || want == "" {
+		t.Errorf("the sweep has %s, and the replay %s", got, want)
+	}
 }

@@ -13,6 +13,7 @@ import (
 	"tracekit/internal/study/compare"
 	"tracekit/internal/study/hierarchy"
 	"tracekit/internal/study/sweep"
+	"tracekit/internal/study/sweep/grid"
 	"tracekit/internal/view"
 	"tracekit/job"
 	"tracekit/replay"
@@ -24,8 +25,10 @@ type options struct {
 	log      string // to be replayed as it is; empty if workloads are generated
 	workload workloadflags.Workload
 	policies replayflags.Policies
+	site     string // empty for a plain pool
+	set      grid.SetAxes
 	running
-	repeats int
+	repeats int // 0 leaves it to the grid
 	weights replay.Weights
 	figure  command.Figure
 	output  command.Output
@@ -45,6 +48,7 @@ func readOptions(f *command.Flags) options {
 		repeats:  command.Parsed(f, "repeats", command.ParseCount),
 		weights:  replayflags.ReadLoss(f),
 	}
+	o.readSite(f)
 	o.recordFlags(f)
 	o.setDefaults(f)
 	if len(files) > 1 {
@@ -87,7 +91,6 @@ func (o *options) recordFlags(f *command.Flags) {
 
 func (o *options) setDefaults(f *command.Flags) {
 	if o.log != "" {
-		o.repeats = cmp.Or(o.repeats, 1)
 		return
 	}
 	o.repeats = cmp.Or(o.repeats, defaultRepeats)
@@ -118,7 +121,7 @@ func (o *options) check(f *command.Flags) {
 		f.Refuse(errors.New(
 			"with one --x0, the mean gap and so the load would change with β; give --mean-gap or --load"))
 	}
-	cells := o.workload.NumVariants() * float64(max(len(o.policies.Names), 1))
+	cells := o.set.NumVariants() * o.workload.NumVariants() * float64(max(len(o.policies.Names), 1))
 	if err := sweep.CheckSize(cells, o.repeats); err != nil {
 		f.Refuse(err)
 	}
@@ -135,7 +138,7 @@ func refuseGeneratorFlags(f *command.Flags, log string) {
 
 // inputs returns the files that the sweep reads.
 func (o *options) inputs() []string {
-	paths := []string{o.log, o.workload.Like, o.policies.SharesFile, o.policies.StreamsFile}
+	paths := []string{o.log, o.workload.Like, o.site, o.policies.SharesFile, o.policies.StreamsFile}
 	return slices.DeleteFunc(paths, func(path string) bool { return path == "" })
 }
 

@@ -9,73 +9,132 @@ import (
 
 	"tracekit/internal/cli/command"
 	"tracekit/internal/cli/replayflags"
+	"tracekit/internal/cli/siteflags"
 	"tracekit/internal/cli/workloadflags"
 	"tracekit/internal/study/compare"
+	"tracekit/internal/study/sites"
 	"tracekit/internal/study/sweep"
 	"tracekit/internal/study/sweep/grid"
 	"tracekit/internal/view/replayview"
 	"tracekit/internal/view/sweepview"
 )
 
+// planned is a grid, with what its manifest tells a reader.
+type planned struct {
+	*grid.Grid
+	about string
+	notes []string
+}
+
 // plan reads the inputs, and returns the sweep's manifest and the function that runs it.
 func plan(ctx context.Context, c *command.Console, o options) (sweep.Manifest, sweep.RepeatFunc, error) {
 	if err := o.policies.LoadFiles(c); err != nil {
 		return sweep.Manifest{}, nil, err
 	}
-	newGrid := generatedGrid
-	if o.log != "" {
-		newGrid = loggedGrid
-	}
-	g, about, err := newGrid(ctx, c, o)
+	site, err := o.loadSite(c)
 	if err != nil {
 		return sweep.Manifest{}, nil, err
 	}
-	workloadflags.Notice(c, g.Warnings)
+	planJobs := planGenerated
+	if o.log != "" {
+		planJobs = planLogged
+	}
+	p, err := planJobs(ctx, c, o, site)
+	if err != nil {
+		return sweep.Manifest{}, nil, err
+	}
+	workloadflags.Notice(c, p.Warnings)
 
-	addPolicySettings(o, g.Plan.Settings)
+	addPolicySettings(o, p.Plan.Settings)
 	described, err := json.Marshal(o.described)
-	return sweep.Manifest{Plan: g.Plan, About: about, Options: described}, g.Repeat, err
+	about := sweepview.AboutSite(p.about, o.site)
+	return sweep.Manifest{Plan: p.Plan, About: about, Options: described, Notes: p.notes}, p.Repeat, err
 }
 
-func generatedGrid(ctx context.Context, c *command.Console, o options) (g *grid.Grid, about string, err error) {
+func planGenerated(ctx context.Context, c *command.Console, o options, site sites.Source) (planned, error) {
 	origin, err := o.workload.LoadOrigin(ctx, c)
 	if err != nil {
-		return nil, "", err
+		return planned{}, err
 	}
-	g, err = o.newGrid(ctx, grid.Generated{Origin: origin})
-	return g, sweepview.AboutGenerated(origin), err
+	p := planned{about: sweepview.AboutGenerated(origin)}
+
+	var settled *sites.Settled
+	if o.site != "" {
+		if settled, err = site.Settle(ctx, origin.Log, 0, nil); err != nil {
+			return planned{}, err
+		}
+		p.notes = sweepview.GeneratedSiteNotes(settled.Site, origin.Log)
+	}
+	p.Grid, err = o.newGrid(ctx, grid.Generated{Origin: origin}, settled)
+	return p, err
 }
 
-func loggedGrid(ctx context.Context, c *command.Console, o options) (g *grid.Grid, about string, err error) {
+func planLogged(ctx context.Context, c *command.Console, o options, site sites.Source) (planned, error) {
 	log, err := c.LoadLog(ctx, o.log, o.workload.Input)
 	if err != nil {
-		return nil, "", err
+		return planned{}, err
 	}
 	source := &grid.Logged{Log: log.Table, Selected: log.Request.Selection}
-	g, err = o.newGrid(ctx, source)
+	var p planned
+	if o.site == "" {
+		p, err = planOnPool(ctx, c, o, source)
+	} else {
+		p, err = planAtSite(ctx, c, o, source, site)
+	}
 	if err != nil {
-		return nil, "", err
+		return planned{}, err
 	}
 
+	if o.repeats > 1 && !p.Plan.Phases {
+		c.NoticeAbout(o.log, sweepview.RepeatsOfLog)
+	}
+	p.about = sweepview.AboutLogged(o.log, source.Jobs)
+	return p, nil
+}
+
+func planOnPool(ctx context.Context, c *command.Console, o options, source *grid.Logged) (planned, error) {
+	g, err := o.newGrid(ctx, source, nil)
+	if err != nil {
+		return planned{}, err
+	}
 	for _, warning := range source.Warnings {
 		c.NoticeAbout(o.log, replayview.Warning(warning))
 	}
-	if o.repeats > 1 {
-		c.NoticeAbout(o.log, sweepview.RepeatsOfLog)
-	}
-	return g, sweepview.AboutLogged(o.log, source.Jobs), nil
+	return planned{Grid: g}, nil
 }
 
-func (o *options) newGrid(ctx context.Context, source grid.Source) (*grid.Grid, error) {
+func planAtSite(
+	ctx context.Context, c *command.Console, o options, source *grid.Logged, site sites.Source,
+) (planned, error) {
+	unchanged, err := o.unchangedSite(ctx, c, site, source.Log)
+	if err != nil {
+		return planned{}, err
+	}
+	g, err := o.newGrid(ctx, source, unchanged.Settled)
+	if err != nil {
+		return planned{}, err
+	}
+	notes, err := o.siteNotes(ctx, c, unchanged)
+	return planned{Grid: g, notes: notes}, err
+}
+
+func (o *options) newGrid(ctx context.Context, source grid.Source, site *sites.Settled) (*grid.Grid, error) {
 	g, err := grid.New(ctx, source, grid.Request{
 		Axes:     o.workload.Axes,
 		Policies: o.policies.Request,
+		Site:     site,
+		Set:      o.set,
 		Repeats:  o.repeats,
 		Measures: sweepview.Measures(o.weights),
 	})
 	path := cmp.Or(o.log, o.workload.Like)
-	if _, ok := errors.AsType[*compare.PromiseError](err); ok {
+	_, isPromise := errors.AsType[*compare.PromiseError](err)
+	_, isChange := errors.AsType[*sites.ChangeError](err)
+	switch {
+	case isPromise:
 		return nil, replayflags.About(path, err)
+	case isChange:
+		return nil, siteflags.About(path, err)
 	}
 	return g, workloadflags.About(path, err)
 }

@@ -20,22 +20,25 @@ import (
 func New(c *command.Console) *cli.Command {
 	return &cli.Command{
 		Name:      "sweep",
-		Usage:     "replay every combination of β, load, machine size and policy, with repeats",
+		Usage:     "replay every combination of β, load, machine size, policy and site settings, with repeats",
 		ArgsUsage: "[LOG] [-- SBATCH-OPTIONS]",
 		UsageText: `With a LOG, its jobs are replayed as they are. Otherwise workloads are generated, and all cells
 share their random numbers. With no flags it runs the experiment of Kleban and Clearwater.
+At a site with timers, the repeats of a LOG run over their phases.
 The limits are 10,000 cells, and 1,000,000 replays (cells × repeats).`,
 		Description: `tracekit sweep --preset blue-mountain --beta 0.5,0.57,0.66 --plot waits.pdf
 tracekit sweep --like log.swf --levels 2,3,4 --load 0.7,0.9 --policy easy,jd --out results
 tracekit sweep log.swf --procs 1152,1400 --policy easy,fairshare
+tracekit sweep log.swf --site auto --set max_jobs_per_user=3,6,none --procs 100,120
 tracekit sweep --repeats 1000 --out results --slurm -- --partition=short --time=30`,
 		Flags: slices.Concat(
 			[]cli.Flag{
-				&cli.StringFlag{Name: "repeats", Usage: "N: workloads for each cell; by default 20, and 1 for a LOG"},
+				&cli.StringFlag{Name: "repeats", Usage: "N: workloads or phases for each cell; by default 20, and 1 for a LOG without timers"},
 				replayflags.LossFlag(),
 			},
 			workloadflags.Flags(true),
 			replayflags.PolicyFlags(),
+			siteFlags(),
 			runningFlags(),
 			command.PlotFlags("the CDFs of wait and expansion factor"),
 			command.LogFlags(),
@@ -78,6 +81,7 @@ func run(ctx context.Context, c *command.Console, o options) error {
 			return err
 		}
 	}
+	c.NoticeNotes(o.output, result.Notes)
 	return c.Print(o.output, result)
 }
 

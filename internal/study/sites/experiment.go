@@ -65,10 +65,12 @@ type Case struct {
 // HasTimers reports whether the phases of the case differ.
 func (c Case) HasTimers() bool { return c.options.Policy == nil && c.Site.HasTimers() }
 
-// phaseOptions gives all cases the same phases, but other ones for each seed.
+// Phase returns the nth [site.Options.Phase]. All cases get the same phases, but other ones for each seed.
+func Phase(seed uint64, n int) uint64 { return rand.NewPCG(seed, uint64(n)).Uint64() }
+
 func (c Case) phaseOptions(phase int) site.Options {
 	o := c.options
-	o.Phase = rand.NewPCG(c.seed, uint64(phase)).Uint64()
+	o.Phase = Phase(c.seed, phase)
 	return o
 }
 

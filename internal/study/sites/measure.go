@@ -147,9 +147,9 @@ func meanOf(phases []Run) Run {
 	mean.Phases = len(phases)
 	mean.Tally = breakdown.Mean(each(phases, func(p Run) breakdown.Tally { return p.Tally }))
 	mean.Agreement = agreement.Mean(each(phases, func(p Run) *agreement.Agreement { return p.Agreement }))
-	mean.GPUUse = overPhases(each(phases, func(p Run) float64 { return p.GPUUse })).Mean
-	mean.MemoryUse = overPhases(each(phases, func(p Run) float64 { return p.MemoryUse })).Mean
-	mean.MeanWait = overPhases(each(phases, func(p Run) float64 { return p.MeanWait.Mean }))
+	mean.GPUUse = OverPhases(each(phases, func(p Run) float64 { return p.GPUUse })).Mean
+	mean.MemoryUse = OverPhases(each(phases, func(p Run) float64 { return p.MemoryUse })).Mean
+	mean.MeanWait = OverPhases(each(phases, func(p Run) float64 { return p.MeanWait.Mean }))
 
 	// These overwrite the first phase's entries, each after it is read.
 	for g := range mean.Groups {
@@ -157,7 +157,7 @@ func meanOf(phases []Run) Run {
 	}
 	for f, waits := range mean.GroupWaits {
 		for g := range waits {
-			waits[g] = overPhases(each(phases, func(p Run) float64 { return p.GroupWaits[f][g].Mean }))
+			waits[g] = OverPhases(each(phases, func(p Run) float64 { return p.GroupWaits[f][g].Mean }))
 		}
 	}
 	return mean

@@ -120,12 +120,12 @@ func isPoor(a agreement.Agreement, spread float64) bool {
 	return a.Poor()
 }
 
-// trustNotes says how far the effect of a change can be trusted.
-func (r Result) trustNotes() []Note {
+// TrustNotes says how far the effect of a change can be trusted.
+func (r Result) TrustNotes() []Note {
 	const muchCopied = 0.25
 	baseline := r.Baseline()
 	a := baseline.Agreement
-	if a == nil || len(r.Rivals()) == 0 {
+	if a == nil {
 		return nil
 	}
 

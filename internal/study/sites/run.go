@@ -63,7 +63,10 @@ func (e Experiment) Compare(ctx context.Context, o Options) (Result, error) {
 		return Result{}, err
 	}
 	r.rank()
-	r.Notes = slices.Concat(r.trustNotes(), e.SiteNotes)
+	r.Notes = e.SiteNotes
+	if len(r.Rivals()) > 0 {
+		r.Notes = slices.Concat(r.TrustNotes(), e.SiteNotes)
+	}
 	return r, nil
 }
 

@@ -24,7 +24,8 @@ func onePhase(mean float64, hasTimers bool) Wait {
 	return w
 }
 
-func overPhases(means []float64) Wait {
+// OverPhases sums up the mean waits of two or more phases.
+func OverPhases(means []float64) Wait {
 	e := estimate.Of(means)
 	spread := e.Margin * math.Sqrt(float64(len(means))) // of one phase, rather than of their mean
 	return Wait{Mean: e.Mean, Spread: spread, Lowest: slices.Min(means), Highest: slices.Max(means)}

@@ -7,7 +7,7 @@ import (
 
 // The phases have a standard deviation of 10, and Student's t for 2 degrees of freedom is 4.303.
 func TestSpreadIsThatOfOnePhase(t *testing.T) {
-	w := overPhases([]float64{100, 90, 110})
+	w := OverPhases([]float64{100, 90, 110})
 	if w.Mean != 100 || math.Abs(w.Spread-43.03) > 0.01 || w.Lowest != 90 || w.Highest != 110 {
 		t.Errorf("got %+v", w)
 	}

@@ -10,12 +10,17 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"tracekit/internal/files/outfile"
 )
 
-// formatVersion is that of a folder: of its sweep.json, and of the pieces beside it.
-const formatVersion = 1
+// The version of a folder is that of its sweep.json, and of the pieces beside it. Only a sweep at
+// a site needs version 2, since a reader of version 1 would not see in what its cells differ.
+const (
+	poolVersion   = 1
+	formatVersion = 2
+)
 
 const manifestName = "sweep.json"
 
@@ -29,6 +34,8 @@ type Manifest struct {
 	// of the run that began it.
 	About   string          `json:"about"`
 	Options json.RawMessage `json:"options"`
+	// Notes say how far a replay at its site can be trusted.
+	Notes []string `json:"notes,omitempty"`
 }
 
 // Folder holds the finished pieces of one sweep, each in a file of its own.
@@ -65,7 +72,9 @@ func Open(dir string) (*Folder, error) {
 
 func (m *Manifest) valid() bool {
 	cells, repeats := len(m.Plan.Cells), m.Plan.Repeats
-	return m.FormatVersion >= 1 && cells >= 1 && repeats >= 1 && repeats <= MaxReplays/cells
+	otherKeys := func(c Cell) bool { return len(c.Set) != len(m.Plan.Cells[0].Set) }
+	inRange := m.FormatVersion >= 1 && cells >= 1 && repeats >= 1 && repeats <= MaxReplays/cells
+	return inRange && !slices.ContainsFunc(m.Plan.Cells, otherKeys)
 }
 
 // CheckFolder fails if a sweep could not be begun in dir. It accepts a folder that holds one,
@@ -117,7 +126,10 @@ func writeManifest(ctx context.Context, dir string, m Manifest) error {
 	if err != nil {
 		return err
 	}
-	m.FormatVersion = formatVersion
+	m.FormatVersion = poolVersion
+	if m.Plan.AtSite() {
+		m.FormatVersion = formatVersion
+	}
 	m.ID = fmt.Sprintf("%x", sha256.Sum256(plan))
 
 	return outfile.Write(ctx, filepath.Join(dir, manifestName), func(w io.Writer) error {
@@ -142,7 +154,8 @@ func (f *Folder) path(p Piece) string {
 
 // save stores a piece, whole or not at all.
 func (f *Folder) save(ctx context.Context, p Piece, o Outcome) error {
-	stored := storedPiece{FormatVersion: formatVersion, Sweep: f.ID, Cell: p.Cell + 1, First: p.First + 1, Outcome: o}
+	stored := storedPiece{FormatVersion: f.FormatVersion, Sweep: f.ID, Cell: p.Cell + 1, First: p.First + 1}
+	stored.Outcome = o
 	return outfile.Write(ctx, f.path(p), func(w io.Writer) error {
 		return json.NewEncoder(w).Encode(stored)
 	})

@@ -1,6 +1,8 @@
 package sweep
 
-// Setting names an axis of a sweep.
+import "slices"
+
+// Setting names an axis of a sweep: one of these, or a key of a site.
 type Setting string
 
 // The settings that a sweep can vary.
@@ -19,25 +21,23 @@ type Pair struct {
 
 // axis says where the values of a setting lie in the list of cells. With 3 values of β
 // and 2 policies, β has the length 3 and the stride 2, and cell 5 has its third value.
-type axis struct{ length, stride int }
+type axis struct {
+	setting        Setting
+	length, stride int
+}
 
-// Pairs compares each cell with the one that has the β before its own. Then it compares
-// each with the one that has the first policy, the first machine, and the first load.
+// Pairs compares each cell with the one that has the β before its own. Then it compares each with
+// the one that has the first policy, the first machine or value of a key, and the first load.
 func (p *Plan) Pairs() []Pair {
-	axes := p.axes()
-	if axes == nil {
-		return nil
-	}
 	var pairs []Pair
-	for _, setting := range []Setting{Beta, Policy, Procs, Load} {
-		a := axes[setting]
+	for _, a := range p.axes() {
 		for cell := range p.Cells {
 			stepsBack := cell / a.stride % a.length
-			if setting == Beta {
+			if a.setting == Beta {
 				stepsBack = min(stepsBack, 1)
 			}
 			if stepsBack > 0 {
-				pairs = append(pairs, Pair{Setting: setting, From: cell - stepsBack*a.stride, To: cell})
+				pairs = append(pairs, Pair{Setting: a.setting, From: cell - stepsBack*a.stride, To: cell})
 			}
 		}
 	}
@@ -45,28 +45,44 @@ func (p *Plan) Pairs() []Pair {
 }
 
 // axes reads the cells as a grid of machine × load × β × policy, in which the policy changes
-// fastest. It returns nil if they are no such grid.
-func (p *Plan) axes() map[Setting]axis {
-	lengths := map[Setting]int{
-		Procs:  countDistinct(p.Cells, func(c Cell) int { return c.Procs }),
-		Beta:   countDistinct(p.Cells, func(c Cell) float64 { return c.Beta }),
-		Policy: countDistinct(p.Cells, func(c Cell) string { return c.Policy }),
-	}
-	// Loads cannot be counted so, since a load that is not given changes with the machine.
-	cellsPerLoad := 1
-	for _, length := range lengths {
-		cellsPerLoad *= length
-	}
-	if len(p.Cells) == 0 || len(p.Cells)%cellsPerLoad != 0 {
+// fastest. It returns the axes in the order of Pairs, or nil if the cells are no such grid.
+func (p *Plan) axes() []axis {
+	if len(p.Cells) == 0 {
 		return nil
 	}
-	lengths[Load] = len(p.Cells) / cellsPerLoad
+	policy := axis{setting: Policy, stride: 1}
+	policy.length = countDistinct(p.Cells, func(c Cell) string { return c.Policy })
+	beta := axis{setting: Beta, stride: policy.length}
+	beta.length = countDistinct(p.Cells, func(c Cell) float64 { return c.Beta })
 
-	axes := map[Setting]axis{}
-	stride := 1
-	for _, setting := range []Setting{Policy, Beta, Load, Procs} {
-		axes[setting] = axis{length: lengths[setting], stride: stride}
-		stride *= lengths[setting]
+	machines := p.machineAxes()
+	rest := len(p.Cells)
+	for i, a := range machines {
+		if rest%a.length != 0 {
+			return nil
+		}
+		rest /= a.length
+		machines[i].stride = rest
+	}
+
+	// Loads cannot be counted so, since a load that is not given changes with the machine.
+	load := axis{setting: Load, stride: beta.length * policy.length}
+	if rest%load.stride != 0 {
+		return nil
+	}
+	load.length = rest / load.stride
+	return slices.Concat([]axis{beta, policy}, machines, []axis{load})
+}
+
+// machineAxes returns the size of a pool, or else the keys of a site, without their strides.
+func (p *Plan) machineAxes() []axis {
+	if !p.AtSite() {
+		return []axis{{setting: Procs, length: countDistinct(p.Cells, func(c Cell) int { return c.Procs })}}
+	}
+	var axes []axis
+	for i, change := range p.Cells[0].Set {
+		length := countDistinct(p.Cells, func(c Cell) string { return c.Set[i].Value })
+		axes = append(axes, axis{setting: Setting(change.Key), length: length})
 	}
 	return axes
 }

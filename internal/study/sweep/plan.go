@@ -43,7 +43,12 @@ type Plan struct {
 	Cells    []Cell            `json:"cells"`
 	Repeats  int               `json:"repeats"`
 	Seed     uint64            `json:"seed"`
+	// Phases says that the repeats are of one log, at other phases of a site's timers.
+	Phases bool `json:"phases,omitempty"`
 }
+
+// AtSite reports whether the jobs are replayed under a site's rules.
+func (p *Plan) AtSite() bool { return p.Settings["site"] != "" }
 
 // Cell is one combination of settings. A value that does not apply is 0.
 type Cell struct {
@@ -53,10 +58,23 @@ type Cell struct {
 	Load    float64 `json:"load"` // the offered load, on average over repeats
 	Procs   int     `json:"procs"`
 	Policy  string  `json:"policy"`
+	// Set has the changes to the site. All cells have the same keys, in the same order.
+	Set []Change `json:"set,omitempty"`
 }
+
+// Change is the value of one key of a site.
+type Change struct {
+	Key   string `json:"key"`
+	Value string `json:"value"`
+}
+
+func (c Change) String() string { return c.Key + "=" + c.Value }
 
 func (c Cell) String() string {
 	var parts []string
+	for _, change := range c.Set {
+		parts = append(parts, change.String())
+	}
 	if c.Beta > 0 {
 		parts = append(parts, "β "+units.Short(c.Beta))
 	}
@@ -104,5 +122,5 @@ func (p *Plan) difference(wanted *Plan) string {
 // key is the same for equal cells. It keeps nine digits, since the last ones of a fitted
 // model may differ between computers.
 func (c Cell) key() string {
-	return fmt.Sprintf("%.9g %.9g %.9g %.9g %d %s", c.Beta, c.X0, c.MeanGap, c.Load, c.Procs, c.Policy)
+	return fmt.Sprintf("%.9g %.9g %.9g %.9g %d %s %q", c.Beta, c.X0, c.MeanGap, c.Load, c.Procs, c.Policy, c.Set)
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"tracekit/internal/study/estimate"
+	"tracekit/internal/study/sites"
 )
 
 // Result is a finished sweep.
@@ -26,10 +27,27 @@ func (r *Result) Estimate(cell int, measure string) estimate.Estimate {
 // Difference returns the mean change of a measure within a pair, repeat by repeat.
 func (r *Result) Difference(p Pair, measure string) estimate.Estimate {
 	e := estimate.Difference(r.Outcomes[p.From].Measures[measure], r.Outcomes[p.To].Measures[measure])
+	const roundingError = 1e-12
+	if e.Margin < roundingError*math.Abs(e.Mean) {
+		e.Margin = 0
+	}
 	if !r.RepeatsDiffer(p.From) && !r.RepeatsDiffer(p.To) {
 		e.Margin = math.NaN()
 	}
 	return e
+}
+
+// Verdict says whether the mean waits of a pair differ by more than single runs do from phase to
+// phase. That spread does not shrink with more repeats, as an interval does.
+func (r *Result) Verdict(p Pair) sites.Verdict {
+	wait := func(cell int) sites.Wait {
+		var means []float64
+		for _, v := range r.Outcomes[cell].Measures["mean_wait"] {
+			means = append(means, float64(v))
+		}
+		return sites.OverPhases(means)
+	}
+	return sites.Differ(wait(p.From), wait(p.To)).Verdict
 }
 
 // RepeatsDiffer reports whether any measure of a cell changes from repeat to repeat.

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"math"
-	"slices"
 
 	"tracekit/internal/render/table"
 	"tracekit/internal/study/estimate"
@@ -69,6 +68,7 @@ type resultJSON struct {
 	About   string          `json:"about"`
 	Cells   []view.Object   `json:"cells"`
 	Paired  []view.Object   `json:"paired"`
+	Notes   []string        `json:"notes,omitempty"`
 	Version string          `json:"version"`
 	Command string          `json:"command"`
 	Seed    uint64          `json:"seed"`
@@ -81,6 +81,7 @@ func (v View) WriteJSON(e *json.Encoder, p view.Provenance) error {
 	result := resultJSON{
 		About:   v.About,
 		Paired:  []view.Object{},
+		Notes:   v.Notes,
 		Version: p.Version,
 		Command: p.Command,
 		Seed:    v.Plan.Seed,
@@ -98,6 +99,13 @@ func (v View) WriteJSON(e *json.Encoder, p view.Provenance) error {
 func (v View) cellJSON(i int) view.Object {
 	var o view.Object
 	view.Add(&o, "policy", v.Plan.Cells[i].Policy)
+	if v.Plan.AtSite() {
+		var set view.Object
+		for _, change := range v.Plan.Cells[i].Set {
+			view.Add(&set, change.Key, change.Value)
+		}
+		view.Add(&o, "set", set)
+	}
 	o.AddFields(v.cellFields(v.Plan.Cells[i]))
 	addEstimates(&o, func(measure string) estimate.Estimate { return v.Estimate(i, measure) })
 	return o
@@ -108,6 +116,9 @@ func (v View) pairJSON(pair sweep.Pair) view.Object {
 	view.Add(&o, "setting", string(pair.Setting))
 	view.Add(&o, "from", view.Number(pair.From))
 	view.Add(&o, "to", view.Number(pair.To))
+	if v.hasVerdicts() {
+		view.Add(&o, "verdict", string(v.Verdict(pair)))
+	}
 	addEstimates(&o, func(measure string) estimate.Estimate { return v.Difference(pair, measure) })
 	return o
 }
@@ -126,14 +137,22 @@ func addEstimates(o *view.Object, estimateOf func(measure string) estimate.Estim
 // CSV has a row for each cell.
 func (v View) CSV() *table.Table {
 	measures := measureNames()
-	titles := slices.Concat([]string{"policy"}, view.FieldNames(v.cellFields(sweep.Cell{})))
+	titles := []string{"policy"}
+	for _, change := range v.Plan.Cells[0].Set {
+		titles = append(titles, "set."+change.Key)
+	}
+	titles = append(titles, view.FieldNames(v.cellFields(sweep.Cell{}))...)
 	for _, name := range measures {
 		titles = append(titles, name, name+"_low", name+"_high")
 	}
 
 	t := &table.Table{Columns: table.Columns(0, titles...)}
 	for i, c := range v.Plan.Cells {
-		row := slices.Concat([]table.Cell{table.Text(c.Policy)}, view.FieldCells(v.cellFields(c)))
+		row := []table.Cell{table.Text(c.Policy)}
+		for _, change := range c.Set {
+			row = append(row, table.Text(change.Value))
+		}
+		row = append(row, view.FieldCells(v.cellFields(c))...)
 		for _, name := range measures {
 			e := v.Estimate(i, name)
 			row = append(row, table.Float(e.Mean), table.Float(e.Mean-e.Margin), table.Float(e.Mean+e.Margin))

@@ -8,6 +8,7 @@ import (
 	"tracekit/internal/render/table"
 	"tracekit/internal/render/units"
 	"tracekit/internal/study/estimate"
+	"tracekit/internal/study/sites"
 	"tracekit/internal/study/sweep"
 	"tracekit/synth"
 )
@@ -24,12 +25,20 @@ func (v View) Doc() *table.Doc {
 	if v.deniesJobs() {
 		d.Paragraph("Some jobs are denied, and their waits are not counted.")
 	}
+	for _, note := range v.Notes {
+		d.Paragraph(note)
+	}
 	return d
 }
 
 // basis says what the numbers are.
 func (v View) basis() string {
 	text := "Replays of " + v.About
+	for i, change := range v.Plan.Cells[0].Set {
+		if !slices.Contains(v.varies.keys, i) && sweep.Setting(change.Key) != sweep.Procs {
+			text += ", with " + change.String()
+		}
+	}
 	if !v.varies.machine {
 		text += ", on " + machineOf(v.Plan.Cells[0])
 	}
@@ -47,6 +56,10 @@ func (v View) intervals() string {
 	}
 
 	text := fmt.Sprintf("Means of %s, ± their 95%% intervals.", repeats)
+	if v.Plan.Phases {
+		text += " The repeats differ only in the phases of the site's timers, so the intervals say nothing of " +
+			"other weeks or logs. A difference is not clear if single runs differ as much by their phases alone."
+	}
 	if v.differing < len(v.Plan.Cells) {
 		text += " A row without intervals has identical repeats."
 	}
@@ -102,6 +115,9 @@ func (v View) cellTable() *table.Table {
 	showDenied := v.deniesJobs()
 
 	titles := []string{"policy"}
+	if len(v.varies.keys) > 0 {
+		titles = []string{"settings"}
+	}
 	if showBeta {
 		titles = append(titles, "levels", "β", "x0 (s)")
 	}
@@ -112,11 +128,12 @@ func (v View) cellTable() *table.Table {
 	t := &table.Table{Caption: v.basis(), Label: "tab:sweep", Columns: table.Columns(1, titles...)}
 
 	groups := machineGroups(cells)
-	for i, c := range cells {
+	for _, i := range byGroup(groups) {
+		c := cells[i]
 		if v.varies.machine && groups[i] == i {
 			t.Heading(machineOf(c))
 		}
-		row := []table.Cell{table.Text(c.Policy)}
+		row := []table.Cell{table.Text(v.varies.rowLabel(c).String())}
 		if showBeta {
 			row = append(row, betaCells(c)...)
 		}
@@ -141,11 +158,16 @@ func betaCells(c sweep.Cell) []table.Cell {
 
 // pairTable puts each pair under the machine of its second cell.
 func (v View) pairTable(pairs []sweep.Pair) *table.Table {
-	titles := append([]string{"paired difference"}, v.columnTitles()...)
+	titles := []string{"paired difference"}
+	if v.hasVerdicts() {
+		titles = append(titles, "wait is")
+	}
+	left := len(titles)
+	titles = append(titles, v.columnTitles()...)
 	t := &table.Table{
 		Caption: "Paired differences, from workloads that share their random numbers.",
 		Label:   "tab:sweep-paired",
-		Columns: table.Columns(1, titles...),
+		Columns: table.Columns(left, titles...),
 	}
 
 	cells := v.Plan.Cells
@@ -158,6 +180,9 @@ func (v View) pairTable(pairs []sweep.Pair) *table.Table {
 		}
 		label := v.varies.pairLabel(p.Setting, cells[p.From], cells[p.To])
 		row := []table.Cell{table.Text(label.String())}
+		if v.hasVerdicts() {
+			row = append(row, table.Text(verdictText(v.Verdict(p))))
+		}
 		for _, column := range v.columns() {
 			row = append(row, estimateCell(v.Difference(p, column.measure)))
 		}
@@ -166,15 +191,36 @@ func (v View) pairTable(pairs []sweep.Pair) *table.Table {
 	return t
 }
 
-// machineGroups groups neighbouring cells that have the same machineOf. For each cell it
-// returns the index of the first one in its group.
+// hasVerdicts reports whether differences can be held against the spread between phases.
+func (v View) hasVerdicts() bool { return v.Plan.Phases && v.Plan.Repeats > 1 }
+
+func verdictText(v sites.Verdict) string {
+	if v == sites.Same {
+		return "not clear"
+	}
+	return string(v)
+}
+
+// machineGroups returns, for each cell, the index of the first one with the same machineOf.
 func machineGroups(cells []sweep.Cell) []int {
 	groups := make([]int, len(cells))
-	for i := 1; i < len(cells); i++ {
-		groups[i] = i
-		if machineOf(cells[i]) == machineOf(cells[i-1]) {
-			groups[i] = groups[i-1]
+	first := map[string]int{}
+	for i, c := range cells {
+		machine := machineOf(c)
+		if _, seen := first[machine]; !seen {
+			first[machine] = i
 		}
+		groups[i] = first[machine]
 	}
 	return groups
+}
+
+// byGroup returns the indexes of the cells, group by group.
+func byGroup(groups []int) []int {
+	order := make([]int, len(groups))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(groups[a], groups[b]) })
+	return order
 }

@@ -8,6 +8,7 @@ import (
 
 	"tracekit/internal/render/units"
 	"tracekit/internal/render/words"
+	"tracekit/internal/study/sites"
 	"tracekit/internal/study/sweep"
 )
 
@@ -30,7 +31,7 @@ func (v View) headline() string {
 		return fmt.Sprintf("The mean wait is %s.", units.Duration(v.meanWait(shortest)))
 	}
 	span := fmt.Sprintf("The mean wait goes from %s to %s.", v.labelledWait(shortest), v.labelledWait(longest))
-	return span + v.effectOfMachine() + v.effectOfBeta()
+	return span + v.effectOfMachine() + v.effectOfBeta() + v.effectOfPhases()
 }
 
 func (v View) meanWait(cell int) float64 { return v.Estimate(cell, "mean_wait").Mean }
@@ -70,6 +71,22 @@ func (v View) effectOfMachine() string {
 	first := v.Plan.Cells[0]
 	return fmt.Sprintf(" Against %s (%s), it changes by %s.",
 		units.Plural(first.Procs, "processor"), v.varies.labelOnMachine(first), words.Enumerate(changes))
+}
+
+// effectOfPhases is empty, or a sentence with a space before it.
+func (v View) effectOfPhases() string {
+	pairs := v.Plan.Pairs()
+	if !v.hasVerdicts() || len(pairs) == 0 {
+		return ""
+	}
+	beyond := 0
+	for _, p := range pairs {
+		if verdict := v.Verdict(p); verdict == sites.Shorter || verdict == sites.Longer {
+			beyond++
+		}
+	}
+	return fmt.Sprintf(" In %d of %s, the difference is larger than the spread between phases.",
+		beyond, units.Plural(len(pairs), "pair"))
 }
 
 // effectOfBeta is empty, or a sentence with a space before it.

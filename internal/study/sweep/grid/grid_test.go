@@ -7,10 +7,12 @@ import (
 
 	"tracekit/fit"
 	"tracekit/internal/study/compare"
+	"tracekit/internal/study/sites"
 	"tracekit/internal/study/sweep"
 	"tracekit/internal/study/sweep/grid"
 	"tracekit/internal/study/workload"
 	"tracekit/job"
+	"tracekit/replay/site"
 	"tracekit/synth"
 )
 
@@ -40,6 +42,40 @@ func TestEachPairDiffersOnlyInItsSetting(t *testing.T) {
 		}
 	}
 	want := map[sweep.Setting]int{sweep.Procs: 12, sweep.Load: 16, sweep.Beta: 12, sweep.Policy: 12}
+	if !maps.Equal(counts, want) {
+		t.Errorf("got %v pairs, want %v", counts, want)
+	}
+}
+
+func TestEachPairAtASiteDiffersOnlyInItsKey(t *testing.T) {
+	axes := workload.Axes{Loads: []float64{0.5, 0.6}}
+	origin := workload.FromPreset("", workload.Request{Model: fit.StretchedExponential, Axes: axes})
+	g, err := grid.New(t.Context(), grid.Generated{Origin: origin}, grid.Request{
+		Axes: axes,
+		Site: &sites.Settled{Site: &site.Site{Procs: 6000}},
+		Set: grid.SetAxes{
+			{Key: "procs", Values: []string{"+0", "6000", "7000"}}, // two of them give one size
+			{Key: "scheduler.grace", Values: []string{"1m"}},
+			{Key: "max_jobs_per_user", Values: []string{"1", "none"}},
+		},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	counts := map[sweep.Setting]int{}
+	for _, pair := range g.Plan.Pairs() {
+		counts[pair.Setting]++
+		from, to := g.Plan.Cells[pair.From], g.Plan.Cells[pair.To]
+		right := (from.MeanGap != to.MeanGap) == (pair.Setting == sweep.Load)
+		for i, change := range from.Set {
+			right = right && (change != to.Set[i]) == (pair.Setting == sweep.Setting(change.Key))
+		}
+		if !right {
+			t.Errorf("a pair for %s goes from %s to %s", pair.Setting, from, to)
+		}
+	}
+	want := map[sweep.Setting]int{sweep.Procs: 8, "max_jobs_per_user": 6, sweep.Load: 6}
 	if !maps.Equal(counts, want) {
 		t.Errorf("got %v pairs, want %v", counts, want)
 	}

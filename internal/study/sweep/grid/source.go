@@ -1,6 +1,7 @@
 package grid
 
 import (
+	"cmp"
 	"fmt"
 
 	"tracekit/internal/study/compare"
@@ -19,6 +20,8 @@ type Source interface {
 	settings() map[string]string
 	// cell settles a variant, but for its policy.
 	cell(workload.Variant, Request) (sweep.Cell, cell, error)
+	// resizedCell has the arrivals of that cell, on a machine of another size.
+	resizedCell(v workload.Variant, r Request, procs int) (sweep.Cell, cell, error)
 }
 
 // Generated draws a new workload for each repeat.
@@ -65,6 +68,16 @@ func (g Generated) cell(v workload.Variant, r Request) (sweep.Cell, cell, error)
 	return planned, cell{spec: &recipe.Spec, options: options}, nil
 }
 
+func (g Generated) resizedCell(v workload.Variant, r Request, procs int) (sweep.Cell, cell, error) {
+	planned, c, err := g.cell(v, r)
+	if err == nil && procs != v.Procs {
+		planned.Load = g.Origin.Preset.Mix.Work(procs) / float64(procs) / planned.MeanGap
+		planned.Procs = procs
+		c.options.Procs = procs
+	}
+	return planned, c, err
+}
+
 // Logged replays the jobs of a log as they are.
 type Logged struct {
 	Log      *job.Table
@@ -93,6 +106,19 @@ func (l *Logged) cell(v workload.Variant, r Request) (sweep.Cell, cell, error) {
 	span := w.Job(gaps).Submit - w.Job(0).Submit
 	planned := sweep.Cell{MeanGap: span.Seconds() / float64(gaps), Load: w.Load(), Procs: w.Procs()}
 	return planned, cell{options: options}, nil
+}
+
+func (l *Logged) resizedCell(v workload.Variant, r Request, procs int) (sweep.Cell, cell, error) {
+	resized := workload.Variant{Procs: procs, Load: v.Load}
+	if v.Load > 0 && procs != v.Procs {
+		before, _, beforeErr := l.cell(workload.Variant{Procs: v.Procs}, r)
+		after, _, afterErr := l.cell(workload.Variant{Procs: procs}, r)
+		if err := cmp.Or(beforeErr, afterErr); err != nil {
+			return sweep.Cell{}, cell{}, err
+		}
+		resized.Load = after.Load / (before.Load / v.Load)
+	}
+	return l.cell(resized, r)
 }
 
 func (l *Logged) describe(w *replay.Workload, options replay.Options) {

@@ -20,7 +20,7 @@ import (
 func New(c *command.Console) *cli.Command {
 	return &cli.Command{
 		Name:      "sweep",
-		Usage:     "replay every combination of β, load, machine size, policy and site settings, with repeats",
+		Usage:     "replay every combination of β, load, size, policy and site rules, with repeats",
 		ArgsUsage: "[LOG] [-- SBATCH-OPTIONS]",
 		UsageText: `With a LOG, its jobs are replayed as they are. Otherwise workloads are generated, and all cells
 share their random numbers. With no flags it runs the experiment of Kleban and Clearwater.

@@ -23,7 +23,7 @@ func ownFlags() []cli.Flag {
 		&cli.BoolFlag{Name: "list", Usage: "explain each policy in a line, and stop"},
 		command.Choice(breakdown.Fields, &cli.StringFlag{
 			Name:  "by",
-			Usage: "FIELD: break the measures down by " + strings.Join(breakdown.Fields, ", "),
+			Usage: "FIELD: also measure by " + strings.Join(breakdown.Fields, ", "),
 		}),
 		&cli.StringFlag{Name: "baseline", Usage: "POLICY: compare with this one; by default easy, else the first"},
 		&cli.StringFlag{Name: "baseline-procs", Usage: "N: compare with the baseline on a machine of this size"},

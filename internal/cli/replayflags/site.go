@@ -28,7 +28,7 @@ func PhasesFlag() cli.Flag {
 	return &cli.StringFlag{
 		Category: siteflags.Category,
 		Name:     "phases",
-		Usage:    "N: repeat over so many phases of the site's timers; by default 32, fewer if large",
+		Usage:    "N: phases of the site's timers to average; by default 32, fewer if large",
 	}
 }
 

@@ -2,6 +2,7 @@ package compare
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"tracekit/internal/study/agreement"
@@ -44,9 +45,27 @@ func (r *Result) findAgreement(ctx context.Context, o Options) error {
 		r.Agreement.Agreement = agreement.Of(s, e.Setup.Trim, 0)
 	}
 
-	changed := slices.ContainsFunc(r.Runs, func(run Run) bool { return run.Procs != procs })
-	if a := r.Agreement.Agreement; changed && a != nil && a.Poor() {
-		r.Experiment.Notes = append(slices.Clone(e.Notes), EffectUnreliable{TooLong: a.TooLong()})
+	if a := r.Agreement.Agreement; a != nil && a.Poor() {
+		r.Experiment.Notes = slices.Concat(e.Notes, r.changeWarnings())
+	}
+	return nil
+}
+
+// changeWarnings is for a replay that agrees badly. It warns if the machine is changed, or seems to be:
+// a busy machine is nearly full at some time, so a size far from the recorded peak is likely a change.
+func (r *Result) changeWarnings() []Warning {
+	const far = 0.05
+	procs := r.Agreement.Procs
+	if slices.ContainsFunc(r.Runs, func(run Run) bool { return run.Procs != procs }) {
+		return []Warning{EffectUnreliable{TooLong: r.Agreement.TooLong()}}
+	}
+
+	t := r.Experiment.Workload.Table()
+	if t.Header.Procs() != job.Unknown {
+		return nil
+	}
+	if peak := t.PeakProcs(); peak > 0 && math.Abs(float64(procs-peak)) > far*float64(peak) {
+		return []Warning{SizeMayBeChanged{Peak: peak, Procs: procs}}
 	}
 	return nil
 }

@@ -78,6 +78,10 @@ type EffectUnreliable struct {
 	TooLong bool // whether its waits are too long there
 }
 
+// SizeMayBeChanged is EffectUnreliable for a log that does not state its machine's size.
+type SizeMayBeChanged struct{ Peak, Procs int }
+
+func (SizeMayBeChanged) warning()      {}
 func (EffectUnreliable) warning()      {}
 func (FittedMeanDiffers) warning()     {}
 func (LogOrderSavesWaiting) warning()  {}

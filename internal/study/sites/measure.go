@@ -2,14 +2,11 @@ package sites
 
 import (
 	"math"
-	"slices"
-	"strconv"
 
 	"tracekit/internal/study/agreement"
 	"tracekit/internal/study/breakdown"
 	"tracekit/internal/study/compare"
 	"tracekit/job"
-	"tracekit/replay"
 	"tracekit/replay/site"
 )
 
@@ -28,22 +25,14 @@ type Run struct {
 
 	Waited     map[site.Reason]float64 // the share of all waiting that each reason has
 	NotRun     []NotRun
-	Mismatches []site.Mismatch
-}
-
-// NotRun counts the jobs that are denied, or never start, for one reason. It covers all jobs,
-// those outside the measures too.
-type NotRun struct {
-	Reason   replay.Denial
-	Jobs     int
-	Examples []string // the first few IDs; for a job without one, its line in the log
+	Mismatches []Mismatch
 }
 
 // measure sums up one phase.
 func (r *Result) measure(c Case, replayed *site.Replay) Run {
 	s := replayed.Schedule
 	trim := r.Experiment.Setup.Trim
-	run := Run{Phases: 1, Waited: shares(replayed.Waited), NotRun: notRun(s), Mismatches: replayed.Mismatches}
+	run := Run{Phases: 1, Waited: shares(replayed.Waited)}
 	run.Name = c.Name
 	run.Procs = s.Workload.Procs()
 	run.Tally = breakdown.Measure(s, trim)
@@ -111,31 +100,6 @@ func use(s *site.Site, replayed *site.Replay) (gpus, memory float64) {
 		return held / (all * span)
 	}
 	return share(replayed.GPUSeconds, allGPUs), share(replayed.MemorySeconds, allMemory)
-}
-
-func notRun(s *replay.Schedule) []NotRun {
-	const examples = 3
-	var byReason [replay.UnmetDependency + 1]NotRun
-	for i, result := range s.Results {
-		if result.Ran() {
-			continue
-		}
-		n := &byReason[result.Denial]
-		n.Reason = result.Denial
-		n.Jobs++
-		if len(n.Examples) < examples {
-			n.Examples = append(n.Examples, idOf(s.Workload.Table(), i))
-		}
-	}
-	return slices.DeleteFunc(byReason[:], func(n NotRun) bool { return n.Jobs == 0 })
-}
-
-func idOf(t *job.Table, i int) string {
-	j := t.At(i)
-	if j.ID == job.Unknown {
-		return strconv.Itoa(int(j.Line))
-	}
-	return t.Names().Text(j.ID)
 }
 
 // meanOf averages the phases of one case.

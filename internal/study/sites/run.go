@@ -102,8 +102,14 @@ func (r *Result) runPhases(ctx context.Context, o Options) ([][]Run, error) {
 			return err
 		}
 
-		phases[i][phase] = r.measure(c, replayed)
-		if phase == 0 && o.KeepSchedules {
+		run := &phases[i][phase]
+		*run = r.measure(c, replayed)
+		if phase > 0 {
+			return nil
+		}
+		run.NotRun = notRun(replayed.Schedule)
+		run.Mismatches = withExamples(c.Workload.Table(), replayed.Mismatches)
+		if o.KeepSchedules {
 			r.Schedules[i] = replayed.Schedule
 		}
 		return nil

@@ -58,12 +58,20 @@ func AgreementJSON(a *agreement.Agreement) view.Object {
 	return o
 }
 
+const siteAdvice = " Add --site auto to learn the site's rules from the log, and replay under them."
+
+func sizeMayBeChanged(w compare.SizeMayBeChanged) string {
+	const text = "This replay agrees badly with the log, whose recorded peak is %s. " +
+		"If %s is not the machine's real size, the effect of that change is likely overstated."
+	return fmt.Sprintf(text, units.Plural(w.Peak, "processor"), units.Count(w.Procs)) + siteAdvice
+}
+
 func effectUnreliable(w compare.EffectUnreliable) string {
-	const advice = " Add --site auto to learn the site's rules from the log, and replay under them."
 	if w.TooLong {
 		return "On the recorded machine, this replay has much longer waits than the log. " +
-			"So the effect of another machine size is not reliable, and is likely overstated." + advice
+			"So the effect of another machine size is not reliable, and is likely overstated." + siteAdvice
 	}
 	return "On the recorded machine, this replay agrees badly with the log: jobs also waited for other things than " +
-		"processors, such as limits and outages. So the effect of another machine size is likely overstated." + advice
+		"processors, such as limits and outages. So the effect of another machine size is likely overstated." +
+		siteAdvice
 }

@@ -68,6 +68,8 @@ func Warning(warning compare.Warning) string {
 		return whyOrderSavesWaiting(w)
 	case compare.EffectUnreliable:
 		return effectUnreliable(w)
+	case compare.SizeMayBeChanged:
+		return sizeMayBeChanged(w)
 	case compare.OneDraw:
 		return oneDraw(w)
 	}

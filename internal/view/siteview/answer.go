@@ -54,6 +54,11 @@ func (v Answer) Warnings() []string {
 		}
 	}
 	mismatches := describeMismatches(v.Runs[0].Mismatches)
+	for _, note := range describeMismatches(v.Baseline().Mismatches) {
+		if !slices.Contains(mismatches, note) {
+			mismatches = append(mismatches, "In the baseline: "+note)
+		}
+	}
 	return slices.Concat(notes, mismatches, Notes(v.Notes), replayview.Warnings(v.Experiment.Notes))
 }
 

@@ -121,6 +121,7 @@ func addCauses(o *view.Object, run sites.Run) {
 		view.Add(&mismatches[i], "kind", string(m.Kind))
 		view.Add(&mismatches[i], "name", m.Name)
 		view.Add(&mismatches[i], "count", view.Number(m.Jobs))
+		view.Add(&mismatches[i], "examples", m.Examples)
 	}
 	view.Add(o, "mismatches", mismatches)
 }

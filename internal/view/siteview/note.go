@@ -90,9 +90,9 @@ var mismatchTexts = map[site.MismatchKind]string{
 }
 
 // describeMismatches has a note for each kind.
-func describeMismatches(mismatches []site.Mismatch) []string {
+func describeMismatches(mismatches []sites.Mismatch) []string {
 	var kinds []site.MismatchKind
-	byKind := map[site.MismatchKind][]site.Mismatch{}
+	byKind := map[site.MismatchKind][]sites.Mismatch{}
 	for _, m := range mismatches {
 		if byKind[m.Kind] == nil {
 			kinds = append(kinds, m.Kind)
@@ -100,11 +100,11 @@ func describeMismatches(mismatches []site.Mismatch) []string {
 		byKind[m.Kind] = append(byKind[m.Kind], m)
 	}
 
-	describe := func(m site.Mismatch) string {
+	describe := func(m sites.Mismatch) string {
 		if m.Name == "" {
 			return units.Plural(m.Jobs, "job")
 		}
-		return fmt.Sprintf("%q (%s)", m.Name, units.Plural(m.Jobs, "job"))
+		return fmt.Sprintf("%q (%s)", m.Name, someJobs(m.Jobs, m.Examples))
 	}
 	var notes []string
 	for _, kind := range kinds {
@@ -113,9 +113,22 @@ func describeMismatches(mismatches []site.Mismatch) []string {
 	return notes
 }
 
+// someJobs gives "job 7", "jobs 7 and 9", or "12 jobs, such as 7, 9 and 10".
+func someJobs(count int, examples []string) string {
+	switch {
+	case len(examples) == 0:
+		return units.Plural(count, "job")
+	case count > len(examples):
+		return units.Plural(count, "job") + ", such as " + words.Enumerate(examples)
+	case count == 1:
+		return "job " + examples[0]
+	}
+	return "jobs " + words.Enumerate(examples)
+}
+
 var denialTexts = map[replay.Denial]string{
 	replay.TooWide:         "wider than the machine",
-	replay.NoNode:          "that no nodes of the partition can hold",
+	replay.NoNode:          "too large or too long for the partition",
 	replay.OverLimit:       "over a limit",
 	replay.UnmetDependency: "with a dependency that is never met",
 }
@@ -126,11 +139,7 @@ func describeNotRun(run sites.Run) string {
 	var parts []string
 	for _, n := range run.NotRun {
 		jobs += n.Jobs
-		ids := strings.Join(n.Examples, ", ")
-		if n.Jobs > len(n.Examples) {
-			ids += ", …"
-		}
-		parts = append(parts, fmt.Sprintf("%s %s (job %s)", units.Count(n.Jobs), denialTexts[n.Reason], ids))
+		parts = append(parts, denialTexts[n.Reason]+" ("+someJobs(n.Jobs, n.Examples)+")")
 	}
 	return fmt.Sprintf("In the run %s, %s would never start: %s.",
 		run.Name, units.Plural(jobs, "job"), strings.Join(parts, "; "))

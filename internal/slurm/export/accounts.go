@@ -13,13 +13,25 @@ func (c config) enforcesLimits() bool {
 	return hasName(enforced, "limits") || hasName(enforced, "safe") || hasName(enforced, "all") || hasName(enforced, "2")
 }
 
-func (c config) hasDatabase() bool { return !isOff(c.settings.text("AccountingStorageType")) }
+func (c config) hasDatabase() bool {
+	return !isOff(c.settings.text("AccountingStorageType", "DefaultStorageType"))
+}
+
+// enforcements are the words of AccountingStorageEnforce.
+var enforcements = strings.Fields("all associations limits nojobs none nosteps qos safe wckeys 0 1 2")
 
 // readAccounting reads the accounts, the QOSs, their limits, and the usage before the log.
 func (r *reader) readAccounting(c config) {
 	if r.err != nil {
 		return
 	}
+	enforced, _ := c.settings.field("AccountingStorageEnforce")
+	for _, word := range list(enforced.value) {
+		if !hasName(enforcements, word) {
+			r.failAt(enforced, &unknownWords{words: []string{word}, valid: enforcements})
+		}
+	}
+
 	weights := cmp.Or(r.site.Multifactor, new(site.Multifactor))
 	needsAssociations := c.enforcesLimits() || weights.FairShare > 0 || weights.Association > 0
 	associations := r.readRules(c, associationsFile, needsAssociations, associationLimits,
@@ -42,7 +54,7 @@ func (r *reader) readRules(c config, file string, isNeeded bool, limits []limitC
 	case !found && isNeeded && c.hasDatabase():
 		r.fail(Place{}, "the folder lacks %s, which this site's limits or priority need; make it with: %s",
 			file, Command(file))
-	case !found && c.hasDatabase():
+	case !found && (isNeeded || c.hasDatabase()):
 		r.warn(Warning{Kind: MissingFile, Name: file})
 	case found && c.enforcesLimits():
 		for _, limit := range limits {

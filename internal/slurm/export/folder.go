@@ -36,10 +36,11 @@ var commands = map[string]string{
 		"MaxJobsPU,MaxTRESPU,MaxJobsPA,MaxTRESPA,MaxJobsAccruePU,MaxJobsAccruePA,GrpJobsAccrue,GrpSubmit,GrpWall," +
 		"GrpTRESMins,GrpTRESRunMins,MaxTRESPerNode,MaxTRESMins,MaxSubmitPU,MaxSubmitPA,MinPrioThreshold," +
 		"UsageThres,LimitFactor",
-	pastReservationsFile: "sacctmgr -P show reservation Start=YYYY-MM-DD format=Cluster,Name,Start,End,TRES,Flags,NodeNames",
-	eventsFile:           "sacctmgr -P show event Start=YYYY-MM-DD format=Cluster,NodeName,Start,End,State",
-	usageFile:            "sshare -a -P",
-	dateFile:             "date +%FT%T",
+	pastReservationsFile: "sacctmgr -P show reservation Start=YYYY-MM-DD " +
+		"format=Cluster,Name,Start,End,TRES,Flags,NodeNames",
+	eventsFile: "sacctmgr -P show event Start=YYYY-MM-DD format=Cluster,NodeName,Start,End,State",
+	usageFile:  "sshare -a -P",
+	dateFile:   "date +%FT%T",
 }
 
 // Command returns the shell command that makes a file of an export.

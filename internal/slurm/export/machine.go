@@ -99,7 +99,9 @@ func (r *reader) nodesOf(c config, selected selection) []*node {
 			nodes = append(nodes, n)
 		}
 	}
-	slices.SortFunc(nodes, func(a, b *node) int { return compareHosts(a.name, b.name) })
+	if len(c.nodes) > 0 && c.nodes[0].at.File != nodesFile { // scontrol shows the table itself
+		slices.SortFunc(nodes, func(a, b *node) int { return compareHosts(a.name, b.name) })
+	}
 	return nodes
 }
 

@@ -21,6 +21,7 @@ const (
 	nestedUser      = "UserInNestedAccounts"
 	unknownNodes    = "ReservationWithoutNodes"
 	partialNodes    = "ReservationOfCores"
+	earlierUsage    = "UsageBeforeLog"
 	lateEligible    = "LateEligible"
 )
 
@@ -90,7 +91,9 @@ func NotModelled(s *site.Site, t *job.Table) []Item {
 		items = append(items, itemOf(name, scopes[name], kinds))
 	}
 	for _, name := range logNames {
-		if item := itemOf(name, []scope{{}}, kinds); item.Jobs > 0 {
+		isFollowed := name == "--nice" && s.Multifactor != nil
+		if item := itemOf(name, []scope{{}}, kinds); item.Jobs > 0 && !isFollowed {
+
 			items = append(items, item)
 		}
 	}
@@ -134,72 +137,4 @@ func itemOf(name string, scopes []scope, kinds []jobKind) Item {
 		item.Jobs = job.Unknown
 	}
 	return item
-}
-
-// traits is what decides whether a setting touches a job.
-type traits struct {
-	partition, qos, account, user string
-	options                       string
-	hasGPUs, lacksMemory          bool
-	ranOver, isLate               bool
-}
-
-// has reports whether the job has an option. A name that ends in = asks for one with a value.
-func (t traits) has(option string) bool {
-	return slices.ContainsFunc(strings.Fields(t.options), func(word string) bool {
-		return word == option || strings.HasSuffix(option, "=") && strings.HasPrefix(word, option)
-	})
-}
-
-// jobKind is the jobs with the same traits.
-type jobKind struct {
-	traits
-	scopes []scope // that they are in; one without a name is not recorded
-	jobs   int
-}
-
-// lateAfter allows for the moment that Slurm takes to accept a job.
-const lateAfter = 5 * job.Second
-
-func jobKinds(s *site.Site, t *job.Table) []jobKind {
-	names := t.Names()
-	counts := map[traits]int{}
-	for _, j := range t.All() {
-		d := t.Details(j)
-		isExplained := d.Dependency != job.Unknown || d.ArrayLimit > 0 || d.Reservation != job.Unknown
-		counts[traits{
-			partition:   names.Text(j.Partition),
-			qos:         names.Text(d.QOS),
-			account:     names.Text(d.Account),
-			user:        names.Text(j.User),
-			options:     names.Text(d.Options),
-			hasGPUs:     d.GPUs > 0,
-			lacksMemory: j.RequestedMemory < 0,
-			ranOver:     j.RequestedTime > 0 && j.Run > j.RequestedTime,
-			isLate:      s.Holds == site.NoHolds && !isExplained && d.Eligible > max(d.Begin, 0)+lateAfter,
-		}]++
-	}
-
-	parents := map[string]string{}
-	for _, a := range s.Accounts {
-		parents[a.Name] = a.Parent
-	}
-	var kinds []jobKind
-	for k, jobs := range counts {
-		scopes := []scope{{}, {kind: inQOS, name: k.qos}, {kind: inAccount, name: k.account}}
-		for partition := range strings.SplitSeq(k.partition, ",") {
-			scopes = append(scopes, scope{kind: inPartition, name: partition})
-		}
-		association := scope{kind: inAssociation}
-		if k.account != "" && k.user != "" {
-			association.name = k.user + "@" + k.account
-		}
-		scopes = append(scopes, association)
-		for name, depth := parents[k.account], 0; name != "" && depth < len(parents); depth++ {
-			scopes = append(scopes, scope{kind: inAccount, name: name})
-			name = parents[name]
-		}
-		kinds = append(kinds, jobKind{traits: k, scopes: scopes, jobs: jobs})
-	}
-	return kinds
 }

@@ -33,6 +33,7 @@ var parameters = []setting{
 	number("bf_max_job_part", 0, 1, func(c *site.Slurm) *int { return &c.MaxPerPartition }),
 	number("bf_max_job_start", 0, 1, func(c *site.Slurm) *int { return &c.MaxStarts }),
 	number("bf_max_job_test", 1, 1, func(c *site.Slurm) *int { return &c.MaxTests }),
+	number("max_job_bf", 1, 1, func(c *site.Slurm) *int { return &c.MaxTests }), // its old name
 	number("bf_max_job_user", 0, 1, func(c *site.Slurm) *int { return &c.MaxPerUser }),
 	number("bf_max_job_user_part", 0, 1, func(c *site.Slurm) *int { return &c.MaxPerUserAndPartition }),
 	number("bf_min_prio_reserve", 0, 1, func(c *site.Slurm) *float64 { return &c.MinPriorityToPlan }),

@@ -108,7 +108,11 @@ func (r *reader) applySettings(c config) {
 			r.failAt(f, err)
 		}
 	}
+	r.nameNewSettings(c)
+}
 
+// nameNewSettings names the keys of later versions whose names suggest that they bear on scheduling.
+func (r *reader) nameNewSettings(c config) {
 	for _, f := range c.settings.fields {
 		isNew := !hasName(settingKeys(), f.key) && !hasName(otherKeys, f.key)
 		isOfScheduling := slices.ContainsFunc([]string{"preempt", "priority", "sched", "select"}, func(prefix string) bool {
@@ -118,11 +122,14 @@ func (r *reader) applySettings(c config) {
 	}
 }
 
-// isBefore reports whether Slurm is older than a release. An unknown version counts as the newest.
+// isBefore reports whether Slurm is older than a release. An unknown version counts as the newest,
+// unless it has select/cons_res, which 23.11 dropped.
 func (c config) isBefore(year, month int) bool {
 	var version [2]int
-	_, err := fmt.Sscanf(strings.Replace(c.settings.text("SLURM_VERSION"), ".0", ".", 1), "%d.%d", &version[0], &version[1])
-	return err == nil && slices.Compare(version[:], []int{year, month}) < 0
+	if _, err := fmt.Sscanf(c.settings.text("SLURM_VERSION"), "%d.%d", &version[0], &version[1]); err == nil {
+		return slices.Compare(version[:], []int{year, month}) < 0
+	}
+	return strings.EqualFold(c.settings.text("SelectType"), "select/cons_res")
 }
 
 // unknownWords reports entries of a list that no known version of Slurm has. The others were applied.

@@ -15,6 +15,7 @@ const (
 	ControllerSpeed Topic = "controller_speed"
 	DefaultMemory   Topic = "default_memory"
 	DownNodes       Topic = "down_nodes"
+	EarlierUsage    Topic = "earlier_usage"
 	FairShare       Topic = "fair_share"
 	Federation      Topic = "federation"
 	FlexibleTime    Topic = "flexible_time"
@@ -53,21 +54,25 @@ func withOption(option string) func(traits) bool {
 
 // logNames are the items that a log can show, whatever the site.
 var logNames = []string{
-	"--bb", "--constraint", "--contiguous", "--deadline", "--exclude", "--exclusive=", "--licenses", "--nodelist",
-	"--oversubscribe", "--prefer", "--switches", "--time-min", "HetJob", "Requeued", lateEligible,
+	"--bb", "--constraint", "--contiguous", "--deadline", "--exclude", "--exclusive=user", "--licenses", "--nice",
+	"--nodelist", "--oversubscribe", "--prefer", "--switches", "--time-min", "HetJob", "Requeued", lateEligible,
+	earlierUsage,
 }
 
-// rules is searched from the top.
+// rules is searched from the top. An option without touches touches the jobs that have it.
 var rules = []rule{
 	{names: "--bb BurstBufferType", topic: BurstBuffers, touches: withOption("bb"), mayBeHidden: true},
 	{names: "--licenses Licenses", topic: Licenses, touches: withOption("licenses"), mayBeHidden: true},
-	{names: "--oversubscribe OverSubscribe=YES", topic: NodeSharing, touches: withOption("oversubscribe"), mayBeHidden: true},
+	{names: "OverSubscribe=YES", topic: NodeSharing, touches: withOption("oversubscribe"), mayBeHidden: true},
+	{names: "--oversubscribe", topic: NodeSharing},
 	{names: "--constraint --exclude --nodelist --prefer", topic: NodeChoice},
 	{names: "--contiguous --switches", topic: Topology},
 	{names: "--deadline --time-min", topic: FlexibleTime},
-	{names: "--exclusive=", topic: NodeSharing},
+	{names: "--exclusive=user", topic: NodeSharing, touches: withOption("exclusive=")},
+	{names: "--nice", topic: Other, touches: withOption("nice=")},
 	{names: "HetJob", topic: Heterogeneous, touches: withOption("hetjob")},
 	{names: "Requeued", topic: Requeues, touches: withOption("requeued")},
+	{names: earlierUsage, topic: EarlierUsage, touches: func(t traits) bool { return t.isEarly }},
 	{names: lateEligible, topic: Holds, touches: func(t traits) bool { return t.isLate }},
 
 	{names: "Allow* Deny*", topic: Access, touches: withOption("partition=")},
@@ -106,7 +111,7 @@ func ruleFor(name string) rule {
 		if !slices.ContainsFunc(strings.Fields(r.names), matches) {
 			continue
 		}
-		if option, isOption := strings.CutPrefix(name, "--"); isOption {
+		if option, isOption := strings.CutPrefix(name, "--"); isOption && r.touches == nil {
 			r.touches = withOption(option)
 		}
 		return r

@@ -147,9 +147,23 @@ func (c *confReader) add(fields []field) {
 	}
 }
 
+// newerKeys holds, for an old key, those that win over it on the same line, but not from a DEFAULT line.
+var newerKeys = map[string][]string{
+	"feature":  {"features"},
+	"priority": {"prioritytier", "priorityjobfactor"},
+	"procs":    {"cpus"},
+	"shared":   {"oversubscribe"},
+	"sockets":  {"socketsperboard"},
+}
+
 // addRecord adds a node, a partition or a set. One named DEFAULT sets values for later lines.
 func (c *confReader) addRecord(records []record, fields []field, defaults *record, valid []string) []record {
 	added := record{at: fields[0].at, fields: maps.Clone(defaults.fields)}
+	for _, f := range fields {
+		for _, replaced := range newerKeys[strings.ToLower(f.key)] {
+			delete(added.fields, replaced)
+		}
+	}
 	for _, f := range fields {
 		c.checkKey(f, valid, nil)
 		added.set(f)

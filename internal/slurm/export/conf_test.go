@@ -57,7 +57,7 @@ PartitionName=all Nodes=n[8-11],\
 fast \
   Default=YES DefaultTime=90:01 TRESBillingWeights="CPU=1.0,Mem=0.25G,GRES/gpu=2"
 PartitionName=DEFAULT MaxNodes=2
-PartitionName=wide Nodes=n[10-11],spare OverSubscribe=EXCLUSIVE MaxTime=UNLIMITED DefMemPerCPU=500 LLN=yes
+PartitionName=wide Nodes=n[10-11],spare OverSubscribe=EXCLUSIVE MaxTime=UNLIMITED DefMemPerCPU=500 LLN=yes Priority=7
 PartitionName=empty Nodes= State=UP
 `,
 	"conf.d/demo-nodes.conf": `NodeName=DEFAULT Sockets=2 CoresPerSocket=4 ThreadsPerCore=2 RealMemory=9000
@@ -83,7 +83,7 @@ func TestSlurmConf(t *testing.T) {
 			Billing: site.Billing{Procs: 1, Memory: 0.25, GPUs: 2},
 		},
 		{
-			Name: "wide", Classes: []string{"n10"}, Tier: 2, Priority: 1, MaxNodes: 2, DefaultMemory: 500,
+			Name: "wide", Classes: []string{"n10"}, Tier: 7, Priority: 7, MaxNodes: 2, DefaultMemory: 500,
 			Exclusive: true, LeastLoaded: true,
 		},
 	})

@@ -8,9 +8,7 @@ import (
 
 	"tracekit/internal/render/units"
 	"tracekit/internal/render/words"
-	"tracekit/internal/slurm/export"
 	"tracekit/internal/study/sites"
-	"tracekit/job"
 	"tracekit/replay"
 	"tracekit/replay/site"
 )
@@ -57,13 +55,6 @@ func inferred(n sites.Inferred) string {
 	}
 	return "The site is inferred from the log, with " + words.Enumerate(found) +
 		`. "tracekit explain" shows the evidence.`
-}
-
-func describeItem(item export.Item) string {
-	if item.Jobs == job.Unknown {
-		return item.Name
-	}
-	return fmt.Sprintf("%s (%s of the jobs)", item.Name, units.Percent(float64(item.Jobs)/float64(item.Total)))
 }
 
 // listSome describes the first few items, and counts the rest.

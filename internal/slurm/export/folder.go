@@ -116,7 +116,9 @@ func (r *reader) readTable(name string, needed ...string) (header record, rows [
 				row.set(field{key: columns[i], value: cell, at: l.at})
 			}
 		}
-		rows = append(rows, row)
+		if row.fields != nil {
+			rows = append(rows, row)
+		}
 	}
 	return header, rows, true
 }

@@ -84,8 +84,12 @@ func (r *reader) nodesOf(c config, selected selection) []*node {
 		features := list(described.text("AvailableFeatures", "Features", "Feature"))
 		isFuture := strings.Contains(strings.ToUpper(described.text("State")), "FUTURE")
 		for _, name := range parsed(r, described, expandHosts, nil, "NodeName") {
-			if seen[name] || len(seen) == maxHosts {
-				r.fail(described.at, "the node %q is described twice, or is one of over %d", name, maxHosts)
+			if seen[name] {
+				r.fail(described.at, "the node %q is described twice", name)
+				return nil
+			}
+			if len(seen) == maxHosts {
+				r.fail(described.at, "there are over %d nodes", maxHosts)
 				return nil
 			}
 			seen[name] = true

@@ -11,6 +11,7 @@ import (
 
 	"tracekit/internal/cli/command"
 	"tracekit/internal/cli/convertcmd"
+	"tracekit/internal/cli/explaincmd"
 	"tracekit/internal/cli/fitcmd"
 	"tracekit/internal/cli/generatecmd"
 	"tracekit/internal/cli/hierarchycmd"
@@ -36,6 +37,7 @@ func commands(c *command.Console) []*cli.Command {
 	return []*cli.Command{
 		infocmd.New(c),
 		fitcmd.New(c),
+		explaincmd.New(c),
 		replaycmd.New(c),
 		plotcmd.New(c),
 		reportcmd.New(c),

@@ -34,27 +34,30 @@ type Spell struct {
 	Start, End job.Time
 	Cause      Cause
 	Resource   Resource // what was lacking, or at its limit; empty for other causes
+	Limit      int      // of [CauseLimit], its index in [Site.Limits]; else −1
 }
 
 // Explain splits each recorded wait into spells, given the machine, outages and limits of the
 // site. It simulates nothing. It calls each for the jobs in arrival order, but for the spells of
-// one job in no order of time. Those spells add up to the job's wait.
+// one job in no order of time. Those spells add up to the job's wait. It returns, for each of
+// the site's limits, how many of the jobs that ran it applies to.
 //
 // A log does not say which node was idle. So what is idle on a job's nodes is added up, and a job
-// that waited because that was scattered over nodes counts as reserved or unexplained.
-func Explain(ctx context.Context, w *replay.Workload, s *Site, each func(Spell)) error {
+// that waited because that was scattered over nodes counts as reserved or unexplained. A job that
+// waited at a limit which stands for a partition's size had no room.
+func Explain(ctx context.Context, w *replay.Workload, s *Site, each func(Spell)) (covered []int, err error) {
 	if err := s.Validate(); err != nil {
-		return err
+		return nil, err
 	}
 	recorded, err := w.Recorded()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	rules := *s
 	rules.Holds = NoHolds
 	e, err := newEngine(ctx, w, &rules, Options{}, func() float64 { return 0 })
 	if err != nil {
-		return err
+		return nil, err
 	}
 
 	x := explainer{history: newHistory(e), each: each}
@@ -69,10 +72,10 @@ func Explain(ctx context.Context, w *replay.Workload, s *Site, each func(Spell))
 			x.explain(x.recordedTask(i), recorded.Job(i))
 		}
 		if err := ctx.Err(); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	return nil
+	return x.covered, nil
 }
 
 // span is the time from start until end.
@@ -141,7 +144,7 @@ func (x *explainer) assignLimits(t *task, wait span, throttles bool) {
 		if throttles {
 			x.assign(CauseNotEligible, "", x.found...)
 		} else {
-			x.assign(CauseLimit, l.Resource, x.found...)
+			x.assignAs(Spell{Cause: CauseLimit, Resource: l.Resource, Limit: x.limitIndex[l]}, x.found)
 		}
 	}
 }
@@ -154,12 +157,20 @@ func (x *explainer) atLimit(q quota, wait span, found []span) []span {
 		most = max(most, 0)
 	}
 	within := span{start: max(wait.start, l.from), end: min(wait.end, l.to)}
+	if within.start >= within.end {
+		return found
+	}
 	return x.underLimits[q.inUse].above(most, within, found)
 }
 
-// assign gives a cause to what is left of the wait within some spans, which are in order of
-// their starts and may overlap.
 func (x *explainer) assign(cause Cause, resource Resource, spans ...span) {
+	x.assignAs(Spell{Cause: cause, Resource: resource, Limit: -1}, spans)
+}
+
+// assignAs gives the cause of a spell to what is left of the wait within some spans, which are in
+// order of their starts and may overlap.
+func (x *explainer) assignAs(spell Spell, spans []span) {
+	spell.Job = x.job
 	if len(spans) == 0 {
 		return
 	}
@@ -169,7 +180,8 @@ func (x *explainer) assign(cause Cause, resource Resource, spans ...span) {
 			start := max(spans[0].start, piece.start)
 			end := min(spans[0].end, piece.end)
 			if start < end {
-				x.each(Spell{Job: x.job, Start: start, End: end, Cause: cause, Resource: resource})
+				spell.Start, spell.End = start, end
+				x.each(spell)
 				if piece.start < start {
 					rest = append(rest, span{start: piece.start, end: start})
 				}

@@ -29,7 +29,7 @@ func causesOf(t tester, s site.Site, jobs []spec, waits []int) []map[string]int 
 		t.Fatalf("%v", err)
 	}
 
-	err = site.Explain(t.Context(), w, &s, func(spell site.Spell) {
+	_, err = site.Explain(t.Context(), w, &s, func(spell site.Spell) {
 		causes[spell.Job][string(spell.Cause)+" "+string(spell.Resource)] += int((spell.End - spell.Start) / job.Second)
 	})
 	if err != nil {

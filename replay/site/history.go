@@ -16,6 +16,9 @@ type history struct {
 	bounds      map[*partition][]bound // those that cover the nodes of each partition
 	windows     []*window              // by start
 	latestEnd   []job.Time             // of the windows up to each
+
+	limitIndex map[*limit]int // in the site's limits, which lack the throttles
+	covered    []int          // the jobs that each of those applies to
 }
 
 // bound is the capacity of some nodes in one resource, and the use of it by the jobs that could
@@ -31,6 +34,12 @@ type bound struct {
 // the log does not say on which side a job ran, so the bounds can only overstate the room.
 func newHistory(e *engine) *history {
 	h := &history{engine: e, underLimits: map[*float64]*series{}, bounds: map[*partition][]bound{}}
+	h.limitIndex = map[*limit]int{}
+	for i, l := range e.limits {
+		h.limitIndex[l] = i
+	}
+	h.covered = make([]int, len(e.limits))
+
 	h.windows = slices.Concat(e.outages.ofMachine, e.outages.ofJobs)
 	slices.SortStableFunc(h.windows, func(a, b *window) int { return cmp.Compare(a.start, b.start) })
 	var latest job.Time
@@ -126,6 +135,9 @@ func (h *history) add(j replay.Job, t *task) {
 			h.underLimits[q.inUse] = new(series)
 		}
 		h.underLimits[q.inUse].add(start, start+j.Run, q.amount)
+		if q.binds && !q.limit.isDependency && q.limit.holdsAt(start) {
+			h.covered[h.limitIndex[q.limit]]++
+		}
 	}
 }
 

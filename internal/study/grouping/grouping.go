@@ -27,6 +27,15 @@ type Group struct {
 // Len returns the number of jobs.
 func (g Group) Len() int { return len(g.members) }
 
+// Indexes returns the places of the jobs in the log that was split.
+func (g Group) Indexes() []int {
+	indexes := make([]int, len(g.members))
+	for k, i := range g.members {
+		indexes[k] = int(i)
+	}
+	return indexes
+}
+
 // Jobs returns a copy of the jobs.
 func (g Group) Jobs() (*job.Table, error) {
 	t := g.log.Empty()

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"tracekit/internal/slurm/export"
-	"tracekit/internal/study/agreement"
 	"tracekit/internal/study/compare"
 	"tracekit/job"
 	"tracekit/replay"
@@ -109,20 +108,28 @@ func Cautions(w *replay.Workload, s *site.Site, setup compare.Setup) []compare.W
 	})
 }
 
-// isPoor allows for the timers, of which the log shows a single phase: its mean wait may lie off by
+// AgreesPoorly reports whether the site must lack some of the rules behind the recorded waits.
+// It allows for the timers, of which the log shows a single phase: its mean wait may lie off by
 // the spread, and even two real runs of the same jobs have a rank correlation of only about 0.8.
-func isPoor(a agreement.Agreement, spread float64) bool {
+func (r Run) AgreesPoorly() bool {
 	const selfCorrelation = 0.8
-	if spread > 0 {
+	if r.Agreement == nil {
+		return false
+	}
+
+	a := *r.Agreement
+	if spread := r.MeanWait.Spread; spread > 0 {
 		a.Replayed = min(max(a.Recorded, a.Replayed-spread), a.Replayed+spread)
 		a.RankCorrelation /= selfCorrelation
 	}
 	return a.Poor()
 }
 
+// MuchCopiedShare is the copied share from which a reader is warned.
+const MuchCopiedShare = 0.25
+
 // TrustNotes says how far the effect of a change can be trusted.
 func (r Result) TrustNotes() []Note {
-	const muchCopied = 0.25
 	baseline := r.Baseline()
 	a := baseline.Agreement
 	if a == nil {
@@ -130,10 +137,10 @@ func (r Result) TrustNotes() []Note {
 	}
 
 	var notes []Note
-	if isPoor(*a, baseline.MeanWait.Spread) {
+	if baseline.AgreesPoorly() {
 		notes = append(notes, PoorAgreement{})
 	}
-	if a.CopiedShare >= muchCopied {
+	if a.CopiedShare >= MuchCopiedShare {
 		notes = append(notes, MuchCopied{Share: a.CopiedShare})
 	}
 	return notes

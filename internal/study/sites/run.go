@@ -22,6 +22,7 @@ type Options struct {
 	Phases        int            // of each case with timers; 0 for DefaultPhases
 	Check         bool
 	KeepSchedules bool
+	NoReasons     bool // leaves out Run.Waited, which takes time
 	Progress      study.Progress
 }
 
@@ -91,7 +92,7 @@ func (r *Result) runPhases(ctx context.Context, o Options) ([][]Run, error) {
 	runPhase := func(i, phase int) error {
 		c := e.Cases[i]
 		options := c.phaseOptions(phase)
-		options.Reasons = phase == 0
+		options.Reasons = phase == 0 && !o.NoReasons
 		options.Check = o.Check
 		options.Progress = tracker.Add
 		replayed, err := site.Run(ctx, c.Workload, c.Site, options)

@@ -53,8 +53,8 @@ func (v Answer) Warnings() []string {
 			notes = append(notes, describeNotRun(run))
 		}
 	}
-	mismatches := describeMismatches(v.Runs[0].Mismatches)
-	for _, note := range describeMismatches(v.Baseline().Mismatches) {
+	mismatches := Mismatches(v.Runs[0].Mismatches)
+	for _, note := range Mismatches(v.Baseline().Mismatches) {
 		if !slices.Contains(mismatches, note) {
 			mismatches = append(mismatches, "In the baseline: "+note)
 		}

@@ -80,8 +80,8 @@ var mismatchTexts = map[site.MismatchKind]string{
 	site.UnknownDependency:  "Some dependencies are on jobs that are not replayed: %s. They count as met.",
 }
 
-// describeMismatches has a note for each kind.
-func describeMismatches(mismatches []sites.Mismatch) []string {
+// Mismatches has a note for each kind.
+func Mismatches(mismatches []sites.Mismatch) []string {
 	var kinds []site.MismatchKind
 	byKind := map[site.MismatchKind][]sites.Mismatch{}
 	for _, m := range mismatches {

@@ -17,6 +17,7 @@ import (
 	"tracekit/internal/render/words"
 	"tracekit/internal/study/compare"
 	"tracekit/internal/study/discipline"
+	"tracekit/internal/study/sites"
 	"tracekit/replay"
 )
 
@@ -62,7 +63,7 @@ type Policies struct {
 // ReadPolicies reads PolicyFlags and the seed.
 func ReadPolicies(f *command.Flags) Policies {
 	p := Policies{SharesFile: f.String("shares"), StreamsFile: f.String("streams")}
-	p.Names = command.ParsedList(f, "policy", ParsePolicyName)
+	p.Names = readPolicyNames(f)
 	p.Exact = f.Choice("estimates") == "exact"
 	p.Trim = replay.Trim{
 		WarmUp:   command.Parsed(f, "warmup", units.ParseShare),
@@ -90,6 +91,17 @@ func ReadPolicies(f *command.Flags) Policies {
 		f.Refuse(errors.New("--warmup and --cooldown leave no job to measure; keep their sum below 100%"))
 	}
 	return p
+}
+
+// readPolicyNames lets the name of a site's own run pass, as that is always made.
+func readPolicyNames(f *command.Flags) []string {
+	names := command.ParsedList(f, "policy", func(text string) (string, error) {
+		if strings.EqualFold(text, sites.SiteRun) && f.IsSet("site") {
+			return sites.SiteRun, nil
+		}
+		return ParsePolicyName(text)
+	})
+	return slices.DeleteFunc(names, func(name string) bool { return name == sites.SiteRun })
 }
 
 // LoadFiles reads the files of streams and shares into the settings.

@@ -85,6 +85,9 @@ func Load(c *command.Console, name string) (sites.Source, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return source, fmt.Errorf("%s: no such site; name a TOML file, a folder exported from Slurm, or auto", name)
 	}
+	if filepath.Base(name) == "slurm.conf" {
+		return source, fmt.Errorf("%s: Slurm's rules are in several files; name the folder that has them", name)
+	}
 	if err != nil || !info.IsDir() {
 		source.Site, err = command.ReadFile(c, name, site.Read)
 		return source, err

@@ -35,10 +35,11 @@ func schedule(t rapid.TB, header job.Header, pairs []pair) *replay.Schedule {
 		s.Results = append(s.Results, result)
 	}
 
-	var err error
-	if s.Workload, err = replay.NewWorkload(table, replay.Options{Procs: 1}); err != nil {
+	w, err := replay.NewWorkload(table, replay.Options{Procs: 1})
+	if err != nil {
 		t.Fatal(err)
 	}
+	s.Workload = w
 	return s
 }
 

@@ -71,22 +71,23 @@ func Compare(before, after []Tally) Change {
 	return c
 }
 
-// MeanWaits returns only the mean wait of each group, in seconds, which takes far less time
-// than Measure. It is NaN for a group of which no job runs.
-func (g Groups) MeanWaits(s *replay.Schedule, trim replay.Trim) []float64 {
+// MeanWaits returns only the mean wait of each group, in seconds, and the number of its jobs that run.
+// That takes far less time than Measure. The mean is NaN for a group of which no job runs.
+func (g Groups) MeanWaits(s *replay.Schedule, trim replay.Trim) (means []float64, jobs []int) {
 	first, end := trim.Range(len(s.Results))
-	means := make([]float64, len(g.Members))
+	means = make([]float64, len(g.Members))
+	jobs = make([]int, len(g.Members))
 	for k, members := range g.Members {
-		var sum, jobs float64
+		var sum float64
 		for _, i := range members {
 			if i >= first && i < end && s.Results[i].Ran() {
 				sum += s.Results[i].Wait.Seconds()
-				jobs++
+				jobs[k]++
 			}
 		}
-		means[k] = sum / jobs
+		means[k] = sum / float64(jobs[k])
 	}
-	return means
+	return means, jobs
 }
 
 // Mean averages the tallies of several replays of the same jobs. The counts are those of the first.

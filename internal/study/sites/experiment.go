@@ -160,10 +160,12 @@ func (e *Experiment) makeCases(ctx context.Context, t *job.Table, baseline *Sett
 		stretch = w.Load() / r.Setup.Load
 	}
 	for _, c := range []*Case{&changed, &base} {
-		if c.Workload, err = e.newWorkload(t, c.Site, stretch); err != nil {
+		c.Workload, err = e.newWorkload(t, c.Site, stretch)
+		if err != nil {
 			return changed, base, err
 		}
-		if c.options.Holds, err = baseline.HoldsFor(ctx, c.Site); err != nil {
+		c.options.Holds, err = baseline.HoldsFor(ctx, c.Site)
+		if err != nil {
 			return changed, base, err
 		}
 	}

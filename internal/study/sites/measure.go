@@ -48,8 +48,11 @@ func (r *Result) measure(c Case, replayed *site.Replay) Run {
 	run.MeanWait = onePhase(run.Wait.Mean, c.HasTimers())
 	for _, field := range r.Fields {
 		var waits []Wait
-		for _, mean := range field.MeanWaits(s, trim) {
-			waits = append(waits, onePhase(mean, c.HasTimers()))
+		means, jobs := field.MeanWaits(s, trim)
+		for g, mean := range means {
+			wait := onePhase(mean, c.HasTimers())
+			wait.Jobs = jobs[g]
+			waits = append(waits, wait)
 		}
 		run.GroupWaits = append(run.GroupWaits, waits)
 	}
@@ -120,8 +123,9 @@ func meanOf(phases []Run) Run {
 		mean.Groups[g] = breakdown.Mean(each(phases, func(p Run) breakdown.Tally { return p.Groups[g] }))
 	}
 	for f, waits := range mean.GroupWaits {
-		for g := range waits {
+		for g, first := range waits {
 			waits[g] = OverPhases(each(phases, func(p Run) float64 { return p.GroupWaits[f][g].Mean }))
+			waits[g].Jobs = first.Jobs
 		}
 	}
 	return mean

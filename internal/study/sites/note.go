@@ -93,6 +93,7 @@ func (e *Experiment) addWarnings(baseline *Settled, unchanged Case) {
 func Cautions(w *replay.Workload, s *site.Site, setup compare.Setup) []compare.Warning {
 	wholeNodes := slices.ContainsFunc(s.Partitions, func(p site.Partition) bool { return p.Exclusive })
 	wholeCores := slices.ContainsFunc(s.Nodes, func(c site.NodeClass) bool { return c.Threads > 1 })
+	limitsPartitions := slices.ContainsFunc(s.Limits, func(l site.Limit) bool { return len(l.Jobs.Partitions) > 0 })
 
 	cautions := compare.Cautions(w, replay.Options{ExactEstimates: setup.Exact}, setup.Selected)
 	return slices.DeleteFunc(cautions, func(caution compare.Warning) bool {
@@ -100,7 +101,7 @@ func Cautions(w *replay.Workload, s *site.Site, setup compare.Setup) []compare.W
 		case compare.IgnoredGPUs:
 			return len(s.Nodes) > 0 || s.GPUs > 0
 		case compare.IgnoredPartitions:
-			return len(s.Partitions) > 0
+			return len(s.Partitions) > 0 || limitsPartitions
 		case compare.ExcessAllocation:
 			return wholeNodes || wholeCores
 		}

@@ -14,6 +14,8 @@ type Wait struct {
 	// for 95%. It is 0 without timers, and NaN for one phase of a site with timers.
 	Spread          float64
 	Lowest, Highest float64 // of single phases
+	// Jobs is how many jobs of a group run. It is 0 for a whole run.
+	Jobs int
 }
 
 func onePhase(mean float64, hasTimers bool) Wait {
@@ -38,8 +40,11 @@ type Verdict string
 const (
 	Shorter Verdict = "shorter"
 	Longer  Verdict = "longer"
-	Same    Verdict = "same"    // within the spread
-	Unknown Verdict = "unknown" // a spread is unknown, or on one side no job runs
+	Same    Verdict = "same" // within the spread
+	// OtherJobs says that clearly more, or fewer, jobs of a group run. Their mean wait may then fall
+	// just because those that waited longest are denied.
+	OtherJobs Verdict = "other-jobs"
+	Unknown   Verdict = "unknown" // a spread is unknown, or on one side no job runs
 )
 
 // Difference is the change of a mean wait from the baseline's.
@@ -52,9 +57,14 @@ type Difference struct {
 // Differ calls a difference real only if it is larger than the two spreads together. Those add
 // as the errors of two independent runs do: 30 s and 40 s make 50 s.
 func Differ(before, after Wait) Difference {
-	const resolution = 1e-6 // seconds; a mean over equal phases is rounded
+	const (
+		resolution = 1e-6 // seconds; a mean over equal phases is rounded
+		manyJobs   = 0.05
+	)
 	d := Difference{Rise: after.Mean - before.Mean, Spread: math.Hypot(before.Spread, after.Spread)}
 	switch {
+	case math.Abs(float64(after.Jobs-before.Jobs)) > manyJobs*float64(before.Jobs):
+		d.Verdict = OtherJobs
 	case math.IsNaN(d.Rise + d.Spread):
 		d.Verdict = Unknown
 	case math.Abs(d.Rise) <= d.Spread+resolution:

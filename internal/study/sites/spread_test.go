@@ -22,6 +22,7 @@ func TestADifferenceMustPassBothSpreads(t *testing.T) {
 		{after: Wait{Mean: 150, Spread: 40}, want: Same},
 		{after: Wait{Mean: 151, Spread: 40}, want: Longer},
 		{after: Wait{Mean: 49, Spread: 40}, want: Shorter},
+		{after: Wait{Mean: 49, Spread: 40, Jobs: 1}, want: OtherJobs},
 		{after: onePhase(69, false), want: Shorter},
 		{after: onePhase(0, true), want: Unknown},
 		{after: onePhase(math.NaN(), false), want: Unknown},

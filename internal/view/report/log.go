@@ -54,7 +54,8 @@ func (b *builder) distribution(q logstat.Quantity) figureSpec {
 	return figureSpec{
 		name:    noun,
 		caption: "The share of " + noun + " up to each value.",
-		command: b.command("plot cdf", b.origin.LogFlags, "--of", string(q), "--models", "none", "-o", string(q)+".pdf"),
+		command: b.command("plot cdf", b.origin.LogFlags, "--of", string(q), "--models", "none",
+			"-o", string(q)+".pdf"),
 		build: func() (plots.Figure, error) {
 			sample := fitview.Sample{Sample: logstat.SampleOf(b.Log.Table, q), Name: b.name()}
 			if len(sample.Values) == 0 {

@@ -21,6 +21,9 @@ func (b *builder) addSite() {
 	s.Docs = append(s.Docs, answer.Doc())
 	s.Command = b.replayCommand("replay", policies, b.origin.PhasesFlags...)
 	s.Say(siteview.RunsExplained)
+	if answer.Runs[0].Phases > 1 {
+		s.Say("The figures show only the first of the phases.")
+	}
 	b.addFinding(s, answer.Headline(), answer.AgreementLine())
 
 	for _, plot := range replayview.AllPlots(e.Experiment, answer.Schedules) {

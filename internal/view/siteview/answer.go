@@ -44,7 +44,7 @@ func (v Answer) Doc() *table.Doc {
 	return d
 }
 
-// Warnings returns what a reader of the results should know.
+// Warnings returns what a reader of the results should know. The list is never nil.
 func (v Answer) Warnings() []string {
 	notes := []string{}
 	for _, run := range v.Runs {
@@ -59,7 +59,7 @@ func (v Answer) Warnings() []string {
 			mismatches = append(mismatches, "In the baseline: "+note)
 		}
 	}
-	return slices.Concat(notes, mismatches, Notes(v.Notes), replayview.Warnings(v.Experiment.Notes))
+	return append(notes, slices.Concat(mismatches, Notes(v.Notes), replayview.Warnings(v.Experiment.Notes))...)
 }
 
 // Headline is the answer in a sentence or two.
@@ -215,4 +215,4 @@ func (v Answer) basis() string {
 const RunsExplained = "The run site has the site's rules, with any changes; baseline is the site without them; " +
 	"recorded is the log's own schedule. Jobs wait for their turn when they would fit, but others go first or the " +
 	"scheduler's next pass has not come. The copied share is the part of the recorded wait that is taken from " +
-	"the log as holds, and not explained by a rule. The figures show one phase of the scheduler's timers."
+	"the log as holds, and not explained by a rule."

@@ -12,7 +12,8 @@ import (
 func ExportWarning(w export.Warning) string {
 	switch w.Kind {
 	case export.MissingFile:
-		return fmt.Sprintf("there is no %s, so its rules are left out; make it with: %s", w.Name, export.Command(w.Name))
+		const text = "there is no %s, so its rules are left out; make it with: %s"
+		return fmt.Sprintf(text, w.Name, export.Command(w.Name))
 	case export.MissingColumn:
 		return fmt.Sprintf("%s has no column %s, so that limit is left out", w.At, w.Name)
 	case export.MissingInclude:

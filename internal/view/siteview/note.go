@@ -28,7 +28,8 @@ func describeNote(note sites.Note) string {
 		return inferred(n)
 	case sites.SizeFromPeak:
 		return "The log does not state its machine's size, so the recorded peak of " +
-			units.Plural(n.Procs, "processor") + " stands in for it. Give the true size to replay with --baseline-procs."
+			units.Plural(n.Procs, "processor") + " stands in for it. " +
+			"replay takes the true size as --baseline-procs."
 	case sites.SizeDiffers:
 		return fmt.Sprintf("The log states a machine of %s, but the site has %s.",
 			units.Plural(n.Log, "processor"), units.Count(n.Site))

@@ -77,9 +77,14 @@ func waitText(w sites.Wait) string {
 	return units.PlusMinus(w.Mean, w.Spread)
 }
 
-// changeText gives no figure for a difference that chance can explain.
+const otherJobsRun = "other jobs run"
+
+// changeText gives no figure for a difference that chance, or denials, can explain.
 func changeText(before, after sites.Wait) string {
-	if d := sites.Differ(before, after); d.Verdict == sites.Same && d.Spread > 0 {
+	switch d := sites.Differ(before, after); {
+	case d.Verdict == sites.OtherJobs:
+		return otherJobsRun
+	case d.Verdict == sites.Same && d.Spread > 0:
 		return "not clear"
 	}
 	return units.Change(before.Mean, after.Mean)
@@ -89,7 +94,8 @@ func changeText(before, after sites.Wait) string {
 func (v Answer) addShifts(d *table.Doc) {
 	var names []string
 	for f, field := range v.Fields {
-		if shift := v.Shift(v.Featured(), f); shift.Winner >= 0 || shift.Loser >= 0 {
+		count := v.Shift(v.Featured(), f).Count
+		if count[sites.Shorter]+count[sites.Longer]+count[sites.OtherJobs] > 0 {
 			d.Table(v.shiftTable())
 			return
 		}
@@ -100,8 +106,20 @@ func (v Answer) addShifts(d *table.Doc) {
 
 func (v Answer) shiftTable() *table.Table {
 	rival := v.Featured()
-	t := v.newTable("Changes in mean waits", 1,
-		rival.Name+" vs "+v.Experiment.Baseline, "wait less", "longer", "not clear", "gains most", "loses most")
+	otherJobs := false
+	for f := range v.Fields {
+		otherJobs = otherJobs || v.Shift(rival, f).Count[sites.OtherJobs] > 0
+	}
+	neither := "not clear"
+	if sites.Differ(v.Baseline().MeanWait, rival.MeanWait).Spread == 0 {
+		neither = "the same"
+	}
+	titles := []string{rival.Name + " vs " + v.Experiment.Baseline, "wait less", "longer", neither}
+	if otherJobs {
+		titles = append(titles, otherJobsRun)
+	}
+
+	t := v.newTable("Changes in mean waits", 1, append(titles, "gains most", "loses most")...)
 	for f, field := range v.Fields {
 		shift := v.Shift(rival, f)
 		extreme := func(g int) table.Cell {
@@ -110,14 +128,16 @@ func (v Answer) shiftTable() *table.Table {
 			}
 			return table.Text(field.Names[g] + ": " + units.Duration(math.Abs(shift.Differences[g].Rise)))
 		}
-		t.Row(
-			table.Text("by "+field.Name),
+		row := []table.Cell{
+			table.Text("by " + field.Name),
 			table.Number(units.Count(shift.Count[sites.Shorter])),
 			table.Number(units.Count(shift.Count[sites.Longer])),
-			table.Number(units.Count(shift.Count[sites.Same]+shift.Count[sites.Unknown])),
-			extreme(shift.Winner),
-			extreme(shift.Loser),
-		)
+			table.Number(units.Count(shift.Count[sites.Same] + shift.Count[sites.Unknown])),
+		}
+		if otherJobs {
+			row = append(row, table.Number(units.Count(shift.Count[sites.OtherJobs])))
+		}
+		t.Row(append(row, extreme(shift.Winner), extreme(shift.Loser))...)
 	}
 	return t
 }

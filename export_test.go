@@ -87,7 +87,8 @@ func TestAnExportOfRealSlurmReplaysInTheSameOrder(t *testing.T) {
 	dependent := submit("2", "--partition=urgent", "--dependency=afterok:"+third)
 	urgent := submit("2", "--partition=urgent")
 	want := []string{first, urgent, second, third, dependent}
-	awaitOutput(t, func(out string) bool { return strings.Count(out, "COMPLETED") == len(want) }, "sacct", "-X", "-Snow-1hour")
+	allEnded := func(out string) bool { return strings.Count(out, "COMPLETED") == len(want) }
+	awaitOutput(t, allEnded, "sacct", "-X", "-Snow-1hour")
 
 	output(t, "sh", "-c", script, "export.sh", "folder", time.Now().AddDate(0, 0, -1).Format(time.DateOnly))
 	s, warnings, err := export.ReadSite(os.DirFS("folder"))

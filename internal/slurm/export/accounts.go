@@ -10,7 +10,9 @@ import (
 
 func (c config) enforcesLimits() bool {
 	enforced := list(c.settings.text("AccountingStorageEnforce"))
-	return hasName(enforced, "limits") || hasName(enforced, "safe") || hasName(enforced, "all") || hasName(enforced, "2")
+	return slices.ContainsFunc(enforced, func(word string) bool {
+		return hasName([]string{"limits", "safe", "all", "2"}, word)
+	})
 }
 
 func (c config) hasDatabase() bool {

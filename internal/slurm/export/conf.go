@@ -96,7 +96,8 @@ func (c *confReader) include(name string, at Place) {
 		c.warn(Warning{Kind: MissingInclude, At: at, Name: name})
 	}
 	for _, file := range files {
-		if c.includes++; c.includes > maxIncludes {
+		c.includes++
+		if c.includes > maxIncludes {
 			c.fail(at, "%s includes itself", lines.Quote(name))
 			return
 		}

@@ -184,7 +184,8 @@ func FuzzReadSite(f *testing.F) {
 	whole := maps.Clone(richConf)
 	maps.Copy(whole, accounting)
 	maps.Copy(whole, outages)
-	whole["slurm.conf"] = richConf["slurm.conf"] + "AccountingStorageEnforce=safe\nSchedulerParameters=defer,bf_window=9"
+	const more = "AccountingStorageEnforce=safe\nSchedulerParameters=defer,bf_window=9"
+	whole["slurm.conf"] = richConf["slurm.conf"] + more
 	names := slices.Sorted(maps.Keys(whole))
 	names = append(names, "scontrol-config.txt", "scontrol-nodes.txt", "scontrol-partitions.txt")
 	for i, name := range names {

@@ -62,7 +62,7 @@ func (r *reader) readLines(name string) []line {
 		}
 		return nil
 	}
-	defer file.Close()
+	defer file.Close() //nolint:errcheck // it is only read
 
 	var read []line
 	scanner := lines.NewScanner(file)
@@ -112,7 +112,8 @@ func (r *reader) readTable(name string, needed ...string) (header record, rows [
 		}
 		row := record{at: l.at}
 		for i, cell := range cells {
-			if cell = strings.TrimSpace(cell); cell != "" {
+			cell = strings.TrimSpace(cell)
+			if cell != "" {
 				row.set(field{key: columns[i], value: cell, at: l.at})
 			}
 		}

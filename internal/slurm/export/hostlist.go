@@ -27,7 +27,8 @@ func expandHosts(text string) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		if hosts = append(hosts, names...); len(hosts) > maxHosts {
+		hosts = append(hosts, names...)
+		if len(hosts) > maxHosts {
 			return nil, errTooManyHosts
 		}
 	}
@@ -61,7 +62,8 @@ func expandPattern(pattern string) ([]string, error) {
 		numbers := []string{""}
 		if hasRanges {
 			var err error
-			if numbers, err = expandRanges(ranges, maxHosts/len(names)); err != nil {
+			numbers, err = expandRanges(ranges, maxHosts/len(names))
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -179,7 +179,8 @@ func (r *reader) limitsIn(row record, column limitColumn, scopes ...scope) []sit
 	if isUnlimited(f.value) {
 		return nil
 	}
-	limit := site.Limit{Per: column.per, Resource: column.resource, Kind: cmp.Or(column.kind, column.name), Strict: true}
+	kind := cmp.Or(column.kind, column.name)
+	limit := site.Limit{Per: column.per, Resource: column.resource, Kind: kind, Strict: true}
 	switch column.resource {
 	case site.Jobs:
 		limit.Max = float64(r.count(row, column.name))
@@ -215,7 +216,8 @@ func (r *reader) limitsIn(row record, column limitColumn, scopes ...scope) []sit
 
 func (r *reader) nameOtherLimits(row record, followed []limitColumn, scopes ...scope) {
 	for _, f := range row.fields {
-		isFollowed := slices.ContainsFunc(followed, func(c limitColumn) bool { return strings.EqualFold(c.name, f.key) })
-		r.nameIf(!isFollowed && !hasName(otherColumns, f.key) && !isUnlimited(f.value), f.key, scopes...)
+		isThis := func(c limitColumn) bool { return strings.EqualFold(c.name, f.key) }
+		isKnown := slices.ContainsFunc(followed, isThis) || hasName(otherColumns, f.key)
+		r.nameIf(!isKnown && !isUnlimited(f.value), f.key, scopes...)
 	}
 }

@@ -174,7 +174,8 @@ func (r *reader) addClasses(nodes []*node) {
 		first := run[0]
 		class := first.hardware
 		class.Count = len(run)
-		if class.Name = hostPrefix(first.name); runsWith[class.Name] > 1 {
+		class.Name = hostPrefix(first.name)
+		if runsWith[class.Name] > 1 {
 			class.Name = first.name
 		}
 		r.site.Nodes = append(r.site.Nodes, class)

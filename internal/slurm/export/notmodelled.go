@@ -80,7 +80,8 @@ func NotModelled(s *site.Site, t *job.Table) []Item {
 		setting, where, _ := strings.Cut(name, " in ")
 		kind, place, _ := strings.Cut(where, " ")
 		if !slices.Contains([]string{inPartition, inQOS, inAccount, inAssociation, inReservation}, kind) {
-			setting, kind, place = name, "", ""
+			scopes[name] = append(scopes[name], scope{})
+			continue
 		}
 		scopes[setting] = append(scopes[setting], scope{kind: kind, name: place})
 	}

@@ -153,7 +153,8 @@ func (r *reader) readEvents(c config) {
 	if !found {
 		isDown := func(n record) bool {
 			state := strings.ToUpper(n.text("State"))
-			return downState.MatchString(state) && !strings.Contains(state, "FUTURE") && !strings.Contains(state, "MAINT")
+			isKnownOtherwise := strings.Contains(state, "FUTURE") || strings.Contains(state, "MAINT")
+			return downState.MatchString(state) && !isKnownOtherwise
 		}
 		r.nameIf(c.hasDownNodes || slices.ContainsFunc(c.nodes, isDown), "DownNodes", scope{})
 		if c.hasDatabase() {
@@ -195,7 +196,8 @@ func (r *reader) readEvents(c config) {
 func (r *reader) readDate(needer Place) time.Time {
 	text := r.readLines(dateFile)
 	if text == nil {
-		r.fail(needer, "this node is still down, so the time of the export is needed; write it with: %s", Command(dateFile))
+		r.fail(needer, "this node is still down, so the time of the export is needed; write it with: %s",
+			Command(dateFile))
 		return time.Time{}
 	}
 	date, err := parseDate(text[0].text)

@@ -68,7 +68,8 @@ func (r *reader) membersOf(described record, byName map[string][]*node) []*node 
 		case strings.EqualFold(name, "ALL"):
 			members = append(members, byName["ALL"]...)
 		case described.at.File == partitionsFile:
-			r.fail(described.at, "the node %q is not described; make the list of nodes with: %s", name, Command(nodesFile))
+			r.fail(described.at, "the node %q is not described; make the list of nodes with: %s",
+				name, Command(nodesFile))
 		default:
 			r.fail(described.at, "no NodeName or NodeSet describes %q", name)
 		}

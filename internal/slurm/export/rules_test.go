@@ -171,7 +171,8 @@ PriorityWeightFairshare=1
 SchedulerParameters=bf_max_time=9,kill_invalid_depend
 PartitionName=shared Nodes=c OverSubscribe=FORCE:4
 `
-	s, _ := readSite(t, accounting.with("slurm.conf", accounting["slurm.conf"]+more).with("sshare-start.txt", "").folder())
+	changed := accounting.with("slurm.conf", accounting["slurm.conf"]+more).with("sshare-start.txt", "")
+	s, _ := readSite(t, changed.folder())
 	log := logOf(t,
 		"11|ana|bio|capped|normal||sbatch -C fast -L matlab --nice=5 a.sh",
 		"12|ben|bio|capped|normal|2026-03-02T08:30:00|sbatch a.sh",
@@ -198,7 +199,8 @@ PartitionName=shared Nodes=c OverSubscribe=FORCE:4
 }
 
 func TestSetEqualsTheSameLineInSlurmConf(t *testing.T) {
-	const base = "PriorityFlags=NO_FAIR_TREE,MAX_TRES\nSchedulerParameters=bf_window=60,bf_continue\nPreemptMode=CANCEL\n"
+	const base = "PriorityFlags=NO_FAIR_TREE,MAX_TRES\nSchedulerParameters=bf_window=60,bf_continue\n" +
+		"PreemptMode=CANCEL\n"
 	for change, line := range map[string]string{
 		"PriorityType=priority/basic":                "",
 		"priorityflags=accrue_always,NO_NORMAL_ALL":  "",

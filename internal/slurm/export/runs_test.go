@@ -180,7 +180,8 @@ func TestSlurmConfAndScontrolGiveTheSameSite(t *testing.T) {
 		}
 
 		shown, _ := readSite(t, copyOf(t, run, "slurm.conf", "gres.conf"))
-		written, _ := readSite(t, copyOf(t, run, "scontrol-config.txt", "scontrol-nodes.txt", "scontrol-partitions.txt"))
+		withoutScontrol := copyOf(t, run, "scontrol-config.txt", "scontrol-nodes.txt", "scontrol-partitions.txt")
+		written, _ := readSite(t, withoutScontrol)
 		written.Scheduler.Slurm.RoundEndUp = false // slurm.conf does not tell the version
 		if diff := cmp.Diff(want, shown) + cmp.Diff(want, written); diff != "" {
 			t.Errorf("%s:\n%s", run, diff)

@@ -19,7 +19,7 @@ func (r *reader) readShownSettings() record {
 		}
 	}
 	if settings.text("SLURM_VERSION") == "" {
-		r.fail(Place{File: configFile}, "it has no SLURM_VERSION, so it is cut short or is another file; make it with: %s",
+		r.fail(Place{File: configFile}, "it has no SLURM_VERSION, so it is not whole; make it with: %s",
 			Command(configFile))
 	}
 	return settings
@@ -36,7 +36,8 @@ func (r *reader) readShown(file, first string) []record {
 		case strings.HasPrefix(l.text, "No ") && strings.HasSuffix(l.text, " in the system"):
 			return []record{}
 		case records == nil:
-			r.fail(l.at, "expected %s=, but found %s; make the file with: %s", first, lines.Quote(l.text), Command(file))
+			r.fail(l.at, "expected %s=, but found %s; make the file with: %s",
+				first, lines.Quote(l.text), Command(file))
 			return nil
 		}
 

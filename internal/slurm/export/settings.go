@@ -3,6 +3,7 @@ package export
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -101,7 +102,8 @@ func (r *reader) applySettings(c config) {
 		err := s.apply(r.site, f.value)
 		if unknown, is := errors.AsType[*unknownWords](err); is {
 			for _, word := range unknown.words {
-				r.warn(Warning{Kind: UnknownKey, At: f.at, Name: word, Nearest: words.Nearest(word, unknown.valid)})
+				nearest := words.Nearest(word, unknown.valid)
+				r.warn(Warning{Kind: UnknownKey, At: f.at, Name: word, Nearest: nearest})
 				r.name(s.key+"="+word, scope{})
 			}
 		} else if err != nil && !errors.Is(err, errNoMultifactor) { // Slurm too ignores those keys then
@@ -111,14 +113,13 @@ func (r *reader) applySettings(c config) {
 	r.nameNewSettings(c)
 }
 
+var schedulingKey = regexp.MustCompile(`(?i)^(preempt|priority|sched|select)`)
+
 // nameNewSettings names the keys of later versions whose names suggest that they bear on scheduling.
 func (r *reader) nameNewSettings(c config) {
 	for _, f := range c.settings.fields {
 		isNew := !hasName(settingKeys(), f.key) && !hasName(otherKeys, f.key)
-		isOfScheduling := slices.ContainsFunc([]string{"preempt", "priority", "sched", "select"}, func(prefix string) bool {
-			return strings.HasPrefix(strings.ToLower(f.key), prefix)
-		})
-		r.nameIf(isNew && isOfScheduling && !isOff(f.value), f.key, scope{})
+		r.nameIf(isNew && schedulingKey.MatchString(f.key) && !isOff(f.value), f.key, scope{})
 	}
 }
 

@@ -113,8 +113,8 @@ func startStuckWrite(t *testing.T, prefix ...string) (command *exec.Cmd, dir str
 	dir = t.TempDir()
 	pipe := filepath.Join(dir, "points.csv")
 	check(t, syscall.Mkfifo(pipe, 0o600))
-	args := append(prefix, "tracekit", "plot", "cdf", "testdata/ten-jobs.swf", "--models", "none",
-		"-o", filepath.Join(dir, "cdf.svg"), "--data", pipe)
+	args := slices.Concat(prefix, []string{"tracekit", "plot", "cdf", "testdata/ten-jobs.swf", "--models", "none",
+		"-o", filepath.Join(dir, "cdf.svg"), "--data", pipe})
 	command = exec.CommandContext(t.Context(), args[0], args[1:]...)
 	check(t, command.Start())
 
@@ -196,7 +196,8 @@ func TestOneServerHasARegistry(t *testing.T) {
 		check(t, command.Start())
 		t.Cleanup(func() { kill(command) })
 		for lines := bufio.NewScanner(stderr); lines.Scan(); {
-			if firstNotice = lines.Text(); !strings.Contains(firstNotice, "udp.json") {
+			firstNotice = lines.Text()
+			if !strings.Contains(firstNotice, "udp.json") {
 				break
 			}
 		}

@@ -105,7 +105,8 @@ func TestEachCommandOfAReportRedoesItsPart(t *testing.T) {
 	log, user := writeMarkupLog(t)
 	for _, flags := range [][]string{
 		{},
-		{"--user", "0," + user, "--user", "1", "--from", "2024-03-05 09:00", "--timezone", "Asia/Tokyo", "--seed", "7", "--procs", "12", "--repeats", "3"},
+		{"--user", "0," + user, "--user", "1", "--from", "2024-03-05 09:00", "--timezone", "Asia/Tokyo",
+			"--seed", "7", "--procs", "12", "--repeats", "3"},
 		{"--no-flurries", "--policy", "easy,fairshare", "--half-life", "1d", "--load", "0.7", "--warmup", "5%"},
 		{"--stream", "procs<=4:jd", "--preempt", "--max-wait", "5h", "--repeats", "2"},
 	} {
@@ -180,7 +181,8 @@ func browse(t *testing.T, file string) *html.Node {
 
 // viewer shows a report at a phone's width and at a monitor's, and writes down what is seen.
 const viewer = `<!DOCTYPE html><meta charset="utf-8">
-<iframe src="report.html" width="360" height="800"></iframe><iframe src="report.html" width="1280" height="800"></iframe>
+<iframe src="report.html" width="360" height="800"></iframe>
+<iframe src="report.html" width="1280" height="800"></iframe>
 <script>onload = () => { for (const frame of document.querySelectorAll("iframe")) {
 	const page = frame.contentDocument, root = page.documentElement, all = query => [...page.querySelectorAll(query)];
 	const boxes = all("svg").map(svg => svg.getBoundingClientRect());
@@ -209,7 +211,8 @@ func TestAReportInABrowser(t *testing.T) {
 		rest := textOf(view)
 		for _, want := range []string{
 			fmt.Sprintf("overflow 0\nlegible figures 14\ncolumns %d\nactive elements 0\nbroken links 0\n", i+1),
-			"Job log report: -<b>it's $a log", "Findings", "900 jobs of 4 users", "too close to call", "Arrivals are bursty",
+			"Job log report: -<b>it's $a log", "Findings", "900 jobs of 4 users", "too close to call",
+			"Arrivals are bursty",
 			"1 flurry", "from user " + user + ": 150 jobs", "Of 3 policies", "with Poisson arrivals",
 			"The log", markup, "Data problems", "Gaps between submits", "stretched exponential", "Burstiness", user,
 			"Queue policies", "easy-sjbf", "What bursts cost", "Made by tracekit",
@@ -242,7 +245,8 @@ func TestTextFromALogStaysText(t *testing.T) {
 func TestAReportOnARealLog(t *testing.T) {
 	page := parsePage(t, succeed(t, "report", testenv.LogPath(t, "KTH-SP2"), "--repeats", "2", "-o", "-"))
 	text := textOf(page)
-	for _, want := range []string{"28,489 jobs", "easy6,835", "recorded15,385", "(Europe/Stockholm)"} { // a row's cells run together
+	// A row's cells run together.
+	for _, want := range []string{"28,489 jobs", "easy6,835", "recorded15,385", "(Europe/Stockholm)"} {
 		if !strings.Contains(text, want) {
 			t.Errorf("the report lacks %q", want)
 		}

@@ -65,7 +65,8 @@ func TestDuplicates(t *testing.T) {
 		"v1, a VLAN":       {113, []sighting{{0, 0, cooked1(in, "8100 0007 0800", ip)}, {50, 0, unnamed}}, 1},
 		"v1, a bridge":     {113, []sighting{{0, 0, unnamed}, {50, 0, cooked1(out, "0800", ip)}}, 1},
 		"v1, a quick pace": {113, []sighting{{0, 0, unnamed}, {100, 0, unnamed}}, 2},
-		"v1, some pairs":   {113, []sighting{{0, 0, unnamed}, {100, 0, unnamed}, {200, 0, unnamed}, {201, 0, unnamed}}, 4},
+		"v1, some pairs": {113,
+			[]sighting{{0, 0, unnamed}, {100, 0, unnamed}, {200, 0, unnamed}, {201, 0, unnamed}}, 4},
 
 		"two interfaces": {1, []sighting{{7, 0, tagged}, {0, 1, plain}}, 1},
 		"padding":        {1, []sighting{{0, 0, append(slices.Clone(plain), 1, 2)}, {0, 1, plain[:38]}}, 1},

@@ -19,7 +19,7 @@ type record struct {
 // check goes through the finished schedule with sums of its own. It trusts only what admit has
 // made of each job: its shape, and the limits that it counts towards.
 func (e *engine) check() error {
-	if err := e.replay.Schedule.Check(); err != nil {
+	if err := e.replay.Check(); err != nil {
 		return err
 	}
 	c := checker{engine: e, used: make([]resources, len(e.machine.classOf)), inUse: map[*float64]float64{}}
@@ -129,7 +129,8 @@ func (e *engine) checkDependencies() error {
 	for parent := range results {
 		for _, edge := range e.dependencies.edges[parent] {
 			child := edge.clause.child
-			hasChoice := edge.condition == fails || strings.Contains(e.dependencyText(e.workload.Job(child).Source), "?")
+			text := e.dependencyText(e.workload.Job(child).Source)
+			hasChoice := edge.condition == fails || strings.Contains(text, "?")
 			if hasChoice || !results[child].Ran() || !results[parent].Ran() {
 				continue
 			}

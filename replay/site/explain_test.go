@@ -48,7 +48,9 @@ func TestExplainNamesWhatWasLacking(t *testing.T) {
 			{Name: "cpu", Classes: []string{"thin"}, Default: true},
 			{Name: "gpu", Classes: []string{"gpu"}},
 		},
-		Outages: []site.Outage{{Start: at(500), End: at(600), Nodes: []site.NodeRange{{Class: "thin", First: 1, Last: 1}}}},
+		Outages: []site.Outage{
+			{Start: at(500), End: at(600), Nodes: []site.NodeRange{{Class: "thin", First: 1, Last: 1}}},
+		},
 	}
 	jobs := []spec{
 		{run: 10, gpus: 1, partition: "gpu"}, {run: 1, gpus: 1, partition: "gpu"},

@@ -84,7 +84,9 @@ func (s *Site) clearIgnored() {
 		s.Procs, s.GPUs = 0, 0
 	}
 	if c := &s.Scheduler; c.Slurm != nil {
-		c.Policy, c.Interval, c.Depth = "", 0, 0
+		c.Policy = ""
+		c.Interval = 0
+		c.Depth = 0
 	}
 }
 

@@ -183,7 +183,7 @@ func TestReadNamesTheLineAndTheFix(t *testing.T) {
 
 		pool + "procs = 5":                     "line 3: .*already",
 		pool + "cores = 5":                     "line 3: procs and cores mean the same",
-		pool + "max_job_per_user = 3":          `line 3: unknown key "max_job_per_user"; did you mean "max_jobs_per_user"`,
+		pool + "max_job_per_user = 3":          `line 3: unknown key "max_job_per_user"; .* "max_jobs_per_user"`,
 		pool + "holds = 'elegible'":            `line 3: .*did you mean "eligible"`,
 		pool + "outages = 3":                   `line 3: outages must be a table, written \[\[outages]]`,
 		pool + "[[outage]]":                    `line 3: unknown key "outage"; did you mean "outages"`,

@@ -128,7 +128,10 @@ func TestTheExamplesOfTheManualRun(t *testing.T) {
 	log := new(job.Table)
 	for range 4 {
 		j := job.New()
-		j.Submit, j.Run, j.Procs, j.User = 950_000*job.Second, 100*job.Second, 1, 1
+		j.Submit = 950_000 * job.Second
+		j.Run = 100 * job.Second
+		j.Procs = 1
+		j.User = 1
 		if err := log.Add(&j); err != nil {
 			t.Fatal(err)
 		}

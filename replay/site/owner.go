@@ -108,7 +108,8 @@ func (e *engine) ownerOf(key ownerKey) *owner {
 // takesNames reports whether the lists of a filter take the jobs of o.
 func (e *engine) takesNames(f *Filter, o *owner) bool {
 	lists := func(list []string, names ...string) bool {
-		return len(list) == 0 || slices.ContainsFunc(names, func(name string) bool { return slices.Contains(list, name) })
+		isListed := func(name string) bool { return slices.Contains(list, name) }
+		return len(list) == 0 || slices.ContainsFunc(names, isListed)
 	}
 	return lists(f.Users, e.names.Text(o.user)) &&
 		lists(f.Groups, e.names.Text(o.group)) &&

@@ -46,7 +46,9 @@ func TestFactors(t *testing.T) {
 		Nodes:      []site.NodeClass{{Name: "n", Count: 4, Procs: 4, Memory: 1000, GPUs: 2}},
 		Partitions: []site.Partition{{Name: "low", Default: true, Priority: 1}, {Name: "high", Priority: 4}},
 		QOS:        []site.QOS{{Name: "normal", Priority: 2}, {Name: "high", Priority: 10}},
-		Accounts:   []site.Account{{Name: "a", Users: []site.User{{Name: "ana", Priority: 3}, {Name: "ben", Priority: 6}}}},
+		Accounts: []site.Account{
+			{Name: "a", Users: []site.User{{Name: "ana", Priority: 3}, {Name: "ben", Priority: 6}}},
+		},
 	}
 	j := spec{run: 120, procs: 2, nodes: 1, gpus: 1, memory: 1000, qos: "normal"}
 	nice := j
@@ -97,9 +99,15 @@ func TestPriorityStandsStillBetweenPeriods(t *testing.T) {
 		"as of 300 s":              {with(func(*site.Multifactor) {}), jobs, "0 410 400"},
 		"as of 400 s":              {with(often), jobs, "0 400 410"},
 		"age counts from eligible": {with(often), held, "0 410 400"},
-		"or from submit":           {with(func(m *site.Multifactor) { often(m); m.AgeFromSubmit = true }), held, "0 400 410"},
-		"all jobs of a user age":   {with(often), two, "0 400 410 420"},
-		"or only so many":          {with(func(m *site.Multifactor) { often(m); m.MaxAgingJobs = 1 }), two, "0 400 420 410"},
+		"or from submit": {with(func(m *site.Multifactor) {
+			often(m)
+			m.AgeFromSubmit = true
+		}), held, "0 400 410"},
+		"all jobs of a user age": {with(often), two, "0 400 410 420"},
+		"or only so many": {with(func(m *site.Multifactor) {
+			often(m)
+			m.MaxAgingJobs = 1
+		}), two, "0 400 420 410"},
 	})
 }
 
@@ -176,8 +184,9 @@ func TestUsage(t *testing.T) {
 		instant int
 		want    float64 // as of the last period
 	}{
-		"a running job":                 {spec{at: 100, run: 999, procs: 2}, 310, 2 * 200 * decayed(200)},
-		"over many periods":             {spec{run: 9999}, 1200, period * (1 + decayed(300) + decayed(600) + decayed(900))},
+		"a running job": {spec{at: 100, run: 999, procs: 2}, 310, 2 * 200 * decayed(200)},
+		"over many periods": {spec{run: 9999}, 1200,
+			period * (1 + decayed(300) + decayed(600) + decayed(900))},
 		"a job that ends":               {spec{run: 400}, 600, (period + 100*decayed(100)) * decayed(300)},
 		"shows only at the next period": {spec{run: 400}, 599, period},
 		"the usage factor":              {spec{run: 999, qos: "half"}, 300, period / 2},

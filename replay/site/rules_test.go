@@ -23,9 +23,11 @@ func TestEligibility(t *testing.T) {
 		"afternotok": {pool,
 			[]spec{{run: 10, failed: true}, {run: 5}, {run: 1, after: "afternotok:1"}, {run: 1, after: "afternotok:2"}},
 			"0 0 10 unmet-dependency"},
-		"after, with minutes":   {pool, []spec{{run: 500, begin: 5}, {run: 10, after: "after:1+2"}}, "5 125"},
-		"all of two":            {pool, []spec{{run: 10}, {run: 30}, {run: 1, after: "afterok:1,afterany:2"}}, "0 0 30"},
-		"any of two":            {pool, []spec{{run: 10}, {run: 30}, {run: 1, after: "afterok:1?afterok:2"}}, "0 0 10"},
+		"after, with minutes": {pool, []spec{{run: 500, begin: 5}, {run: 10, after: "after:1+2"}}, "5 125"},
+		"all of two": {pool,
+			[]spec{{run: 10}, {run: 30}, {run: 1, after: "afterok:1,afterany:2"}}, "0 0 30"},
+		"any of two": {pool,
+			[]spec{{run: 10}, {run: 30}, {run: 1, after: "afterok:1?afterok:2"}}, "0 0 10"},
 		"a job that has ended":  {pool, []spec{{run: 10}, {at: 50, run: 1, after: "afterok:1"}}, "0 50"},
 		"a job outside the log": {pool, []spec{{run: 10, after: "afterok:77"}}, "0"},
 		"a cycle": {pool,
@@ -92,7 +94,11 @@ func TestLimits(t *testing.T) {
 			[]spec{{run: 10, procs: 3, account: "bio"}, {run: 10, procs: 2, account: "chem"}, {run: 10, procs: 2}},
 			"0 10 0"},
 		"for each account": {with(site.Limit{Per: site.PerAccount, Resource: site.GPUs, Max: 1}),
-			[]spec{{run: 10, gpus: 1, account: "bio"}, {run: 9, gpus: 1, account: "bio"}, {run: 9, gpus: 1, account: "chem"}},
+			[]spec{
+				{run: 10, gpus: 1, account: "bio"},
+				{run: 9, gpus: 1, account: "bio"},
+				{run: 9, gpus: 1, account: "chem"},
+			},
 			"0 10 0"},
 		"on one job": {with(site.Limit{Per: site.PerJob, Resource: site.Time, Max: 60}),
 			[]spec{{run: 60}, {run: 60}, {run: 61}}, "0 0 over-limit"},
@@ -128,7 +134,8 @@ func TestCapacity(t *testing.T) {
 			[]spec{{run: 10, gpus: 1, options: "exclusive"}, {run: 10, gpus: 1}}, "0 10"},
 		"idle processors on two nodes do not make one node": {site.Site{Nodes: nodes(2)},
 			[]spec{
-				{run: 10, procs: 3, nodes: 1}, {run: 20, procs: 3, nodes: 1}, {run: 5, procs: 2, nodes: 1}, {run: 5, procs: 2},
+				{run: 10, procs: 3, nodes: 1}, {run: 20, procs: 3, nodes: 1},
+				{run: 5, procs: 2, nodes: 1}, {run: 5, procs: 2},
 			}, "0 0 10 0"},
 		"a job that overruns keeps its nodes for the grace": {
 			site.Site{Procs: 1, Scheduler: site.Scheduler{Grace: seconds(30)}},
@@ -149,7 +156,8 @@ func TestOutages(t *testing.T) {
 		"nodes drain before a reservation": {with(site.Outage{Drain: true}),
 			[]spec{{at: 50, run: 10, limit: 51}, {at: 50, run: 50}}, "200 50"},
 		"of some nodes": {with(site.Outage{Nodes: first}),
-			[]spec{{at: 100, run: 10, procs: 4}, {at: 100, run: 10, procs: 4}, {at: 100, run: 1, procs: 5}}, "100 110 200"},
+			[]spec{{at: 100, run: 10, procs: 4}, {at: 100, run: 10, procs: 4}, {at: 100, run: 1, procs: 5}},
+			"100 110 200"},
 		"of some jobs": {with(site.Outage{Jobs: &site.Filter{MinProcs: 2}}),
 			[]spec{{at: 100, run: 10, procs: 2}, {at: 100, run: 10}}, "200 100"},
 		"of a part of a pool": {site.Site{Procs: 8, Outages: []site.Outage{{Start: at(0), End: at(50), Procs: 6}}},
@@ -212,10 +220,11 @@ func TestNodeChoice(t *testing.T) {
 		"else the largest first":          {choose(twoRuns, nil, spec{procs: 27}), "3:8 4:8 5:8 0:3"},
 		"the first on a tie":              {choose([]int{8, 0, 8}, nil, spec{procs: 8}), "0:8"},
 		"the fullest node for the last":   {choose([]int{16, 9, 5, 2}, nil, spec{procs: 4, nodes: 1}), "2:4"},
-		"a node count":                    {choose([]int{16, 16, 16, 6}, nil, spec{procs: 16, nodes: 3}), "0:6 1:6 3:4"},
-		"the lowest weight":               {choose([]int{4, 16}, heavyStart, spec{procs: 4}), "1:4"},
-		"an idle node, if exclusive":      {choose([]int{15, 16}, nil, spec{options: "exclusive"}), "1:16"},
-		"the least loaded":                {choose([]int{4, 12, 8}, leastLoaded, spec{procs: 14}), "1:12 2:2"},
+		"a node count": {choose([]int{16, 16, 16, 6}, nil, spec{procs: 16, nodes: 3}),
+			"0:6 1:6 3:4"},
+		"the lowest weight":          {choose([]int{4, 16}, heavyStart, spec{procs: 4}), "1:4"},
+		"an idle node, if exclusive": {choose([]int{15, 16}, nil, spec{options: "exclusive"}), "1:16"},
+		"the least loaded":           {choose([]int{4, 12, 8}, leastLoaded, spec{procs: 14}), "1:12 2:2"},
 		"serial jobs at the end": {
 			choose([]int{4, 16, 16}, func(s *site.Site) { s.Scheduler = packSerial }, spec{}), "2:1"},
 	} {
@@ -227,8 +236,10 @@ func TestNodeChoice(t *testing.T) {
 
 func TestReasons(t *testing.T) {
 	s := site.Site{
-		Procs:   4,
-		Limits:  []site.Limit{{Per: site.PerUser, Resource: site.Jobs, Max: 1, Jobs: site.Filter{Users: []string{"ana"}}}},
+		Procs: 4,
+		Limits: []site.Limit{
+			{Per: site.PerUser, Resource: site.Jobs, Max: 1, Jobs: site.Filter{Users: []string{"ana"}}},
+		},
 		Outages: []site.Outage{{Start: at(1000), End: at(1064)}},
 	}
 	r := replayed(t, s, []spec{

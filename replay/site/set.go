@@ -82,7 +82,8 @@ func (s *Site) set(key, value string) error {
 func setSize(count *int, key, value string) error {
 	n, err := strconv.ParseInt(value, 10, 32)
 	if err != nil {
-		return fmt.Errorf("%s cannot be %s: write a whole number, or a change such as +2 or -2", key, lines.Quote(value))
+		return fmt.Errorf("%s cannot be %s: write a whole number, or a change such as +2 or -2",
+			key, lines.Quote(value))
 	}
 	size := int(n)
 	if value[0] == '+' || value[0] == '-' {

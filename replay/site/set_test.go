@@ -116,7 +116,8 @@ func TestSetChangesWhatItNamesAndNothingElse(t *testing.T) {
 		{clusterText, "multifactor=none", []string{priority, ""}},
 		{clusterText, "scheduler.slurm.backfill=false", []string{slurm, slurm + "backfill = false\n"}},
 		{clusterText, "scheduler.policy=fcfs", []string{slurm, "[scheduler]\npolicy = \"fcfs\"\n"}},
-		{clusterText, "scheduler.policy=sjf+easy", []string{slurm, "[scheduler]\npolicy = \"sjf+easy\"\n", priority, ""}},
+		{clusterText, "scheduler.policy=sjf+easy",
+			[]string{slurm, "[scheduler]\npolicy = \"sjf+easy\"\n", priority, ""}},
 		{clusterText, "accounts.physics.users.7.shares=2", []string{`"7"`, `"7", shares = 2`}},
 	} {
 		s := mustRead(t, c.text)

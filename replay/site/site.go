@@ -176,7 +176,8 @@ func (m Moment) On(t *job.Table) (job.Time, bool) {
 	date := m.Date
 	if m.Local {
 		hour, minute, second := date.Clock()
-		date = time.Date(date.Year(), date.Month(), date.Day(), hour, minute, second, date.Nanosecond(), origin.Location())
+		year, month, day := date.Date()
+		date = time.Date(year, month, day, hour, minute, second, date.Nanosecond(), origin.Location())
 	}
 	return job.Time(date.UnixMilli() - origin.UnixMilli()), ok
 }

@@ -56,8 +56,9 @@ func TestMainPass(t *testing.T) {
 		"a begin time asks for no pass": {cluster(1, builtin), []spec{{run: 1, begin: 10}}, "60"},
 		"a short pass has a depth": {cluster(1, builtin, func(c *site.Slurm) { c.QueueDepth = 1 }),
 			[]spec{{run: 999}, {at: 10, run: 999}, {at: 10, run: 999}}, "0 10 60"},
-		"a job at a limit is skipped":                    {limited(), atLimit, "0 100 0"},
-		"unless assoc_limit_stop":                        {limited(func(c *site.Slurm) { c.StopAtLimit = true }), atLimit, "0 100 100"},
+		"a job at a limit is skipped": {limited(), atLimit, "0 100 0"},
+		"unless assoc_limit_stop": {limited(func(c *site.Slurm) { c.StopAtLimit = true }),
+			atLimit, "0 100 100"},
 		"a job that only a reservation stops is skipped": {reserved, []spec{{run: 150}, {run: 50}}, "200 0"},
 		"those that name a reservation go first": {reserved,
 			[]spec{{at: 100, run: 10, procs: 4}, {at: 100, run: 10, procs: 4, reservation: "class"}}, "200 100"},
@@ -85,10 +86,11 @@ func blocked(further ...spec) []spec {
 
 func TestBackfillPass(t *testing.T) {
 	checkExamples(t, map[string]example{
-		"a job passes if it ends before the plan begins":   {cluster(2), blocked(spec{run: 540}), "0 0 600 0"},
-		"but not if it ends just then":                     {cluster(2), blocked(spec{run: 600}), "0 0 600 1200"},
-		"it runs 30 s after the last one":                  {cluster(2), blocked(spec{at: 5, run: 60}), "0 0 600 30"},
-		"or at the next change, if there was none by then": {cluster(2), blocked(spec{at: 100, run: 60}), "0 0 600 100"},
+		"a job passes if it ends before the plan begins": {cluster(2), blocked(spec{run: 540}), "0 0 600 0"},
+		"but not if it ends just then":                   {cluster(2), blocked(spec{run: 600}), "0 0 600 1200"},
+		"it runs 30 s after the last one":                {cluster(2), blocked(spec{at: 5, run: 60}), "0 0 600 30"},
+		"or at the next change, if there was none by then": {cluster(2),
+			blocked(spec{at: 100, run: 60}), "0 0 600 100"},
 		"the plan holds whole nodes": {cluster(1),
 			[]spec{{run: 600, procs: 3}, {run: 600, procs: 2}, {run: 900}}, "0 600 600"},
 		"a planned start is rounded down": {cluster(1),

@@ -207,7 +207,8 @@ func (s Scheduler) validate() error {
 		return errors.New("a setting of Slurm's scheduler is below 0, or far too large")
 	}
 	if min(c.Interval, c.BackfillInterval, c.Resolution, c.Window) < job.Second || c.MaxTests < 1 {
-		return errors.New("the intervals, window and resolution of Slurm must be at least 1 s, and its tests at least 1")
+		return errors.New("the intervals, window and resolution of Slurm must be at least 1 s, " +
+			"and its tests at least 1")
 	}
 	return nil
 }

@@ -101,19 +101,26 @@ func compactDate(v float64, order dateOrders) (float64, bool) {
 	}
 
 	date := digits[:min(len(digits), 8)]
-	n := len(date) - 4 // digits of the year
-	year, month, day := date[:n], date[n:n+2], date[n+2:]
-	switch order {
-	case dayFirst:
-		day, month, year = date[:2], date[2:4], date[4:]
-	case monthFirst:
-		month, day, year = date[:2], date[2:4], date[4:]
-	}
+	year, month, day := splitCompactDate(date, order)
 	start, ok := midnight(fullYear(year), atoi(month), atoi(day))
 	ok = ok && fullYear(year) >= 1970 && fullYear(year) < 2100 && year != "00" // 10100 is a round number
 
 	clock := digits[len(date):] + "000000"
-	hour, minute, second := atoi(clock[:2]), atoi(clock[2:4]), atoi(clock[4:6])
+	hour := atoi(clock[:2])
+	minute := atoi(clock[2:4])
+	second := atoi(clock[4:6])
 	ok = ok && hour < 24 && minute < 60 && second < 60
 	return float64(start + int64(3600*hour+60*minute+second)), ok
+}
+
+// splitCompactDate takes six or eight digits.
+func splitCompactDate(date string, order dateOrders) (year, month, day string) {
+	switch order {
+	case dayFirst:
+		return date[4:], date[2:4], date[:2]
+	case monthFirst:
+		return date[4:], date[:2], date[2:4]
+	}
+	n := len(date) - 4 // digits of the year
+	return date[:n], date[n : n+2], date[n+2:]
 }

@@ -155,7 +155,8 @@ func appendCells(cells []string, line string) []string {
 		}
 	}
 	for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return isPadding(r) || r == ';' }) {
-		if word = strings.TrimRight(word, ","); word != "" {
+		word = strings.TrimRight(word, ",")
+		if word != "" {
 			cells = append(cells, splitList(word)...)
 		}
 	}

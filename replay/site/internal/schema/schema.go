@@ -85,7 +85,8 @@ func List[T any](name string, field *[]T, t Type[T]) Key {
 		items := make([]string, len(*field))
 		for i, v := range *field {
 			var err error
-			if items[i], err = t.Format(v); err != nil {
+			items[i], err = t.Format(v)
+			if err != nil {
 				return "", err
 			}
 		}

@@ -108,7 +108,9 @@ func (t *tables) findRow(path, rest string) (index int, name string, err error) 
 		case candidate == name:
 			matches++
 		case len(candidate) > len(name):
-			index, name, matches = i, candidate, 1
+			index = i
+			name = candidate
+			matches = 1
 		}
 	}
 

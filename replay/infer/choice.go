@@ -91,17 +91,12 @@ func (h *history) choiceAt(now job.Time, idle int, waiting, running []*record) c
 	}
 
 	// Of a user's jobs of one shape, the oldest stands for all.
-	type shape struct {
-		names  [labels]job.Name
-		procs  int
-		length job.Time
-	}
 	places := map[shape]int{}
 	for _, j := range fitting {
 		if now+j.length > reserved {
 			continue
 		}
-		key := shape{names: j.names, procs: j.procs, length: j.length}
+		key := shapeOf(j)
 		if place, seen := places[key]; seen {
 			c.started[place] = c.started[place] || starts(j)
 			continue
@@ -113,8 +108,24 @@ func (h *history) choiceAt(now job.Time, idle int, waiting, running []*record) c
 		c.options = append(c.options, j)
 		c.started = append(c.started, starts(j))
 	}
+
+	// A job that is no option may have taken the room of the first option.
+	for _, j := range waiting {
+		if _, isOption := places[shapeOf(j)]; starts(j) && !isOption {
+			return choice{}
+		}
+	}
 	return c
 }
+
+// shape is what a priority can tell jobs apart by, beside their age.
+type shape struct {
+	names  [labels]job.Name
+	procs  int
+	length job.Time
+}
+
+func shapeOf(j *record) shape { return shape{names: j.names, procs: j.procs, length: j.length} }
 
 // whenFreed returns when the running jobs will have given back so many processors, by their
 // requested times.

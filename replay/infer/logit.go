@@ -21,9 +21,9 @@ type logit struct {
 const (
 	// strayShare of the choices are taken to be made by rules that we do not see. So a few held
 	// jobs that were passed for days do not decide the weights.
-	strayShare = 0.02
+	strayShare = 0.1
 	// ridge keeps the weights finite where an order is followed without fault.
-	ridge = 0.002
+	ridge = 0.0002
 )
 
 // fitted is the best weights for some of the terms.
@@ -154,4 +154,10 @@ func (m *logit) hits(f fitted) int {
 		scores = scores[len(c.options):]
 	}
 	return hits
+}
+
+// isClearlyMore reports whether one count of hits beats another by more than chance, and by enough to matter.
+func (m *logit) isClearlyMore(hits, other int) bool {
+	choices := float64(len(m.choices))
+	return float64(hits-other) > max(2*math.Sqrt(choices-float64(other)), 0.02*choices)
 }

@@ -17,6 +17,8 @@ type Outage struct {
 
 const (
 	leastOutage = job.Hour
+	// An outage below shortOutage takes one more user, since a few holds can look like it.
+	shortOutage = 3 * job.Hour
 	// leastBusyOutage holds if jobs run on most of the machine. Then a few idle processors are weak
 	// evidence, since they may be kept for other work.
 	leastBusyOutage = 6 * job.Hour
@@ -62,32 +64,29 @@ func (h *history) findOutages() []Outage {
 // that ends before the wide one starts is backfilled. Or jobs of several users start together at
 // its end, and all had room long before. Draining ends when the room comes.
 func (h *history) outageIn(l lull) (Outage, bool) {
-	var stalled []*record
+	restarted := h.restarted(l)
+	stalled := slices.Clone(restarted)
 	for _, j := range l.waiting {
-		if _, missed := h.lastChance(j, l.from, l.to, leastStall); !missed {
+		if _, missed := h.lastChance(j, l.from, l.to, leastStall); !missed || slices.Contains(restarted, j) {
 			continue
 		}
 		if _, missedBefore := h.lastChance(j, j.ready, l.from, leastStall); !missedBefore {
 			stalled = append(stalled, j)
 		}
 	}
-	restarted := h.restarted(l)
-	if evidenceOf(restarted).Users < 2 && evidenceOf(slices.Concat(stalled, restarted)).Users < leastVoters {
+	evidence := evidenceOf(stalled)
+	if evidence.Users < leastVoters && evidenceOf(restarted).Users < 2 {
 		return Outage{}, false
 	}
 
-	for _, j := range restarted {
-		if !slices.Contains(stalled, j) {
-			stalled = append(stalled, j)
-		}
-	}
 	first := l.to
 	for _, j := range stalled {
 		first = min(first, j.ready)
 	}
 	// It began after the last start, and before the first of these jobs came.
 	start := max(l.from, (first-(l.to-first)/2)/job.Second*job.Second)
-	return Outage{Start: start, End: l.to, Evidence: evidenceOf(stalled)}, l.to-start >= leastOutage
+	isSure := l.to-start >= shortOutage || l.to-start >= leastOutage && evidence.Users > leastVoters
+	return Outage{Start: start, End: l.to, Evidence: evidence}, isSure
 }
 
 // restarted returns the jobs that start at the end of a lull, if all could have done so earlier.

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"tracekit/job"
 	"tracekit/replay/site"
 )
@@ -35,7 +37,8 @@ type term struct {
 	// sign, if not 0, is that which the weight must have. No scheduler punishes waiting or rewards use.
 	sign float64
 	// rivals, if not empty, names terms of which only the best is taken.
-	rivals string
+	rivals   string
+	isCurved bool // whether it is the logarithm of another term
 }
 
 func (h *history) findPriority() Priority {
@@ -57,10 +60,15 @@ func (h *history) findPriority() Priority {
 
 	terms := h.terms(choices)
 	m := newLogit(choices, terms)
-	best := selectTerms(m, terms)
+	// Most schedulers add up plain terms. Logarithms of age and size fit stray choices more easily,
+	// but go wrong for the oldest and widest jobs, which few choices show.
+	best := selectTerms(m, terms, func(t term) bool { return !t.isCurved })
+	if curved := selectTerms(m, terms, func(term) bool { return true }); m.isClearlyMore(m.hits(curved), m.hits(best)) {
+		best = curved
+	}
 	byScore := m.hits(best)
 	p.Score = float64(byScore) / float64(len(choices))
-	if float64(byScore-byArrival) <= max(2*math.Sqrt(float64(len(choices)-byArrival)), 0.02*float64(len(choices))) {
+	if !m.isClearlyMore(byScore, byArrival) {
 		return p
 	}
 
@@ -72,11 +80,13 @@ func (h *history) findPriority() Priority {
 }
 
 // selectTerms adds the most promising term, for as long as one gains enough.
-func selectTerms(m *logit, terms []term) fitted {
+func selectTerms(m *logit, terms []term, isAllowed func(term) bool) fitted {
 	best := m.fit(nil, nil)
-	left := make([]int, len(terms))
-	for k := range left {
-		left[k] = k
+	var left []int
+	for k, t := range terms {
+		if isAllowed(t) {
+			left = append(left, k)
+		}
 	}
 	for len(left) > 0 {
 		promise := m.promise(best)
@@ -88,18 +98,30 @@ func selectTerms(m *logit, terms []term) fitted {
 		}
 
 		tried := m.fit(append(slices.Clone(best.terms), k), append(slices.Clone(best.weights), 0))
-		isSound := tried.logLikelihood >= best.logLikelihood+leastGain
-		for i, k := range tried.terms {
-			isSound = isSound && terms[k].sign*tried.weights[i] >= 0
-		}
-		if isSound {
+		if tried.logLikelihood >= best.logLikelihood+leastGain && hasRightSigns(tried, terms) {
 			best = tried
 			left = slices.DeleteFunc(left, func(other int) bool {
 				return terms[k].rivals != "" && terms[other].rivals == terms[k].rivals
 			})
 		}
 	}
+
+	// The likelihood has a second peak where the order is strict, and the rest of the choices stray.
+	strict := slices.Clone(best.weights)
+	floats.Scale(20, strict)
+	if tried := m.fit(best.terms, strict); tried.logLikelihood > best.logLikelihood && hasRightSigns(tried, terms) {
+		return tried
+	}
 	return best
+}
+
+func hasRightSigns(f fitted, terms []term) bool {
+	for i, k := range f.terms {
+		if terms[k].sign*f.weights[i] < 0 {
+			return false
+		}
+	}
+	return true
 }
 
 func threeDigits(x float64) float64 {
@@ -119,17 +141,19 @@ func (h *history) terms(choices []choice) []term {
 			sign:  1,
 		},
 		{
-			value: func(j *record, now job.Time) float64 { return math.Log2(1 + hours(j, now)) },
-			set:   func(s *site.Score, weight float64) { s.LogAge = weight },
-			sign:  1,
+			value:    func(j *record, now job.Time) float64 { return math.Log2(1 + hours(j, now)) },
+			set:      func(s *site.Score, weight float64) { s.LogAge = weight },
+			isCurved: true,
+			sign:     1,
 		},
 		{
 			value: func(j *record, _ job.Time) float64 { return float64(j.procs) },
 			set:   func(s *site.Score, weight float64) { s.Size = weight },
 		},
 		{
-			value: func(j *record, _ job.Time) float64 { return math.Log2(float64(j.procs)) },
-			set:   func(s *site.Score, weight float64) { s.LogSize = weight },
+			value:    func(j *record, _ job.Time) float64 { return math.Log2(float64(j.procs)) },
+			set:      func(s *site.Score, weight float64) { s.LogSize = weight },
+			isCurved: true,
 		},
 		{
 			value: func(j *record, _ job.Time) float64 { return math.Log2(j.length.Seconds()) },

@@ -22,7 +22,7 @@ type anonymousDetails struct {
 	nodeLists                                    map[job.Name]job.Name
 	idlePartitions                               numberTable // those that only options name
 
-	lostDependencies, lostNodeLists int // jobs
+	lostDependencies, lostNodeLists, lostArrayLimits int // jobs
 }
 
 // numberTable numbers texts from 1.
@@ -56,6 +56,9 @@ func (a *anonymousDetails) apply(id job.Name, d *job.Details) {
 	d.Reservation = a.number(a.reservations, d.Reservation)
 	d.Options = a.intern(a.options(a.text(d.Options)))
 
+	if d.ArrayLimit > 0 {
+		a.lostArrayLimits++
+	}
 	if d.NodeList != job.Unknown {
 		d.NodeList = a.nodeList(d.NodeList)
 		if d.NodeList == job.Unknown {
@@ -93,8 +96,14 @@ func (a *anonymousDetails) nodeList(list job.Name) job.Name {
 	if known, ok := a.nodeLists[list]; ok {
 		return known
 	}
+	nodes, err := hostlist.ExpandAny(a.text(list))
+	if err != nil {
+		a.nodeLists[list] = job.Unknown
+		return job.Unknown
+	}
+
 	var numbers []int
-	for _, node := range hostlist.Expand(a.text(list)) {
+	for _, node := range nodes {
 		numbers = append(numbers, a.nodes.number(node))
 	}
 	a.nodeLists[list] = a.intern(hostlist.Join("n", numbers))
@@ -145,6 +154,11 @@ func (a *anonymousDetails) notes() (notes []string) {
 	if a.lostNodeLists > 0 {
 		jobs := units.Plural(a.lostNodeLists, "job")
 		notes = append(notes, "the node list is malformed or too long, and is left unknown, for "+jobs)
+	}
+	if a.lostArrayLimits > 0 {
+		jobs := units.Plural(a.lostArrayLimits, "job")
+		const lost = "the new IDs do not show which jobs form an array, so a replay ignores the array_limit of "
+		notes = append(notes, lost+jobs)
 	}
 	return notes
 }

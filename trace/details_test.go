@@ -169,6 +169,9 @@ func TestDetailsAreAnonymized(t *testing.T) {
 	if !strings.Contains(notes, "not in the log, or on too many, is left out for 1 job") {
 		t.Errorf("the notes do not count the dependency on job 3: %s", notes)
 	}
+	if !strings.Contains(notes, "a replay ignores the array_limit of 1 job") {
+		t.Errorf("the notes do not say that the array is lost: %s", notes)
+	}
 }
 
 func TestAnonymousDependencies(t *testing.T) {

@@ -2,63 +2,93 @@
 package hostlist
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 )
 
-// maxNodes is the most nodes in a list. It is several times what the largest machines have.
-const maxNodes = 1 << 20
+// MaxNodes is the most nodes in a list. It is several times what the largest machines have.
+const MaxNodes = 1_000_000
 
-// Expand returns the nodes of a list, or nil if it is malformed or has too many. Besides Slurm's
-// form it takes PBS's a/0*8+b/0*8, LSF's 8*a 8*b, and Python's ['a', 'b'].
-func Expand(list string) []string {
+var (
+	errMalformed = errors.New("expected a list of hosts such as c[01-04,07],g1")
+	errTooMany   = fmt.Errorf("it has over %d hosts", MaxNodes)
+)
+
+// Expand returns the nodes of a list in Slurm's form, such as r[1-2]n[01-04,07],login.
+func Expand(list string) ([]string, error) {
+	return expandEntries(split(list, ", "))
+}
+
+// ExpandAny is [Expand] that also takes PBS's a/0*8+b/0*8, LSF's 8*a 8*b, and Python's ['a', 'b'].
+func ExpandAny(list string) ([]string, error) {
 	if strings.HasPrefix(list, "[") && strings.ContainsAny(list, `'"`) {
 		list = strings.Trim(list, "[]")
 	}
 
-	var nodes []string
-	for _, entry := range split(list) {
-		entry, _, _ = strings.Cut(entry, "/")
-		if before, after, counted := strings.Cut(entry, "*"); counted {
-			entry = before
-			if _, err := strconv.Atoi(before); err == nil {
-				entry = after
-			}
-		}
-		names := expandEntry(entry, maxNodes-len(nodes))
-		if names == nil {
-			return nil
-		}
-		nodes = append(nodes, names...)
+	entries := split(list, `,+:; '"`)
+	for i, entry := range entries {
+		entries[i] = withoutProcessors(entry)
 	}
-	return nodes
+	return expandEntries(entries)
 }
 
 // split cuts a list at the separators that stand outside brackets.
-func split(list string) []string {
+func split(list, separators string) []string {
 	inBrackets := false
 	return strings.FieldsFunc(list, func(r rune) bool {
 		inBrackets = r == '[' || inBrackets && r != ']'
-		return !inBrackets && strings.ContainsRune(`,+:; '"`, r)
+		return !inBrackets && strings.ContainsRune(separators, r)
 	})
 }
 
-// expandEntry returns the names that an entry such as r[1-2]n[01-04] stands for, or nil if they
-// are more than room.
-func expandEntry(entry string, room int) []string {
-	const maxLength = 255 // of a host's name
+// withoutProcessors returns a for a/0*8, a*8 and 8*a.
+func withoutProcessors(entry string) string {
+	entry, _, _ = strings.Cut(entry, "/")
+	before, after, counted := strings.Cut(entry, "*")
+	if _, err := strconv.Atoi(before); counted && err == nil {
+		return after
+	}
+	return before
+}
+
+func expandEntries(entries []string) ([]string, error) {
+	var nodes []string
+	for _, entry := range entries {
+		names, err := expandEntry(entry, MaxNodes-len(nodes))
+		if err != nil {
+			return nil, err
+		}
+		nodes = append(nodes, names...)
+	}
+	return nodes, nil
+}
+
+// expandEntry returns the names that an entry such as r[1-2]n[01-04] stands for. They must be at
+// most room.
+func expandEntry(entry string, room int) ([]string, error) {
+	const maxLength = 253 // of a host's name in the DNS
+	if room == 0 {
+		return nil, errTooMany
+	}
+
 	names := []string{""}
 	for entry != "" {
 		text, rest, opened := strings.Cut(entry, "[")
 		ranges, rest, closed := strings.Cut(rest, "]")
+		if opened != closed || strings.Contains(text, "]") || len(names[0])+len(text) > maxLength {
+			return nil, errMalformed
+		}
+
 		numbers := []string{""}
 		if opened {
-			numbers = expandRanges(ranges, room/len(names))
-		}
-		if opened != closed || numbers == nil || len(names[0])+len(text) > maxLength {
-			return nil
+			var err error
+			numbers, err = ExpandRanges(ranges, room/len(names))
+			if err != nil {
+				return nil, err
+			}
 		}
 
 		var longer []string
@@ -70,27 +100,33 @@ func expandEntry(entry string, room int) []string {
 		names = longer
 		entry = rest
 	}
-	return names
+	return names, nil
 }
 
-// expandRanges returns the numbers in a list such as 01-04,7, or nil if they are more than room.
-func expandRanges(ranges string, room int) []string {
+// ExpandRanges returns the numbers in a list such as 01-04,7, each with at least as many digits as
+// the first of its range. They must be at most room.
+func ExpandRanges(ranges string, room int) ([]string, error) {
+	const maxDigits = 18
 	var numbers []string
 	for span := range strings.SplitSeq(ranges, ",") {
 		from, to, isRange := strings.Cut(span, "-")
 		if !isRange {
 			to = from
 		}
-		first, firstErr := strconv.ParseUint(from, 10, 31)
-		last, lastErr := strconv.ParseUint(to, 10, 31)
-		if firstErr != nil || lastErr != nil || last < first || int(last-first) >= room-len(numbers) || len(from) > 10 {
-			return nil
+		first, firstErr := strconv.ParseUint(from, 10, 60)
+		last, lastErr := strconv.ParseUint(to, 10, 60)
+		if firstErr != nil || lastErr != nil || last < first || len(from) > maxDigits {
+			return nil, errMalformed
 		}
+		if last-first >= uint64(room-len(numbers)) {
+			return nil, errTooMany
+		}
+
 		for n := first; n <= last; n++ {
 			numbers = append(numbers, fmt.Sprintf("%0*d", len(from), n))
 		}
 	}
-	return numbers
+	return numbers, nil
 }
 
 // Join returns the list of the nodes with these numbers, such as n[1-3,7]. It sorts numbers.

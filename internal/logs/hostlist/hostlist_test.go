@@ -9,7 +9,7 @@ import (
 	"pgregory.net/rapid"
 )
 
-func TestExpand(t *testing.T) {
+func TestExpandAny(t *testing.T) {
 	for list, want := range map[string]string{
 		"c[08-10,12],gpu7": "c08 c09 c10 c12 gpu7",
 		"r[1-2]n[1-2]x":    "r1n1x r1n2x r2n1x r2n2x",
@@ -20,8 +20,9 @@ func TestExpand(t *testing.T) {
 		"c[2-1]":           "",
 		"c[0-2000000]":     "",
 	} {
-		if got := strings.Join(Expand(list), " "); got != want {
-			t.Errorf("%s: got %q, want %q", list, got, want)
+		nodes, err := ExpandAny(list)
+		if got := strings.Join(nodes, " "); got != want || (err != nil) != (want == "") {
+			t.Errorf("%s: got %q (error: %v), want %q", list, got, err, want)
 		}
 	}
 }
@@ -33,7 +34,7 @@ func TestJoinedNodesComeBack(t *testing.T) {
 		for _, n := range slices.Sorted(slices.Values(numbers)) {
 			want = append(want, "n"+strconv.Itoa(n))
 		}
-		if got := Expand(Join("n", numbers)); !slices.Equal(got, want) {
+		if got, err := Expand(Join("n", numbers)); err != nil || !slices.Equal(got, want) {
 			t.Fatalf("got %q, want %q", got, want)
 		}
 	})

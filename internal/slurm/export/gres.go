@@ -3,6 +3,8 @@ package export
 import (
 	"slices"
 	"strings"
+
+	"tracekit/internal/logs/hostlist"
 )
 
 // gpusOf reads a node's Gres, such as gpu:a100:4(S:0-1),shard:32. The type is empty unless all
@@ -65,7 +67,7 @@ func (r *reader) readGresConf() map[string]string {
 		}
 
 		r.nameIf(gres.text("Cores", "CPUs") != "", boundGPUs, scope{})
-		for _, name := range parsed(r, gres, expandHosts, nil, "NodeName") {
+		for _, name := range parsed(r, gres, hostlist.Expand, nil, "NodeName") {
 			if earlier, seen := types[name]; seen && earlier != gres.text("Type") {
 				types[name] = ""
 			} else {

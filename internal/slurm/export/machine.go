@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"tracekit/internal/logs/hostlist"
 	"tracekit/replay/site"
 )
 
@@ -83,13 +84,13 @@ func (r *reader) nodesOf(c config, selected selection) []*node {
 		hardware := r.hardwareOf(described, selected)
 		features := list(described.text("AvailableFeatures", "Features", "Feature"))
 		isFuture := strings.Contains(strings.ToUpper(described.text("State")), "FUTURE")
-		for _, name := range parsed(r, described, expandHosts, nil, "NodeName") {
+		for _, name := range parsed(r, described, hostlist.Expand, nil, "NodeName") {
 			if seen[name] {
 				r.fail(described.at, "the node %q is described twice", name)
 				return nil
 			}
-			if len(seen) == maxHosts {
-				r.fail(described.at, "there are over %d nodes", maxHosts)
+			if len(seen) == hostlist.MaxNodes {
+				r.fail(described.at, "there are over %d nodes", hostlist.MaxNodes)
 				return nil
 			}
 			seen[name] = true
@@ -123,7 +124,8 @@ func (r *reader) hardwareOf(n record, selected selection) site.NodeClass {
 
 	reserved := r.count(n, "CoreSpecCount") * threads
 	if listed := n.text("CpuSpecList"); listed != "" {
-		numbers, _ := expandRanges(listed, maxHosts) // Slurm too goes on without a list that it cannot read
+		// Slurm too goes on without a list that it cannot read.
+		numbers, _ := hostlist.ExpandRanges(listed, hostlist.MaxNodes)
 		reserved = len(numbers)
 	}
 	hardware := site.NodeClass{

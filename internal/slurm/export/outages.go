@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"tracekit/internal/logs/hostlist"
 	"tracekit/replay/site"
 )
 
@@ -77,7 +78,7 @@ func (r *reader) addReservation(o site.Outage, described record) {
 			reserved, _ = parseCount(count) // 0 if it is not known
 		}
 	}
-	names := parsed(r, described, expandHosts, nil, "Nodes", "NodeNames", "NodeName", "NodeList")
+	names := parsed(r, described, hostlist.Expand, nil, "Nodes", "NodeNames", "NodeName", "NodeList")
 	var procs int
 	o.Nodes, procs = r.rangesOf(names, described.at)
 	o.Drain = true

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"tracekit/internal/logs/hostlist"
 	"tracekit/replay/site"
 )
 
@@ -60,7 +61,7 @@ func (r *reader) addPartitions(c config, selected selection, nodes []*node) {
 // membersOf returns the nodes that a partition or a set lists, by their names or those of sets.
 func (r *reader) membersOf(described record, byName map[string][]*node) []*node {
 	var members []*node
-	for _, name := range parsed(r, described, expandHosts, nil, "Nodes") {
+	for _, name := range parsed(r, described, hostlist.Expand, nil, "Nodes") {
 		nodes, known := byName[name]
 		switch {
 		case known:
@@ -73,7 +74,7 @@ func (r *reader) membersOf(described record, byName map[string][]*node) []*node 
 		default:
 			r.fail(described.at, "no NodeName or NodeSet describes %q", name)
 		}
-		if r.err != nil || len(members) > maxHosts {
+		if r.err != nil || len(members) > hostlist.MaxNodes {
 			break
 		}
 	}

@@ -137,3 +137,23 @@ func TestArrowTimestampUnits(t *testing.T) {
 		equal(t, moment, onlyJob(t, b.String()).Submit)
 	}
 }
+
+func TestColumnsAfterTheLastNameAreIgnored(t *testing.T) {
+	want := brief(read(t, "submit,run,user\n0,10,al\n5,20,bo\n", trace.Options{}))
+	for text, hasExtra := range map[string]bool{
+		"submit,run,user,\n0,10,al,\n5,20,bo,\n":               false,
+		"submit,run,user,\n0,10,al\n5,20,bo\n":                 false,
+		"submit,run,user,,\n0,10,al,,a note\n5,20,bo,,\n":      true,
+		"submit,run,user,\n0,10,al,\"two\nlines\"\n5,20,bo,\n": true,
+	} {
+		table := read(t, text, trace.Options{})
+		equal(t, want, brief(table))
+		equal(t, hasExtra, strings.Contains(problems(table), string(job.Extra)))
+	}
+
+	// A comma within a value must not pass for an unnamed column.
+	for _, text := range []string{"submit,run,\n0,10\n5,1,200\n", "submit,run,\n0,10,\n5,1,200,\n"} {
+		_, err := trace.Read(t.Context(), strings.NewReader(text), trace.Options{})
+		fails(t, err, "the header names 2")
+	}
+}

@@ -97,7 +97,7 @@ func (r *reader) splitFixed(line string, text *intake.Text) error {
 	var fits bool
 	r.cells, fits = r.ruler.cut(line, r.cells[:0])
 	if !fits {
-		return errors.New("it does not keep to the columns of the dashed line")
+		return errors.New("it does not fit the columns of the dashed line")
 	}
 	// The line ends in column i. If the column's name is aligned to the right, so is a whole value.
 	i := r.ruler.at(len(line) - 1)

@@ -17,8 +17,9 @@ type Header struct {
 	Known  int  // how many of the names are familiar
 	Submit bool // whether one stands for the submit time
 
-	absent bool  // whether the names come from the user, as the table has no such line
-	ruler  ruler // of a fixed-width table whose header is absent
+	unnamed int   // columns after the last name
+	absent  bool  // whether the names come from the user, as the table has no such line
+	ruler   ruler // of a fixed-width table whose header is absent
 }
 
 // maxTitleLines is the most lines of other text above a header, comments aside.
@@ -63,13 +64,14 @@ func (h Header) beats(other Header) bool {
 // parseHeader reads line as a header, with the delimiter that makes most sense.
 func parseHeader(line, next string, chosen map[string]string) (best Header) {
 	try := func(names []string, d jobtable.Dialect) {
+		columns := len(names)
 		for len(names) > 0 && strings.TrimSpace(names[len(names)-1]) == "" {
 			names = names[:len(names)-1]
 		}
 		for i := range names {
 			names[i] = strings.Trim(names[i], " \t\"\u00a0")
 		}
-		h := Header{Names: names, Dialect: d}
+		h := Header{Names: names, Dialect: d, unnamed: columns - len(names)}
 		h.Known, h.Submit = jobtable.Score(names, chosen)
 		if h.beats(best) {
 			best = h

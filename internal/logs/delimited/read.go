@@ -27,6 +27,10 @@ type reader struct {
 	ruler  ruler
 	quoted bool // whether the header's names are in quotes
 
+	// unnamed counts the columns after the header's last name. A row without them sets it to 0,
+	// so that a later cell too many is taken for a fault, and not for one of theirs.
+	unnamed int
+
 	splitter splitter
 	cells    []string
 	values   []columnar.Value
@@ -88,9 +92,11 @@ func (r *reader) start(h Header, line string, text *intake.Text) (err error) {
 		whole := parseHeader(line, "", r.log.Columns)
 		if len(whole.Names) > len(h.Names) && whole.Delimiter == h.Delimiter {
 			h.Names = whole.Names
+			h.unnamed = whole.unnamed
 		}
 	}
 	r.header = line
+	r.unnamed = h.unnamed
 	r.quoted = strings.Contains(unwrap(line), `"`)
 	r.layout, err = r.rows.Layout(h.Names, h.Dialect)
 	return err
@@ -197,6 +203,7 @@ func (r *reader) splitCSV(line string, text *intake.Text) error {
 	want := len(r.layout.Header)
 	if !r.continuesInQuotes(line, text) {
 		r.cells = r.splitter.split(line, r.layout.Delimiter, want, r.cells[:0])
+		r.dropUnnamed(text.Line)
 		return r.checkCells()
 	}
 
@@ -205,10 +212,32 @@ func (r *reader) splitCSV(line string, text *intake.Text) error {
 		return err
 	}
 	r.cells = r.splitter.split(record, r.layout.Delimiter, want, r.cells[:0])
-	if len(r.cells) != want || r.joinsRows() {
+	joinsRows := r.joinsRows()
+	r.dropUnnamed(text.Line)
+	if len(r.cells) != want || joinsRows {
 		return r.log.FatalAt(text.Line, errStrayQuotes)
 	}
 	return nil
+}
+
+// dropUnnamed removes the cells of the columns after the header's last name. A spreadsheet saves
+// such columns if any cell in them was ever used.
+func (r *reader) dropUnnamed(line int) {
+	named := len(r.layout.Header)
+	if len(r.cells) == named {
+		r.unnamed = 0
+	}
+	if r.unnamed == 0 || len(r.cells) != named+r.unnamed {
+		return
+	}
+
+	if strings.TrimSpace(strings.Join(r.cells[named:], "")) != "" {
+		if r.layout.Slurm() { // where a free text may hold the delimiter
+			return
+		}
+		r.log.Count(job.Extra, line)
+	}
+	r.cells = r.cells[:named]
 }
 
 // continuesInQuotes reports whether a quoted cell of line goes on in the next line. A single
@@ -218,7 +247,8 @@ func (r *reader) continuesInQuotes(line string, text *intake.Text) bool {
 		return false
 	}
 	complete := func(line string) bool {
-		return strings.Count(line, string(r.layout.Delimiter)) == len(r.layout.Header)-1
+		cells := strings.Count(line, string(r.layout.Delimiter)) + 1
+		return cells == len(r.layout.Header)+r.unnamed
 	}
 	next, more := text.Peek()
 	return !complete(line) || more && !complete(next)

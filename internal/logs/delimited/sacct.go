@@ -8,7 +8,7 @@ import (
 )
 
 var errRowsMerge = errors.New(
-	"this row and the next cannot be told apart; export the log without JobName and other free texts")
+	"this row and the next cannot be separated; export the log without JobName and other free texts")
 
 // splitSacct cuts a row of sacct -P or -p. Nothing is escaped there, so a free text such as the
 // job's name may hold the delimiter or a line end.

@@ -117,10 +117,22 @@ func (l *commandLine) takeFlag(args []string) ([]string, error) {
 
 func (l *commandLine) unknownFlag(name string) error {
 	help := l.name + " --help"
-	if guess := words.Nearest(name, flagNames(l.command)); words.Resembles(name, guess) {
+	if guess := guessFlag(name, flagNames(l.command)); guess != "" {
 		return fmt.Errorf("unknown flag %s; did you mean %s? See %q", command.Dashed(name), guess, help)
 	}
 	return fmt.Errorf("unknown flag %s; see %q", command.Dashed(name), help)
+}
+
+// guessFlag returns the valid flag that an unknown name may stand for, or "".
+func guessFlag(name string, valid []string) string {
+	// Where a command has --format, it is that of the output. So this guess beats a closer spelling.
+	if name == "format" && slices.Contains(valid, "--output-format") {
+		return "--output-format"
+	}
+	if guess := words.Nearest(name, valid); words.Resembles(name, guess) {
+		return guess
+	}
+	return ""
 }
 
 // findCommand returns the command that args name, with its path and the other

@@ -16,15 +16,14 @@ import (
 type Info struct {
 	logstat.Overview
 	burst.Measures
-	Flurries    Flurries
-	Usage       Usage
-	Totals      Totals
-	Unused      []job.UnusedColumn
-	WithinGrace int    // jobs; see job.Job.WithinGrace
-	Zone        string // of the cycles; empty without a calendar
-	Format      string
-	Selection   string                                       // as the user wrote it
-	Locate      func(line int) (file string, lineInFile int) // as job.Table.Locate
+	Flurries  Flurries
+	Usage     Usage
+	Totals    Totals
+	Unused    []job.UnusedColumn
+	Zone      string // of the cycles; empty without a calendar
+	Format    string
+	Selection string                                       // as the user wrote it
+	Locate    func(line int) (file string, lineInFile int) // as job.Table.Locate
 }
 
 // Usage is how busy the machine was in the selected period, as recorded.
@@ -58,17 +57,16 @@ type Flurry struct {
 func Of(log selection.Log) Info {
 	arrivals := burst.ArrivalsOf(log.Table)
 	return Info{
-		Overview:    logstat.Summarize(log.Table),
-		Measures:    arrivals.Measure(),
-		Flurries:    flurriesOf(log),
-		Usage:       usageOf(log),
-		Totals:      totalsOf(log),
-		Unused:      log.UnusedColumns,
-		WithinGrace: countWithinGrace(log.Table),
-		Zone:        arrivals.Zone(),
-		Format:      log.Format,
-		Selection:   log.Request.Text,
-		Locate:      log.Empty().Locate,
+		Overview:  logstat.Summarize(log.Table),
+		Measures:  arrivals.Measure(),
+		Flurries:  flurriesOf(log),
+		Usage:     usageOf(log),
+		Totals:    totalsOf(log),
+		Unused:    log.UnusedColumns,
+		Zone:      arrivals.Zone(),
+		Format:    log.Format,
+		Selection: log.Request.Text,
+		Locate:    log.Empty().Locate,
 	}
 }
 
@@ -77,21 +75,11 @@ func usageOf(log selection.Log) Usage {
 	u := Usage{
 		Utilization: selected.Utilization(selected.Busy(), log.Header.Procs()),
 		Length:      (selected.To - selected.From).Seconds(),
-		Unrecorded:  selected.Unrecorded(),
+		Unrecorded:  selected.Unrecorded,
 	}
 	u.From, _ = log.Date(selected.From)
 	u.To, _ = log.Date(selected.To)
 	return u
-}
-
-func countWithinGrace(t *job.Table) int {
-	count := 0
-	for _, j := range t.All() {
-		if j.WithinGrace() {
-			count++
-		}
-	}
-	return count
 }
 
 func flurriesOf(log selection.Log) Flurries {

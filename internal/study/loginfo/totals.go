@@ -14,16 +14,24 @@ type Totals struct {
 	// Hours are of run time, times the job's size, its requested processors, or its GPUs.
 	CoreHours, RequestedCoreHours, GPUHours float64
 	GPUJobs                                 float64
+
+	WithinGrace int // jobs; see job.Job.WithinGrace
 }
 
 func totalsOf(log selection.Log) Totals {
 	var cores, requested, gpus sum
 	gpuJobs := math.NaN()
+	withinGrace := 0
+	lastPartition := job.Name(job.Unknown) // most jobs repeat it, which saves a look-up
 	partitions := map[job.Name]bool{}
 	accounts := map[job.Name]bool{}
 	for _, j := range log.All() {
-		if j.Partition != job.Unknown {
+		if j.Partition != job.Unknown && j.Partition != lastPartition {
 			partitions[j.Partition] = true
+			lastPartition = j.Partition
+		}
+		if j.WithinGrace() {
+			withinGrace++
 		}
 		cores.add(j.Width(), j.Run)
 		requested.add(int(j.RequestedProcs), j.Run)
@@ -52,6 +60,7 @@ func totalsOf(log selection.Log) Totals {
 		RequestedCoreHours: requested.hours() * unit,
 		GPUHours:           gpus.hours(),
 		GPUJobs:            gpuJobs,
+		WithinGrace:        withinGrace,
 	}
 }
 

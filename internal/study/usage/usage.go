@@ -48,20 +48,25 @@ type Selected struct {
 	// Jobs are those submitted in the period. Outside are those that the selection leaves out
 	// only for their submit time; it is nil if no period was asked for.
 	Jobs, Outside *job.Table
+
+	// Unrecorded counts the selected jobs that ran, but that Busy lacks, as their wait or size is unknown.
+	Unrecorded int
 }
 
 // Of returns the period that was asked for, as far as the log covers it. An end that was left
 // open is the first submit, or the last end, of the selected jobs that ran.
 func Of(log selection.Log) Selected {
-	s := Selected{Period: extent(log.Table), Jobs: log.Table, Outside: log.Outside}
+	s := Selected{Jobs: log.Table, Outside: log.Outside}
+	s.Period, s.Unrecorded = scan(log.Table)
 	if log.Outside == nil {
 		return s
 	}
 
-	whole := extent(log.Whole)
+	whole, _ := scan(log.Whole)
 	if log.Request.Since != "" {
+		outside, _ := scan(log.Outside)
 		s.From = max(log.Request.From, whole.From)
-		s.To = max(s.To, extent(log.Outside).To)
+		s.To = max(s.To, outside.To)
 	}
 	if log.Request.Until != "" {
 		s.To = min(log.Request.To, whole.To)
@@ -78,27 +83,20 @@ func (s Selected) Busy() float64 {
 	return busy
 }
 
-// Unrecorded counts the selected jobs that ran, but that Busy lacks, as their wait or size is unknown.
-func (s Selected) Unrecorded() int {
-	count := 0
-	for _, j := range s.Jobs.All() {
-		if j.Run > 0 && !isRecorded(j) {
-			count++
-		}
-	}
-	return count
-}
-
-// extent goes from the first submit to the last end of the recorded jobs. Without any, it is empty.
-func extent(t *job.Table) Period {
-	p := Period{From: job.MaxTime}
+// scan returns the period from the first submit to the last end of the recorded jobs, which is empty
+// without any, and counts the other jobs that ran.
+func scan(t *job.Table) (extent Period, unrecorded int) {
+	extent.From = job.MaxTime
 	for _, j := range t.All() {
-		if isRecorded(j) {
-			p.From = min(p.From, j.Submit)
-			p.To = max(p.To, j.Start()+j.Run)
+		switch {
+		case isRecorded(j):
+			extent.From = min(extent.From, j.Submit)
+			extent.To = max(extent.To, j.Start()+j.Run)
+		case j.Run > 0:
+			unrecorded++
 		}
 	}
-	return p
+	return extent, unrecorded
 }
 
 func isRecorded(j *job.Job) bool {

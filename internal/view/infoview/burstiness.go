@@ -40,7 +40,7 @@ func (l Log) BurstinessVerdict() string {
 	case l.Jobs < burst.MinJobs:
 		return fmt.Sprintf("Burstiness is not measured, as that takes %d jobs.", burst.MinJobs)
 	case len(l.Dispersion) == 0:
-		return "The submits are too close together, or too sparse, to tell how bursty they are."
+		return "The submits are too close together, or too sparse, to measure how bursty they are."
 	}
 
 	d := l.NearestDispersion(job.Hour)
@@ -92,7 +92,7 @@ func (l Log) cycle(c burst.Cycle, periods string, when func(part int) string) st
 	high := units.Fixed(relative[peak], 1)
 	low := units.Fixed(relative[trough], 1)
 	if l.Zone == "" {
-		return fmt.Sprintf("from %s to %s times the mean rate; without a calendar, it is unknown when", low, high)
+		return fmt.Sprintf("from %s to %s times the mean rate; without dates, it is unknown when", low, high)
 	}
 	return fmt.Sprintf("from %s times the mean rate %s to %s times %s", low, when(trough), high, when(peak))
 }

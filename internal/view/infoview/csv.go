@@ -65,7 +65,7 @@ func (l Log) columns() []column {
 		{title: "flurries", cell: table.Float(l.flurryCountOrNaN(len(l.Flurries.List)))},
 		{title: "flurry_jobs", cell: table.Float(l.flurryCountOrNaN(l.Flurries.Jobs))},
 		{title: "utilization", cell: table.Float(l.Usage.Utilization)},
-		{title: "within_grace", cell: table.Int(l.WithinGrace)},
+		{title: "within_grace", cell: table.Int(l.Totals.WithinGrace)},
 	}
 	return slices.Concat(overview, summaries, findings, l.totalsColumns())
 }

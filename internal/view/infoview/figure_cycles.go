@@ -79,7 +79,7 @@ func cyclePanel(logs []Arrivals, kind cycleKind) (plots.Panel, error) {
 		case len(logs) == 1:
 			return kind.singlePanel(l.Name, cycle), nil
 		case l.Origin.IsZero():
-			const reason = "the log has no calendar, so its cycle cannot be lined up with another's; draw it alone"
+			const reason = "the log has no dates, so its cycle cannot be aligned with another's; draw it alone"
 			return plots.Panel{}, &LogError{Path: l.Path, Reason: reason}
 		}
 		series = append(series, kind.curve(l.Name, cycle.Relative()))

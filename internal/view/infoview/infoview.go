@@ -68,8 +68,8 @@ func (l Log) factsTable() *table.Table {
 		addFact(t, "submitted", fmt.Sprintf("%s to %s (%s)", first, last, l.First.Location()))
 	}
 	addFact(t, "utilization", l.utilization())
-	if l.WithinGrace > 0 {
-		addFact(t, "grace", units.Plural(l.WithinGrace, "job")+" ended within 2 min after the requested time")
+	if l.Totals.WithinGrace > 0 {
+		addFact(t, "grace", units.Plural(l.Totals.WithinGrace, "job")+" ended within 2 min after the requested time")
 	}
 	if l.Gaps.N > 0 {
 		share := units.Percent(float64(l.ZeroGaps) / float64(l.Gaps.N))
@@ -133,7 +133,7 @@ func (l Log) jobsTable() *table.Table {
 	add("gap", l.Gaps, units.Duration)
 	add("processors", l.Sizes, units.Short)
 	add("run time", l.Runs, units.Duration)
-	add("wait time", l.Waits, units.Duration)
+	add("wait", l.Waits, units.Duration)
 	return t
 }
 

@@ -117,7 +117,7 @@ func (l Log) json(p view.Provenance) logJSON {
 		Run:           newSummaryJSON(l.Runs),
 		Wait:          newSummaryJSON(l.Waits),
 		Utilization:   view.Number(l.Usage.Utilization),
-		WithinGrace:   l.WithinGrace,
+		WithinGrace:   l.Totals.WithinGrace,
 		totalsJSON:    l.totalsJSON(),
 		UnusedColumns: l.unusedColumnsJSON(),
 		Burstiness:    l.burstinessJSON(),

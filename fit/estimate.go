@@ -26,7 +26,7 @@ type estimate struct {
 	warmStart func(context.Context, *histogram) (estimate, bool)
 }
 
-const tooExtreme = "its maximum lies at parameters too extreme to state"
+const tooExtreme = "its maximum lies at parameters too extreme to represent"
 
 // parameter is a reported parameter, on the scale on which its error is
 // symmetric: a positive one is held as its logarithm, and a share as its log-odds.

@@ -20,7 +20,7 @@ func fitExponential(ctx context.Context, h *histogram) estimate {
 
 	e := c.estimate(h, func(c locationScale) []coordinate { return []coordinate{c.location("mean", h, true)} })
 	if !math.IsInf(h.upper, 1) {
-		limit := power(1).estimate(h, 1, "its mean grows without end, toward a uniform law")
+		limit := power(1).estimate(h, 1, "its mean grows without end, toward a uniform distribution")
 		if !e.beats(limit, h) {
 			return limit
 		}

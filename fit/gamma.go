@@ -83,7 +83,7 @@ func gammaLimit(ctx context.Context, h *histogram, a newtonSearch) (limit estima
 		a.runStages(ctx, h, fineGain)
 		limit = a.estimate(h, nil)
 		ok = true
-		limit.noFit = "its shape runs down to 0"
+		limit.noFit = "its shape tends to 0"
 	}
 
 	if !math.IsInf(h.upper, 1) {

@@ -52,7 +52,7 @@ func powerLimit(ctx context.Context, h *histogram) estimate {
 		exponent = math.Exp
 	}
 	at := func(t float64, h *histogram) estimate {
-		return power(exponent(t)/h.spread).estimate(h, 2, "it runs off toward a power law")
+		return power(exponent(t)/h.spread).estimate(h, 2, "it diverges toward a power law")
 	}
 
 	var t float64
@@ -74,7 +74,7 @@ func pointLimit(h *histogram) (estimate, bool) {
 		return estimate{}, false
 	}
 
-	e := estimate{freeParams: 2, noFit: "two neighbouring values cannot settle two parameters"}
+	e := estimate{freeParams: 2, noFit: "two neighbouring values cannot determine two parameters"}
 	for _, c := range h.cells {
 		e.pointwise = append(e.pointwise, math.Log(c.count/h.n))
 	}

@@ -48,7 +48,7 @@ func fitMixture(ctx context.Context, h *histogram) estimate {
 		e.noFit = tooFewForMixture
 	case !isInteriorMaximum(best):
 		e.params = nil
-		e.noFit = "one of its components runs off, or the data do not settle it"
+		e.noFit = "one of its components diverges, or the data do not determine it"
 	default:
 		e.warmStart = func(ctx context.Context, h *histogram) (estimate, bool) {
 			again := best

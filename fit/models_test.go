@@ -122,9 +122,9 @@ func TestGammaLimits(t *testing.T) {
 		options fit.Options
 		want    string
 	}{
-		{"1x60 2x9 3 50 1000", noZeros, "its shape runs down to 0"},
-		{"1 2x2 3x3 4x3 5x4 6x9 7x12", fit.Options{Resolution: 1, Max: 7}, "it runs off toward a power law"},
-		{"5x3 6x9", wholeSeconds, "two neighbouring values cannot settle two parameters"},
+		{"1x60 2x9 3 50 1000", noZeros, "its shape tends to 0"},
+		{"1 2x2 3x3 4x3 5x4 6x9 7x12", fit.Options{Resolution: 1, Max: 7}, "it diverges toward a power law"},
+		{"5x3 6x9", wholeSeconds, "two neighbouring values cannot determine two parameters"},
 	} {
 		c.options.Models = []string{fit.Gamma}
 		if m := mustFit(t, expand(c.values), c.options).Models[0]; m.NoFit != c.want {

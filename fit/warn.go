@@ -40,10 +40,10 @@ func (r *Result) warnOfBlocks(s Sample) {
 	case r.Blocks.Kind == "value":
 		r.warnf(WarnSorted, "the values are sorted, so the intervals must assume that they are independent")
 	case r.Blocks.Kind == "run" && s.Times == nil:
-		const text = "the values have no times, so the intervals rest on %d runs of consecutive values"
+		const text = "the values have no times, so the intervals are based on %d runs of consecutive values"
 		r.warnf(WarnFewBlocks, text, r.Blocks.Count)
 	case r.Blocks.Kind == "run":
-		const text = "without %d days or weeks to compare, the intervals rest on %d runs of consecutive values"
+		const text = "without %d days or weeks to compare, the intervals are based on %d runs of consecutive values"
 		r.warnf(WarnFewBlocks, text, minBlocks, r.Blocks.Count)
 	}
 }

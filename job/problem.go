@@ -48,10 +48,10 @@ var descriptions = map[ProblemKind]string{
 	Title:     "text above the data, skipped",
 	Negative:  "negative time or count, read as unknown",
 	Rounded:   "time finer than a millisecond, rounded",
-	Pieces:    "piece of an interrupted job, folded into its job",
+	Pieces:    "piece of a preempted job, merged into its job",
 	Extra:     "fields beyond those of the format, ignored",
 
-	NotAJob:       "job step or array parent, which is no job, left out",
+	NotAJob:       "job step or array parent, which is not a job, left out",
 	Total:         "row of totals, left out",
 	Repeated:      "second record of the same job, merged with the first",
 	Rerun:         "earlier run of a job that was run again, left out",
@@ -69,13 +69,13 @@ var descriptions = map[ProblemKind]string{
 
 	unsorted:     "submitted earlier than the job above it",
 	duplicateID:  "same ID as an earlier job",
-	noWait:       "wait time unknown",
+	noWait:       "wait unknown",
 	noRun:        "run time unknown",
 	zeroRun:      "run time of 0",
 	noProcs:      "no processor count, allocated or requested",
 	overRequest:  "ran over 2 min longer than it requested",
 	cancelledRan: "marked cancelled, yet it ran",
-	tooWide:      "wider than the machine",
+	tooWide:      "larger than the machine",
 	overCapacity: "its recorded start overfills the machine",
 }
 

@@ -163,7 +163,7 @@ func (c *Calibration) crossValidate(ctx context.Context, size int, examples []ex
 		r, err := learn(c.Method, c.Traffic, size, slices.Concat(examples[:from], examples[to:]))
 		for i := from; i < to; i++ {
 			if err != nil {
-				verdicts[i] = unknown("the other stretches of time are too little to learn from")
+				verdicts[i] = unknown("the other periods are too short to learn from")
 			} else {
 				verdicts[i] = r.judge(examples[i].Features)
 			}
@@ -210,7 +210,7 @@ func (c *Calibration) explain(err error, class string, trials []*trial) error {
 	}
 
 	if !errors.Is(err, errNoGaps) {
-		err = fmt.Errorf("%w: their loads are %g%% to %g%%, and busy begins at %g%%; %s",
+		err = fmt.Errorf("%w: their loads are %g%% to %g%%, and unavailable begins at %g%%; %s",
 			err, low, high, c.BusyAt, advice)
 	}
 	if class != "" {

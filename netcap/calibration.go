@@ -88,7 +88,7 @@ func (c *Calibration) judge(f *Features, class string, halvings int) Verdict {
 		return unknown("its hardware class is not known")
 	}
 	if m == nil || halvings >= len(m.rules) {
-		return unknown("the calibration has no model for class " + lines.Quote(class))
+		return unknown("the calibration has no classifier for class " + lines.Quote(class))
 	}
 	return m.rules[halvings].judge(f)
 }

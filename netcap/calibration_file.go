@@ -92,7 +92,7 @@ func (c *Calibration) restore() error {
 	case err != nil:
 		return err
 	case len(c.Models) == 0:
-		return errors.New("it has no model")
+		return errors.New("it has no classifier")
 	case c.Traffic == ICMP && c.PingInterval <= 0:
 		return errors.New("it has no ping interval")
 	}
@@ -103,7 +103,7 @@ func (c *Calibration) restore() error {
 		case i > 0 && m.Class <= c.Models[i-1].Class:
 			return errors.New("its classes are repeated or out of order")
 		case len(m.rules) == 0 || len(m.rules) > len(sizes):
-			return fmt.Errorf("a model has %d rules", len(m.rules))
+			return fmt.Errorf("a classifier has %d rules", len(m.rules))
 		}
 		for j := range m.rules {
 			if err := m.rules[j].restore(c.Method, sizes[j]); err != nil {
@@ -140,7 +140,7 @@ func (r *rule) restore(method Method, size int) error {
 
 func checkBusyAt(percent float64) error {
 	if !(percent > 0 && percent <= 100) {
-		return fmt.Errorf("a node must be busy from a load above 0%% and up to 100%%, not %g%%", percent)
+		return fmt.Errorf("a node must be unavailable from a load above 0%% and up to 100%%, not %g%%", percent)
 	}
 	return nil
 }

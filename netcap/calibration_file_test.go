@@ -64,7 +64,7 @@ func TestDamagedCalibrations(t *testing.T) {
 		{`"window": 128`, `"window": 256`, "for windows of 128 packets, not 256"},
 		{`"udp"`, `"sctp"`, "the traffic must be"},
 		{`"method": "energy"`, `"method": "profile"`, "not one of the profile method"},
-		{`"models"`, `"other"`, "it has no model"},
+		{`"models"`, `"other"`, "it has no classifier"},
 		{`"threshold"`, `"other"`, "not one of the energy method"},
 		{`"median_gap"`, `"other"`, "no range of median gaps"},
 		{`"feature": "energy"`, `"feature": "mood"`, `the term for "mood"`},

@@ -30,7 +30,7 @@ var (
 const busyQuantile = 0.05
 
 var (
-	errNoBusy      = errors.New("no labelled window is busy")
+	errNoBusy      = errors.New("no labelled window is unavailable")
 	errNoAvailable = errors.New("no labelled window is available")
 	errNoGaps      = errors.New(
 		"the median gap of every window is 0: the capture's clock is too coarse, or it has each packet twice",

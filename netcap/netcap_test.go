@@ -253,7 +253,7 @@ func TestUnknownCountsAsWrong(t *testing.T) {
 		l[2].Accuracy() != 0.5 {
 		t.Errorf("got %+v", l)
 	}
-	wantWarning(t, e.Warnings, "1 window could not be judged")
+	wantWarning(t, e.Warnings, "1 window could not be classified")
 	if e.Trials != nil {
 		t.Error("trials are kept unasked")
 	}

@@ -68,14 +68,14 @@ func (w Warning) describe() string {
 	case ClockJumps:
 		return "the clock went back " + count("time") + ", and windows began again; sort the capture with reordercap"
 	case ForgottenNodes:
-		return "too many addresses to follow: " + count("time") + ", one of those with the fewest packets was forgotten"
+		return "too many addresses to follow: " + count("time") + ", one of those with the fewest packets was dropped"
 	case EmptyLabels:
 		return "no whole window lies in " + count("label") + ", for lack of packets or because of a silence"
 
 	case NoAvailableWindow:
-		return "no labelled window is available, so nothing shows that the threshold tells the two states apart"
+		return "no labelled window is available, so nothing shows that the threshold separates the two states"
 	case FewWindows:
-		return fmt.Sprintf("%d available and %d busy windows are too few to trust; record dozens of each",
+		return fmt.Sprintf("%d available and %d unavailable windows are too few to trust; record dozens of each",
 			w.score.Available.Total(), w.score.Unavailable.Total())
 	case LowAccuracy:
 		howMuch := "little"
@@ -86,7 +86,7 @@ func (w Warning) describe() string {
 			units.Percent(w.score.Accuracy()), howMuch, units.Percent(w.score.Baseline()))
 	case UnevenGaps:
 		return "its median gaps range from " + describeRange(w.gaps) +
-			" ms, so a node that only sends more slowly may look busy"
+			" ms, so a node that only sends more slowly may look unavailable"
 	case NoRoundTrips:
 		return "the capture lacked the echo requests, so round trips, the best sign of load, are not used"
 	case EchoEnergy:
@@ -95,11 +95,11 @@ func (w Warning) describe() string {
 	case HistoryTrimmed:
 		return "there are over " + units.Count(maxHistory) + " windows, so histories hold only the later ones"
 	case UnjudgedWindows:
-		return count("window") + " could not be judged, which counts as wrong (the first: " + w.firstReason + ")"
+		return count("window") + " could not be classified, which counts as wrong (the first: " + w.firstReason + ")"
 	case NotHeldOut:
 		share := units.Percent(float64(w.Count) / float64(w.score.Windows()))
 		return "the calibration was made over the time of " + share +
-			" of the windows, which makes it look too good; evaluate on another recording"
+			" of the windows, which makes it look too good; evaluate on another capture"
 	case FractionLoads:
 		return "no label's load is above 1%; cpu_percent runs to 100, not to 1"
 	}

@@ -49,7 +49,7 @@ func withDiagonal(series []Series, f *Figure) ([]Series, error) {
 		}
 	}
 	if observed.lo > observed.hi {
-		return nil, errors.New("a Q–Q plot needs a law with a finite fit")
+		return nil, errors.New("a Q–Q plot needs a model with a finite fit")
 	}
 	lo, hi := observed.lo/1000, observed.hi*1000
 	if !x.Log {

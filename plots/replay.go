@@ -49,7 +49,7 @@ func NewReplay(kind Kind, runs ...Run) Replay {
 	r := Replay{Kind: kind, Runs: runs}
 	switch kind {
 	case Waits:
-		r.X = Axis{Label: "Wait time", Unit: "s", Ticks: Seconds, Log: true}
+		r.X = Axis{Label: "Wait", Unit: "s", Ticks: Seconds, Log: true}
 	case Expansion:
 		r.X = Axis{Label: "Expansion factor", Log: true}
 	case Slowdown:

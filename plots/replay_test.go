@@ -102,7 +102,7 @@ func TestAreasAreWaitingAndWork(t *testing.T) {
 	runs := runsOf(t, "sample.swf", replay.Options{Load: 0.9}, discipline.Settings{Preempt: true}, "jd")
 	m := runs[0].Schedule.Measure(replay.Trim{})
 	if m.Preemptions == 0 {
-		t.Fatal("no job is interrupted")
+		t.Fatal("no job is preempted")
 	}
 	for _, kind := range []Kind{Queue, Utilization} {
 		f := replayFigure(t, NewReplay(kind, runs...))

@@ -70,7 +70,7 @@ func (s *Schedule) checkJob(i int) error {
 
 	switch {
 	case last != r.End || stretches != r.Preemptions+1 || r.Wait != r.End-j.Submit-running:
-		return errors.New("its end, wait and interruptions do not agree")
+		return errors.New("its end, wait and preemptions do not agree")
 	case restarting < leastRestarting || restarting > mostRestarting:
 		return fmt.Errorf("it runs for %.3f s, not %.3f s", running.Seconds(), j.Run.Seconds())
 	case request.MaxWait != job.Unknown && r.Wait > request.MaxWait:

@@ -15,8 +15,8 @@ var rules = []Term{
 	NoBackfill:   {Name: "none", About: "start jobs in order, and stop at the first that does not fit"},
 	Easy:         {Name: "easy", About: "later jobs may start if they do not delay that first one"},
 	EasySJBF:     {Name: "easy-sjbf", About: "easy, with the later jobs tried shortest requested time first"},
-	Replan:       {Name: "replan", About: "at each decision, plan every waiting job afresh at its earliest fit"},
-	Conservative: {Name: "conservative", About: "each job gets a reservation on arrival, which only ever moves up"},
+	Replan:       {Name: "replan", About: "at each decision, plan every waiting job again at its earliest fit"},
+	Conservative: {Name: "conservative", About: "each job gets a reservation on arrival, which can only move earlier"},
 }
 
 const fairShareName = "fairshare"

@@ -93,7 +93,7 @@ func (l Limit) check() error {
 
 // ErrCannotPromise is returned when some job has a maximum wait, but the backfill
 // rule plans too little ahead to keep it.
-var ErrCannotPromise = errors.New("only the rules replan and conservative, or interruption, can keep a maximum wait")
+var ErrCannotPromise = errors.New("only the rules replan and conservative, or preemption, can keep a maximum wait")
 
 func (p *Policy) check() error {
 	faults := []error{p.MaxWait.check(), p.MinDelay.check(), Fixed(p.RestartCost).check()}

@@ -78,7 +78,7 @@ func NewWorkload(t *job.Table, o Options) (*Workload, error) {
 		return nil, fmt.Errorf("%w can be replayed: each needs a run time above 0 and a processor count", job.ErrNoJobs)
 	}
 	if work == 0 {
-		return nil, fmt.Errorf("every job is wider than the machine of %d processors", w.procs)
+		return nil, fmt.Errorf("every job is larger than the machine of %d processors", w.procs)
 	}
 
 	w.first = w.Job(0).Submit
@@ -123,7 +123,7 @@ func (w *Workload) takeJobs(t *job.Table) (work float64) {
 // setLoad stretches the gaps, which add up to span, so that the offered load becomes load.
 func (w *Workload) setLoad(load float64, span job.Time) error {
 	if span == 0 {
-		return errors.New("all jobs are submitted at once, so there are no gaps to stretch to another load")
+		return errors.New("all jobs are submitted at once, so there are no gaps to scale to another load")
 	}
 	w.stretch = w.load / load
 	w.load = load

@@ -29,7 +29,7 @@ func (p *pieces) add(piece *job.Job) error {
 		p.sums[i].Run = addTimes(p.sums[i].Run, piece.Run)
 		p.sums[i].CPUTime = addTimes(p.sums[i].CPUTime, piece.CPUTime)
 	case len(p.sums) == job.MaxJobs:
-		return fmt.Errorf("the log has more than %d million interrupted jobs, the most that can be held; "+
+		return fmt.Errorf("the log has more than %d million preempted jobs, the most that can be held; "+
 			"split it by date", job.MaxJobs/1_000_000)
 	default:
 		// The first piece has the submit time, and the wait until the first start.

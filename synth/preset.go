@@ -43,7 +43,7 @@ func (p Preset) withJobs(jobs jobFacts, publishedGaps string) Preset {
 	}
 	p.Assumed = []string{
 		fmt.Sprintf("sizes are the powers of two from %d to %d; "+
-			"their shares and mean run times go as powers of the size", jobs.smallestSize, largestSize),
+			"their shares and mean run times follow powers of the size", jobs.smallestSize, largestSize),
 		fmt.Sprintf("at each size, run times are log-uniform over a factor of %d", runRange),
 		fmt.Sprintf("requests are 1 to %d times the run, rounded up to %g minutes; "+
 			"%d equal users; all jobs are independent", maxRequestFactor, requestStep.Seconds()/60, users),

@@ -14,7 +14,7 @@ func TestOrdersOfDates(t *testing.T) {
 	const morning = "1710408600" // 14 March 2024, 09:30 UTC
 	const midnight = "1710374400"
 	for _, c := range []struct{ cells, order, submit, fail string }{
-		{cells: "24-03-14 09:30:00", fail: "year-first, and no other row tells; pass --date-order dmy or ymd"},
+		{cells: "24-03-14 09:30:00", fail: "year-first, and no other row decides it; pass --date-order dmy or ymd"},
 		{cells: "24/03/14 09:30:00", fail: "--date-order dmy or ymd"},
 		{cells: "10.03.12", fail: "--date-order dmy or mdy or ymd"},
 		{cells: "24-03-14 09:30:00", order: "ymd", submit: morning},

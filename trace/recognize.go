@@ -136,7 +136,7 @@ func (s textStart) guess(header delimited.Header, hasHeader, mustBeTable bool) (
 	}
 	if slices.ContainsFunc(s.lines, isSacctRow) {
 		return recognition{}, fmt.Errorf("this looks like sacct's output without its header line, "+
-			"so the columns cannot be told apart; give sacct's --format list with --sacct-format, "+
+			"so the columns are unknown; give sacct's --format list with --sacct-format, "+
 			"or export the log without -n (--noheader): %s", jobtable.SacctCommand)
 	}
 

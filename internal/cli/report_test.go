@@ -215,7 +215,7 @@ func TestAReportInABrowser(t *testing.T) {
 			"Arrivals are bursty",
 			"1 flurry", "from user " + user + ": 150 jobs", "Of 3 policies", "with Poisson arrivals",
 			"The log", markup, "Data problems", "Gaps between submits", "stretched exponential", "Burstiness", user,
-			"Queue policies", "easy-sjbf", "What bursts cost", "Made by tracekit",
+			"Policies", "easy-sjbf", "What bursts cost", "Made by tracekit",
 		} {
 			var found bool
 			_, rest, found = strings.Cut(rest, want)

@@ -38,7 +38,7 @@ func SelectionWarning(warning selection.Warning) string {
 			from = w.End.Format(time.DateOnly)
 		}
 		return fmt.Sprintf("no job ends in the first %s, whose %s may be left over from before the export; "+
-			"that stretches the span and lowers the load, which --from %s avoids",
+			"that lengthens the span and lowers the load, which --from %s avoids",
 			units.Duration(w.Length.Seconds()), units.Plural(w.Jobs, "job"), from)
 	}
 	return ""

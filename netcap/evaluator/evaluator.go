@@ -123,7 +123,7 @@ func (t *Table) checkCalibration(c *netcap.Calibration) error {
 	case t.byKind[c.Traffic.Kind()] != nil:
 		return fmt.Errorf("there are two calibrations for %s; give one for each kind of traffic", c.Traffic)
 	case c.BusyAt != first.BusyAt:
-		return fmt.Errorf("one calibration calls a node busy from %g%%, and another from %g%%; they must agree",
+		return fmt.Errorf("one calibration calls a node unavailable from %g%%, and another from %g%%; they must agree",
 			first.BusyAt, c.BusyAt)
 	case stale != 0 && stale.Seconds() < 2*windowSeconds(c):
 		return fmt.Errorf("a state would be stale after %v, and a %s window takes %.2g s; allow at least twice that",

@@ -173,7 +173,7 @@ func TestRegistrationSetsClassAndMembership(t *testing.T) {
 		Facts{Address: address("10.0.0.1"), Class: "xeon"}, Facts{Address: address("::ffff:10.0.0.2"), Class: "arm"})
 	feed(t, table, nodeAt(1).Send(capture.UDP, size, 10), nodeAt(2).Send(capture.UDP, size, 10),
 		nodeAt(3).Send(capture.UDP, size, 10))
-	wantNodes(t, table, `1 available; 2 unknown the calibration has no model for class "arm"`)
+	wantNodes(t, table, `1 available; 2 unknown the calibration has no classifier for class "arm"`)
 	check(t, table.options.Registry.Remove(t.Context(), address("10.0.0.2")))
 	check(t, table.options.Registry.Register(t.Context(), Facts{Address: address("10.0.0.1"), Class: "arm"}))
 	wantNodes(t, table, "1 unknown no window yet")

@@ -53,7 +53,7 @@ func (c collector) collectCounts(out metricSink) {
 	out.counter("ping_errors_total", "Failures to send an echo request.").send(int(t.failedPings.Load()))
 
 	windows := out.counter("windows_total",
-		"Windows, by their verdict; spoiled ones lost packets.", "traffic", "verdict")
+		"Windows, by their state; spoiled ones lost packets.", "traffic", "verdict")
 	unused := out.counter("packets_unused_total",
 		"Packets in no window: left over, or too far out of order.", "traffic")
 	for _, j := range judges {

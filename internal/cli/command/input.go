@@ -19,7 +19,7 @@ func LogFlags() []cli.Flag {
 		Choice(trace.Formats(), &cli.StringFlag{
 			Category: category,
 			Name:     "input-format",
-			Usage:    "FORMAT: swf, sacct, pbs, lsf, csv, …; by default the content tells",
+			Usage:    "FORMAT: swf, sacct, pbs, lsf, csv, …; by default from the content",
 		}),
 		&cli.StringFlag{
 			Category: category,

@@ -119,7 +119,7 @@ func parseStatus(text string) (job.Status, error) {
 		return status, nil
 	}
 	if same, known := jobtable.StatusOf(text); known {
-		return 0, fmt.Errorf("such jobs count as %s, and cannot be told from the others that do", same)
+		return 0, fmt.Errorf("such jobs count as %s, and cannot be separated from the others that do", same)
 	}
 	return 0, errors.New(words.Suggest(text, []string{"completed", "failed", "cancelled", "unknown"}))
 }

@@ -24,7 +24,7 @@ type LogTarget struct {
 func OutputFormatFlag() cli.Flag {
 	return Choice(trace.WriteFormats(), &cli.StringFlag{
 		Name:  "output-format",
-		Usage: "FORMAT: " + strings.Join(trace.WriteFormats(), ", ") + "; by default the extension tells",
+		Usage: "FORMAT: " + strings.Join(trace.WriteFormats(), ", ") + "; by default from the extension",
 	})
 }
 

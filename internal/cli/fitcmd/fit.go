@@ -23,21 +23,21 @@ func New(c *command.Console) *cli.Command {
 	own := []cli.Flag{
 		&cli.StringFlag{
 			Name:  "bootstrap",
-			Usage: "N: resample for the intervals, and simulate to test each law; try 1000",
+			Usage: "N: resample for the intervals, and simulate to test each model; try 1000",
 		},
 		command.Choice(grouping.Groupings, &cli.StringFlag{
 			Name:  "by",
-			Usage: "WHAT: fit each user, group, queue, partition, month or size apart",
+			Usage: "WHAT: one fit per user, group, queue, partition, month or size (meaning area)",
 		}),
 	}
 	plot := command.PlotFlags("the fits, or β for each group")
 	return &cli.Command{
 		Name:      "fit",
-		Usage:     "find which law the gaps between jobs follow, and how sure that is",
+		Usage:     "find which model the gaps between jobs follow, and how sure that is",
 		ArgsUsage: "LOG…",
 		UsageText: `Fits the stretched-exponential, lognormal, exponential and power-law by maximum likelihood, and
 on request the gamma and the lognormal-mixture. The 95% intervals and the verdict allow for
-dependence between gaps. --bootstrap also tests whether each law fits at all.`,
+dependence between gaps. --bootstrap also tests whether each model fits at all.`,
 		Description: `tracekit fit log.swf.gz
 tracekit fit log.swf --largest 15% --max 10000
 tracekit fit log.swf --of run --status completed --json

@@ -37,13 +37,13 @@ func Flags() []cli.Flag {
 		&cli.StringFlag{Name: "max", Usage: "X: drop larger values, and condition the fit on that"},
 		&cli.StringFlag{
 			Name:  "resolution",
-			Usage: "X: the step of the values, or 0 if exact; by default the data tell",
+			Usage: "X: the step of the values, or 0 if exact; by default from the data",
 		},
 		command.Choice([]string{"interval", "floored"}, &cli.StringFlag{
 			Name:  "likelihood",
-			Usage: "KIND: interval (the default), or floored, exact for whole-second stamps",
+			Usage: "KIND: interval (the default), or floored, exact for times in whole seconds",
 		}),
-		&cli.StringSliceFlag{Name: "models", Usage: "A,B: some of the laws above, or all"},
+		&cli.StringSliceFlag{Name: "models", Usage: "A,B: some of the models above, or all"},
 	}
 }
 

@@ -21,7 +21,7 @@ func New(c *command.Console) *cli.Command {
 		Name:  "hierarchy",
 		Usage: "turn levels of decision-making into β and back, at one mean gap",
 		UsageText: `Kleban and Clearwater read the β of the stretched exponential as α/(α + levels). That is a
-model's reading of β, and no measurement of an organisation.`,
+model's reading of β, not a measurement of an organisation.`,
 		Description: `tracekit hierarchy
 tracekit hierarchy --levels 1,2,3,4,5
 tracekit hierarchy --beta 0.6 --ref-beta 0.6 --ref-x0 207 --below 10s --above 2h
@@ -42,7 +42,7 @@ func ownFlags() []cli.Flag {
 		&cli.StringFlag{Name: "above", Value: "3600", Usage: "TIME: give the chance of a longer gap"},
 		&cli.StringSliceFlag{
 			Name:  "deciders",
-			Usage: "A,B: deciders at each level, for the time scales (default 3,4,5,6)",
+			Usage: "A,B: decision-makers at each level, for the time scales (default 3,4,5,6)",
 		},
 		&cli.StringFlag{
 			Name:  "first-scale",

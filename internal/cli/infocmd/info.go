@@ -17,14 +17,14 @@ import (
 func New(c *command.Console) *cli.Command {
 	return &cli.Command{
 		Name:      "info",
-		Usage:     "sum up a log, its burstiness and the problems in its data",
+		Usage:     "summarize a log, its burstiness and the problems in its data",
 		ArgsUsage: "LOG…",
 		Description: `tracekit info log.swf.gz
 tracekit info log.swf --queue express --from 2001-01-01 --to 2002-01-01
 tracekit info sacct.txt --timezone Europe/Berlin --procs 4096
 tracekit info logs/*.swf --format csv`,
 		Flags: slices.Concat([]cli.Flag{
-			&cli.StringFlag{Name: "procs", Usage: "N: the machine's size; by default the log's header tells"},
+			&cli.StringFlag{Name: "procs", Usage: "N: the machine's size; by default from the log's header"},
 		}, command.LogFlags(), command.OutputFlags()),
 		Action: command.Action(c, readOptions, run),
 	}

@@ -17,10 +17,10 @@ import (
 func newCalibrate(c *command.Console) *cli.Command {
 	return &cli.Command{
 		Name:      "calibrate",
-		Usage:     "learn what busy looks like, from a capture under known loads",
+		Usage:     "learn to classify nodes, from a capture under known loads",
 		ArgsUsage: "CAPTURE --labels FILE -o FILE",
-		UsageText: `Writes a model for each hardware class in the labels. The accuracy that it reports is on stretches
-of time that were held out. The energy method is the paper's; profile is the one to use for icmp.`,
+		UsageText: `Writes a classifier for each hardware class in the labels. The accuracy that it reports is on
+periods that were held out. The energy method is the paper's; profile is the one to use for icmp.`,
 		Description: `tracekit netcap calibrate trials.pcap --labels trials.csv -o udp.json --plot energy.pdf
 tracekit netcap calibrate ping.pcap --labels ping.csv -o icmp.json --traffic icmp --method profile`,
 		Flags: slices.Concat(windowFlags(), []cli.Flag{

@@ -16,7 +16,7 @@ import (
 func newClassify(c *command.Console) *cli.Command {
 	return &cli.Command{
 		Name:      "classify",
-		Usage:     "say which nodes of a capture are available, and which busy",
+		Usage:     "say which nodes of a capture are available, and which are not",
 		ArgsUsage: "CAPTURE --calibration FILE",
 		UsageText: `A node's state is that after its last window. With too few packets, or with traffic unlike the
 calibration's, it is unknown.`,

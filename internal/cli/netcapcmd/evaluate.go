@@ -18,7 +18,7 @@ func newEvaluate(c *command.Console) *cli.Command {
 		Usage:     "measure how often a calibration is right, on a capture under known loads",
 		ArgsUsage: "CAPTURE --labels FILE --calibration FILE",
 		UsageText: `Gives the confusion matrix, and the accuracy by load and by window size. An unknown window counts
-as wrong. Use another recording than the calibration's, and if you can another kind of load.`,
+as wrong. Use another capture than the calibration's, and if you can another kind of load.`,
 		Description: `tracekit netcap evaluate other.pcap --labels other.csv --calibration udp.json
 tracekit netcap evaluate other.pcap --labels other.csv --calibration udp.json --format latex`,
 		Flags: slices.Concat(

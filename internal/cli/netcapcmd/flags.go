@@ -28,7 +28,7 @@ func trafficFlag(value, usage string) cli.Flag {
 
 func windowFlags() []cli.Flag {
 	return []cli.Flag{
-		trafficFlag("udp", "the packets to judge by; icmp is echo replies"),
+		trafficFlag("udp", "the packets to classify by; icmp is echo replies"),
 		&cli.StringFlag{Name: "window", Usage: "N: packets in a window; by default 1024, and 520 for icmp"},
 	}
 }

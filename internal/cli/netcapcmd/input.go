@@ -76,6 +76,6 @@ func checkClass(class string, c *netcap.Calibration) error {
 		}
 	}
 	hint := words.Suggest(class, classes)
-	err := fmt.Errorf("--class %q: the %s calibration has no such model; %s", class, c.Traffic, hint)
+	err := fmt.Errorf("--class %q: the %s calibration has no such classifier; %s", class, c.Traffic, hint)
 	return command.UsageError{Err: err}
 }

@@ -11,7 +11,7 @@ import (
 func New(c *command.Console) *cli.Command {
 	return &cli.Command{
 		Name:  "netcap",
-		Usage: "tell from packet timing which nodes have spare CPU",
+		Usage: "find from packet timing which nodes have spare CPU",
 		Description: `tracekit netcap sources mirror.pcap
 tracekit netcap calibrate trials.pcap --labels trials.csv -o udp.json
 tracekit netcap classify mirror.pcap --calibration udp.json

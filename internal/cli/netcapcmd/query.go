@@ -25,20 +25,20 @@ func newQuery(c *command.Console) *cli.Command {
 			Value: service.DefaultAddress,
 			Usage: "HOST: where netcap serve listens; a port or a URL too",
 		},
-		&cli.StringFlag{Category: category, Name: "count", Usage: "N: at most so many"},
+		&cli.StringFlag{Category: category, Name: "count", Usage: "N: list at most N nodes"},
 		&cli.BoolFlag{Category: category, Name: "all", Usage: "unavailable and unknown nodes too"},
-		&cli.StringFlag{Category: category, Name: "min-cpus", Usage: "N: with at least so many CPUs"},
-		&cli.StringFlag{Category: category, Name: "min-mhz", Usage: "X: at least so fast"},
-		&cli.StringFlag{Category: category, Name: "min-memory-gb", Usage: "X: with at least so much memory"},
-		&cli.StringFlag{Category: category, Name: "min-disk-gb", Usage: "X: with at least so much disk"},
+		&cli.StringFlag{Category: category, Name: "min-cpus", Usage: "N: with at least N CPUs"},
+		&cli.StringFlag{Category: category, Name: "min-mhz", Usage: "X: with at least this clock speed"},
+		&cli.StringFlag{Category: category, Name: "min-memory-gb", Usage: "X: with at least this much memory"},
+		&cli.StringFlag{Category: category, Name: "min-disk-gb", Usage: "X: with at least this much disk space"},
 		&cli.StringFlag{Category: category, Name: "system", Usage: "NAME: with this operating system"},
 		&cli.StringFlag{Category: category, Name: "class", Usage: "NAME: of this hardware class"},
 	}
 	return &cli.Command{
 		Name:  "query",
 		Usage: "ask a running netcap serve for available nodes",
-		UsageText: `The nodes likeliest to stay available come first. A node that has not registered a fact fails a test
-of it. A hostfile is for Open MPI's mpirun, and a machinefile for MPICH's and Intel's.`,
+		UsageText: `The nodes most likely to stay available come first. A filter leaves out nodes that have not
+registered its fact. A hostfile is for Open MPI's mpirun, and a machinefile for MPICH's and Intel's.`,
 		Description: `tracekit netcap query
 tracekit netcap query --server monitor:7470 --min-cpus 16 --count 4 --format hostfile > hosts
 tracekit netcap query --all --json`,

@@ -42,7 +42,7 @@ tracekit netcap serve --read mirror.pcap --calibration udp.json --register nodes
 			&cli.StringFlag{
 				Category: source,
 				Name:     "stale",
-				Usage:    "TIME: when a state with no new window turns unknown; by default 15s",
+				Usage:    "TIME: when a state with no new window becomes unknown; by default 15s",
 			},
 			&cli.StringFlag{
 				Category: nodes,
@@ -115,7 +115,7 @@ func readServeOptions(f *command.Flags) serveOptions {
 		f.Refuse(errors.New("say where packets come from: --interface NAME, or --read CAPTURE"))
 	case len(o.calibrations) == 0:
 		f.Refuse(errors.New(`name a calibration, as in --calibration udp.json; ` +
-			`"tracekit netcap load --help" tells how to get one`))
+			`"tracekit netcap load --help" explains how to get one`))
 	case f.Bool("ping") && o.server.Interface == "":
 		f.Refuse(errors.New("--ping needs --interface: a capture that is read would not show the replies"))
 	case f.Bool("ping"):

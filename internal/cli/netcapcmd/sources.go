@@ -14,7 +14,7 @@ import (
 func newSources(c *command.Console) *cli.Command {
 	return &cli.Command{
 		Name:      "sources",
-		Usage:     "list who sent what, and whether it is enough to judge",
+		Usage:     "list who sent what, and whether it is enough to classify",
 		ArgsUsage: "CAPTURE",
 		UsageText: "CAPTURE is pcap or pcapng, compressed or not. In a tunnel, the innermost source counts.",
 		Description: `tracekit netcap sources mirror.pcap.gz

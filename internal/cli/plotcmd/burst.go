@@ -28,7 +28,7 @@ type burstFigure func(context.Context, *command.Console, burstOptions) (plots.Fi
 
 // burstCommands returns the plots of how unevenly jobs arrive.
 func burstCommands(c *command.Console) []*cli.Command {
-	const cycleHelp = `Hours are those of the log's time zone, which --timezone sets. Without a calendar, they count
+	const cycleHelp = `Hours are those of the log's time zone, which --timezone sets. Without dates, they count
 from the first submit. Several logs are each drawn relative to their mean rate.`
 
 	return []*cli.Command{
@@ -49,7 +49,7 @@ from the first submit. Several logs are each drawn relative to their mean rate.`
 		burstCommand(c, burstPlot{
 			name:   "autocorrelation",
 			usage:  "how alike gaps are, against how many jobs lie between them",
-			help:   "It correlates the ranks of the gaps, as a few long gaps would swamp the rest.",
+			help:   "It correlates the ranks of the gaps, as a few long gaps would dominate the rest.",
 			figure: ofArrivals(infoview.CorrelationFigure),
 		}),
 		burstCommand(c, burstPlot{

@@ -23,7 +23,7 @@ func distributionCommands(c *command.Console) []*cli.Command {
 		distributionCommand(c, plots.CCDF, "the share from each value up, which shows the tail"),
 		distributionCommand(c, plots.Density, "a histogram, with the fitted densities"),
 		distributionCommand(c, plots.Weibull, "the plot in which a stretched exponential is a straight line"),
-		distributionCommand(c, plots.QQ, "the observed quantiles against those of each fitted law"),
+		distributionCommand(c, plots.QQ, "the observed quantiles against those of each fitted model"),
 	}
 }
 
@@ -33,7 +33,7 @@ func distributionCommand(c *command.Console, kind plots.Kind, usage string) *cli
 		Name:      string(kind),
 		Usage:     usage,
 		ArgsUsage: "LOG… -o FILE",
-		UsageText: `One log is drawn with four fitted laws: stretched-exponential, lognormal, exponential and
+		UsageText: `One log is drawn with four fitted models: stretched-exponential, lognormal, exponential and
 power-law. --models can add gamma and lognormal-mixture, and --models none draws only the data.
 Several logs are drawn without fits, unless --models names some; a Q–Q plot takes each log's best.`,
 		Description: fmt.Sprintf(`tracekit plot %[1]s log.swf -o gaps.pdf
@@ -75,7 +75,7 @@ func readDistributionOptions(f *command.Flags, kind plots.Kind) distributionOpti
 	case kind == plots.Weibull && o.figure.Y.Log(false):
 		f.Refuse(errors.New("the y axis of a Weibull plot is a logarithm already; drop --yscale"))
 	case o.dataOnly && f.IsSet("likelihood"):
-		f.Refuse(errors.New("--likelihood is for fitted laws, and none is drawn; name some with --models"))
+		f.Refuse(errors.New("--likelihood is for fitted models, and none is drawn; name some with --models"))
 	}
 	return o
 }

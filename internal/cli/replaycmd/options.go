@@ -28,7 +28,7 @@ func ownFlags() []cli.Flag {
 		&cli.StringFlag{Name: "baseline", Usage: "POLICY: compare with this one; by default easy, else the first"},
 		&cli.StringFlag{Name: "baseline-procs", Usage: "N: compare with the baseline on a machine of this size"},
 		replayflags.LossFlag(),
-		&cli.StringFlag{Name: "schedule", Usage: "FILE: write what became of each job; the extension gives the format"},
+		&cli.StringFlag{Name: "schedule", Usage: "FILE: write each job's outcome; the extension gives the format"},
 		&cli.BoolFlag{Name: "check", Usage: "verify each schedule: capacity, windows, promises and work"},
 	}
 }

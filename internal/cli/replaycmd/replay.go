@@ -19,7 +19,7 @@ import (
 func New(c *command.Console) *cli.Command {
 	return &cli.Command{
 		Name:      "replay",
-		Usage:     "tell what waits would have been under other policies, rules or machines",
+		Usage:     "show what waits would have been under other policies, rules or machines",
 		ArgsUsage: "LOG",
 		Description: `tracekit replay log.swf --policy all
 tracekit replay log.swf --policy easy,jd --by size

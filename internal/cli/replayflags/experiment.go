@@ -21,8 +21,8 @@ func ExperimentFlags() []cli.Flag {
 		return &cli.StringFlag{Category: "Machine and load", Name: name, Usage: usage}
 	}
 	return append(slices.Concat(PolicyFlags(), siteFlags()),
-		flag("procs", "N: the machine's size; by default the site or the log's header tells"),
-		flag("load", "0.9: stretch or squeeze the gaps to this offered load"),
+		flag("procs", "N: the machine's size; by default from the site or the log's header"),
+		flag("load", "0.9: scale the gaps to this offered load"),
 	)
 }
 

@@ -39,11 +39,11 @@ func PolicyFlags() []cli.Flag {
 			Usage:    "WHICH: requested, or exact: plan with the real run times",
 		}),
 		single("shares", "FILE: the tree of shares for fairshare, in TOML"),
-		single("half-life", "TIME: how fast fairshare forgets usage (default 7d)"),
+		single("half-life", "TIME: the half-life of usage in fairshare (default 7d)"),
 		single("max-wait", "2h|3x: promise a start within this time, or deny the job"),
 		single("min-delay", "2h|3x: start no job sooner than this after its submit"),
-		&cli.BoolFlag{Category: category, Name: "preempt", Usage: "let a job interrupt those after it in the order"},
-		single("restart-cost", "TIME: what an interrupted job loses when it resumes"),
+		&cli.BoolFlag{Category: category, Name: "preempt", Usage: "let a job preempt those after it in the order"},
+		single("restart-cost", "TIME: what a preempted job loses when it resumes"),
 		list("stream", "SELECTOR:ORDER: a stream, such as 'procs<=4:jd'; repeat it, highest first"),
 		single("streams", "FILE: the streams, in TOML"),
 		single("warmup", "5%: leave the first jobs out of the measures"),
@@ -85,7 +85,7 @@ func ReadPolicies(f *command.Flags) Policies {
 
 	f.Exclude("streams", "give all streams in one place, so that their ranks are clear", "stream")
 	if f.IsSet("restart-cost") && !p.Settings.Preempt {
-		f.Refuse(errors.New("--restart-cost has no effect, as no job is interrupted; add --preempt"))
+		f.Refuse(errors.New("--restart-cost has no effect, as no job is preempted; add --preempt"))
 	}
 	if p.Trim.WarmUp+p.Trim.CoolDown >= 1 {
 		f.Refuse(errors.New("--warmup and --cooldown leave no job to measure; keep their sum below 100%"))

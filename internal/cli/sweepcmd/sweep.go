@@ -62,7 +62,7 @@ func run(ctx context.Context, c *command.Console, o options) error {
 		return err
 	}
 	if cells := len(state.Plan.Cells); o.figure.Wanted() && cells > sweepview.MaxCurves {
-		err := fmt.Errorf("a figure can tell %d cells apart, not %d; shorten the lists, or drop --plot",
+		err := fmt.Errorf("a figure can show %d cells, not %d; shorten the lists, or drop --plot",
 			sweepview.MaxCurves, cells)
 		return command.UsageError{Err: err}
 	}

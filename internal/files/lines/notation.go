@@ -9,7 +9,7 @@ import (
 
 // ErrUnclearMark is the error of a number such as 9.947 or 9,947 in a file that has not shown its
 // decimal mark. It is the end of a sentence that starts with the number.
-var ErrUnclearMark = errors.New("has a mark that could stand for decimals or for thousands, and no other row tells; " +
+var ErrUnclearMark = errors.New("has a mark that could stand for decimals or for thousands, and no row decides it; " +
 	"write thousands without a mark (1234), or decimals with one more digit (1.2340)")
 
 // Notation reads the numbers of one file as programs or spreadsheets write them, in any country.

@@ -99,7 +99,7 @@ func (t *tally) check(f field, others string) error {
 		return nil
 	}
 	return fmt.Errorf("read as seconds, the column %s contradicts %s in %d of %d rows; "+
-		"give its unit, as in --column %s=NAME:%s, or :s to insist",
+		"give its unit, as in --column %s=NAME:%s, or :s if it is seconds",
 		lines.Quote(t.column), others, t.conflicts, t.rows, f, nearestUnit(t.factor))
 }
 
@@ -111,7 +111,7 @@ func (t *tally) checkLength(f field) error {
 		return nil
 	}
 	return fmt.Errorf("read as seconds, the column %s holds over a year in %d rows; "+
-		"give its unit (ms, us or ns), as in --column %s=NAME:us, or :s to insist",
+		"give its unit (ms, us or ns), as in --column %s=NAME:us, or :s if it is seconds",
 		lines.Quote(t.column), t.conflicts, f)
 }
 

@@ -53,7 +53,7 @@ type unclearOrder dateOrders
 
 func (u unclearOrder) Error() string {
 	names, words := dateOrders(u).describe()
-	return fmt.Sprintf("is ambiguous: it could be %s, and no other row tells; pass --date-order %s", words, names)
+	return fmt.Sprintf("is ambiguous: it could be %s, and no other row decides it; pass --date-order %s", words, names)
 }
 
 // orderedDay reads a date of three numbers, such as 03/04/2024 or 24-03-14. Each date rules out,

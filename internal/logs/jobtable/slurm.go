@@ -34,7 +34,7 @@ func (p *row) addSlurm() error {
 	}
 	id := p.text(fID)
 	if p.shortened(id) && !strings.Contains(id, "[") && !p.marksSteps() {
-		return intake.Fatal(fmt.Errorf("sacct has shortened job IDs, as in %s, so steps cannot be told from jobs; "+
+		return intake.Fatal(fmt.Errorf("sacct has shortened job IDs, as in %s, so steps look like jobs; "+
 			"export the log with: %s", lines.Quote(id), SacctCommand))
 	}
 

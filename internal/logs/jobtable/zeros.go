@@ -52,7 +52,7 @@ func (z *zeroColumns) add(p *row) {
 func (z *zeroColumns) finish(log *intake.Log) {
 	t := log.Table
 	if z.status.onlyZeros() {
-		log.Note("the column " + lines.Quote(z.status.column) + " is 0 in every row, so it is no evidence of " +
+		log.Note("the column " + lines.Quote(z.status.column) + " is 0 in every row, so it is not evidence of " +
 			"failure, and the statuses are unknown")
 		for _, j := range t.All() {
 			j.Status = job.Unknown

@@ -254,7 +254,7 @@ func (r *Reader) inherit(record *intake.Record, e entry) {
 func parseStamp(stamp string) (intake.Instant, error) {
 	t, err := time.Parse(stampLayout, stamp)
 	if err != nil || t.Year() < 1971 || t.Year() > 3000 {
-		return intake.Instant{}, fmt.Errorf("its stamp, %q, is not a date such as 03/13/2024 04:00:00", stamp)
+		return intake.Instant{}, fmt.Errorf("its timestamp, %q, is not a date such as 03/13/2024 04:00:00", stamp)
 	}
 	return intake.Instant{At: job.Time(t.UnixMilli()), Clock: intake.LocalClock}, nil
 }

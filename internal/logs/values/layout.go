@@ -37,7 +37,7 @@ func (l *layout) check() error {
 		return fmt.Errorf("the file is a table of %d columns; keep only the one to fit, with one number on a line",
 			l.columns)
 	case l.hasSingle && l.groupedLine > 0:
-		return fmt.Errorf("line %d could be one number with blanks between its thousands, or several; "+
+		return fmt.Errorf("line %d could be one number with spaces between its thousands, or several; "+
 			"write one number on a line, as 1234.5", l.groupedLine)
 	}
 	return nil

@@ -24,7 +24,7 @@ func MissingMachine(t *job.Table) error {
 	for _, j := range t.All() {
 		widest = max(widest, int(j.Procs), int(j.RequestedProcs))
 	}
-	hint := "the widest job has " + units.Count(widest)
+	hint := "the largest job has " + units.Count(widest)
 	if peak := t.PeakProcs(); peak != job.Unknown {
 		hint += ", and the recorded peak is " + units.Count(peak)
 	}

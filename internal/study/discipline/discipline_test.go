@@ -46,9 +46,9 @@ func TestSelectors(t *testing.T) {
 		}
 	}
 	for text, want := range map[string]string{
-		"":                    "is no selector",
-		"queue":               "is no selector",
-		"procs=<4":            "is no selector",
+		"":                    "is not a selector",
+		"queue":               "is not a selector",
+		"procs=<4":            "is not a selector",
 		"memory<4":            "the field must be",
 		"user<ada":            "only be compared with =",
 		"procs<=-1":           "whole number",

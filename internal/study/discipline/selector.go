@@ -37,7 +37,7 @@ func parseSelector(text string) (selector, error) {
 	for part := range strings.SplitSeq(text, "&") {
 		match := conditionPattern.FindStringSubmatch(part)
 		if match == nil {
-			return nil, fmt.Errorf("%s is no selector; %s", lines.Quote(part), help)
+			return nil, fmt.Errorf("%s is not a selector; %s", lines.Quote(part), help)
 		}
 		c, err := newCondition(strings.ToLower(match[1]), match[2], match[3])
 		if err != nil {

@@ -56,7 +56,7 @@ func ReadShares(r io.Reader) (replay.FairShare, error) {
 		}
 	}
 	if len(file.Users) > 0 {
-		return shares, errors.New("users must stand in a group; " + sharesHelp)
+		return shares, errors.New("users must be in a group; " + sharesHelp)
 	}
 	shares.Groups, err = convertGroups(file.Groups, memberSet{})
 	return shares, err

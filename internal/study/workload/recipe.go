@@ -32,7 +32,7 @@ func (o *Origin) Recipe(v Variant) (Recipe, error) {
 	}
 	if machineSeconds == 0 {
 		machine := units.Plural(procs, "processor")
-		return Recipe{}, fmt.Errorf("every job of %s is wider than %s; raise --procs", o.Preset.Name, machine)
+		return Recipe{}, fmt.Errorf("every job of %s is larger than %s; raise --procs", o.Preset.Name, machine)
 	}
 
 	meanGap := o.Request.MeanGap

@@ -97,7 +97,7 @@ var titles = []string{
 }
 
 const legend = "Idle load is the mean at the lowest level, and shows other work. " +
-	"Energy and profile judge single windows of the second run. " +
+	"Energy and profile classify single windows of the second run. " +
 	"The table uses profile, and is read at the end of each trial. " +
 	"Followed counts the changes of state that it made within five windows, " +
 	"and slowest is the most windows that one took. " +

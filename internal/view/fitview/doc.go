@@ -35,7 +35,7 @@ func (r Result) oneLogDoc(l Log) *table.Doc {
 	}
 	if levels, ok := l.Levels(of); ok {
 		d.Paragraph("The hierarchy model reads this β as " + units.Estimate(levels.Value, levels.Low, levels.High) +
-			" levels of decision-making; that is no measurement of an organisation.")
+			" levels of decision-making; that is not a measurement of an organisation.")
 	}
 	return d
 }

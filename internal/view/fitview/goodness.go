@@ -10,7 +10,7 @@ import (
 	"tracekit/internal/study/fitting"
 )
 
-const largeSamples = "With 100,000 real values any simple law is rejected, so judge it by the size of its misfit."
+const largeSamples = "With 100,000 real values any simple model is rejected, so look at the size of its KS."
 
 // addGoodness adds a table of the bootstrap's tests, if there was one, and says how to read it.
 func (r Result) addGoodness(d *table.Doc) {
@@ -18,14 +18,14 @@ func (r Result) addGoodness(d *table.Doc) {
 	if replicates == 0 {
 		return
 	}
-	const caption = "Each law was simulated %s times, recorded as the data were, and fitted again; " +
+	const caption = "Each model was simulated %s times, recorded as the data were, and fitted again; " +
 		"p is the share of those samples that fit as badly as the data. " +
-		"The misfit is the most by which the law misses the share of %s below any value; " +
+		"KS is the most by which the model misses the share of %s below any value; " +
 		"95%% of the samples stay within the last column. %s"
 	t := &table.Table{
 		Caption: fmt.Sprintf(caption, units.Count(replicates), Plural(r.Request.Of), largeSamples),
 		Label:   r.label("goodness"),
-		Columns: table.Columns(2, "goodness of fit", "", "p", "misfit (KS)", "by chance, up to"),
+		Columns: table.Columns(2, "goodness of fit", "", "p", "KS", "by chance, up to"),
 	}
 	for _, l := range r.Logs {
 		if len(r.Logs) > 1 {
@@ -62,7 +62,7 @@ func outcome(m fit.Model) string {
 	case fitting.Rejected:
 		return "rejected" + where
 	case fitting.TooFewSamples:
-		return "too few samples to tell"
+		return "too few samples to decide"
 	}
 	return "not rejected" + where
 }

@@ -49,7 +49,7 @@ func (r Result) groupTitles() []string {
 	if unit := wordsFor[r.Request.Of].unit; unit != "" {
 		scale += " (" + unit + ")"
 	}
-	titles := []string{r.Request.By, "best law", "n", scale, "β [95% interval]", "KS"}
+	titles := []string{r.Request.By, "best model", "n", scale, "β [95% interval]", "KS"}
 	if r.bootstrapped() {
 		titles = append(titles, "p")
 	}
@@ -75,7 +75,7 @@ func (r Result) groupsCaption() string {
 	}
 	if len(ranked) > 1 {
 		caption += "Of " + words.Enumerate(ranked) +
-			", the best law has the lowest AIC; a ? marks a lead that could be chance. "
+			", the best model has the lowest AIC; a ? marks a lead that could be chance. "
 	}
 
 	caption += "Intervals allow for dependence within blocks of values."
@@ -156,7 +156,7 @@ func betaRange(r fitting.BetaRange, by string) string {
 	if r.Busiest {
 		among = fmt.Sprintf(", among the %d with the most jobs", fitting.MostCompared)
 	}
-	return fmt.Sprintf("β runs from %s to %s%s.", groupBeta(r.Lowest, by), groupBeta(r.Highest, by), among)
+	return fmt.Sprintf("β ranges from %s to %s%s.", groupBeta(r.Lowest, by), groupBeta(r.Highest, by), among)
 }
 
 func groupBeta(g fitting.Group, by string) string {

@@ -21,7 +21,7 @@ var wordsFor = map[logstat.Quantity]quantityWords{
 	logstat.Gap:      {plural: "gaps", label: "Interarrival time", unit: "s"},
 	logstat.StartGap: {plural: "gaps between starts", label: "Time between starts", unit: "s"},
 	logstat.Run:      {plural: "run times", label: "Run time", unit: "s"},
-	logstat.Wait:     {plural: "wait times", label: "Wait time", unit: "s"},
+	logstat.Wait:     {plural: "waits", label: "Wait", unit: "s"},
 	logstat.Procs:    {plural: "job sizes", label: "Processors per job"},
 	logstat.Area:     {plural: "job areas", label: "Job area", unit: "proc·s"},
 	"":               {plural: "values", label: "Value"}, // plain numbers

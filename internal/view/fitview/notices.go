@@ -17,24 +17,24 @@ func LackingNotice(jobs int, of logstat.Quantity) string {
 
 // Warning returns a fit's warning, and what to do about it.
 func Warning(w fit.Warning, r fitting.Request) string {
-	return w.Text + advice(fitting.WarningKind(w.Kind), r)
+	return w.Text + advice(w.Kind, r)
 }
 
 // GroupWarning puts a warning about several groups into words.
 func GroupWarning(w fitting.GroupWarning, r fitting.Request) string {
 	var finding string
 	switch w.Kind {
-	case fitting.FewValues:
+	case fit.WarnFewValues:
 		finding = "there are under 50 " + Plural(r.Of) + ", so the intervals are rough"
-	case fitting.FewBlocks:
-		finding = "there are under 10 days or weeks to compare, so the intervals rest on runs of consecutive values"
-	case fitting.Coarse:
+	case fit.WarnFewBlocks:
+		finding = "there are under 10 days or weeks to compare, so the intervals are based on runs of consecutive values"
+	case fit.WarnCoarse:
 		finding = "nearly all values are multiples of a step above the resolution"
-	case fitting.ManyZeros:
+	case fit.WarnManyZeros:
 		finding = "over 20% of the values are 0, which biases β"
-	case fitting.ExcessZeros:
+	case fit.WarnExcessZeros:
 		finding = "there are far more zeros than the best fit expects"
-	case fitting.FailedReplicates:
+	case fit.WarnFailedReplicates:
 		finding = "a model has no finite fit in many resamples, and keeps its usual intervals"
 	}
 	groups := units.Count(w.Groups) + " of " + units.Plural(w.OutOf, "group")
@@ -42,15 +42,15 @@ func GroupWarning(w fitting.GroupWarning, r fitting.Request) string {
 }
 
 // advice is the clause that says what to do about a kind of warning, if anything helps.
-func advice(kind fitting.WarningKind, r fitting.Request) string {
+func advice(kind string, r fitting.Request) string {
 	switch {
-	case kind == fitting.Coarse:
+	case kind == fit.WarnCoarse:
 		return "; if that was their step, give it as --resolution"
-	case kind == fitting.ExcessZeros && (r.Of == logstat.Gap || r.Of == logstat.StartGap):
+	case kind == fit.WarnExcessZeros && (r.Of == logstat.Gap || r.Of == logstat.StartGap):
 		return "; --zeros drop leaves out same-second batches"
-	case kind == fitting.ExcessZeros:
+	case kind == fit.WarnExcessZeros:
 		return "; --zeros drop leaves them out"
-	case kind == fitting.ManyZeros && (r.Plain() || IsTime(r.Of)):
+	case kind == fit.WarnManyZeros && (r.Plain() || IsTime(r.Of)):
 		return "; --likelihood floored removes the bias"
 	}
 	return ""

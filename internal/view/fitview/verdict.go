@@ -19,7 +19,7 @@ func Verdict(f fitting.Fit, of logstat.Quantity) string {
 	values := Plural(of)
 	if f.Best == "" {
 		closest := fitting.ClosestModel(f.Result)
-		return fmt.Sprintf("No law wins: the %s comes closest to the %s, but has no finite fit, because %s.",
+		return fmt.Sprintf("No model wins: the %s comes closest to the %s, but has no finite fit, because %s.",
 			Spoken(closest.Name), values, closest.NoFit)
 	}
 
@@ -27,11 +27,11 @@ func Verdict(f fitting.Fit, of logstat.Quantity) string {
 	test := f.Verdict
 	switch {
 	case test == nil && len(f.Models) == 1:
-		return fmt.Sprintf("The %s is the only law ranked on the %s%s.", best, values, misfit(f, "though it"))
+		return fmt.Sprintf("The %s is the only model ranked on the %s%s.", best, values, misfit(f, "though it"))
 	case test == nil:
 		return fmt.Sprintf("The %s fits the %s as well as %s%s.", best, values, widerModels(f), misfit(f, "though it"))
 	case f.TooCloseToCall():
-		return fmt.Sprintf("For the %s it is too close to call between the %s and the %s (%s)%s.",
+		return fmt.Sprintf("For the %s there is no clear winner between the %s and the %s (%s)%s.",
 			values, best, Spoken(test.Rival), units.PValue(test.P), misfit(f, "and the first"))
 	}
 
@@ -49,7 +49,7 @@ func misfit(f fitting.Fit, subject string) string {
 	if !f.IsFarOff(best) {
 		return ""
 	}
-	return fmt.Sprintf(", %s is no close fit (KS %s)", subject, units.Fixed(best.KS, 3))
+	return fmt.Sprintf(", %s is not a close fit (KS %s)", subject, units.Fixed(best.KS, 3))
 }
 
 // widerModels names the other models, where each has the best as a special case.
@@ -61,9 +61,9 @@ func widerModels(f fitting.Fit) string {
 		}
 	}
 	if f.Best == fit.Lognormal { // against the mixture
-		return words.Enumerate(others) + ", with three parameters less"
+		return words.Enumerate(others) + ", with three fewer parameters"
 	}
-	return words.Enumerate(others) + ", with one parameter less"
+	return words.Enumerate(others) + ", with one parameter fewer"
 }
 
 // shortVerdict is the verdict for a table of several logs.
@@ -71,11 +71,11 @@ func shortVerdict(f fitting.Fit) string {
 	test := f.Verdict
 	switch {
 	case f.Best == "":
-		return "no law wins"
+		return "no model wins"
 	case test == nil:
 		return Spoken(f.Best)
 	case f.TooCloseToCall():
-		return "too close to call, " + units.PValue(test.P)
+		return "no clear winner, " + units.PValue(test.P)
 	case test.P > fitting.Significance:
 		return "probably " + Spoken(f.Best) + ", " + units.PValue(test.P)
 	}
@@ -92,7 +92,7 @@ func (r Result) tally() string {
 	logs := units.Plural(len(fits), "log")
 	values := Plural(r.Request.Of)
 	if len(wins) == 0 {
-		return fmt.Sprintf("In none of the %s does one law clearly fit the %s best.", logs, values)
+		return fmt.Sprintf("In none of the %s does one model clearly fit the %s best.", logs, values)
 	}
 
 	first := fmt.Sprintf("The %s fits the %s best in %d of %s", Spoken(wins[0].Model), values, wins[0].Samples, logs)
@@ -101,7 +101,7 @@ func (r Result) tally() string {
 		parts = append(parts, fmt.Sprintf("the %s in %d", Spoken(w.Model), w.Samples))
 	}
 	if undecided > 0 {
-		return fmt.Sprintf("%s; in %d, no law wins clearly.", words.Enumerate(parts), undecided)
+		return fmt.Sprintf("%s; in %d, no model wins clearly.", words.Enumerate(parts), undecided)
 	}
 	return words.Enumerate(parts) + "."
 }
@@ -123,7 +123,7 @@ func tailVerdict(f fitting.Fit, of logstat.Quantity) string {
 		reason := units.PValue(test.P)
 		switch {
 		case test.SameLimit:
-			reason = "which runs off toward the same power law"
+			reason = "which diverges toward the same power law"
 		case test.Winner == test.Model:
 			outcome = beats
 		case test.Winner == test.Rival:

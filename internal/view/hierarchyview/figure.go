@@ -20,7 +20,7 @@ func (v View) Figure() plots.Figure {
 		panel.Series = append(panel.Series, v.density(float64(tenths)/10))
 	}
 	return plots.Figure{
-		X:      plots.Axis{Label: "Gap between submissions", Unit: "s", Log: true},
+		X:      plots.Axis{Label: "Gap between submits", Unit: "s", Log: true},
 		Panels: []plots.Panel{panel},
 		Notes:  []string{"Mean gap " + units.Short(v.MeanGap) + " s"},
 	}

@@ -68,7 +68,7 @@ func (v View) CSV() *table.Table {
 func (v View) Doc() *table.Doc {
 	lead := fmt.Sprintf("Stretched exponentials with a mean gap of %s s, where β = %s/(%[2]s + levels).",
 		units.Short(v.MeanGap), units.Short(v.Settings.Alpha))
-	note := "Levels are how the model of Kleban and Clearwater (2003) reads β, and no measurement of an organisation."
+	note := "Levels are how the model of Kleban and Clearwater (2003) reads β, not a measurement of an organisation."
 	if v.PaperRows {
 		note += " These are the paper's rows, with its β cut to two digits."
 	}

@@ -107,7 +107,7 @@ func (r Answer) Doc() *table.Doc {
 		Columns: table.Columns(4, "node", "name", "state", "forecast", "sure", "age", "CPUs", "memory (GB)"),
 	}
 	unknown := &table.Table{
-		Caption: "Nodes that cannot be judged.",
+		Caption: "Nodes that cannot be classified.",
 		Columns: table.Columns(3, "unknown", "name", "because"),
 	}
 	counts := map[netcap.State]int{}

@@ -69,7 +69,7 @@ func (r Calibration) CSV() *table.Table {
 // Doc implements view.Result.
 func (r Calibration) Doc() *table.Doc {
 	d := new(table.Doc)
-	d.Paragraph(r.HeldOut.headline("on held-out stretches of time"))
+	d.Paragraph(r.HeldOut.headline("on held-out periods"))
 	d.Table(r.models())
 
 	note := r.HeldOut.footnote()
@@ -83,12 +83,12 @@ func (r Calibration) Doc() *table.Doc {
 
 func (r Calibration) models() *table.Table {
 	c := r.HeldOut.Calibration
-	titles := []string{"class", "windows", "busy", "accuracy", "balanced", "median gap (ms)"}
+	titles := []string{"class", "windows", "unavailable", "accuracy", "balanced", "median gap (ms)"}
 	if c.Method == netcap.Energy {
 		titles = append(titles, "threshold")
 	}
 	t := &table.Table{
-		Caption: "The models made from " + r.HeldOut.Capture.name() + ".",
+		Caption: "The classifiers made from " + r.HeldOut.Capture.name() + ".",
 		Columns: table.Columns(1, titles...),
 	}
 	for _, m := range c.Models {

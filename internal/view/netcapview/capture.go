@@ -39,8 +39,8 @@ func (c Capture) Notices() []string {
 	add(counts.Duplicates, "duplicate",
 		"left out %s: packets that were captured again on another interface, such as a bond, a bridge or a VLAN")
 	add(counts.BlindTunnels, "tunnelled packet",
-		"the inside of %s is cut off or malformed, so the tunnel stands as the source; raise the snap length")
-	add(counts.Dropped, "packet", "the capturing system lost %s, which can make nodes look busy")
+		"the inside of %s is cut off or malformed, so the tunnel counts as the source; raise the snap length")
+	add(counts.Dropped, "packet", "the capturing system lost %s, which can make nodes look unavailable")
 	return notices
 }
 

@@ -39,8 +39,8 @@ func (r Classification) Doc() *table.Doc {
 		r.addWindows(d)
 	}
 	if len(known) > 0 {
-		d.Paragraph("Busy is the share of a node's judged windows, and age runs from its last to the end of the " +
-			"capture. In the latest windows, _ is available, # unavailable and ? unknown.")
+		d.Paragraph("Unavailable is a share of the classified windows. Age is the time from the last one to the " +
+			"end of the capture. In the latest windows, _ is available, # unavailable and ? unknown.")
 	}
 	return d
 }
@@ -53,14 +53,14 @@ func describeStates(counts map[netcap.State]int) string {
 }
 
 func (r Classification) statesTable(known []netcap.Node, caption string) *table.Table {
-	// The marks share 52 columns with the longest address, so that a row fits a terminal.
-	const minMarks, maxMarks, sharedWidth = 14, 32, 52
+	// The marks share 46 columns with the longest address, so that a row fits a terminal.
+	const minMarks, maxMarks, sharedWidth = 14, 32, 46
 	marks := maxMarks
 	for _, n := range known {
 		marks = max(minMarks, min(marks, sharedWidth-len(n.Address.String())))
 	}
 
-	columns := table.Columns(2, "node", "state", "sure", "windows", "busy", "age")
+	columns := table.Columns(2, "node", "state", "sure", "windows", "unavailable", "age")
 	t := &table.Table{Caption: caption, Columns: append(columns, table.Column{Title: "latest windows"})}
 	for _, n := range known {
 		latest := n.History[max(0, len(n.History)-marks):]
@@ -88,7 +88,7 @@ func markWindows(history []netcap.Judged) string {
 }
 
 func reasonsTable(unknown []netcap.Node) *table.Table {
-	t := &table.Table{Caption: "Nodes that could not be judged.", Columns: table.Columns(2, "unknown", "because")}
+	t := &table.Table{Caption: "Nodes that could not be classified.", Columns: table.Columns(2, "unknown", "because")}
 	for _, n := range unknown {
 		t.Row(table.Text(n.Address.String()), table.Text(n.Reason))
 	}
@@ -98,7 +98,7 @@ func reasonsTable(unknown []netcap.Node) *table.Table {
 func (r Classification) addWindows(d *table.Doc) {
 	t := &table.Table{
 		Caption: "The windows of " + r.Capture.name() + ".",
-		Columns: table.Columns(2, "start (UTC)", "state", "chance of busy", "energy"),
+		Columns: table.Columns(2, "start (UTC)", "state", "P(unavailable)", "energy"),
 	}
 	total := 0
 	for _, n := range r.Nodes {

@@ -79,7 +79,7 @@ func (r Evaluation) Doc() *table.Doc {
 	d.Table(r.confusionMatrix())
 	d.Table(r.byLoad())
 	d.Table(r.bySize())
-	d.Paragraph(r.footnote() + " Smaller sizes judge the first packets of each window.")
+	d.Paragraph(r.footnote() + " Smaller sizes use the first packets of each window.")
 	return d
 }
 
@@ -97,8 +97,8 @@ func (r Evaluation) footnote() string {
 
 func (r Evaluation) confusionMatrix() *table.Table {
 	t := &table.Table{
-		Caption: "The verdicts on " + r.Capture.name() + ".",
-		Columns: table.Columns(1, "truth", "judged available", "judged unavailable", "unknown"),
+		Caption: "The states of " + r.Capture.name() + ".",
+		Columns: table.Columns(1, "truth", "classified available", "classified unavailable", "unknown"),
 	}
 	row := func(truth netcap.State, v netcap.Verdicts) {
 		t.Row(table.Text(string(truth)), countCell(v.Available), countCell(v.Unavailable), countCell(v.Unknown))

@@ -57,7 +57,7 @@ func (r Evaluation) Figure() plots.Figure {
 		axis := plots.Axis{Label: "Energy", Unit: "s²"}
 		threshold := model.Threshold()
 		if r.Calibration.Method == netcap.Profile {
-			axis = plots.Axis{Label: "Chance of busy", Ticks: plots.Shares, Min: new(-0.05), Max: new(1.05)}
+			axis = plots.Axis{Label: "P(unavailable)", Ticks: plots.Shares, Min: new(-0.05), Max: new(1.05)}
 			threshold = 0.5
 		}
 		series = append(series, busyGuide(r.Calibration.BusyAt), thresholdGuide(threshold))
@@ -85,7 +85,7 @@ func (r Evaluation) trialPoints(model *netcap.Model) []plots.Series {
 
 func busyGuide(percent float64) plots.Series {
 	return plots.Series{
-		Name:    fmt.Sprintf("busy from %g%%", percent),
+		Name:    fmt.Sprintf("unavailable from %g%%", percent),
 		Mark:    plots.Guide,
 		Pattern: 3,
 		Color:   plots.Palette(3),

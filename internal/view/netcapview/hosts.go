@@ -21,7 +21,7 @@ const (
 func WriteHosts(w io.Writer, nodes []evaluator.Node, format string) error {
 	if len(nodes) == 0 {
 		return errors.New(`no such node is available, so there is no host file; ` +
-			`"tracekit netcap query --all" tells why`)
+			`"tracekit netcap query --all" shows why`)
 	}
 	beforeCPUs := " slots="
 	if format == Machinefile {

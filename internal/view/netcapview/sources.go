@@ -27,7 +27,7 @@ func (r Sources) Notices() []string {
 		return nil
 	}
 	return []string{fmt.Sprintf(
-		"too many addresses to keep: the quietest were forgotten with their %s, so counts may be too low",
+		"too many addresses to keep: the quietest were dropped with their %s, so counts may be too low",
 		units.Plural(r.Census.Unlisted, "packet"))}
 }
 
@@ -106,7 +106,7 @@ func (r Sources) headline() string {
 	if r.Census.Unlisted > 0 {
 		sources = "more than " + sources
 	}
-	return fmt.Sprintf("%s: %s from %s, of which %s sent enough to judge.",
+	return fmt.Sprintf("%s: %s from %s, of which %s sent enough to classify.",
 		name, units.Plural(r.Census.Packets, "packet"), sources, units.Count(r.Census.Judgeable))
 }
 
@@ -114,7 +114,7 @@ func (r Sources) table() *table.Table {
 	columns := table.Columns(1, "source", "packets", "udp", "icmp", "tcp", "span")
 	t := &table.Table{
 		Caption: "The sources of " + r.Capture.name() + ".",
-		Columns: append(columns, table.Column{Title: "enough to judge"}),
+		Columns: append(columns, table.Column{Title: "enough to classify"}),
 	}
 	for _, s := range listed(r.Census.Sources) {
 		enough := strings.Join(words.Strings(s.Enough), ", ")

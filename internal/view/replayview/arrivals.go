@@ -173,7 +173,7 @@ func (v Arrivals) basis() string {
 			"lowest and highest are the mean waits of single repeats.", r.Arrivals.Repeats)
 	}
 	if v.repeated() && v.hasSplit() {
-		text += " The ± of the order allows for the luck of the log's one order."
+		text += " The ± of the order allows for chance in the log's one order."
 	}
 	return text
 }

@@ -132,7 +132,7 @@ func (v Policies) lossTable() *table.Table {
 	preempt := v.Experiment.Setup.Settings.Preempt
 	titles := []string{"loss", "total", "= waiting", "+ idle", "+ denial", "utilization", "denied"}
 	if preempt {
-		titles = append(titles, "interruptions")
+		titles = append(titles, "preemptions")
 	}
 
 	t := v.newTable("Loss and utilization", titles...)
@@ -189,7 +189,7 @@ func (v Policies) basis() string {
 
 func describeDenials(run compare.Run) string {
 	reasons := listReasons([]reason{
-		{jobs: run.Denials[replay.TooWide], text: "wider than the machine"},
+		{jobs: run.Denials[replay.TooWide], text: "larger than the machine"},
 		{jobs: run.Denials[replay.EmptyWindow], text: "with a minimum delay above the maximum wait"},
 		{jobs: run.Denials[replay.TooLate], text: "for lack of a start within the maximum wait"},
 		{jobs: run.Denials[replay.NoNode], text: "that no nodes of their partition can hold"},

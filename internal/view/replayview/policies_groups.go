@@ -17,7 +17,7 @@ const maxGroups = 20
 func (v Policies) changeTable() *table.Table {
 	groups := units.Plural(len(v.Groups.Names), v.By)
 	t := v.newTable("Changes in each "+v.By+"'s mean wait",
-		"of "+groups, "wait less", "wait longer", "their jobs", "hit hardest", "longer by")
+		"of "+groups, "wait less", "wait longer", "their jobs", "loses most", "longer by")
 	for _, run := range v.Rivals() {
 		change := v.GroupChanges(run)
 		row := []table.Cell{

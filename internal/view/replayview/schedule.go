@@ -9,7 +9,7 @@ func ScheduleNotes(saved schedule.Saved) []string {
 		notes = append(notes, "the log has no job IDs, so id is each job's line or row in it")
 	}
 	if saved.WaitsJoined {
-		notes = append(notes, "an interrupted job is written as if it had done all its waiting first")
+		notes = append(notes, "a preempted job is written as if it had done all its waiting first")
 	}
 	return append(notes, saved.WriterNotes...)
 }

@@ -38,7 +38,7 @@ func Warning(warning compare.Warning) string {
 			"They are planned with their real run times, which no scheduler knows."
 	case compare.OnlySelectedJobs:
 		return "Only the selected jobs are replayed, with all " + units.Plural(w.Procs, "processor") +
-			" to themselves. To see how they fare beside the rest, select nothing and use replay --by."
+			" to themselves. To see their waits among the rest, select nothing and use replay --by."
 	case compare.IgnoredGPUs:
 		return "The log has " + units.Plural(w.Jobs, "job") + " with GPUs. This replay ignores GPUs: " +
 			"jobs wait for processors only."
@@ -91,7 +91,7 @@ func unusedShares(w compare.UnusedShares) string {
 
 func whyOrderSavesWaiting(w compare.LogOrderSavesWaiting) string {
 	if w.JobsShuffled {
-		return "A log's own order can save waiting, as its users hold back while the machine is full. " +
+		return "A log's own order can save waiting, as its users submit less while the machine is full. " +
 			"In a random order, none does."
 	}
 	return "A log's gaps can be tied to its jobs, as when small jobs come quickly and large ones slowly. " +

@@ -30,7 +30,7 @@ func (b *builder) replayCommand(name string, policies []string, further ...strin
 }
 
 func (b *builder) addPolicies() {
-	s := b.addSection("policies", "Queue policies")
+	s := b.addSection("policies", "Policies")
 	if err := b.Policies.Err; err != nil {
 		b.omit(s, words.Sentence("No policies are compared: "+err.Error()))
 		return

@@ -150,7 +150,7 @@ func describeEffect(before, after sites.Wait) string {
 		return fmt.Sprintf("the mean wait would rise%s from %s to %s", by, from, to)
 	case d.Verdict == sites.Unknown:
 		return fmt.Sprintf("the mean wait would be %s, against %s. "+
-			"One phase of the timers cannot tell that from chance; raise --phases", to, from)
+			"One phase of the timers cannot separate that from chance; raise --phases", to, from)
 	case d.Spread > 0:
 		return fmt.Sprintf("the mean wait shows no clear change: %s, against %s. "+
 			"Two runs can differ by %s through the phases of the timers alone", to, from, units.Duration(d.Spread))

@@ -28,8 +28,8 @@ func describeNote(note sites.Note) string {
 		return inferred(n)
 	case sites.SizeFromPeak:
 		return "The log does not state its machine's size, so the recorded peak of " +
-			units.Plural(n.Procs, "processor") + " stands in for it. " +
-			"replay takes the true size as --baseline-procs."
+			units.Plural(n.Procs, "processor") + " is used instead. " +
+			"Give the true size to replay with --baseline-procs."
 	case sites.SizeDiffers:
 		return fmt.Sprintf("The log states a machine of %s, but the site has %s.",
 			units.Plural(n.Log, "processor"), units.Count(n.Site))
@@ -41,7 +41,7 @@ func describeNote(note sites.Note) string {
 		return "Not modelled: " + listSome(n.Items, describeItem) + "."
 	case sites.PoorAgreement:
 		return "The unchanged site agrees badly with the log, so it lacks some of the real rules. " +
-			"Take the size of any difference with care."
+			"So the size of any difference is uncertain."
 	case sites.MuchCopied:
 		return "No change can shorten the holds that are copied from the log, which are " + units.Percent(n.Share) +
 			" of its waiting. So the real effect may be larger."
@@ -119,7 +119,7 @@ func someJobs(count int, examples []string) string {
 }
 
 var denialTexts = map[replay.Denial]string{
-	replay.TooWide:         "wider than the machine",
+	replay.TooWide:         "larger than the machine",
 	replay.NoNode:          "too large or too long for the partition",
 	replay.OverLimit:       "over a limit",
 	replay.UnmetDependency: "with a dependency that is never met",

@@ -24,7 +24,7 @@ func Warning(warning workload.Warning) string {
 	case workload.DrawnMeanDiffers:
 		return "the gaps that were drawn have a mean of " + units.Short(w.Drawn) + " s, so this log's load differs too"
 	case workload.TooWideJobs:
-		return "jobs wider than the machine, which a replay skips: " + units.Count(w.Jobs)
+		return "jobs larger than the machine, which a replay skips: " + units.Count(w.Jobs)
 	}
 	return ""
 }

@@ -29,6 +29,7 @@ type literal struct {
 	orders  []string // of each stream
 	rule    string   // a backfill rule, or "preempt"
 
+	first   int // submit
 	now     int
 	present []*literalJob
 	usage   map[[2]int]float64 // by group and user; the group's own has the user none
@@ -43,6 +44,7 @@ func (l *literal) keys(j *literalJob) []float64 {
 		closes = float64(j.submit + j.served + j.maxWait)
 	}
 	usage := func(user int) float64 { return float64(float32(l.usage[[2]int{j.group, user}])) }
+	age := math.Log10(max(float64(j.submit-l.first), 1))
 	switch procs := float64(j.procs); l.orders[j.stream] {
 	case "mlifo":
 		return []float64{-float64(j.index)}
@@ -50,7 +52,7 @@ func (l *literal) keys(j *literalJob) []float64 {
 		return []float64{j.random}
 	case "ju":
 		return []float64{-left * procs}
-	case "jd":
+	case "jd", "saf":
 		return []float64{left * procs}
 	case "pu":
 		return []float64{-procs}
@@ -60,6 +62,14 @@ func (l *literal) keys(j *literalJob) []float64 {
 		return []float64{left}
 	case "ljf":
 		return []float64{-left}
+	case "f1":
+		return []float64{float64(procs*math.Log10(left)) + float64(870*age)}
+	case "f2":
+		return []float64{float64(procs*math.Sqrt(left)) + float64(25600*age)}
+	case "f3":
+		return []float64{procs*left + float64(6860000*age)}
+	case "f4":
+		return []float64{float64(left*math.Sqrt(procs)) + float64(530000*age)}
 	case "wtr":
 		return []float64{closes}
 	case "itr":
@@ -219,6 +229,7 @@ func (l *literal) preempt() {
 
 func (l *literal) run(jobs []*literalJob) {
 	l.usage = map[[2]int]float64{}
+	l.first = jobs[0].submit
 	planning := l.rule == "replan" || l.rule == "conservative"
 	for ; len(jobs) > 0 || len(l.present) > 0; l.now++ {
 		moment := len(jobs) > 0 && jobs[0].submit == l.now

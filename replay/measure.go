@@ -23,6 +23,10 @@ type Measures struct {
 	// Utilization is the work done, over what the machine could do from the first
 	// submit to the last end. Restarts are not work.
 	Utilization float64
+	Throughput  float64 // the jobs that end in a day of that period
+
+	MeanLateness float64 // the simulated submit less the logged one; 0 unless users react
+	Prediction   Prediction
 }
 
 // Spread describes a measure over jobs. Quantiles are interpolated.
@@ -159,6 +163,9 @@ func (s *Schedule) measure(w window, jobs selection) Measures {
 	if w.to > w.from {
 		m.Utilization = work / (float64(s.Workload.procs) * float64(w.to-w.from))
 	}
+
+	m.Throughput = s.throughput(w, jobs)
+	s.addLatenessAndPrediction(&m, w, jobs)
 
 	m.Wait = s.spread(w, jobs, m.Jobs, func(wait, _ job.Time) float64 { return wait.Seconds() })
 	m.ExpansionFactor = s.spread(w, jobs, m.Jobs, ExpansionFactor)

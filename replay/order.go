@@ -10,6 +10,7 @@ import (
 type Request struct {
 	Index     int // in arrival order, from 0
 	Submit    job.Time
+	First     job.Time // the submit time of the workload's first job
 	Procs     int
 	Requested job.Time // after an interruption, what remains of it
 	Served    job.Time // how long the job has run so far
@@ -65,6 +66,16 @@ func latestStart(r Request) float64 {
 // is each one with a chance in proportion to its rate.
 func lottery(weight OrderFunc) OrderFunc {
 	return func(r Request) float64 { return -math.Log(r.Random) / weight(r) }
+}
+
+// aged adds to a cost the age term of Carastan-Santos and de Camargo (SC 2017): a weight times
+// log₁₀ of the seconds from the first submit, which count as at least 1.
+func aged(weight float64, cost func(requested, procs float64) float64) OrderFunc {
+	return func(r Request) float64 {
+		age := math.Log10(max((r.Submit - r.First).Seconds(), 1))
+		// The conversions forbid a fused multiply-add, which some processors round differently.
+		return float64(cost(r.Requested.Seconds(), float64(r.Procs))) + float64(weight*age)
+	}
 }
 
 // byArrival gives all jobs the same key, which leaves them in arrival order.
@@ -150,6 +161,31 @@ var orders = []*builtinOrder{
 		about:       "mrs, with chances in proportion to requested time × processors",
 		key:         lottery(area),
 		constantKey: true,
+	},
+	{
+		name:  "saf",
+		about: "smallest area first: another name for jd",
+		key:   area,
+	},
+	{
+		name:  "f1",
+		about: "smallest procs × log10(requested) + 870 log10(submit) first",
+		key:   aged(870, func(requested, procs float64) float64 { return procs * math.Log10(requested) }),
+	},
+	{
+		name:  "f2",
+		about: "smallest procs × √requested + 25,600 log10(submit) first",
+		key:   aged(25_600, func(requested, procs float64) float64 { return procs * math.Sqrt(requested) }),
+	},
+	{
+		name:  "f3",
+		about: "smallest procs × requested + 6,860,000 log10(submit) first",
+		key:   aged(6_860_000, func(requested, procs float64) float64 { return procs * requested }),
+	},
+	{
+		name:  "f4",
+		about: "smallest requested × √procs + 530,000 log10(submit) first",
+		key:   aged(530_000, func(requested, procs float64) float64 { return requested * math.Sqrt(procs) }),
 	},
 }
 

@@ -14,7 +14,10 @@ import (
 
 func TestMain(m *testing.M) { testenv.Main(m) }
 
-var orderNames = []string{"mfifo", "mlifo", "mrs", "ju", "jd", "pu", "pd", "wtr", "itr", "sjf", "ljf", "fairshare"}
+var orderNames = []string{
+	"mfifo", "mlifo", "mrs", "ju", "jd", "pu", "pd", "wtr", "itr", "sjf", "ljf", "fairshare",
+	"saf", "f1", "f2", "f3", "f4",
+}
 
 // failer is what a test and a property have in common.
 type failer interface {

@@ -15,6 +15,11 @@ type Schedule struct {
 	Policy   Policy   // the zero value for the recorded schedule
 	Results  []Result // for each job of the workload
 
+	// Submits has when each job was submitted, if users reacted to the schedule. Estimates has the
+	// run time that was predicted for each job on its arrival, if there was a predictor. Otherwise
+	// they are nil. Package site can set both.
+	Submits, Estimates []job.Time
+
 	recorded  bool
 	stretches []stretch // of the interrupted jobs, by job and time
 }
@@ -107,13 +112,16 @@ func (s *Schedule) Stretches(i int) iter.Seq2[job.Time, job.Time] {
 	}
 }
 
-// Job returns job i as it ran in s. That is the workload's job, except in the
-// recorded schedule, where jobs have their allocated processors and are not killed.
+// Job returns job i as it ran in s. That is the workload's job, with its time from Submits if there
+// are any. In the recorded schedule, jobs have their allocated processors and are not killed.
 func (s *Schedule) Job(i int) Job {
 	j := s.Workload.Job(i)
 	j.Procs, j.Run = s.shapeOf(j.Source)
 	if s.recorded {
 		j.Submit = j.Source.Submit
+	}
+	if s.Submits != nil {
+		j.Submit = s.Submits[i]
 	}
 	return j
 }

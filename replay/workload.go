@@ -183,6 +183,7 @@ func (w *Workload) readRequest(r *Request, i int, seed uint64) {
 	j := w.jobs.At(i)
 	r.Index = i
 	r.Submit = w.submitOf(j)
+	r.First = w.first
 	r.Procs = procsOf(j)
 	r.Requested = w.requestOf(j)
 	r.Served = 0

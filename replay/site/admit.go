@@ -20,8 +20,10 @@ type request struct {
 }
 
 func (e *engine) requestOf(index int) request {
-	r := request{Job: e.workload.Job(index), index: index}
-	r.details = e.workload.Table().Details(r.Source)
+	r := request{Job: e.replay.Job(index), index: index, details: job.NewDetails()}
+	if !e.options.plainJobs {
+		r.details = e.workload.Table().Details(r.Source)
+	}
 	if r.details.Options != job.Unknown {
 		r.options = strings.Fields(e.names.Text(r.details.Options))
 	}
@@ -97,8 +99,9 @@ func (e *engine) newTask(r *request, partitionName string) (*task, replay.Denial
 	p := e.partitionNamed(partitionName)
 	t := &task{
 		index:       r.index,
+		arrival:     r.index,
 		partition:   p,
-		length:      r.Requested,
+		requested:   r.Requested,
 		submit:      r.Submit,
 		interactive: slices.Contains(r.options, "interactive"),
 	}
@@ -107,8 +110,9 @@ func (e *engine) newTask(r *request, partitionName string) (*task, replay.Denial
 		t.nice = float64(whole)
 	}
 	if r.Source.RequestedTime <= 0 {
-		t.length = max(t.length, cmp.Or(p.DefaultTime, p.MaxTime))
+		t.requested = max(t.requested, cmp.Or(p.DefaultTime, p.MaxTime))
 	}
+	t.length = t.requested
 	t.owner = e.ownerOf(ownerKey{
 		user:      r.Source.User,
 		group:     r.Source.Group,
@@ -224,7 +228,7 @@ func (t *task) measure(classes []*class) bool {
 func (t *task) breaksPartitionBounds() bool {
 	p, qos := t.partition, t.qosRules
 	nodes := int(t.size.nodes)
-	return p.MaxTime > 0 && t.length > p.MaxTime && !qos.AnyTime ||
+	return p.MaxTime > 0 && t.requested > p.MaxTime && !qos.AnyTime ||
 		t.nodes > 0 && nodes < p.MinNodes && !qos.AnyMinNodes ||
 		p.MaxNodes > 0 && nodes > p.MaxNodes && !qos.AnyMaxNodes
 }

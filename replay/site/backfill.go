@@ -67,7 +67,7 @@ func (b *backfiller) run() {
 		}
 	}
 	slices.SortFunc(b.later, func(x, y *task) int {
-		return cmp.Or(cmp.Compare(x.length, y.length), cmp.Compare(x.index, y.index))
+		return cmp.Or(cmp.Compare(x.length, y.length), cmp.Compare(x.arrival, y.arrival))
 	})
 	for _, t := range b.later {
 		if b.mayStart(t) {

@@ -2,6 +2,7 @@ package site
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"tracekit/job"
@@ -12,6 +13,7 @@ import (
 //
 // A site can break a reservation, by a limit, an outage or a job that overruns. So a job holds
 // one only while the rules would let it start, and one that finds its nodes taken gets a new one.
+// When a running job outlasts its estimate, all jobs reserve anew, in the order of their reservations.
 type conservative struct {
 	*engine
 	passes clock
@@ -20,6 +22,7 @@ type conservative struct {
 	slots  map[*task]slot
 
 	moveUp  bool    // whether the plan may have gaps
+	planned int     // the corrections of estimates that the reservations allow for
 	joining []*task // scratch
 }
 
@@ -38,6 +41,10 @@ func (c *conservative) run() {
 	if c.due > c.now {
 		return
 	}
+	if c.planned < c.corrections {
+		c.planned = c.corrections
+		c.reserveAnew()
+	}
 	c.restorePlan()
 	if c.moveUp {
 		c.moveUp = false
@@ -48,11 +55,21 @@ func (c *conservative) run() {
 			}
 		}
 	}
-	slices.SortFunc(c.joining, func(a, b *task) int { return cmp.Compare(a.index, b.index) })
+	slices.SortFunc(c.joining, func(a, b *task) int { return cmp.Compare(a.arrival, b.arrival) })
 	for _, t := range c.joining {
 		c.reserve(t)
 	}
 	c.startThoseDue()
+}
+
+func (c *conservative) reserveAnew() {
+	c.plan.rebuild()
+	holders := slices.SortedFunc(maps.Keys(c.slots), func(a, b *task) int {
+		return cmp.Or(cmp.Compare(c.slots[a].start, c.slots[b].start), compareTasks(a, b))
+	})
+	for _, t := range holders {
+		c.reserve(t)
+	}
 }
 
 // restorePlan builds the plan with the reservations that still hold, and lists the tasks that

@@ -82,6 +82,9 @@ func (e *engine) findDependencies(holds []Hold) error {
 }
 
 func (e *engine) dependencyText(j *job.Job) string {
+	if e.options.plainJobs {
+		return ""
+	}
 	if text := e.names.Text(e.workload.Table().Details(j).Dependency); text != "" {
 		return text
 	}

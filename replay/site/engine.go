@@ -1,6 +1,7 @@
 package site
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -35,6 +36,16 @@ type scheduler interface {
 	next() job.Time
 }
 
+// arrivals says when jobs are submitted. Jobs are indexes into the workload.
+type arrivals interface {
+	// next returns the next submit that is known so far, or never.
+	next() job.Time
+	// take removes the job that comes then.
+	take() int
+	// left tells of a job that has ended, or was denied.
+	left(index int, now job.Time)
+}
+
 // event is something that may let a task start.
 type event uint8
 
@@ -62,7 +73,9 @@ type engine struct {
 	limits     []*limit
 	tree       *accountTree
 	placer     placer
+	arrivals   arrivals
 	priority   priority
+	aging      *agingOrder // the priority, if it is one
 	scheduler  scheduler
 
 	names         *job.Names
@@ -76,13 +89,15 @@ type engine struct {
 	mismatchIndex map[Mismatch]int
 
 	now     job.Time
-	arrived int      // jobs of the workload
-	delayed timer    // tasks that wait only for a moment, by that moment
-	queue   []*task  // eligible tasks, in the order of compareTasks
-	running []*task  // by planned end
-	ending  timer    // the running tasks by when they free their nodes, which no scheduler may look at
-	longest job.Time // of the requested times so far
-	done    int      // jobs since the last report of progress
+	arrived int          // jobs of the workload
+	delayed timer[*task] // tasks that wait only for a moment, by that moment
+	queue   []*task      // eligible tasks, in the order of compareTasks
+	running []*task      // by planned end
+	ending  timer[*task] // the running tasks by when they free their nodes, which no scheduler may look at
+	longest job.Time     // of the requested times so far
+	done    int          // jobs since the last report of progress
+
+	corrections int // of estimates, so far
 
 	anyStarted bool // since the queue was last swept
 	scratch    nodeSet
@@ -122,6 +137,9 @@ func newEngine(ctx context.Context, w *replay.Workload, s *Site, o Options, phas
 	}
 	e.outages.edges = slices.Sorted(slices.Values(append(e.outages.edges, limitEdges(e.limits)...)))
 	if err := e.findHolds(); err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(e.chooseArrivals(), e.checkPredictor()); err != nil {
 		return nil, err
 	}
 	return e, e.chooseParts(phase)
@@ -165,6 +183,9 @@ func (e *engine) chooseParts(phase func() float64) error {
 		return e.now + job.Time(seconds)*job.Second
 	}
 
+	if e.options.Decider != nil {
+		return e.useDecider()
+	}
 	if e.options.Policy != nil {
 		e.replay.Policy = *e.options.Policy
 		return e.usePolicy(*e.options.Policy, clock{}, 0)
@@ -218,16 +239,9 @@ func (e *engine) run() error {
 	return nil
 }
 
-func (e *engine) nextArrival() job.Time {
-	if e.arrived == e.workload.Len() {
-		return never
-	}
-	return e.workload.Job(e.arrived).Submit
-}
-
 // nextEvent returns when a job next arrives, becomes eligible or ends, or an outage begins or ends.
 func (e *engine) nextEvent() job.Time {
-	next := min(e.nextArrival(), e.ending.next(), e.delayed.next())
+	next := min(e.arrivals.next(), e.ending.next(), e.delayed.next())
 	if len(e.queue) > 0 {
 		next = min(next, e.outages.nextEdge())
 	}
@@ -266,19 +280,24 @@ func (e *engine) instant() {
 	for e.ending.next() <= e.now {
 		e.finish(e.ending.takeNext())
 	}
-	// 3. Outages and limits that begin or end.
+	// 3. Estimates that have run out.
+	e.correctEstimates()
+	// 4. Outages and limits that begin or end.
 	if e.outages.advance(e.now) {
 		e.scheduler.notice(capacityChanged)
 	}
-	// 4. Arrivals.
-	for e.err == nil && e.nextArrival() <= e.now {
+	// 5. Arrivals.
+	for e.err == nil && e.arrivals.next() <= e.now {
 		e.arrive()
 	}
-	// 5. Eligibility.
+	// 6. Eligibility.
 	for e.err == nil && e.delayed.next() <= e.now {
 		e.enqueue(e.delayed.takeNext())
 	}
-	// 6. Each pass that is due.
+	// 7. Each pass that is due.
+	if e.aging != nil && e.err == nil {
+		e.aging.rankForPass()
+	}
 	if e.err == nil {
 		e.scheduler.run()
 	}

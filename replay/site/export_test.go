@@ -49,7 +49,7 @@ func PrioritiesAt(w *replay.Workload, s *Site, phase float64, instant func(*job.
 		return nil, err
 	}
 	m := e.priority.(*multifactor)
-	var starts, looks timer
+	var starts, looks timer[*task]
 	for i := range w.Len() {
 		r := e.requestOf(i)
 		tasks, _ := e.admit(&r)
@@ -57,9 +57,9 @@ func PrioritiesAt(w *replay.Workload, s *Site, phase float64, instant func(*job.
 			return nil, fmt.Errorf("job %d is denied", i)
 		}
 		tasks[0].agingSince = r.Submit
-		looks.add(instant(r.Source), tasks[0])
+		looks.add(instant(r.Source), i, tasks[0])
 		if start := r.Source.Start(); start != job.Unknown {
-			starts.add(start, tasks[0])
+			starts.add(start, i, tasks[0])
 		}
 	}
 

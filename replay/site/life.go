@@ -10,7 +10,8 @@ import (
 // This file follows a job from its arrival to its end.
 
 func (e *engine) arrive() {
-	r := e.requestOf(e.arrived)
+	r := e.requestOf(e.arrivals.take())
+	arrival := e.arrived
 	e.arrived++
 	if r.Source.MaxWait != job.Unknown {
 		e.err = ErrUnsupportedPolicy
@@ -23,6 +24,7 @@ func (e *engine) arrive() {
 		result.Denial = denial
 		e.done++
 		e.announce(r.index, starts, ends, fails)
+		e.arrivals.left(r.index, e.now)
 		return
 	}
 
@@ -33,9 +35,11 @@ func (e *engine) arrive() {
 	held := max(e.copiedHold(&r), asked)
 	e.replay.Copied += (held - asked).Seconds()
 	for _, t := range tasks {
+		t.arrival = arrival
 		t.eligible = t.submit + held
-		e.longest = max(e.longest, t.length)
+		e.longest = max(e.longest, t.requested)
 	}
+	e.predict(tasks)
 	e.beginWaitRecord(tasks)
 
 	switch d := e.dependencies.dependents[r.index]; {
@@ -67,7 +71,7 @@ func (e *engine) delay(tasks []*task, ready job.Time) {
 	tasks[0].waiting.noteDependency(tasks[0], ready)
 	for _, t := range tasks {
 		t.eligible = max(t.eligible, ready)
-		e.delayed.add(t.eligible, t)
+		e.delayed.add(t.eligible, t.arrival, t)
 	}
 }
 
@@ -108,14 +112,14 @@ func (e *engine) start(t *task, a allocation) {
 	t.useQuotas(1)
 	place, _ := slices.BinarySearchFunc(e.running, t, comparePlannedEnds)
 	e.running = slices.Insert(e.running, place, t)
-	e.ending.add(release, t)
+	e.ending.add(release, t.arrival, t)
 	e.anyStarted = true
 
 	held := a.totals()
 	e.replay.GPUSeconds += held.gpus * j.Run.Seconds()
 	e.replay.MemorySeconds += held.memory * j.Run.Seconds()
 	if e.options.Check {
-		e.records = append(e.records, record{task: t, release: release})
+		e.records = append(e.records, record{task: new(*t), release: release}) // a copy: its length may change
 	}
 	e.priority.started(t)
 	e.endWaitRecord(t)
@@ -138,6 +142,8 @@ func (e *engine) finish(t *task) {
 	e.done++
 
 	e.priority.ended(t)
+	e.learnFrom(t)
+	e.arrivals.left(t.index, e.now)
 	e.announce(t.index, ends, outcomeOf(e.workload.Job(t.index)))
 	if e.now < t.plannedEnd() {
 		e.scheduler.notice(jobEndedEarly)

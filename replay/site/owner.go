@@ -123,5 +123,5 @@ func (e *engine) takesNames(f *Filter, o *owner) bool {
 func (f *Filter) takesSize(t *task) bool {
 	procs := int(t.procs)
 	return procs >= f.MinProcs && procs <= cmp.Or(f.MaxProcs, procs) &&
-		t.length >= f.MinTime && t.length <= cmp.Or(f.MaxTime, t.length)
+		t.requested >= f.MinTime && t.requested <= cmp.Or(f.MaxTime, t.requested)
 }

@@ -94,7 +94,7 @@ type Multifactor struct {
 
 // Scheduler says when jobs are looked at, and which may pass others.
 type Scheduler struct {
-	// Policy is a name for [replay.ParsePolicy]; empty for "easy". Its order counts only if the
+	// Policy is a name for [ParsePolicy]; empty for "easy". Its order counts only if the
 	// site has no priority.
 	Policy   string
 	Interval job.Time // between passes; 0 for a pass at every event
@@ -171,5 +171,5 @@ func (s Scheduler) policy() (replay.Policy, error) {
 	if s.Policy == "" {
 		return replay.Policy{Backfill: replay.Easy}, nil
 	}
-	return replay.ParsePolicy(s.Policy)
+	return ParsePolicy(s.Policy)
 }

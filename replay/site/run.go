@@ -14,6 +14,16 @@ type Options struct {
 	// Policy, if not nil, replaces the site's priority and scheduler. Its machine, outages,
 	// limits and holds stay. The policy may not preempt, promise a wait or have streams.
 	Policy *replay.Policy
+	// Decider, if not nil, replaces them likewise. Of a Policy beside it, the order and the
+	// backfill rule do not count.
+	Decider Decider
+	// Predictor, if not nil, gives the run times that orders and schedulers see in place of the
+	// requested ones. Correction says what they see when a job outlasts that.
+	Predictor  Predictor
+	Correction Correction
+	// Feedback, if not nil, lets users submit a job only when they have seen their earlier ones end.
+	Feedback *Feedback
+
 	// Phase seeds where the scheduler's timers stand at the first submit. No log records that,
 	// and two real runs of the same jobs differ by it. It also seeds a random order of the site.
 	Phase uint64
@@ -26,6 +36,8 @@ type Options struct {
 	Check bool
 	// Progress, if not nil, is called now and then with the number of jobs that are newly done.
 	Progress func(jobs int)
+
+	plainJobs bool // whether a job is only what package replay knows of it
 }
 
 // Hold keeps a job from starting until Delay after its submit or, if Chained, after the end
@@ -96,6 +108,14 @@ func Run(ctx context.Context, w *replay.Workload, s *Site, o Options) (*Replay, 
 		}
 	}
 	return e.replay, nil
+}
+
+// RunOnPool replays w on one pool of processors, for the options that [replay.Workload.Run] lacks.
+// Like that, it takes no notice of the dependencies, GPUs and other details of the jobs, so the
+// two can be compared. Without a Policy or a Decider, it runs EASY backfilling.
+func RunOnPool(ctx context.Context, w *replay.Workload, o Options) (*Replay, error) {
+	o.plainJobs = true
+	return Run(ctx, w, &Site{Procs: w.Procs()}, o)
 }
 
 // CheckError reports a schedule that breaks a rule of its site, which is a fault in this package.

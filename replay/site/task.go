@@ -2,10 +2,10 @@ package site
 
 import (
 	"cmp"
-	"container/heap"
 	"math"
 
 	"tracekit/job"
+	"tracekit/replay"
 )
 
 // never is later than any instant of a schedule, and leaves room to add times to it.
@@ -16,9 +16,11 @@ const never = job.Time(math.MaxInt64 / 4)
 type task struct {
 	shape
 	index     int // in the workload
+	arrival   int // the jobs that came before it; that is index, unless users react
 	partition *partition
 	allowed   nodeSet  // the nodes that it may use
-	length    job.Time // the requested time, which is all that a scheduler knows
+	length    job.Time // what a scheduler plans with: the requested time, or a prediction
+	requested job.Time
 
 	key, tieKey float64 // the queue is sorted by these, smallest first
 	quotas      []quota
@@ -40,7 +42,8 @@ type task struct {
 	charged    job.Time // up to which fair share has counted its usage
 	billing    float64
 
-	waiting *waitRecord // nil unless reasons are asked for
+	waiting *waitRecord     // nil unless reasons are asked for
+	seen    *replay.Request // what an [AgingOrder] sees of it
 }
 
 func (t *task) plannedEnd() job.Time { return t.start + t.length }
@@ -61,53 +64,9 @@ func compareTasks(a, b *task) int {
 	case a.tieKey != b.tieKey:
 		return cmp.Compare(a.tieKey, b.tieKey)
 	}
-	return cmp.Or(cmp.Compare(a.index, b.index), cmp.Compare(a.partition.index, b.partition.index))
+	return cmp.Or(cmp.Compare(a.arrival, b.arrival), cmp.Compare(a.partition.index, b.partition.index))
 }
 
 func comparePlannedEnds(a, b *task) int {
-	return cmp.Or(cmp.Compare(a.plannedEnd(), b.plannedEnd()), cmp.Compare(a.index, b.index))
-}
-
-// timer holds tasks by an instant, and then by arrival.
-type timer []alarm
-
-type alarm struct {
-	at   job.Time
-	task *task
-}
-
-func (t timer) next() job.Time {
-	if len(t) == 0 {
-		return never
-	}
-	return t[0].at
-}
-
-func (t *timer) add(at job.Time, task *task) {
-	*t = append(*t, alarm{at: at, task: task})
-	heap.Fix(t, len(*t)-1)
-}
-
-// takeNext removes the first task.
-func (t *timer) takeNext() *task {
-	first := (*t)[0].task
-	heap.Pop(t)
-	return first
-}
-
-func (t timer) Len() int      { return len(t) }
-func (t timer) Swap(i, j int) { t[i], t[j] = t[j], t[i] }
-
-func (t timer) Less(i, j int) bool {
-	return t[i].at < t[j].at || t[i].at == t[j].at && t[i].task.index < t[j].task.index
-}
-
-// Push and Pop complete heap.Interface. The methods above pass no values through them.
-func (t *timer) Push(any) {}
-
-func (t *timer) Pop() any {
-	last := len(*t) - 1
-	(*t)[last] = alarm{}
-	*t = (*t)[:last]
-	return nil
+	return cmp.Or(cmp.Compare(a.plannedEnd(), b.plannedEnd()), cmp.Compare(a.arrival, b.arrival))
 }

@@ -29,10 +29,10 @@ func runsOf(t *testing.T, log string, o replay.Options, settings discipline.Sett
 	for _, name := range names {
 		s, err := w.Recorded()
 		if name != "recorded" {
-			var p replay.Policy
+			var p discipline.Policy
 			p, err = settings.Policy(name, jobs)
 			if err == nil {
-				s, err = w.Run(t.Context(), p, nil)
+				s, err = p.Run(t.Context(), w, nil)
 			}
 		}
 		if err != nil {

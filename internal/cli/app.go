@@ -62,7 +62,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		c.Notice("interrupted")
 		return Interrupted
 	}
-	c.Notice(err.Error())
+	c.NoticeError(err)
 	if errors.As(err, new(command.UsageError)) {
 		return wrongUsage
 	}

@@ -33,6 +33,22 @@ func (c *Console) Notice(text string) {
 	fmt.Fprintln(c.Stderr, "tracekit: "+table.Printable(text))
 }
 
+// excerpter is an error with lines to show below its message, such as a text and a mark in it.
+type excerpter interface {
+	error
+	Excerpt() []string
+}
+
+// NoticeError is Notice for the error that has ended a command.
+func (c *Console) NoticeError(err error) {
+	c.Notice(err.Error())
+	if quoting, ok := errors.AsType[excerpter](err); ok {
+		for _, line := range quoting.Excerpt() {
+			fmt.Fprintln(c.Stderr, "  "+table.Printable(line))
+		}
+	}
+}
+
 // NoticeAbout is Notice for something about a file.
 func (c *Console) NoticeAbout(path, text string) {
 	c.Notice(view.DisplayName(path) + ": " + text)

@@ -21,34 +21,40 @@ import (
 	"tracekit/replay"
 )
 
+const policyCategory = "Policy"
+
 // PolicyFlags say how jobs are scheduled, and which are measured.
 func PolicyFlags() []cli.Flag {
-	const category = "Policy"
 	single := func(name, usage string) cli.Flag {
-		return &cli.StringFlag{Category: category, Name: name, Usage: usage}
+		return &cli.StringFlag{Category: policyCategory, Name: name, Usage: usage}
 	}
 	list := func(name, usage string) cli.Flag {
-		return &cli.StringSliceFlag{Category: category, Name: name, Usage: usage}
+		return &cli.StringSliceFlag{Category: policyCategory, Name: name, Usage: usage}
 	}
-	return []cli.Flag{
+	flags := []cli.Flag{
 		list("policy", `A,B: the policies, or all; see "tracekit replay --list" (default easy)`),
-		command.Choice([]string{"requested", "exact"}, &cli.StringFlag{
-			Category: category,
+		command.Choice([]string{"requested", "exact", "last-two", "learned"}, &cli.StringFlag{
+			Category: policyCategory,
 			Name:     "estimates",
 			Value:    "requested",
-			Usage:    "WHICH: requested, or exact: plan with the real run times",
+			Usage:    "WHICH: requested, exact, last-two or learned times",
 		}),
 		single("shares", "FILE: the tree of shares for fairshare, in TOML"),
 		single("half-life", "TIME: the half-life of usage in fairshare (default 7d)"),
 		single("max-wait", "2h|3x: promise a start within this time, or deny the job"),
 		single("min-delay", "2h|3x: start no job sooner than this after its submit"),
-		&cli.BoolFlag{Category: category, Name: "preempt", Usage: "let a job preempt those after it in the order"},
+		&cli.BoolFlag{
+			Category: policyCategory,
+			Name:     "preempt",
+			Usage:    "let a job preempt those after it in the order",
+		},
 		single("restart-cost", "TIME: what a preempted job loses when it resumes"),
 		list("stream", "SELECTOR:ORDER: a stream, such as 'procs<=4:jd'; repeat it, highest first"),
 		single("streams", "FILE: the streams, in TOML"),
 		single("warmup", "5%: leave the first jobs out of the measures"),
 		single("cooldown", "5%: leave the last jobs out of the measures"),
 	}
+	return append(flags, researchFlags()...)
 }
 
 // Policies is what PolicyFlags say. The Request is complete only after LoadFiles.
@@ -64,7 +70,6 @@ type Policies struct {
 func ReadPolicies(f *command.Flags) Policies {
 	p := Policies{SharesFile: f.String("shares"), StreamsFile: f.String("streams")}
 	p.Names = readPolicyNames(f)
-	p.Exact = f.Choice("estimates") == "exact"
 	p.Trim = replay.Trim{
 		WarmUp:   command.Parsed(f, "warmup", units.ParseShare),
 		CoolDown: command.Parsed(f, "cooldown", units.ParseShare),
@@ -82,6 +87,7 @@ func ReadPolicies(f *command.Flags) Policies {
 		f.Check("stream", text, err)
 		p.Settings.Streams = append(p.Settings.Streams, stream)
 	}
+	p.readResearch(f)
 
 	f.Exclude("streams", "give all streams in one place, so that their ranks are clear", "stream")
 	if f.IsSet("restart-cost") && !p.Settings.Preempt {
@@ -143,10 +149,10 @@ func keeping[T any](texts map[string][]byte, name string, read func(io.Reader) (
 	}
 }
 
-// ParsePolicyName takes the names of replay.ParsePolicy, compare.Recorded and compare.All.
+// ParsePolicyName takes the names of discipline.IsName, compare.Recorded and compare.All.
 func ParsePolicyName(text string) (string, error) {
 	name := strings.ToLower(strings.TrimSpace(text))
-	if _, err := replay.ParsePolicy(name); err == nil || name == compare.Recorded || name == compare.All {
+	if discipline.IsName(name) || name == compare.Recorded || name == compare.All {
 		return name, nil
 	}
 	return "", fmt.Errorf(`unknown policy; did you mean %q? "tracekit replay --list" explains them all`,
@@ -154,11 +160,11 @@ func ParsePolicyName(text string) (string, error) {
 }
 
 func nearestPolicy(name string) string {
-	orders, rules, aliases := replay.Vocabulary()
-	if order, rule, both := strings.Cut(name, "+"); both {
+	orders, rules, aliases := discipline.Vocabulary()
+	if order, rule, both := strings.Cut(name, "+"); both && !strings.HasSuffix(name, "+") {
 		return words.Nearest(order, termNames(orders)) + "+" + words.Nearest(rule, termNames(rules))
 	}
-	special := []string{compare.Recorded, compare.All}
+	special := []string{discipline.Outside, compare.Recorded, compare.All}
 	return words.Nearest(name, slices.Concat(termNames(aliases), termNames(orders), special))
 }
 
@@ -176,8 +182,9 @@ func termNames(terms []replay.Term) []string {
 func About(path string, err error) error {
 	promise, isPromise := errors.AsType[*compare.PromiseError](err)
 	_, isCheck := errors.AsType[*compare.CheckError](err)
+	_, isConflict := errors.AsType[*discipline.ConflictError](err)
 	switch {
-	case isPromise && promise.FromSettings:
+	case isConflict || isPromise && promise.FromSettings:
 		return command.UsageError{Err: err}
 	case isPromise || isCheck:
 		return err

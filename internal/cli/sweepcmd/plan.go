@@ -12,6 +12,7 @@ import (
 	"tracekit/internal/cli/siteflags"
 	"tracekit/internal/cli/workloadflags"
 	"tracekit/internal/study/compare"
+	"tracekit/internal/study/discipline"
 	"tracekit/internal/study/sites"
 	"tracekit/internal/study/sweep"
 	"tracekit/internal/study/sweep/grid"
@@ -130,8 +131,9 @@ func (o *options) newGrid(ctx context.Context, source grid.Source, site *sites.S
 	path := cmp.Or(o.log, o.workload.Like)
 	_, isPromise := errors.AsType[*compare.PromiseError](err)
 	_, isChange := errors.AsType[*sites.ChangeError](err)
+	_, isConflict := errors.AsType[*discipline.ConflictError](err)
 	switch {
-	case isPromise:
+	case isPromise || isConflict:
 		return nil, replayflags.About(path, err)
 	case isChange:
 		return nil, siteflags.About(path, err)

@@ -93,7 +93,10 @@ func (g Groups) MeanWaits(s *replay.Schedule, trim replay.Trim) (means []float64
 // Mean averages the tallies of several replays of the same jobs. The counts are those of the first.
 func Mean(tallies []Tally) Tally {
 	averaged := func(t *Tally) []*float64 {
-		values := []*float64{&t.MeanRun, &t.Utilization}
+		values := []*float64{&t.MeanRun, &t.Utilization, &t.Throughput, &t.MeanLateness, &t.Prediction.TooShort}
+		for _, e := range []*replay.EstimateError{&t.Prediction.Estimates, &t.Prediction.Requests} {
+			values = append(values, &e.Mean, &e.Accuracy)
+		}
 		for _, s := range []*replay.Spread{&t.Wait, &t.ExpansionFactor, &t.BoundedSlowdown} {
 			values = append(values, &s.Mean, &s.Median, &s.P95, &s.Max)
 		}

@@ -22,7 +22,9 @@ func (e Experiment) recordedProcs(o Options) int {
 }
 
 // canAgree reports whether the log has waits, and the workload has the arrivals that led to them.
-func (e Experiment) canAgree() bool { return e.hasWaits && e.Setup.Load == 0 }
+func (e Experiment) canAgree() bool {
+	return e.hasWaits && e.Setup.Load == 0 && e.Setup.Settings.Feedback == nil
+}
 
 // findAgreement sets r.Agreement to that of the baseline on the recorded machine. If no run is
 // that, one more is made: a change of the machine is just where the agreement matters most.

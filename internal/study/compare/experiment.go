@@ -104,11 +104,11 @@ type logFacts struct {
 
 func (e *Experiment) addCandidates() error {
 	t := e.Workload.Table()
-	var err error
-	e.shared, err = e.Setup.Settings.Policy("mfifo", t)
+	shared, err := e.Setup.Settings.Policy("mfifo", t)
 	if err != nil {
 		return err
 	}
+	e.shared = shared.Policy
 	var facts logFacts
 	facts.promises, facts.delays = e.shared.Limits(e.Workload)
 	for _, j := range t.All() {
@@ -130,6 +130,7 @@ func (e *Experiment) addCandidates() error {
 	if !slices.Equal(names, []string{Recorded}) {
 		options := e.Setup.workloadOptions(e.Setup.Procs)
 		e.Notes = append(e.Notes, Cautions(e.Workload, options, e.Setup.Selected)...)
+		e.Notes = append(e.Notes, e.Setup.UserNotes(e.Workload)...)
 	}
 	return e.addPolicies(names, facts)
 }
@@ -168,7 +169,7 @@ func (e *Experiment) addPolicies(names []string, facts logFacts) error {
 		if err != nil {
 			return err
 		}
-		e.Candidates = append(e.Candidates, Candidate{Name: name, Schedule: simulate(p)})
+		e.Candidates = append(e.Candidates, Candidate{Name: name, Schedule: p.Run})
 
 		order := orderOf(name)
 		if (order == "wtr" || order == "itr") && !facts.promises && !facts.delays {
@@ -186,12 +187,6 @@ func (e *Experiment) addPolicies(names []string, facts logFacts) error {
 		e.Notes = append(e.Notes, BackfillIgnored{Policies: backfillIgnored})
 	}
 	return nil
-}
-
-func simulate(p replay.Policy) Scheduler {
-	return func(ctx context.Context, w *replay.Workload, progress func(int)) (*replay.Schedule, error) {
-		return w.Run(ctx, p, progress)
-	}
 }
 
 func (e *Experiment) addRecorded(facts logFacts) {

@@ -14,7 +14,7 @@ import (
 	"tracekit/replay"
 )
 
-// The names that a Request takes beside those of replay.ParsePolicy.
+// The names that a Request takes beside those of discipline.IsName.
 const (
 	Recorded = "recorded" // the log's own schedule
 	All      = "all"      // every policy that suits the log and the settings
@@ -66,9 +66,12 @@ func (r Request) UsesShares() bool {
 
 // Policy returns the named policy for the jobs of t. If some of them have a maximum wait
 // (promises) that the policy cannot keep, the error is a *PromiseError.
-func (r Request) Policy(name string, t *job.Table, promises bool) (replay.Policy, error) {
+func (r Request) Policy(name string, t *job.Table, promises bool) (discipline.Policy, error) {
 	p, err := r.Settings.Policy(name, t)
 	if err != nil {
+		return p, err
+	}
+	if err := p.Check(promises); err != nil {
 		return p, err
 	}
 	keepsPromises := p.Preempt || p.Backfill == replay.Replan || p.Backfill == replay.Conservative
@@ -92,7 +95,7 @@ func (e *PromiseError) Error() string {
 
 // orderOf returns the name of a policy's order: jd for jd+easy and for jd, and mfifo for easy.
 func orderOf(policy string) string {
-	_, _, aliases := replay.Vocabulary()
+	_, _, aliases := discipline.Vocabulary()
 	for _, alias := range aliases {
 		if alias.Name == policy {
 			policy = alias.About // documented to be ORDER+RULE

@@ -2,14 +2,17 @@
 package discipline
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
 
 	"tracekit/internal/files/lines"
 	"tracekit/internal/render/units"
+	"tracekit/internal/study/outside"
 	"tracekit/job"
 	"tracekit/replay"
+	"tracekit/replay/site"
 )
 
 // Settings are what all policies of one comparison share.
@@ -20,13 +23,41 @@ type Settings struct {
 	MaxWait, MinDelay replay.Limit
 	Streams           []Stream
 	Seed              uint64
+
+	Order     *Expression      // of the order Custom
+	Scheduler *outside.Program // of the policy Outside
+
+	Estimates  Estimates        // for the policies that have no predictor of their own
+	Correction *site.Correction // nil for the policy's own
+	Feedback   *site.Feedback   // nil if jobs come as logged
+}
+
+// OwnRules returns the policy that leaves the decisions to a site's own priority and scheduler.
+func (s Settings) OwnRules() Policy {
+	return s.withUsers(Policy{ownRules: true})
+}
+
+// withUsers gives p the predictions and the feedback.
+func (s Settings) withUsers(p Policy) Policy {
+	p.estimates = cmp.Or(p.estimates, s.Estimates)
+	if s.Correction != nil {
+		p.correction = *s.Correction
+	}
+	p.feedback = s.Feedback
+	return p
 }
 
 // Policy returns the named policy for the jobs of t.
-func (s Settings) Policy(name string, t *job.Table) (replay.Policy, error) {
-	p, err := replay.ParsePolicy(name)
-	if err != nil {
+func (s Settings) Policy(name string, t *job.Table) (Policy, error) {
+	p, err := parse(name)
+	if err := cmp.Or(err, s.CheckNames(name)); err != nil {
 		return p, err
+	}
+	if IsCustom(name) {
+		p.expression = s.Order
+	}
+	if name == Outside {
+		p.program = s.Scheduler
 	}
 	p.Order = s.withShares(p.Order)
 	p.Preempt = s.Preempt
@@ -42,7 +73,7 @@ func (s Settings) Policy(name string, t *job.Table) (replay.Policy, error) {
 			MinDelay: stream.minDelay,
 		})
 	}
-	return p, nil
+	return s.withUsers(p), nil
 }
 
 func (s Settings) withShares(order replay.Order) replay.Order {

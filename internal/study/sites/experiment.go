@@ -9,6 +9,7 @@ import (
 
 	"tracekit/internal/study"
 	"tracekit/internal/study/compare"
+	"tracekit/internal/study/discipline"
 	"tracekit/job"
 	"tracekit/replay"
 	"tracekit/replay/site"
@@ -58,12 +59,13 @@ type Case struct {
 	// AsRecorded says that the site and the arrivals are taken to be those that made the log.
 	AsRecorded bool
 
-	options site.Options // the holds, and the policy
+	policy  discipline.Policy
+	options site.Options // the holds
 	seed    uint64
 }
 
 // HasTimers reports whether the phases of the case differ.
-func (c Case) HasTimers() bool { return c.options.Policy == nil && c.Site.HasTimers() }
+func (c Case) HasTimers() bool { return c.policy.IsOwnRules() && c.Site.HasTimers() }
 
 // Phase returns the nth [site.Options.Phase]. All cases get the same phases, but other ones for each seed.
 func Phase(seed uint64, n int) uint64 { return rand.NewPCG(seed, uint64(n)).Uint64() }
@@ -78,7 +80,7 @@ func (c Case) candidate() compare.Candidate {
 	firstPhase := func(ctx context.Context, w *replay.Workload, progress func(int)) (*replay.Schedule, error) {
 		o := c.phaseOptions(0)
 		o.Progress = progress
-		r, err := site.Run(ctx, w, c.Site, o)
+		r, err := c.policy.RunAt(ctx, w, c.Site, o)
 		if err != nil {
 			return nil, err
 		}
@@ -119,6 +121,7 @@ func NewExperiment(ctx context.Context, t *job.Table, r Request, progress study.
 	}
 
 	e.addWarnings(baseline, unchanged)
+	e.Notes = append(e.Notes, e.Setup.UserNotes(e.Workload)...)
 	err = e.addRecorded(t, baseline.Site.TotalProcs())
 	return e, err
 }
@@ -138,8 +141,8 @@ func (e *Experiment) settle(ctx context.Context, t *job.Table, progress study.Pr
 // the load is that on the baseline's machine, and the holds are inferred under the baseline's rules.
 func (e *Experiment) makeCases(ctx context.Context, t *job.Table, baseline *Settled) (changed, base Case, err error) {
 	r := e.Request
-	changed = Case{Name: SiteRun, seed: r.Setup.Settings.Seed}
-	base = Case{Name: BaselineRun, seed: r.Setup.Settings.Seed}
+	changed = Case{Name: SiteRun, policy: r.Setup.Settings.OwnRules(), seed: r.Setup.Settings.Seed}
+	base = Case{Name: BaselineRun, policy: r.Setup.Settings.OwnRules(), seed: r.Setup.Settings.Seed}
 
 	changed.Site, err = Apply(e.Settled.Site, withSize(r.Changes, r.Setup.Procs)...)
 	if err != nil {
@@ -149,7 +152,8 @@ func (e *Experiment) makeCases(ctx context.Context, t *job.Table, baseline *Sett
 	if err != nil {
 		return changed, base, err
 	}
-	base.AsRecorded = r.Setup.Load == 0 && base.Site.TotalProcs() == baseline.Site.TotalProcs()
+	sameArrivals := r.Setup.Load == 0 && r.Setup.Settings.Feedback == nil
+	base.AsRecorded = sameArrivals && base.Site.TotalProcs() == baseline.Site.TotalProcs()
 
 	stretch := 1.0
 	if r.Setup.Load > 0 {
@@ -207,7 +211,7 @@ func (e *Experiment) addPolicies(at Case) error {
 			return err
 		}
 		at.Name = name
-		at.options.Policy = &policy
+		at.policy = policy
 		e.Cases = append(e.Cases, at)
 	}
 	return nil

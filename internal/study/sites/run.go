@@ -95,7 +95,7 @@ func (r *Result) runPhases(ctx context.Context, o Options) ([][]Run, error) {
 		options.Reasons = phase == 0 && !o.NoReasons
 		options.Check = o.Check
 		options.Progress = tracker.Add
-		replayed, err := site.Run(ctx, c.Workload, c.Site, options)
+		replayed, err := c.policy.RunAt(ctx, c.Workload, c.Site, options)
 		if wrong, ok := errors.AsType[*site.CheckError](err); ok {
 			return &compare.CheckError{Run: c.Name, Err: wrong.Err}
 		}

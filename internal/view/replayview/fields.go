@@ -47,6 +47,7 @@ func plainFields(m replay.Measures) []view.Field {
 		spreadFields("ef", m.ExpansionFactor),
 		spreadFields("bounded_slowdown", m.BoundedSlowdown),
 		machine,
+		feedbackAndPredictionFields(m),
 	)
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"tracekit/internal/render/table"
 	"tracekit/internal/study/compare"
+	"tracekit/internal/study/discipline"
 	"tracekit/internal/view"
 	"tracekit/replay"
 )
@@ -16,6 +17,8 @@ var meanings = map[string]string{
 	"easy-sjbf":    "EASY, backfilling the shortest job first",
 	"conservative": "conservative backfilling",
 	"fairshare":    "hierarchical fair share with decay",
+	"easy++":       "EASY with predicted run times",
+	"easy-learned": "EASY with learned run times",
 }
 
 // List is the view.Result that explains each name of a policy, an order and a backfill rule.
@@ -27,13 +30,14 @@ type listSection struct {
 }
 
 func listSections() []listSection {
-	orders, rules, aliases := replay.Vocabulary()
+	orders, rules, aliases := discipline.Vocabulary()
 	var policies []replay.Term
 	for _, alias := range aliases {
 		policies = append(policies, replay.Term{Name: alias.Name, About: meanings[alias.Name] + ": " + alias.About})
 	}
-	const aboutAll = "those above and the first nine orders, as far as they suit the log and the flags"
+	const aboutAll = "fcfs to fairshare and the first nine orders, as far as they suit the log and the flags"
 	policies = append(policies,
+		replay.Term{Name: discipline.Outside, About: "the program of --scheduler decides"},
 		replay.Term{Name: compare.Recorded, About: "no simulation: the log's own waits"},
 		replay.Term{Name: compare.All, About: aboutAll},
 	)

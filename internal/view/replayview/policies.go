@@ -30,6 +30,7 @@ func (v Policies) Doc() *table.Doc {
 	if v.By != "" && len(v.Rivals()) > 0 {
 		d.Table(v.changeTable())
 	}
+	AddFeedbackAndPrediction(d, v.Path, v.Experiment, v.Ranked())
 	d.Table(v.slowdownTable())
 	d.Table(v.lossTable())
 	if len(v.Streams.Names) > 0 {

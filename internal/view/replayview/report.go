@@ -7,6 +7,7 @@ import (
 	"tracekit/internal/render/units"
 	"tracekit/internal/render/words"
 	"tracekit/internal/study/compare"
+	"tracekit/internal/study/discipline"
 	"tracekit/plots"
 	"tracekit/replay"
 )
@@ -21,7 +22,7 @@ const MeasuresExplained = "The loss is the mean wait over the mean run time, plu
 // PoliciesExplained says what those of the policies are that have a name of their own.
 func (v Policies) PoliciesExplained() string {
 	names := v.Experiment.Names()
-	orders, _, aliases := replay.Vocabulary()
+	orders, _, aliases := discipline.Vocabulary()
 	var parts []string
 	for _, alias := range aliases {
 		if slices.Contains(names, alias.Name) {

@@ -45,6 +45,10 @@ func Warning(warning compare.Warning) string {
 	case compare.IgnoredPartitions:
 		return "The jobs are in " + units.Plural(w.Partitions, "partition") + ". This replay ignores partitions: " +
 			"any job may use any processor. To replay one alone, give --partition and its --procs."
+	case compare.JobsWithoutUser:
+		return jobsWithoutUser(w)
+	case compare.SessionsWithoutWaits:
+		return sessionsWithoutWaits(w)
 	case compare.RecordedPeriod:
 		return "The utilization of recorded counts all jobs that ran in the selected period, whenever they were " +
 			"submitted. A simulated policy starts with an empty machine, and is measured until its last job ends."

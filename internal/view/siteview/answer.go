@@ -9,6 +9,7 @@ import (
 	"tracekit/internal/render/table"
 	"tracekit/internal/render/units"
 	"tracekit/internal/render/words"
+	"tracekit/internal/study/compare"
 	"tracekit/internal/study/sites"
 	"tracekit/internal/view"
 	"tracekit/internal/view/replayview"
@@ -28,6 +29,11 @@ func (v Answer) Doc() *table.Doc {
 	if len(v.Rivals()) > 0 && len(v.Fields) > 0 {
 		v.addShifts(d)
 	}
+	var runs []compare.Run
+	for _, run := range v.Runs {
+		runs = append(runs, run.Run)
+	}
+	replayview.AddFeedbackAndPrediction(d, v.Path, v.Experiment.Experiment, runs)
 	if slices.ContainsFunc(v.Runs, hasReasons) {
 		d.Table(v.reasonTable())
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"tracekit/internal/study/compare"
+	"tracekit/internal/study/discipline"
 	"tracekit/internal/study/sites"
 	"tracekit/internal/study/sweep"
 	"tracekit/internal/study/workload"
@@ -47,17 +48,16 @@ type Grid struct {
 	highestLoad float64
 }
 
-// namedPolicy has a nil policy for the site's own priority and scheduler.
 type namedPolicy struct {
 	name   string
-	policy *replay.Policy
+	policy discipline.Policy
 }
 
 // cell is what a replay needs beyond its seed.
 type cell struct {
 	spec    *synth.Spec // nil for a log as it is
 	options replay.Options
-	policy  *replay.Policy
+	policy  discipline.Policy
 	at      changedSite // zero for a plain pool
 }
 
@@ -99,7 +99,7 @@ func (g *Grid) findPolicies() error {
 		if promises {
 			return workload.LogError{Err: site.ErrUnsupportedPolicy}
 		}
-		g.policies = []namedPolicy{{name: sites.SiteRun}}
+		g.policies = []namedPolicy{{name: sites.SiteRun, policy: r.Policies.Settings.OwnRules()}}
 		if len(r.Policies.Names) == 0 {
 			return nil
 		}
@@ -110,7 +110,7 @@ func (g *Grid) findPolicies() error {
 		if err != nil {
 			return err
 		}
-		g.policies = append(g.policies, namedPolicy{name: name, policy: &policy})
+		g.policies = append(g.policies, namedPolicy{name: name, policy: policy})
 	}
 	return nil
 }
@@ -223,16 +223,13 @@ func (g *Grid) replay(ctx context.Context, c cell, repeat int) (*replay.Schedule
 	if err != nil {
 		return nil, err
 	}
-	if c.policy != nil {
-		c.policy = new(*c.policy)
-		c.policy.Seed = seed
-	}
+	c.policy.Seed = seed
 	if c.at.site == nil {
-		return w.Run(ctx, *c.policy, nil)
+		return c.policy.Run(ctx, w, nil)
 	}
 
-	options := site.Options{Policy: c.policy, Phase: sites.Phase(g.Plan.Seed, repeat), Holds: c.at.holds}
-	replayed, err := site.Run(ctx, w, c.at.site, options)
+	options := site.Options{Phase: sites.Phase(g.Plan.Seed, repeat), Holds: c.at.holds}
+	replayed, err := c.policy.RunAt(ctx, w, c.at.site, options)
 	if err != nil {
 		return nil, err
 	}

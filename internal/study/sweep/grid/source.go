@@ -100,6 +100,7 @@ func (l *Logged) cell(v workload.Variant, r Request) (sweep.Cell, cell, error) {
 	}
 	if l.Jobs == 0 {
 		l.describe(w, options)
+		l.Warnings = append(l.Warnings, r.Policies.UserNotes(w)...)
 	}
 
 	gaps := w.Len() - 1

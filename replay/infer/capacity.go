@@ -37,6 +37,7 @@ func (h *history) findCapacity() []Capacity {
 	for _, c := range s.capacityCeilings(h.weighVotes(), capacityChangeCost) {
 		period := h.capacityOf(c)
 		period.Procs = c.most
+		period.End = min(period.End, c.firstTooWide())
 		if period.Procs >= h.site.Procs || period.End <= period.Start {
 			continue
 		}
@@ -117,4 +118,16 @@ func (h *history) capacityOf(c ceiling) Capacity {
 		End:      min(c.to, h.jobs[len(h.jobs)-1].start),
 		Evidence: evidenceOf(c.voters()),
 	}
+}
+
+// firstTooWide returns when the first job came that ran though it is wider than the ceiling, or never.
+// The smaller machine must end there, or a replay would keep that job waiting for the whole period.
+func (c *ceiling) firstTooWide() job.Time {
+	first := never
+	for i := range c.readings {
+		if r := &c.readings[i]; r.procs > c.most {
+			first = min(first, r.ready)
+		}
+	}
+	return first
 }

@@ -81,7 +81,7 @@ func newHistory(w *replay.Workload, before job.Time) (*history, error) {
 	h.byEnd = h.sortedBy(func(j *record) job.Time { return j.end })
 	h.byReady = h.sortedBy(func(j *record) job.Time { return j.ready })
 	h.countBusy(nil)
-	h.latency = h.findLatency()
+	h.latency, h.site.Scheduler.Cleanup = h.findLatency()
 	h.response = h.findResponse()
 	return h, nil
 }

@@ -9,10 +9,13 @@ import (
 // mostLatency is more than any scheduler needs to notice an end, clean the nodes and start a job.
 const mostLatency = 15 * job.Minute
 
-// findLatency returns how long the scheduler may take to start a job that can start. It looks at
-// the jobs to which the last end before their start gave room, and takes the delay that nine in
-// ten keep within.
-func (h *history) findLatency() job.Time {
+// leastDelays is how many it takes to tell a time for cleanup from a few slow starts.
+const leastDelays = 30
+
+// findLatency looks at the jobs to which the last end before their start gave room. The delay that
+// nine in ten keep within is how long the scheduler may take to start a job that can start. The
+// delay that nine in ten have at least is the time for which nodes are cleaned between jobs.
+func (h *history) findLatency() (latency, cleanup job.Time) {
 	var delays []job.Time
 	for i := range h.jobs {
 		j := &h.jobs[i]
@@ -22,10 +25,13 @@ func (h *history) findLatency() job.Time {
 		}
 	}
 	if len(delays) == 0 {
-		return job.Minute
+		return job.Minute, 0
 	}
 	slices.Sort(delays)
-	return delays[len(delays)*9/10]
+	if len(delays) >= leastDelays {
+		cleanup = delays[len(delays)/10] / job.Second * job.Second
+	}
+	return delays[len(delays)*9/10], cleanup
 }
 
 // findResponse returns how long the scheduler may take to start a job that comes and finds room.

@@ -143,21 +143,39 @@ func (m *logit) promise(f fitted) []float64 {
 	return gains
 }
 
-// hits counts the choices in which the option with the highest score started.
-func (m *logit) hits(f fitted) int {
-	hits := 0
+// hits says for each choice whether the option that an order puts first did start.
+type hits []bool
+
+func (m *logit) hits(f fitted) hits {
+	var h hits
 	scores := m.scores(f.terms, f.weights)
 	for _, c := range m.choices {
-		if c.started[floats.MaxIdx(scores[:len(c.options)])] {
-			hits++
-		}
+		h = append(h, c.started[floats.MaxIdx(scores[:len(c.options)])])
 		scores = scores[len(c.options):]
 	}
-	return hits
+	return h
 }
 
-// isClearlyMore reports whether one count of hits beats another by more than chance, and by enough to matter.
-func (m *logit) isClearlyMore(hits, other int) bool {
-	choices := float64(len(m.choices))
-	return float64(hits-other) > max(2*math.Sqrt(choices-float64(other)), 0.02*choices)
+func (h hits) share() float64 {
+	count := 0
+	for _, isHit := range h {
+		if isHit {
+			count++
+		}
+	}
+	return float64(count) / float64(len(h))
+}
+
+// clearlyBeat reports whether h wins by more than chance (McNemar's test), and by enough to matter.
+func (h hits) clearlyBeat(other hits) bool {
+	var wins, losses float64
+	for i := range h {
+		switch {
+		case h[i] && !other[i]:
+			wins++
+		case other[i] && !h[i]:
+			losses++
+		}
+	}
+	return wins-losses > max(2*math.Sqrt(wins+losses), 0.02*float64(len(h)))
 }

@@ -47,13 +47,11 @@ func (h *history) findPriority() Priority {
 	if len(choices) == 0 {
 		return p
 	}
-	byArrival := 0
+	var byArrival hits
 	for _, c := range choices {
-		if c.started[0] {
-			byArrival++
-		}
+		byArrival = append(byArrival, c.started[0])
 	}
-	p.Arrival = float64(byArrival) / float64(len(choices))
+	p.Arrival = byArrival.share()
 	if len(choices) < leastChoices {
 		return p
 	}
@@ -63,12 +61,12 @@ func (h *history) findPriority() Priority {
 	// Most schedulers add up plain terms. Logarithms of age and size fit stray choices more easily,
 	// but go wrong for the oldest and widest jobs, which few choices show.
 	best := selectTerms(m, terms, func(t term) bool { return !t.isCurved })
-	if curved := selectTerms(m, terms, func(term) bool { return true }); m.isClearlyMore(m.hits(curved), m.hits(best)) {
+	if curved := selectTerms(m, terms, func(term) bool { return true }); m.hits(curved).clearlyBeat(m.hits(best)) {
 		best = curved
 	}
 	byScore := m.hits(best)
-	p.Score = float64(byScore) / float64(len(choices))
-	if !m.isClearlyMore(byScore, byArrival) {
+	p.Score = byScore.share()
+	if !byScore.clearlyBeat(byArrival) {
 		return p
 	}
 

@@ -13,16 +13,14 @@ import (
 )
 
 var (
-	twinCount = flag.Int("twins", 0, "how many twins TestSurvey makes")
+	twinCount = flag.Int("twins", 3, "how many twins TestSurvey makes")
 	firstSeed = flag.Int("first-seed", 0, "the seed of its first twin")
 )
 
 // TestSurvey measures the figures of docs/methods/inference.md on twins of real and made-up jobs.
 // It fails if the inferred sites are not clearly better than a plain replay.
 func TestSurvey(t *testing.T) {
-	if *twinCount == 0 {
-		t.Skip("it runs only with -twins")
-	}
+	testenv.Data(t, "logs")
 	misses := map[string]int{}
 	var more, lifted, plain []float64
 	for seed := *firstSeed; seed < *firstSeed+*twinCount; seed++ {

@@ -14,7 +14,7 @@ const hoursPerWeek = 7 * 24
 
 // Timetable is a rule that long jobs do not start in some hours of each week, such as by day. The
 // site has an outage of those jobs for each such time. Its evidence is the jobs that came in those
-// hours, had a chance at once, and did not start within the hour.
+// hours, had room at once, and did not start within the hour.
 type Timetable struct {
 	MinTime job.Time // the least requested time of the jobs that it stops
 	// Closed is by hour from Monday's midnight, in the log's time zone. In a log without dates, the
@@ -24,17 +24,17 @@ type Timetable struct {
 }
 
 const (
-	commonTimes = 12 // the requested times that are tried as the bound of a timetable
+	commonTimes = 30 // the requested times that are tried as the bound of a timetable
 	// Scores are in units of one user who was kept waiting in one hour.
 	timetableChangeCost = 4.0
-	leastTimetableScore = 50.0
+	leastTimetableScore = 25.0
 )
 
 // visit is a user's start, or missed chance on arrival, in one hour.
 type visit struct {
 	*record
 	hourOfWeek int
-	isMissed   bool
+	missed     float64 // how surely it could have started; 0 for a start
 }
 
 // findTimetables takes the best timetable, and then seeks a stricter one for longer jobs.
@@ -57,7 +57,7 @@ func (h *history) findTimetables() []Timetable {
 		var missed []*record
 		visits = slices.DeleteFunc(visits, func(v visit) bool {
 			isClosed := v.length >= best.MinTime && best.Closed[v.hourOfWeek]
-			if isClosed && v.isMissed {
+			if isClosed && v.missed > 0 {
 				missed = append(missed, v.record)
 			}
 			return isClosed
@@ -104,7 +104,9 @@ func (h *history) findVisits(above job.Time) []visit {
 			continue
 		}
 		if _, missed := h.lastChance(j, j.ready, j.ready+job.Hour, h.leastChance()); missed {
-			visits = append(visits, visit{record: j, hourOfWeek: h.hourOfWeek(j.ready), isMissed: true})
+			visits = append(visits, visit{record: j, hourOfWeek: h.hourOfWeek(j.ready), missed: 1})
+		} else if h.couldStart(j, j.ready) {
+			visits = append(visits, visit{record: j, hourOfWeek: h.hourOfWeek(j.ready), missed: doubtfulWeight})
 		}
 	}
 	return visits
@@ -118,34 +120,58 @@ func (h *history) hourOfWeek(t job.Time) int {
 	return int(date.Weekday()+7-time.Monday)%7*24 + date.Hour()
 }
 
-// fitTimetable closes the runs of hours in which more jobs were kept waiting than started. At least
-// one hour stays open.
+// fitTimetable closes the hours in which more jobs were kept waiting than started. The working
+// days get the same hours, unless hours of their own fit better.
 func fitTimetable(visits []visit, minTime job.Time) (t Timetable, score float64) {
-	var gains [hoursPerWeek]float64
+	const workingDays = 5
+	var byHourOfWeek [hoursPerWeek]float64
 	for _, v := range visits {
 		switch {
 		case v.length < minTime:
-		case v.isMissed:
-			gains[v.hourOfWeek]++
+		case v.missed > 0:
+			byHourOfWeek[v.hourOfWeek] += v.missed
 		default:
-			gains[v.hourOfWeek]--
+			byHourOfWeek[v.hourOfWeek]--
 		}
+	}
+	var byHourOfDay [24]float64
+	for hour, gain := range byHourOfWeek[:workingDays*24] {
+		byHourOfDay[hour%24] += gain
 	}
 
-	// The week is a ring. It is cut at the hour that is most surely open.
-	cut := slices.Index(gains[:], slices.Min(gains[:]))
-	var scores [][]float64
-	for i := 1; i < hoursPerWeek; i++ {
-		scores = append(scores, []float64{gains[(cut+i)%hoursPerWeek], 0})
+	closed, score := closeHours(byHourOfWeek[:])
+	if daily, dailyScore := closeHours(byHourOfDay[:]); dailyScore >= score {
+		closed = slices.Repeat(daily, workingDays)
+		score = dailyScore
 	}
 	t.MinTime = minTime
+	copy(t.Closed[:], closed)
+	return t, score
+}
+
+// closeHours returns the runs of hours with the most gain, less a cost for each change. The hours
+// are a ring. It is cut at the hour that is most surely open, which stays open.
+func closeHours(gains []float64) (closed []bool, score float64) {
+	cut := slices.Index(gains, slices.Min(gains))
+	var scores [][]float64
+	for i := 1; i < len(gains); i++ {
+		scores = append(scores, []float64{gains[(cut+i)%len(gains)], 0})
+	}
+
+	closed = make([]bool, len(gains))
+	wasClosed := false
 	for i, state := range bestPath(scores, timetableChangeCost) {
-		if state == 0 {
-			t.Closed[(cut+i+1)%hoursPerWeek] = true
+		isClosed := state == 0
+		closed[(cut+i+1)%len(gains)] = isClosed
+		if isClosed {
 			score += scores[i][0]
 		}
+		if isClosed != wasClosed {
+			score -= timetableChangeCost
+		}
+		wasClosed = isClosed
 	}
-	return t, score
+	return closed, score
 }
 
 // outagesOf covers all the log's submits, also those that [Options.Before] hides.

@@ -173,6 +173,7 @@ func schedulerKeys(c *Scheduler) schema.Keys {
 		schema.Value("interval", &c.Interval, durationOrNone),
 		schema.Value("depth", &c.Depth, countOrNone),
 		schema.Value("grace", &c.Grace, durationOrNone),
+		schema.Value("cleanup", &c.Cleanup, durationOrNone),
 		schema.Optional("slurm", &c.Slurm, *DefaultSlurm(), slurmKeys),
 	}
 }

@@ -104,7 +104,7 @@ func (e *engine) start(t *task, a allocation) {
 		result.Outcome = replay.Killed
 	}
 	e.replay.Results[t.index] = result
-	release := result.End + min(overrun, e.site.Scheduler.Grace)
+	release := result.End + min(overrun, e.site.Scheduler.Grace) + e.site.Scheduler.Cleanup
 
 	t.allocation = a
 	t.start = e.now

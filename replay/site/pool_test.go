@@ -115,6 +115,7 @@ func drawSite(t *rapid.T) site.Site {
 			Interval: seconds(rapid.SampledFrom([]int{0, 0, 7}).Draw(t, "interval")),
 			Depth:    rapid.IntRange(0, 2).Draw(t, "depth"),
 			Grace:    seconds(rapid.SampledFrom([]int{0, 30}).Draw(t, "grace")),
+			Cleanup:  seconds(rapid.SampledFrom([]int{0, 0, 3}).Draw(t, "cleanup")),
 		},
 	}
 	if rapid.Bool().Draw(t, "slurm") {

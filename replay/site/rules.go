@@ -102,6 +102,8 @@ type Scheduler struct {
 
 	// Grace is how long a job that ran past its requested time may keep its nodes after it.
 	Grace job.Time
+	// Cleanup is how long every job keeps its nodes after that, or after its end.
+	Cleanup job.Time
 
 	// Slurm, if not nil, replaces Policy, Interval and Depth.
 	Slurm *Slurm

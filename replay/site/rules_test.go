@@ -140,6 +140,9 @@ func TestCapacity(t *testing.T) {
 		"a job that overruns keeps its nodes for the grace": {
 			site.Site{Procs: 1, Scheduler: site.Scheduler{Grace: seconds(30)}},
 			[]spec{{run: 70, limit: 60}, {run: 900, limit: 60}, {run: 1}}, "0 70 160"},
+		"every job keeps its nodes for the cleanup": {
+			site.Site{Procs: 1, Scheduler: site.Scheduler{Grace: seconds(30), Cleanup: seconds(5)}},
+			[]spec{{run: 20, limit: 60}, {run: 900, limit: 60}, {run: 1}}, "0 25 120"},
 	})
 }
 

@@ -190,8 +190,8 @@ func (m *Multifactor) validate() error {
 }
 
 func (s Scheduler) validate() error {
-	if !areTimes(s.Interval, s.Grace) || !areCounts(s.Depth) {
-		return errors.New("the scheduler's interval, depth and grace may not be below 0")
+	if !areTimes(s.Interval, s.Grace, s.Cleanup) || !areCounts(s.Depth) {
+		return errors.New("the scheduler's interval, depth, grace and cleanup may not be below 0")
 	}
 	if _, err := s.policy(); err != nil {
 		return fmt.Errorf("the scheduler's policy %q: %w", s.Policy, err)

@@ -38,7 +38,7 @@ func New(c *command.Console) *cli.Command {
 	}
 	return &cli.Command{
 		Name:      "explain",
-		Usage:     "tell why jobs waited, and find the site's outages and limits",
+		Usage:     "show why jobs waited, and find the site's outages and limits",
 		ArgsUsage: "LOG",
 		Description: `tracekit explain log.swf.gz
 tracekit explain sacct.txt --procs 4096 --by account --plot causes.pdf

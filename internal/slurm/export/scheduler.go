@@ -75,7 +75,11 @@ func setSchedulerType(s *site.Site, value string) error {
 		return errChoice(value, types...)
 	}
 	if s.Scheduler.Slurm == nil {
-		s.Scheduler = site.Scheduler{Slurm: site.DefaultSlurm(), Grace: max(s.Scheduler.Grace, timeLimitCheck)}
+		s.Scheduler = site.Scheduler{
+			Slurm:   site.DefaultSlurm(),
+			Grace:   max(s.Scheduler.Grace, timeLimitCheck),
+			Cleanup: s.Scheduler.Cleanup,
+		}
 	}
 	s.Scheduler.Slurm.Backfill = strings.EqualFold(value, "sched/backfill")
 	return nil

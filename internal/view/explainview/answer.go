@@ -58,7 +58,7 @@ func describeNote(note explain.Note) string {
 	switch n := note.(type) {
 	case explain.SizeFromPeak:
 		return "The log does not state its machine's size, so the recorded peak of " +
-			units.Plural(n.Procs, "processor") + " stands in for it. Give the true size with --procs."
+			units.Plural(n.Procs, "processor") + " is used instead. Give the true size with --procs."
 	case explain.PeakAboveSize:
 		return fmt.Sprintf("The log has up to %s in use at once, but the machine is said to have %s. "+
 			"If that size is wrong, the share of no-room is too high.",
@@ -71,7 +71,7 @@ func describeNote(note explain.Note) string {
 		return "The log names no users, so no limit, priority or chain was sought, and waits at a limit " +
 			"count under other causes. Export it with each job's user."
 	case explain.NoRequestedTimes:
-		return "Some jobs have no requested time, so their run time stands in for it. " +
+		return "Some jobs have no requested time, so their run time is used instead. " +
 			"Waiting that was reserved may then count as unexplained."
 	case explain.LeftOut:
 		return "Left out: " + units.Plural(n.Jobs, "job") + " with no recorded wait, no run time above 0, or no size."

@@ -30,6 +30,7 @@ type rulesJSON struct {
 	ChainedJobs *int          `json:"chained_jobs"`
 	HeldJobs    *int          `json:"held_jobs"`
 	Latency     *float64      `json:"latency"`
+	Cleanup     *float64      `json:"cleanup"`
 }
 
 type evidenceJSON struct {
@@ -127,6 +128,7 @@ func (v Answer) rulesJSON() rulesJSON {
 		r.ChainedJobs = new(v.Rules.Chained)
 		r.HeldJobs = new(v.Rules.Held)
 		r.Latency = new(v.Settled.Inferred.Latency.Seconds())
+		r.Cleanup = new(v.Settled.Site.Scheduler.Cleanup.Seconds())
 	}
 	return r
 }

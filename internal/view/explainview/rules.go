@@ -32,6 +32,10 @@ func (v Answer) addRules(d *table.Doc, most int) {
 	if v.Settled.Inferred.HasUsers {
 		d.Paragraph("Priority: " + v.describePriority())
 	}
+	if cleanup := v.Settled.Site.Scheduler.Cleanup; cleanup > 0 {
+		d.Paragraph("Cleanup: when a job ends, it takes at least " + units.Duration(cleanup.Seconds()) +
+			" until the next one starts on its processors, in nine cases of ten.")
+	}
 	d.Paragraph("Chains and holds: " + v.describeHolds())
 }
 
@@ -164,12 +168,16 @@ func describeCapacity(c infer.Capacity) string {
 
 func (v Answer) describeHolds() string {
 	r := v.Rules
-	if r.Chained+r.Held == 0 {
-		return "none found."
+	var sentences []string
+	if r.Chained > 0 {
+		sentences = append(sentences, units.Plural(r.Chained, "job")+
+			" waited for the end of an earlier job of the same user.")
 	}
-	return fmt.Sprintf("%s waited for the end of an earlier job of the same user. %s waited for something that "+
-		"no rule explains; a replay copies that time from the log, as a hold.",
-		units.Plural(r.Chained, "job"), units.Plural(r.Held, "job"))
+	if r.Held > 0 {
+		sentences = append(sentences, units.Plural(r.Held, "job")+
+			" waited for something that no rule explains; a replay copies that time from the log, as a hold.")
+	}
+	return cmp.Or(strings.Join(sentences, " "), "none found.")
 }
 
 func length(start, end job.Time) table.Cell {

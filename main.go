@@ -62,17 +62,18 @@ func exitOnHangup() {
 	}()
 }
 
-// limitGarbage lets garbage grow to 12 MiB or 5% of the live heap, whichever is more, and runs
-// again after each collection. No fixed percentage suits all commands: Go's default takes 340
-// bytes a job to convert a large log, and one low enough for that slows the work on a small one.
-// Collecting a large log often costs little, since jobs hold no pointers.
+// limitGarbage lets garbage grow to 12 MiB, to 5% of the live heap, or to the size of its part that
+// holds pointers, whichever is most, and runs again after each collection. No fixed percentage suits
+// all commands: Go's default takes 340 bytes a job to convert a large log, and one low enough for
+// that slows the work on a small one. A collection costs as much as there are pointers, and jobs hold none.
 func limitGarbage() {
-	const garbage = 12 << 20
+	const leastGarbage = 12 << 20
 	const minHeap = 4 << 20 // Go takes a smaller heap to be of this size
 
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	percent := 100 * garbage / max(live[0].Value.Uint64(), minHeap)
-	debug.SetGCPercent(max(int(percent), 5))
+	heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/heap:bytes"}}
+	metrics.Read(heap)
+	live := max(heap[0].Value.Uint64(), minHeap)
+	garbage := max(min(heap[1].Value.Uint64(), live), leastGarbage)
+	debug.SetGCPercent(max(int(100*garbage/live), 5))
 	runtime.AddCleanup(new([64]byte), func(struct{}) { limitGarbage() }, struct{}{})
 }

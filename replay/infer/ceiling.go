@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"tracekit/job"
-	"tracekit/replay/site"
 )
 
 // A ceiling is an amount that is reached and not passed, and at which jobs wait. Limits and the
@@ -16,96 +15,6 @@ import (
 // Each start is a piece of evidence. Say a user runs 3 jobs, and a fourth waits though there is
 // room. One of the three ends, and the fourth starts at once. That start votes for a ceiling of
 // 3 jobs, and breaks those of 1 and 2.
-
-// meter says what is added up.
-type meter struct {
-	class    label // the jobs of each name of this kind are looked at apart
-	scope    site.Scope
-	resource site.Resource
-}
-
-// reading is what a meter shows at one start. It breaks every ceiling below level. If it has a
-// weight, it votes for every ceiling from level on, and below refused.
-type reading struct {
-	*record
-	subject job.Name
-	level   int // in use once the job has started
-	refused int // what would have been in use, had it started just before
-	isAlone bool
-	weight  float64
-}
-
-func (r *reading) breaks(most int) bool { return r.level > most && !r.isAlone }
-
-func (r *reading) votesFor(most int) bool {
-	return r.weight > 0 && most < r.refused && !r.breaks(most)
-}
-
-// read returns the readings of each class, in the order of their starts.
-func (h *history) read(m meter) map[job.Name][]reading {
-	subjectLabel := scopeLabels[m.scope][0]
-	cells := map[[2]job.Name]int{}
-	cellOf := make([]int, h.table.Len())
-	for i := range h.jobs {
-		j := &h.jobs[i]
-		key := [2]job.Name{j.names[m.class], j.names[subjectLabel]}
-		if _, known := cells[key]; !known {
-			cells[key] = len(cells)
-		}
-		cellOf[j.index] = cells[key]
-	}
-
-	newCounter := func() func(j *record, t job.Time) int {
-		inUse := make([]int, len(cells))
-		starts, ends := h.jobs, h.byEnd
-		return func(j *record, t job.Time) int {
-			for ; len(starts) > 0 && starts[0].start <= t; starts = starts[1:] {
-				inUse[cellOf[starts[0].index]] += starts[0].amountOf(m.resource)
-			}
-			for ; len(ends) > 0 && ends[0].end <= t; ends = ends[1:] {
-				inUse[cellOf[ends[0].index]] -= ends[0].amountOf(m.resource)
-			}
-			return inUse[cellOf[j.index]]
-		}
-	}
-	now, before := newCounter(), newCounter()
-
-	classes := map[job.Name][]reading{}
-	for i := range h.jobs {
-		j := &h.jobs[i]
-		class, subject, amount := j.names[m.class], j.names[subjectLabel], j.amountOf(m.resource)
-		if class == job.Unknown || subject == job.Unknown || amount == 0 {
-			continue
-		}
-		r := reading{record: j, subject: subject, level: now(j, j.start)}
-		r.isAlone = r.level == amount && m.scope != site.AllJobs
-		if earlier := before(j, h.justBefore(j)); earlier > 0 {
-			r.refused = earlier + amount
-		}
-		classes[class] = append(classes[class], r)
-	}
-	return classes
-}
-
-// doubtfulWeight is that of a job which found idle processors, but perhaps reserved ones.
-const doubtfulWeight = 0.3
-
-// weighVotes returns, by index, how surely each job was kept waiting by a rule that is not yet known.
-func (h *history) weighVotes() []float64 {
-	weights := make([]float64, h.table.Len())
-	for i := range h.jobs {
-		j := &h.jobs[i]
-		t := h.justBefore(j)
-		switch {
-		case !h.couldStart(j, t):
-		case h.hasChance(j, t):
-			weights[j.index] = 1
-		default:
-			weights[j.index] = doubtfulWeight
-		}
-	}
-	return weights
-}
 
 // ceiling holds for the starts of some readings, and in the period around them.
 type ceiling struct {
@@ -164,7 +73,7 @@ func findCeilings(readings []reading, changeCost float64) []ceiling {
 func candidateLevels(readings []reading) []int {
 	type vote struct {
 		level  int
-		person int64
+		person person
 		day    job.Time
 	}
 	seen := map[vote]bool{}
@@ -174,7 +83,7 @@ func candidateLevels(readings []reading) []int {
 		if !r.votesFor(r.level) {
 			continue
 		}
-		if v := (vote{level: r.level, person: r.person(), day: r.start / job.Day}); !seen[v] {
+		if v := (vote{level: r.level, person: r.person, day: r.start / job.Day}); !seen[v] {
 			seen[v] = true
 			votes[r.level]++
 		}
@@ -210,7 +119,7 @@ func splitDays(readings []reading) [][]reading {
 func scoreDay(day []reading, levels []int) []float64 {
 	type tally struct{ votes, breaks [mostLevels + 1]float64 } // as differences from the level below
 	var tallies []*tally
-	byPerson := map[int64]*tally{}
+	byPerson := map[person]*tally{}
 	for i := range day {
 		r := &day[i]
 		kept := 0 // the lowest level that it does not break
@@ -220,14 +129,17 @@ func scoreDay(day []reading, levels []int) []float64 {
 		if kept == 0 && r.weight == 0 {
 			continue
 		}
-		t := byPerson[r.person()]
+		t := byPerson[r.person]
 		if t == nil {
 			t = new(tally)
-			byPerson[r.person()] = t
+			byPerson[r.person] = t
 			tallies = append(tallies, t)
 		}
 		t.breaks[0]++
 		t.breaks[kept]--
+		if r.weight == 0 {
+			continue
+		}
 		if end, _ := slices.BinarySearch(levels, r.refused); end > kept {
 			t.votes[kept] += r.weight
 			t.votes[end] -= r.weight

@@ -74,13 +74,16 @@ func (h *history) choiceAt(now job.Time, idle int, waiting, running []*record) c
 		return c
 	}
 
+	earlier := now - h.latency - job.Millisecond
+	idleEarlier := h.site.Procs - h.busy.valueAt(earlier)
 	var fitting []*record
 	narrowest := h.site.Procs + 1 // of the jobs that do not fit
 	for _, j := range waiting {
 		switch {
 		case j.procs > idle:
 			narrowest = min(narrowest, j.procs)
-		case j.isHeld || h.couldStart(j, now-h.latency-job.Millisecond): // something else stops it
+		case j.isHeld: // something else stops it
+		case j.ready <= earlier && j.procs <= idleEarlier && j.isAllowed(earlier): // likewise
 		case j.isAllowed(now):
 			fitting = append(fitting, j)
 		}

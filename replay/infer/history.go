@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"tracekit/internal/stats"
 	"tracekit/job"
 	"tracekit/replay"
 	"tracekit/replay/site"
@@ -14,6 +15,7 @@ import (
 type record struct {
 	index  int // in the workload
 	source *job.Job
+	person person
 
 	ready      job.Time // its recorded eligible time, else its submit; later, the end of its hold
 	start, end job.Time
@@ -52,17 +54,20 @@ type history struct {
 	latency, response job.Time // of the scheduler to an end, and to a submit
 
 	hasUsers, hasGPUs bool
+
+	lastCells      *cells
+	lastCellLabels [2]label
 }
 
 // newHistory takes the jobs with a recorded wait that fit the machine, and started before the
 // given time unless that is 0.
 func newHistory(w *replay.Workload, before job.Time) (*history, error) {
 	h := &history{table: w.Table(), site: &site.Site{Procs: w.Procs()}}
-	h.jobs = make([]record, 0, w.Len())
 	if origin, dated := h.table.Date(0); dated {
 		h.origin = origin
 	}
 	hasWaits := false
+	var starts []timed[int]
 	for i := range w.Len() {
 		j := w.Job(i)
 		if j.Source.Wait == job.Unknown {
@@ -70,14 +75,17 @@ func newHistory(w *replay.Workload, before job.Time) (*history, error) {
 		}
 		hasWaits = true
 		if j.Procs <= w.Procs() && j.Source.Start() < cmp.Or(before, never) {
-			h.add(i, j)
+			starts = append(starts, timed[int]{at: j.Source.Start(), item: i})
 		}
 	}
 	if !hasWaits {
 		return nil, ErrNoWaits
 	}
 
-	slices.SortFunc(h.jobs, func(a, b record) int { return cmp.Or(cmp.Compare(a.start, b.start), a.index-b.index) })
+	h.jobs = make([]record, 0, len(starts))
+	for _, i := range inOrder(starts) {
+		h.add(i, w.Job(i))
+	}
 	h.byEnd = h.sortedBy(func(j *record) job.Time { return j.end })
 	h.byReady = h.sortedBy(func(j *record) job.Time { return j.ready })
 	h.countBusy(nil)
@@ -94,6 +102,7 @@ func (h *history) add(index int, j replay.Job) {
 	h.jobs = append(h.jobs, record{
 		index:  index,
 		source: source,
+		person: personOf(source),
 		ready:  source.Submit + min(max(details.Eligible, details.Begin, source.MinDelay, 0), source.Wait),
 		start:  source.Start(),
 		end:    source.Start() + source.Run,
@@ -111,18 +120,29 @@ func (h *history) add(index int, j replay.Job) {
 	})
 }
 
+// sortedBy puts jobs with the same instant in the order of their arrival.
 func (h *history) sortedBy(instant func(*record) job.Time) []*record {
-	sorted := make([]*record, len(h.jobs))
+	byArrival := make([]timed[*record], h.table.Len())
 	for i := range h.jobs {
-		sorted[i] = &h.jobs[i]
+		j := &h.jobs[i]
+		byArrival[j.index] = timed[*record]{at: instant(j), item: j}
 	}
-	slices.SortFunc(sorted, func(a, b *record) int {
-		if at, other := instant(a), instant(b); at != other {
-			return cmp.Compare(at, other)
-		}
-		return a.index - b.index
-	})
-	return sorted
+	return inOrder(slices.DeleteFunc(byArrival, func(t timed[*record]) bool { return t.item == nil }))
+}
+
+// timed is an item with the instant to sort it by.
+type timed[T any] struct {
+	at   job.Time
+	item T
+}
+
+func inOrder[T any](list []timed[T]) []T {
+	stats.SortByKey(list, func(t timed[T]) job.Time { return t.at })
+	items := make([]T, len(list))
+	for i, t := range list {
+		items[i] = t.item
+	}
+	return items
 }
 
 // countBusy adds up the running jobs and the processors that are out.
@@ -160,19 +180,21 @@ func (h *history) moment(t job.Time) site.Moment {
 	return site.Moment{Clock: t}
 }
 
-// person stands for whoever submitted j. Without a user, the jobs of one hour count as one person's.
-func (j *record) person() int64 {
-	if user := j.names[byUser]; user != job.Unknown {
-		return int64(user)
+// person stands for whoever submitted a job. Without a user, the jobs of one hour count as one person's.
+type person int64
+
+func personOf(j *job.Job) person {
+	if j.User != job.Unknown {
+		return person(j.User)
 	}
-	return 1<<32 + int64(j.source.Submit/job.Hour)
+	return 1<<32 + person(j.Submit/job.Hour)
 }
 
 func evidenceOf(jobs []*record) Evidence {
 	e := Evidence{Jobs: len(jobs)}
-	people := map[int64]bool{}
+	people := map[person]bool{}
 	for _, j := range jobs {
-		people[j.person()] = true
+		people[j.person] = true
 		e.Waited += j.source.Wait.Seconds()
 	}
 	e.Users = len(people)

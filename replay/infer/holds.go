@@ -15,8 +15,7 @@ func (h *history) findHolds() []site.Hold {
 	for i := range h.jobs {
 		j := &h.jobs[i]
 		details := h.table.Details(j.source)
-		isExplained := details.Dependency != job.Unknown || details.Begin != job.Unknown ||
-			details.ArrayLimit > 0 || j.source.Preceding != job.Unknown
+		isExplained := details.Dependency != job.Unknown || details.Begin != job.Unknown || details.ArrayLimit > 0
 		if isExplained {
 			continue
 		}

@@ -1,11 +1,11 @@
 package infer
 
 import (
-	"cmp"
 	"math"
 	"math/bits"
 	"slices"
 
+	"tracekit/internal/stats"
 	"tracekit/job"
 )
 
@@ -38,9 +38,10 @@ func newSteps(spans []span) *steps {
 			changes = append(changes, change{at: s.from, by: s.amount}, change{at: s.to, by: -s.amount})
 		}
 	}
-	slices.SortFunc(changes, func(a, b change) int { return cmp.Compare(a.at, b.at) })
+	stats.SortByKey(changes, func(c change) job.Time { return c.at })
 
-	at, values := []job.Time{-never}, []int{0}
+	at := append(make([]job.Time, 0, len(changes)+1), -never)
+	values := make([]int, 1, len(changes)+1)
 	for _, c := range changes {
 		if last := len(at) - 1; at[last] != c.at {
 			at = append(at, c.at)

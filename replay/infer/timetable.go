@@ -77,7 +77,7 @@ func (h *history) commonRequestedTimes() []job.Time {
 	users := map[job.Time]int{}
 	for i := range h.jobs {
 		j := &h.jobs[i]
-		if key := [2]int64{j.person(), int64(j.length)}; !seen[key] {
+		if key := [2]int64{int64(j.person), int64(j.length)}; !seen[key] {
 			seen[key] = true
 			users[j.length]++
 		}
@@ -91,13 +91,13 @@ func (h *history) commonRequestedTimes() []job.Time {
 // the same request and in the same hour, the first stands for all.
 func (h *history) findVisits(above job.Time) []visit {
 	var visits []visit
-	last := map[int64]*record{}
+	last := map[person]*record{}
 	for _, j := range h.byReady {
-		previous := last[j.person()]
+		previous := last[j.person]
 		if j.length <= above || previous != nil && previous.length == j.length && j.ready < previous.ready+job.Hour {
 			continue
 		}
-		last[j.person()] = j
+		last[j.person] = j
 
 		visits = append(visits, visit{record: j, hourOfWeek: h.hourOfWeek(j.start)})
 		if j.start < j.ready+job.Hour {

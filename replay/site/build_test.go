@@ -16,10 +16,12 @@ type spec struct {
 	at, run, limit             int // limit is the run time if 0
 	procs, nodes, gpus, memory int // procs is 1 if 0
 	begin, eligible, throttle  int
+	wait                       int // as recorded; unknown if 0
 	failed                     bool
 
 	id, name, user, account, qos, partition string // id is the job's number from 1 if empty
 	gpuType, after, reservation, options    string
+	preceding                               string
 }
 
 func seconds(n int) job.Time { return job.Time(n) * job.Second }
@@ -42,6 +44,8 @@ func tableOf(t tester, specs []spec) *job.Table {
 		j.User = intern(cmp.Or(s.user, "ana"))
 		j.Executable = intern(s.name)
 		j.Partition = intern(s.partition)
+		j.Preceding = intern(s.preceding)
+		j.Wait = known(seconds(s.wait))
 		if s.memory != 0 {
 			j.RequestedMemory = max(float64(s.memory)*1024/float64(j.RequestedProcs), 0)
 		}

@@ -60,13 +60,17 @@ func (e *engine) findDependencies(holds []Hold) error {
 	var byID map[string][]int // made only for a log that has dependencies
 	for i, j := range e.workload.Table().All() {
 		text := e.dependencyText(j)
-		if text == "" {
+		if e.options.plainJobs || text == "" && j.Preceding == job.Unknown {
 			continue
 		}
 		if byID == nil {
 			byID = e.jobsByID()
 		}
-		e.addDependency(i, text, byID)
+		if text == "" {
+			e.addPreceding(i, e.names.Text(j.Preceding), byID)
+		} else {
+			e.addDependency(i, text, byID)
+		}
 	}
 
 	for _, h := range holds {
@@ -82,16 +86,23 @@ func (e *engine) findDependencies(holds []Hold) error {
 }
 
 func (e *engine) dependencyText(j *job.Job) string {
-	if e.options.plainJobs {
-		return ""
+	return e.names.Text(e.workload.Table().Details(j).Dependency)
+}
+
+// addPreceding takes the "preceding job" of SWF, unless the log itself breaks it: some logs fill
+// that field with a constant.
+func (e *engine) addPreceding(child int, id string, byID map[string][]int) {
+	j := e.workload.Job(child).Source
+	isBroken := slices.ContainsFunc(byID[id], func(parent int) bool {
+		p := e.workload.Job(parent).Source
+		areRecorded := j.Wait != job.Unknown && p.Wait != job.Unknown
+		return parent >= child || areRecorded && p.Start()+p.Run > j.Start()
+	})
+	if isBroken {
+		e.countMismatch(BrokenDependency, "")
+		return
 	}
-	if text := e.names.Text(e.workload.Table().Details(j).Dependency); text != "" {
-		return text
-	}
-	if j.Preceding != job.Unknown {
-		return "afterany:" + e.names.Text(j.Preceding)
-	}
-	return ""
+	e.addDependency(child, "afterany:"+id, byID)
 }
 
 // jobsByID lists the task of an array under its own ID and under the array's.

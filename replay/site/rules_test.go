@@ -270,6 +270,20 @@ func TestReasons(t *testing.T) {
 	}
 }
 
+func TestAPrecedingJobCountsUnlessTheLogBreaksIt(t *testing.T) {
+	r := replayed(t, site.Site{Procs: 5}, []spec{
+		{run: 10, preceding: "2"},
+		{run: 10, wait: 1, preceding: "2"},
+		{run: 10, wait: 5, preceding: "2"},
+		{run: 10, wait: 11, preceding: "2"},
+		{run: 10, preceding: "4"},
+	})
+	want := []site.Mismatch{{Kind: site.BrokenDependency, Jobs: 3}}
+	if got := startsOf(r.Replay); got != "0 0 0 10 20" || !slices.Equal(r.Mismatches, want) {
+		t.Errorf("starts %s, and mismatches %v", got, r.Mismatches)
+	}
+}
+
 func TestWhatTheSiteLacksIsCountedAndNamed(t *testing.T) {
 	s := site.Site{
 		Procs:      4,

@@ -85,6 +85,9 @@ const (
 	UnknownQOS         MismatchKind = "qos"         // it has no priority and no limits
 	UnknownReservation MismatchKind = "reservation" // the job runs as any other
 	UnknownDependency  MismatchKind = "dependency"  // on a job that is not replayed; it counts as met
+
+	// BrokenDependency is a preceding job that came later, or had not ended at the recorded start. It is ignored.
+	BrokenDependency MismatchKind = "broken-dependency"
 )
 
 // Run replays w at the site. The workload's machine must have [Site.TotalProcs] processors.

@@ -1,10 +1,10 @@
 package site
 
 import (
-	"cmp"
 	"slices"
 	"sort"
 
+	"tracekit/internal/stats"
 	"tracekit/job"
 )
 
@@ -38,7 +38,7 @@ func (s *series) finish() {
 		return
 	}
 	s.isFinished = true
-	slices.SortFunc(s.points, func(a, b point) int { return cmp.Compare(a.at, b.at) })
+	stats.SortByKey(s.points, func(p point) job.Time { return p.at })
 
 	amounts := make([]point, 1, len(s.points)+1)
 	amounts[0].at = -never

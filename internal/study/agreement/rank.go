@@ -3,8 +3,8 @@ package agreement
 import (
 	"iter"
 	"math"
-	"math/bits"
 
+	"tracekit/internal/stats"
 	"tracekit/job"
 )
 
@@ -48,17 +48,17 @@ func (s *sample) add(replayed, recorded job.Time) {
 // rankCorrelation is Pearson's correlation of the ranks, where equal waits share their mean rank.
 // It is NaN if all waits on one side are equal. It uses up the sample.
 func (s *sample) rankCorrelation() float64 {
-	spare := make([]uint64, len(s.replayed))
-	replayed, spare := sortByWait(s.replayed, spare)
-	recorded, spare := sortByWait(s.recorded, spare)
+	wait := func(entry uint64) int64 { return int64(entry >> placeBits) }
+	stats.SortByKey(s.replayed, wait)
+	stats.SortByKey(s.recorded, wait)
 
-	replayedRanks := spare // by place
+	replayedRanks := make([]int32, len(s.replayed)) // by place
 	var xx, yy, xy float64
-	for place, x := range centredRanks(replayed) {
-		replayedRanks[place] = uint64(x)
+	for place, x := range centredRanks(s.replayed) {
+		replayedRanks[place] = int32(x)
 		xx += float64(x * x)
 	}
-	for place, y := range centredRanks(recorded) {
+	for place, y := range centredRanks(s.recorded) {
 		yy += float64(y * y)
 		xy += float64(int64(replayedRanks[place]) * y)
 	}
@@ -80,36 +80,4 @@ func centredRanks(sorted []uint64) iter.Seq2[uint64, int64] {
 			}
 		}
 	}
-}
-
-// sortByWait is a radix sort, so that its time grows only with the number of jobs. It moves the
-// entries between two slices of one length, and says in which of them they end.
-func sortByWait(entries, spare []uint64) (sorted, free []uint64) {
-	const (
-		digitBits = 11
-		digitMask = 1<<digitBits - 1
-	)
-	var used uint64
-	for _, entry := range entries {
-		used |= entry
-	}
-
-	for shift := placeBits; shift < bits.Len64(used); shift += digitBits {
-		var starts [digitMask + 1]int32
-		for _, entry := range entries {
-			starts[entry>>shift&digitMask]++
-		}
-		var sum int32
-		for digit, count := range starts {
-			starts[digit] = sum
-			sum += count
-		}
-		for _, entry := range entries {
-			digit := entry >> shift & digitMask
-			spare[starts[digit]] = entry
-			starts[digit]++
-		}
-		entries, spare = spare, entries
-	}
-	return entries, spare
 }

@@ -40,8 +40,9 @@ func findCeilings(readings []reading, changeCost float64) []ceiling {
 	}
 	days := splitDays(readings)
 	scores := make([][]float64, len(days))
+	s := scorer{levels: levels, places: map[person]int{}}
 	for i, day := range days {
-		scores[i] = scoreDay(day, levels)
+		scores[i] = s.scoreDay(day)
 	}
 
 	var ceilings []ceiling
@@ -114,42 +115,53 @@ func splitDays(readings []reading) [][]reading {
 	return days
 }
 
+// scorer scores some levels, a day at a time.
+type scorer struct {
+	levels  []int
+	tallies []tally // of the day
+	places  map[person]int
+}
+
+// tally is one user's votes and breaks on one day, as differences from the level below.
+type tally struct {
+	person        person
+	votes, breaks [mostLevels + 1]float64
+}
+
 // scoreDay returns the score of each level, and last 0 for no ceiling. A user's votes and breaks
 // count by their logarithm, so that one user with thousands of jobs neither makes nor ends a limit.
-func scoreDay(day []reading, levels []int) []float64 {
-	type tally struct{ votes, breaks [mostLevels + 1]float64 } // as differences from the level below
-	var tallies []*tally
-	byPerson := map[person]*tally{}
+func (s *scorer) scoreDay(day []reading) []float64 {
+	s.tallies = s.tallies[:0]
+	clear(s.places)
+	var t *tally
 	for i := range day {
 		r := &day[i]
 		kept := 0 // the lowest level that it does not break
 		if !r.isAlone {
-			kept, _ = slices.BinarySearch(levels, r.level)
+			kept, _ = slices.BinarySearch(s.levels, r.level)
 		}
 		if kept == 0 && r.weight == 0 {
 			continue
 		}
-		t := byPerson[r.person]
-		if t == nil {
-			t = new(tally)
-			byPerson[r.person] = t
-			tallies = append(tallies, t)
+		if t == nil || t.person != r.person { // a user's jobs mostly start in a row
+			t = s.tallyOf(r.person)
 		}
 		t.breaks[0]++
 		t.breaks[kept]--
 		if r.weight == 0 {
 			continue
 		}
-		if end, _ := slices.BinarySearch(levels, r.refused); end > kept {
+		if end, _ := slices.BinarySearch(s.levels, r.refused); end > kept {
 			t.votes[kept] += r.weight
 			t.votes[end] -= r.weight
 		}
 	}
 
-	scores := make([]float64, len(levels)+1)
-	for _, t := range tallies {
+	scores := make([]float64, len(s.levels)+1)
+	for i := range s.tallies {
+		t := &s.tallies[i]
 		var votes, breaks, score float64
-		for k := range levels {
+		for k := range s.levels {
 			if t.votes[k] != 0 || t.breaks[k] != 0 {
 				votes += t.votes[k]
 				breaks += t.breaks[k]
@@ -159,6 +171,16 @@ func scoreDay(day []reading, levels []int) []float64 {
 		}
 	}
 	return scores
+}
+
+func (s *scorer) tallyOf(p person) *tally {
+	place, known := s.places[p]
+	if !known {
+		place = len(s.tallies)
+		s.places[p] = place
+		s.tallies = append(s.tallies, tally{person: p})
+	}
+	return &s.tallies[place]
 }
 
 // bestPath returns a state for each day. The last state, that of no ceiling, costs nothing to begin in.

@@ -171,7 +171,7 @@ func (h *history) addLimit(l site.Limit, overriding []func(*record) bool) {
 
 	isRoom := l.ForProcs > 0
 	for _, jobs := range bySubject {
-		var spans []span
+		spans := make([]span, 0, len(jobs))
 		for _, j := range jobs {
 			// At the very instant of a start, the gate shows what the scheduler saw before it.
 			counted := max(j.start+job.Millisecond, from)

@@ -134,7 +134,9 @@ func (h *history) add(j replay.Job, t *task) {
 		if h.underLimits[q.inUse] == nil {
 			h.underLimits[q.inUse] = new(series)
 		}
-		h.underLimits[q.inUse].add(start, start+j.Run, q.amount)
+		if start < q.limit.to && start+j.Run > q.limit.from {
+			h.underLimits[q.inUse].add(start, start+j.Run, q.amount)
+		}
 		if q.binds && !q.limit.isDependency && q.limit.holdsAt(start) {
 			h.covered[h.limitIndex[q.limit]]++
 		}

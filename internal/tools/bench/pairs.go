@@ -19,7 +19,8 @@ type pair struct {
 // pairs returns the rows of the table, in order.
 func (w *workspace) pairs() []pair {
 	return slices.Concat(
-		w.fitPairs(), w.replayPairs(), w.overloadPairs(), w.otherPairs(), w.featurePairs(), w.scalePairs())
+		w.fitPairs(), w.replayPairs(), w.overloadPairs(), w.explainPairs(),
+		w.otherPairs(), w.featurePairs(), w.scalePairs())
 }
 
 func (w *workspace) fitPairs() []pair {
@@ -74,6 +75,18 @@ func (w *workspace) overloadPairs() []pair {
 		overloaded(0.4, "conservative", "--policy=conservative"),
 		overloaded(0.4, "--preempt", "--preempt"),
 		{work: "replay RICC mfifo", against: against, ours: ricc, theirs: naive},
+	}
+}
+
+// explainPairs take the first 168 days of CEA-Curie, which have half of its jobs.
+func (w *workspace) explainPairs() []pair {
+	const work = "explain CEA-Curie.swf.gz"
+	log := w.log("CEA-Curie")
+	explain := w.tracekit("explain", log)
+	half := w.madeBy("half.swf.gz", w.tracekit("convert", log, "--to=168d"))
+	return []pair{
+		{work: work, against: "replay easy", ours: explain, theirs: w.tracekit("replay", log, "--policy=easy")},
+		{work: work, against: "half the log", ours: explain, theirs: w.tracekit("explain").on(half)},
 	}
 }
 

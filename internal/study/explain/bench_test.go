@@ -6,21 +6,10 @@ import (
 	"tracekit/internal/study/explain"
 	"tracekit/internal/study/selection"
 	"tracekit/internal/testkit/testenv"
-	"tracekit/job"
 )
 
 func BenchmarkCurie(b *testing.B) {
 	log := testenv.Log(b, "CEA-Curie")
-	for b.Loop() {
-		if _, err := explain.Run(b.Context(), explain.Request{Log: selection.Log{Table: log, Whole: log}}); err != nil {
-			b.Fatal(err)
-		}
-	}
-}
-
-func BenchmarkRICC(b *testing.B) {
-	log := testenv.Log(b, "RICC")
-	log = log.Select(job.Selection{To: 30*job.Day})
 	for b.Loop() {
 		if _, err := explain.Run(b.Context(), explain.Request{Log: selection.Log{Table: log, Whole: log}}); err != nil {
 			b.Fatal(err)

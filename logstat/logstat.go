@@ -1,8 +1,8 @@
-// Package logstat turns a table of jobs into numbers: an overview of the log, the sample
-// of a quantity such as the gaps between submits, and the fit of that sample.
+// Package logstat turns a table of jobs into numbers: an overview of the log, its usage and waits,
+// the sample of a quantity such as the gaps between submits, and the fit of that sample.
 //
 // [Summarize] gives what "tracekit info" prints first, and [Fit] what "tracekit fit" does.
-// Nothing here changes the table.
+// [MeasureUsage] and [ExpectWaits] give the answers of "tracekit usage". Nothing here changes the table.
 package logstat
 
 import (

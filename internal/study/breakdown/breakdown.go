@@ -3,14 +3,10 @@ package breakdown
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
-	"math/bits"
 	"slices"
 
-	"tracekit/internal/render/units"
-	"tracekit/internal/study/grouping"
-	"tracekit/job"
+	"tracekit/internal/accounting"
 	"tracekit/replay"
 )
 
@@ -27,29 +23,18 @@ var Fields = []string{"user", "size", "length", "queue", "group", "partition", "
 func By(w *replay.Workload, field string) Groups {
 	switch field {
 	case "size":
-		classOf := func(i int) int { return sizeClass(w.Job(i).Procs) }
-		return split(w.Len(), classOf, sizeName)
+		classOf := func(i int) int { return accounting.SizeClass(w.Job(i).Procs) }
+		return split(w.Len(), classOf, accounting.SizeName)
 	case "length":
-		classOf := func(i int) int { return lengthClass(w.Job(i).Requested) }
-		return split(w.Len(), classOf, lengthName)
+		classOf := func(i int) int { return accounting.LengthClass(w.Job(i).Requested) }
+		return split(w.Len(), classOf, accounting.LengthName)
 	}
 
 	t := w.Table()
-	nameOf, spell := nameField(t, field)
-	keyOf := func(i int) int { return int(nameOf(t.At(i))) }
-	label := func(key int) string { return cmp.Or(spell(job.Name(key)), "unknown") }
+	names := accounting.FieldOf(t, field)
+	keyOf := func(i int) int { return names.Key(t.At(i)) }
+	label := func(key int) string { return cmp.Or(names.Name(key), "unknown") }
 	return split(w.Len(), keyOf, label)
-}
-
-// nameField is grouping.NameField, with the fields that only some logs have.
-func nameField(t *job.Table, field string) (func(*job.Job) job.Name, func(job.Name) string) {
-	switch field {
-	case "account":
-		return func(j *job.Job) job.Name { return t.Details(j).Account }, t.Names().Text
-	case "qos":
-		return func(j *job.Job) job.Name { return t.Details(j).QOS }, t.Names().Text
-	}
-	return grouping.NameField(t, field)
 }
 
 // ByStream groups the jobs of w by the streams of p, which have the given names. It
@@ -80,29 +65,4 @@ func split(n int, keyOf func(i int) int, nameOf func(key int) string) Groups {
 		g.Members = append(g.Members, members[key])
 	}
 	return g
-}
-
-// sizeClass numbers the sizes 1, 2, 3–4, 5–8, … from 0.
-func sizeClass(procs int) int { return bits.Len(uint(procs - 1)) }
-
-func sizeName(class int) string {
-	if class < 2 {
-		return fmt.Sprint(class + 1)
-	}
-	return fmt.Sprintf("%d–%d", 1<<(class-1)+1, 1<<class)
-}
-
-// lengths are the longest requested time of each class. One more class has all above.
-var lengths = []job.Time{job.Minute, 10 * job.Minute, job.Hour, 4 * job.Hour, 12 * job.Hour, job.Day, 3 * job.Day}
-
-func lengthClass(requested job.Time) int {
-	class, _ := slices.BinarySearch(lengths, requested)
-	return class
-}
-
-func lengthName(class int) string {
-	if class == len(lengths) {
-		return "over " + units.Duration(lengths[class-1].Seconds())
-	}
-	return "up to " + units.Duration(lengths[class].Seconds())
 }

@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"tracekit/internal/accounting"
 	"tracekit/internal/study/breakdown"
-	"tracekit/internal/study/usage"
 	"tracekit/replay"
 )
 
@@ -36,7 +36,7 @@ func (r *Result) measureSelectedPeriod(run *Run, s *replay.Schedule) {
 }
 
 // trimmed narrows p to the time from the first measured submit to the next unmeasured one.
-func trimmed(p usage.Period, s *replay.Schedule, trim replay.Trim) usage.Period {
+func trimmed(p accounting.Period, s *replay.Schedule, trim replay.Trim) accounting.Period {
 	first, end := trim.Range(len(s.Results))
 	if ran := slices.IndexFunc(s.Results[first:], replay.Result.Ran); first > 0 && ran >= 0 {
 		p.From = s.Job(first + ran).Submit
@@ -50,13 +50,13 @@ func trimmed(p usage.Period, s *replay.Schedule, trim replay.Trim) usage.Period 
 // busyGroups has the processor-seconds that each group used, by its name.
 type busyGroups map[string]float64
 
-func busyByName(p usage.Period, w *replay.Workload, groups breakdown.Groups) busyGroups {
+func busyByName(p accounting.Period, w *replay.Workload, groups breakdown.Groups) busyGroups {
 	busy := busyGroups{}
 	busy.add(p, w, groups)
 	return busy
 }
 
-func (busy busyGroups) add(p usage.Period, w *replay.Workload, groups breakdown.Groups) {
+func (busy busyGroups) add(p accounting.Period, w *replay.Workload, groups breakdown.Groups) {
 	for g, name := range groups.Names {
 		for _, i := range groups.Members[g] {
 			busy[name] += p.BusyWith(w.Table().At(i))

@@ -3,11 +3,10 @@ package grouping
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
-	"time"
 
+	"tracekit/internal/accounting"
 	"tracekit/job"
 )
 
@@ -89,50 +88,15 @@ type keys struct {
 	name func(key int) string
 }
 
-// NameField returns how to read the user, group, queue or partition of a job of t, and
-// how to spell it, with its label if the header has one.
-func NameField(t *job.Table, field string) (func(*job.Job) job.Name, func(job.Name) string) {
-	of := map[string]func(*job.Job) job.Name{
-		"user":      func(j *job.Job) job.Name { return j.User },
-		"group":     func(j *job.Job) job.Name { return j.Group },
-		"queue":     func(j *job.Job) job.Name { return j.Queue },
-		"partition": func(j *job.Job) job.Name { return j.Partition },
-	}[field]
-	labels := t.Header.Labels(field)
-	return of, func(name job.Name) string {
-		if label := labels[name]; label != "" {
-			return t.Names().Text(name) + " (" + label + ")"
-		}
-		return t.Names().Text(name)
-	}
-}
-
 func nameKeys(t *job.Table, field string) keys {
-	of, spell := NameField(t, field)
-	return keys{
-		of:   func(i int) int { return int(of(t.At(i))) },
-		name: func(key int) string { return spell(job.Name(key)) },
-	}
+	names := accounting.FieldOf(t, field)
+	return keys{of: func(i int) int { return names.Key(t.At(i)) }, name: names.Name}
 }
 
-// monthKeys go by the calendar in the log's zone, or else by 30 days from the first submit.
 func monthKeys(t *job.Table) keys {
-	origin, dated := t.Date(0)
-	if !dated {
-		first, _ := t.Span()
-		return keys{
-			of:   func(i int) int { return int((t.At(i).Submit - first) / (30 * job.Day)) },
-			name: func(key int) string { return fmt.Sprintf("days %d–%d", 30*key+1, 30*key+30) },
-		}
-	}
-	return keys{
-		of: func(i int) int {
-			submit := time.UnixMilli(origin.UnixMilli() + int64(t.At(i).Submit))
-			year, month, _ := submit.In(origin.Location()).Date()
-			return 12*year + int(month) - 1
-		},
-		name: func(key int) string { return fmt.Sprintf("%d-%02d", key/12, key%12+1) },
-	}
+	first, last := t.Span()
+	months := accounting.NewCalendar(t, "month", accounting.Period{From: first, To: last + 1})
+	return keys{of: func(i int) int { return months.Index(t.At(i).Submit) }, name: months.Name}
 }
 
 // sizeKeys rank jobs by area, as [job.Selection.Largest] does.

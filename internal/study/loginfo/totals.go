@@ -3,6 +3,7 @@ package loginfo
 import (
 	"math"
 
+	"tracekit/internal/accounting"
 	"tracekit/internal/study/selection"
 	"tracekit/job"
 )
@@ -19,7 +20,7 @@ type Totals struct {
 }
 
 func totalsOf(log selection.Log) Totals {
-	var cores, requested, gpus sum
+	var cores, requested, gpus accounting.Hours
 	gpuJobs := math.NaN()
 	withinGrace := 0
 	lastPartition := job.Name(job.Unknown) // most jobs repeat it, which saves a look-up
@@ -33,8 +34,8 @@ func totalsOf(log selection.Log) Totals {
 		if j.WithinGrace() {
 			withinGrace++
 		}
-		cores.add(j.Width(), j.Run)
-		requested.add(int(j.RequestedProcs), j.Run)
+		cores.Add(j.Width(), j.Run)
+		requested.Add(int(j.RequestedProcs), j.Run)
 		if j.DetailsKey == 0 {
 			continue
 		}
@@ -43,7 +44,7 @@ func totalsOf(log selection.Log) Totals {
 		if d.Account != job.Unknown {
 			accounts[d.Account] = true
 		}
-		gpus.add(int(d.GPUs), j.Run)
+		gpus.Add(int(d.GPUs), j.Run)
 		if d.GPUs != job.Unknown && math.IsNaN(gpuJobs) {
 			gpuJobs = 0
 		}
@@ -56,32 +57,12 @@ func totalsOf(log selection.Log) Totals {
 	return Totals{
 		Partitions:         countOrNaN(len(partitions)),
 		Accounts:           countOrNaN(len(accounts)),
-		CoreHours:          cores.hours() * unit,
-		RequestedCoreHours: requested.hours() * unit,
-		GPUHours:           gpus.hours(),
+		CoreHours:          cores.Sum() * unit,
+		RequestedCoreHours: requested.Sum() * unit,
+		GPUHours:           gpus.Sum(),
 		GPUJobs:            gpuJobs,
 		WithinGrace:        withinGrace,
 	}
-}
-
-// sum adds up counts times durations, where both are known.
-type sum struct {
-	seconds float64
-	known   bool
-}
-
-func (s *sum) add(count int, duration job.Time) {
-	if count != job.Unknown && duration != job.Unknown {
-		s.seconds += float64(count) * duration.Seconds()
-		s.known = true
-	}
-}
-
-func (s sum) hours() float64 {
-	if !s.known {
-		return math.NaN()
-	}
-	return s.seconds / job.Hour.Seconds()
 }
 
 func countOrNaN(n int) float64 {

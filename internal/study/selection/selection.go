@@ -22,6 +22,7 @@ type Request struct {
 type Log struct {
 	*job.Table
 	Whole    *job.Table // the log before the selection
+	Offered  *job.Table // what Request.Selection picks from: Whole, less any flurries that are left out
 	Outside  *job.Table // the jobs that are left out only for their submit time; nil without a period
 	Request  Request
 	Warnings []Warning
@@ -49,6 +50,7 @@ func (r Request) Apply(t *job.Table) (Log, error) {
 		return log, err
 	}
 	t = log.Whole
+	log.Offered = t
 	if r.Text == "" {
 		return log, nil
 	}
@@ -68,6 +70,7 @@ func (r Request) Apply(t *job.Table) (Log, error) {
 	} else {
 		if r.NoFlurries {
 			log.dropFlurries()
+			log.Offered = log.Table
 		}
 		if r.Since != "" || r.Until != "" {
 			log.Outside = outsidePeriod(log.Table, r.Selection)

@@ -2,49 +2,14 @@
 package usage
 
 import (
-	"math"
-
+	"tracekit/internal/accounting"
 	"tracekit/internal/study/selection"
 	"tracekit/job"
 )
 
-// Period is the time from From up to To, on a log's clock.
-type Period struct{ From, To job.Time }
-
-// Overlap returns how long j ran within p. It is 0 if the log lacks j's wait or run time.
-func (p Period) Overlap(j *job.Job) job.Time {
-	if j.Wait == job.Unknown || j.Run == job.Unknown {
-		return 0
-	}
-	return max(0, min(j.Start()+j.Run, p.To)-max(j.Start(), p.From))
-}
-
-// Busy returns the processor-seconds that the jobs of t used within p, whenever they were submitted.
-func (p Period) Busy(t *job.Table) float64 {
-	var busy float64
-	for _, j := range t.All() {
-		busy += p.BusyWith(j)
-	}
-	return busy
-}
-
-// BusyWith returns the processor-seconds that one job used within p.
-func (p Period) BusyWith(j *job.Job) float64 {
-	return float64(max(j.Width(), 0)) * p.Overlap(j).Seconds()
-}
-
-// Utilization returns busy processor-seconds as a share of what a machine can do in p. It is
-// NaN for an empty period, and for a machine of unknown size.
-func (p Period) Utilization(busy float64, procs int) float64 {
-	if p.To <= p.From || procs <= 0 {
-		return math.NaN()
-	}
-	return busy / (float64(procs) * (p.To - p.From).Seconds())
-}
-
 // Selected is the period of a selection, with all jobs that may have run in it.
 type Selected struct {
-	Period
+	accounting.Period
 	// Jobs are those submitted in the period. Outside are those that the selection leaves out
 	// only for their submit time; it is nil if no period was asked for.
 	Jobs, Outside *job.Table
@@ -85,7 +50,7 @@ func (s Selected) Busy() float64 {
 
 // scan returns the period from the first submit to the last end of the recorded jobs, which is empty
 // without any, and counts the other jobs that ran.
-func scan(t *job.Table) (extent Period, unrecorded int) {
+func scan(t *job.Table) (extent accounting.Period, unrecorded int) {
 	extent.From = job.MaxTime
 	for _, j := range t.All() {
 		switch {

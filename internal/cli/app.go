@@ -21,6 +21,7 @@ import (
 	"tracekit/internal/cli/replaycmd"
 	"tracekit/internal/cli/reportcmd"
 	"tracekit/internal/cli/sweepcmd"
+	"tracekit/internal/cli/usagecmd"
 )
 
 // Exit statuses.
@@ -36,6 +37,7 @@ const (
 func commands(c *command.Console) []*cli.Command {
 	return []*cli.Command{
 		infocmd.New(c),
+		usagecmd.New(c),
 		fitcmd.New(c),
 		explaincmd.New(c),
 		replaycmd.New(c),

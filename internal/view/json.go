@@ -71,7 +71,7 @@ type Object struct {
 
 // Member lists what can be added to an Object.
 type Member interface {
-	string | []string | Number | Object | []Object | map[string][2]Number
+	string | Optional | []string | Number | Object | []Object | map[string][2]Number
 }
 
 // Add adds a key to o.

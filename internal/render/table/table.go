@@ -64,6 +64,8 @@ type Table struct {
 	Caption string // for LaTeX
 	Label   string // for LaTeX's \ref, such as tab:fits; not for a user's text
 	Columns []Column
+	// Keys is the number of leading columns that name a row, if that is more than one.
+	Keys int
 
 	rows     [][]Cell
 	headings map[int]string // by the row that they stand above

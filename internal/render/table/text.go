@@ -28,7 +28,7 @@ func wrap(paragraph string) string {
 const minColumnWidth = 16
 
 // text wraps a table's widest column of text if it would pass [Width]. If that cannot
-// be enough, the last columns go below the others, with the first one again.
+// be enough, the last columns go below the others, with those that name the rows again.
 func (t *Table) text() string {
 	total := -2  // the width so far; two blanks stand between columns
 	fitting := 0 // how many columns fit, if the widest is wrapped
@@ -50,20 +50,21 @@ func (t *Table) text() string {
 			fitting = i + 1
 		}
 	}
-	switch {
-	case fitting >= 2 && fitting < len(t.Columns):
-		return t.columns(1, fitting).text() + "\n\n" + t.columns(fitting, len(t.Columns)).text()
+	switch keys := max(t.Keys, 1); {
+	case fitting > keys && fitting < len(t.Columns):
+		return t.columns(keys, fitting).text() + "\n\n" + t.columns(fitting, len(t.Columns)).text()
 	case total > Width && widestWidth > minColumnWidth:
 		return t.wrapped(widest, max(widestWidth-(total-Width), minColumnWidth)).aligned()
 	}
 	return t.aligned()
 }
 
-// columns returns the first column of t, and those from one up to another.
+// columns returns the columns that name the rows of t, and those from one up to another.
 func (t *Table) columns(from, to int) *Table {
-	part := &Table{Columns: slices.Concat(t.Columns[:1], t.Columns[from:to]), headings: t.headings}
+	keys := max(t.Keys, 1)
+	part := &Table{Columns: slices.Concat(t.Columns[:keys], t.Columns[from:to]), Keys: keys, headings: t.headings}
 	for _, row := range t.rows {
-		part.Row(slices.Concat(row[:1], row[from:to])...)
+		part.Row(slices.Concat(row[:keys], row[from:to])...)
 	}
 	return part
 }

@@ -69,6 +69,14 @@ func Short(v float64) string {
 	return text
 }
 
+// Amount writes a sum such as core-hours: whole from 100 up, and below that with three digits.
+func Amount(v float64) string {
+	if v >= 100 && v <= 1e15 {
+		return Count(int(math.Round(v)))
+	}
+	return Short(v)
+}
+
 // Exact writes v with all its digits, up to twelve.
 func Exact(v float64) string {
 	if v == math.Trunc(v) && math.Abs(v) < 1e15 || math.IsNaN(v) {

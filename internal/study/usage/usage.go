@@ -1,69 +1,86 @@
-// Package usage measures how busy a machine was, by the schedule that its log records.
+// Package usage measures what a machine was used for, by the schedule that its log records.
 package usage
 
 import (
+	"context"
+	"math"
+	"slices"
+
 	"tracekit/internal/accounting"
 	"tracekit/internal/study/selection"
 	"tracekit/job"
+	"tracekit/logstat"
 )
 
-// Selected is the period of a selection, with all jobs that may have run in it.
-type Selected struct {
-	accounting.Period
-	// Jobs are those submitted in the period. Outside are those that the selection leaves out
-	// only for their submit time; it is nil if no period was asked for.
-	Jobs, Outside *job.Table
-
-	// Unrecorded counts the selected jobs that ran, but that Busy lacks, as their wait or size is unknown.
-	Unrecorded int
+// Result is the usage of a log's selected jobs.
+type Result struct {
+	*logstat.Usage
+	By    []string
+	Log   selection.Log
+	Procs int // the machine's size, in the unit of the jobs' sizes; or job.Unknown
+	Notes []Note
 }
 
-// Of returns the period that was asked for, as far as the log covers it. An end that was left
-// open is the first submit, or the last end, of the selected jobs that ran.
-func Of(log selection.Log) Selected {
-	s := Selected{Jobs: log.Table, Outside: log.Outside}
-	s.Period, s.Unrecorded = scan(log.Table)
-	if log.Outside == nil {
-		return s
+// Measure cuts the usage by some of logstat.UsageFields. The log's header gives the machine's size.
+func Measure(ctx context.Context, log selection.Log, by []string) (Result, error) {
+	options := logstat.UsageOptions{By: by, Procs: log.Header.Procs(), Selection: log.Request.Selection}
+	u, err := logstat.MeasureUsage(ctx, log.Offered, options)
+	if err != nil {
+		return Result{}, err
 	}
+	r := Result{Usage: u, By: by, Log: log, Procs: log.Header.Procs()}
 
-	whole, _ := scan(log.Whole)
-	if log.Request.Since != "" {
-		outside, _ := scan(log.Outside)
-		s.From = max(log.Request.From, whole.From)
-		s.To = max(s.To, outside.To)
+	countProcessors(&u.Total, log.ProcsPerUnit())
+	for i := range u.Rows {
+		countProcessors(&u.Rows[i], log.ProcsPerUnit())
 	}
-	if log.Request.Until != "" {
-		s.To = min(log.Request.To, whole.To)
-	}
-	return s
+	r.addNotes()
+	return r, nil
 }
 
-// Busy returns the processor-seconds that were used in the period.
-func (s Selected) Busy() float64 {
-	busy := s.Period.Busy(s.Jobs)
-	if s.Outside != nil {
-		busy += s.Period.Busy(s.Outside)
+// countProcessors corrects core-hours where the jobs' sizes count nodes.
+func countProcessors(row *logstat.UsageRow, procsPerUnit int) {
+	for _, hours := range []*float64{&row.CoreHours, &row.FailedCoreHours, &row.TimedOutCoreHours} {
+		*hours *= float64(procsPerUnit)
 	}
-	return busy
 }
 
-// scan returns the period from the first submit to the last end of the recorded jobs, which is empty
-// without any, and counts the other jobs that ran.
-func scan(t *job.Table) (extent accounting.Period, unrecorded int) {
-	extent.From = job.MaxTime
-	for _, j := range t.All() {
-		switch {
-		case isRecorded(j):
-			extent.From = min(extent.From, j.Submit)
-			extent.To = max(extent.To, j.Start()+j.Run)
-		case j.Run > 0:
-			unrecorded++
+// PeriodField returns the index in By of the field that is a period, or −1.
+func (r Result) PeriodField() int {
+	return slices.IndexFunc(r.By, func(field string) bool { return slices.Contains(accounting.CalendarUnits, field) })
+}
+
+// Records reports whether any row has a name under field i of By.
+func (r Result) Records(i int) bool {
+	return slices.ContainsFunc(r.Rows, func(row logstat.UsageRow) bool { return row.Names[i] != "" })
+}
+
+// FittingUnit returns a period of which a log has enough to compare, and few enough to read.
+func FittingUnit(log selection.Log) string {
+	first, last := log.Span()
+	switch span := last - first; {
+	case span > 3*365*job.Day:
+		return "quarter"
+	case span > 60*job.Day:
+		return "month"
+	case span > 14*job.Day:
+		return "week"
+	}
+	return "day"
+}
+
+// fullest returns the highest utilization of any period, or of all time, summed over the other fields.
+func (r Result) fullest() float64 {
+	if math.IsNaN(r.Total.Utilization) {
+		return math.NaN()
+	}
+	byStart := map[job.Time]float64{}
+	highest := 0.0
+	for i := range r.Rows {
+		if row := &r.Rows[i]; row.From < row.To {
+			byStart[row.From] += row.Utilization
+			highest = max(highest, byStart[row.From])
 		}
 	}
-	return extent, unrecorded
-}
-
-func isRecorded(j *job.Job) bool {
-	return j.Wait != job.Unknown && j.Run > 0 && j.Width() != job.Unknown
+	return highest
 }

@@ -94,6 +94,12 @@ func (w *workspace) otherPairs() []pair {
 	sweep := w.tracekit("sweep", "--repeats=100")
 	return []pair{
 		{
+			work:    "usage --by month,user, 10M jobs",
+			against: "info",
+			ours:    w.tracekit("usage", "--by=month,user").on(w.recorded("1e7")),
+			theirs:  w.tracekit("info").on(w.recorded("1e7")),
+		},
+		{
 			work:    "netcap sources, 5M packets",
 			against: "capinfos -c",
 			ours:    w.tracekit("netcap", "sources").on(w.capture(5e6)),

@@ -34,13 +34,10 @@ func (l Log) addTotals(t *table.Table) {
 
 // total is empty for NaN.
 func total(v float64) string {
-	switch {
-	case math.IsNaN(v):
+	if math.IsNaN(v) {
 		return ""
-	case v < 100 || v > 1e15:
-		return units.Short(v)
 	}
-	return units.Count(int(math.Round(v)))
+	return units.Amount(v)
 }
 
 type totalsJSON struct {

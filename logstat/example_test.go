@@ -55,3 +55,22 @@ func ExampleSampleOf() {
 	// Output:
 	// [3600 2400 1200 600] at a resolution of 1
 }
+
+func ExampleMeasureUsage() {
+	ctx := context.Background()
+	jobs, err := trace.Open(ctx, "../testdata/sample.swf", trace.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	usage, err := logstat.MeasureUsage(ctx, jobs, logstat.UsageOptions{By: []string{"month"}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, row := range usage.Rows {
+		fmt.Printf("%s: %d jobs, %.0f core-hours\n", row.Names[0], row.Jobs, row.CoreHours)
+	}
+	// Output:
+	// 2024-03: 2795 jobs, 82415 core-hours
+	// 2024-04: 205 jobs, 7128 core-hours
+}

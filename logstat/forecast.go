@@ -21,8 +21,8 @@ const (
 
 // ExpectedWait is how long the jobs of one class have waited lately, in seconds.
 type ExpectedWait struct {
-	// Partition is the queue in a log without partitions. Size and Length, the requested time,
-	// are classes as in [UsageRow.Names]. Each is "any" where the class does not go by it.
+	// Partition, Size and Length (the requested time) are as in [UsageRow.Names].
+	// Each is "any" where the class does not go by it.
 	Partition, Size, Length string
 
 	Jobs   int
@@ -40,6 +40,8 @@ type WaitForecast struct {
 	// above 0.9 where waits shift from month to month.
 	Level float64
 	Check ForecastCheck
+	// ByQueue says that the log has no partitions, so that its queues stand for them.
+	ByQueue bool
 
 	partitions accounting.Field
 	recent     waitsByClass
@@ -48,7 +50,10 @@ type WaitForecast struct {
 // ExpectWaits makes a forecast from the jobs of t that started in the 180 days before its last start.
 // It fails if fewer than 50 did.
 func ExpectWaits(ctx context.Context, t *job.Table) (*WaitForecast, error) {
-	f := &WaitForecast{partitions: partitionField(t)}
+	f := &WaitForecast{ByQueue: !hasPartitions(t), partitions: accounting.FieldOf(t, "partition")}
+	if f.ByQueue {
+		f.partitions = accounting.FieldOf(t, "queue")
+	}
 	jobs := f.observe(t)
 
 	var lastStart job.Time
@@ -123,13 +128,13 @@ func (f *WaitForecast) expect(c waitClass) ExpectedWait {
 	}
 }
 
-func partitionField(t *job.Table) accounting.Field {
+func hasPartitions(t *job.Table) bool {
 	for _, j := range t.All() {
 		if j.Partition != job.Unknown {
-			return accounting.FieldOf(t, "partition")
+			return true
 		}
 	}
-	return accounting.FieldOf(t, "queue")
+	return false
 }
 
 // observation is a job with a recorded wait.

@@ -110,8 +110,8 @@ func (l *ledger) addSubmitted(ctx context.Context, t *job.Table) error {
 		}
 
 		switch {
-		case j.Run == 0:
-			l.entries[home].addRun(t, j, 0)
+		case j.Run == 0 || j.Run > 0 && runPeriod(j).From >= l.covered.To:
+			l.entries[home].addRun(t, j, 0) // its hours are 0, not unknown
 		case j.Run > 0:
 			l.addHours(t, j, l.entries[home].key, home)
 		case j.Wait != job.Unknown && j.Status != job.Cancelled:
@@ -143,9 +143,6 @@ const noEntry = -1
 // submit, so at, the index of key's entry if the caller has it, saves most look-ups.
 func (l *ledger) addHours(t *job.Table, j *job.Job, key rowKey, at int32) {
 	left := runPeriod(j).Within(l.covered)
-	if left.From >= left.To {
-		return
-	}
 	if j.Wait == job.Unknown {
 		l.unplaced++
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"tracekit/internal/cli/command"
+	"tracekit/internal/cli/siteflags"
 	"tracekit/internal/render/units"
 	"tracekit/internal/study/selection"
 	"tracekit/internal/study/usage"
@@ -62,7 +63,7 @@ type options struct {
 
 func readOptions(f *command.Flags) options {
 	o := options{
-		path:  f.File(),
+		path:  siteflags.LogPath(f.File()),
 		by:    command.ParsedList(f, "by", command.OneOf(logstat.UsageFields())),
 		procs: command.Parsed(f, "procs", command.ParseCount),
 		job: usage.Job{

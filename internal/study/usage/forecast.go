@@ -19,13 +19,12 @@ type Job struct {
 
 // Forecast is the waits to expect.
 type Forecast struct {
+	*logstat.WaitForecast
 	Job   Job
 	Waits []logstat.ExpectedWait // at least one
 	// Widened says that a row is of a wider class than the job's.
 	Widened bool
 
-	Level   float64 // as in logstat.WaitForecast
-	Check   logstat.ForecastCheck
 	Verdict Verdict
 }
 
@@ -46,7 +45,7 @@ func Expect(ctx context.Context, log selection.Log, j Job) (Forecast, error) {
 	if err != nil {
 		return Forecast{}, err
 	}
-	f := Forecast{Job: j, Waits: all.Classes, Level: all.Level, Check: all.Check, Verdict: judge(all.Check)}
+	f := Forecast{WaitForecast: all, Job: j, Waits: all.Classes, Verdict: judge(all.Check)}
 	if j.Procs == 0 {
 		if len(f.Waits) == 0 {
 			return f, errors.New("no class of jobs is large enough for a row of its own; ask for one with --job-procs")

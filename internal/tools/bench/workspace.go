@@ -94,6 +94,12 @@ func (w *workspace) generated(jobs string) argument {
 	return w.madeBy(jobs+".swf", generate)
 }
 
+// recorded is a generated log in which each job has a wait, as real logs do.
+func (w *workspace) recorded(jobs string) argument {
+	const script = `awk '!/^;/ { $3 = $1 * 7919 % 20000 } 1' "$1" >"$2"`
+	return w.madeBy(jobs+"-recorded.swf", installed("bash", "-c", script, "bash").on(w.generated(jobs)))
+}
+
 // array is a log with a job array that comes in one second, while other jobs go on arriving.
 func (w *workspace) array(tasks int) argument {
 	return w.written(fmt.Sprint("array", tasks, ".swf"), func(out io.Writer) error {

@@ -28,8 +28,8 @@ func (v Answer) Figure() (plots.Figure, error) {
 // others stands for the names that a figure has no room for.
 const others = "all others"
 
-// leaders returns the labels under field i with the most core-hours, in the order of the rows, and
-// gives each row its index among them. If there are more labels than most, the last is others.
+// leaders returns the labels under field i with the most core-hours, and gives each row its index among
+// them. Those of the first field keep the order of the rows. If there are too many, the last is others.
 func (v Answer) leaders(i, most int) (labels []string, indexOf func(*row) int) {
 	if i >= len(v.By) {
 		return []string{""}, func(*row) int { return 0 }
@@ -43,12 +43,14 @@ func (v Answer) leaders(i, most int) (labels []string, indexOf func(*row) int) {
 		hours[r.Names[i]] += r.CoreHours
 	}
 
-	crowded := len(names) > most
-	if crowded || i > 0 {
-		slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(hours[b], hours[a]) })
+	ranked := slices.Clone(names)
+	slices.SortStableFunc(ranked, func(a, b string) int { return cmp.Compare(hours[b], hours[a]) })
+	if i > 0 {
+		names = slices.Clone(ranked)
 	}
+	crowded := len(names) > most
 	if crowded {
-		names = names[:most-1]
+		names = slices.DeleteFunc(names, func(name string) bool { return !slices.Contains(ranked[:most-1], name) })
 	}
 	for _, name := range names {
 		labels = append(labels, label(name))
@@ -125,7 +127,7 @@ func (v Answer) timeFigure() plots.Figure {
 	panels := []plots.Panel{v.stackedPanel(periods, use, useOf)}
 	if v.Total.GPUHours > 0 {
 		gpusOf := func(r *row) float64 { return inUse(r.GPUHours, r) }
-		panels = append(panels, v.stackedPanel(periods, plots.Axis{Label: "GPUs"}, gpusOf))
+		panels = append(panels, v.stackedPanel(periods, plots.Axis{Label: "GPUs in use"}, gpusOf))
 	}
 	if v.Total.Waits.Max > 0 {
 		panels = append(panels, v.waitPanel(periods))
@@ -178,8 +180,9 @@ func (v Answer) stackedPanel(periods [][]*row, y plots.Axis, valueOf func(*row) 
 	return plots.Panel{Y: y, Series: series}
 }
 
+// waitPanel has a logarithmic axis if one period would flatten the others.
 func (v Answer) waitPanel(periods [][]*row) plots.Panel {
-	s := plots.Series{Mark: plots.Boxes, Color: color.Gray{Y: 0x60}}
+	s := plots.Series{Mark: plots.Points, Color: color.Black}
 	for _, rows := range periods {
 		var sum, jobs float64
 		for _, r := range rows {
@@ -189,8 +192,17 @@ func (v Answer) waitPanel(periods [][]*row) plots.Panel {
 			}
 		}
 		if jobs > 0 {
-			addBox(&s, v.x(rows[0].From), v.x(rows[0].To), 0, sum/jobs)
+			s.X = append(s.X, v.x((rows[0].From+rows[0].To)/2))
+			s.Y = append(s.Y, sum/jobs)
 		}
 	}
-	return plots.Panel{Y: plots.Axis{Label: "Mean wait", Ticks: plots.Seconds, Min: new(0.0)}, Series: []plots.Series{s}}
+
+	y := plots.Axis{Label: "Mean wait", Ticks: plots.Seconds, Min: new(0.0)}
+	if slices.Min(s.Y) > 0 && slices.Max(s.Y) > 10*v.Total.Waits.Mean {
+		y = plots.Axis{Label: y.Label, Unit: "h", Log: true}
+		for i := range s.Y {
+			s.Y[i] /= job.Hour.Seconds()
+		}
+	}
+	return plots.Panel{Y: y, Series: []plots.Series{s}}
 }

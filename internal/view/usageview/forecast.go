@@ -27,6 +27,9 @@ func (v Forecast) Doc() *table.Doc {
 		Columns: table.Columns(3, "partition", "size", "requested time", "jobs", "half within", "9 in 10 within"),
 		Keys:    3,
 	}
+	if v.ByQueue {
+		t.Columns[0].Title = "queue"
+	}
 	if !slices.ContainsFunc(v.Waits, func(w logstat.ExpectedWait) bool { return w.Partition != "" }) {
 		t.Columns = slices.Delete(t.Columns, 0, 1)
 		t.Keys--
@@ -76,7 +79,7 @@ func (v Forecast) Warnings() []string {
 		notes = append(notes, "In this log, more than nine in ten later jobs stayed within the second figure.")
 	}
 	if v.Check.Loss > v.Check.PlainLoss {
-		notes = append(notes, "Waits shift so much in this log that one figure for all jobs did better than these.")
+		notes = append(notes, "On later jobs of this log, one figure for all jobs did better than these.")
 	}
 	return notes
 }

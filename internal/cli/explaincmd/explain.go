@@ -28,6 +28,7 @@ func New(c *command.Console) *cli.Command {
 		}),
 		&cli.StringFlag{Name: "procs", Usage: "N: the recorded machine's size, or that of the --partition"},
 		&cli.BoolFlag{Name: "no-check", Usage: "do not test the inference on the second half of the log"},
+		jobFlag(),
 		siteflags.SiteFlag(),
 		&cli.StringFlag{
 			Category: siteflags.Category,
@@ -43,6 +44,7 @@ func New(c *command.Console) *cli.Command {
 		Description: `tracekit explain log.swf.gz
 tracekit explain sacct.txt --procs 4096 --by account --plot causes.pdf
 tracekit explain sacct.txt --user ada --from 2024-03-01
+tracekit explain sacct.txt --job 4711
 tracekit explain log.swf -o site.toml
 tracekit explain export/sacct.txt --site export`,
 		Flags:  slices.Concat(own, command.LogFlags(), command.PlotFlags("the causes over time"), command.OutputFlags()),
@@ -55,6 +57,7 @@ type options struct {
 	site     string
 	siteFile string // to write
 	by       string
+	job      string
 	noCheck  bool
 
 	input  command.Input
@@ -69,6 +72,7 @@ func readOptions(f *command.Flags) options {
 		site:     cmp.Or(command.Parsed(f, "site", siteflags.ParseName), sites.Auto),
 		siteFile: command.Parsed(f, "output", parseSiteFile),
 		by:       f.Choice("by"),
+		job:      readJob(f),
 		noCheck:  f.Bool("no-check"),
 		input:    f.Input(),
 		figure:   f.Plot(),
@@ -96,14 +100,18 @@ func run(ctx context.Context, c *command.Console, o options) error {
 		return err
 	}
 
-	result, err := explain.Run(ctx, explain.Request{
+	request := explain.Request{
 		Log:      log,
 		Site:     source,
 		By:       o.by,
 		NoCheck:  o.noCheck,
 		Seed:     o.output.Seed,
 		Progress: c.Progress(o.path),
-	})
+	}
+	if o.job != "" {
+		return printJob(ctx, c, request, o)
+	}
+	result, err := explain.Run(ctx, request)
 	if err != nil {
 		return command.About(o.path, err)
 	}

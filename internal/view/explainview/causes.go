@@ -25,7 +25,11 @@ func (v Answer) Headline() string {
 	case v.Waited == 0:
 		return "The " + jobs + " did not wait."
 	}
+	return fmt.Sprintf("The %s waited %s on average: %s.", jobs, units.Duration(v.MeanWait()), v.mainCauses())
+}
 
+// mainCauses lists the largest shares of the waiting, of which there must be some.
+func (v Answer) mainCauses() string {
 	const notable = 0.1
 	var parts []string
 	for i, cause := range v.Ranked() {
@@ -33,8 +37,7 @@ func (v Answer) Headline() string {
 			parts = append(parts, wholePercent(v.Share(cause))+" "+v.phrase(cause))
 		}
 	}
-	mean := units.Duration(v.MeanWait())
-	return fmt.Sprintf("The %s waited %s on average: %s.", jobs, mean, words.Enumerate(parts))
+	return words.Enumerate(parts)
 }
 
 func wholePercent(share float64) string {

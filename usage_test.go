@@ -28,8 +28,11 @@ func TestUsageAgreesWithSreport(t *testing.T) {
 	output(t, "sbatch", "-A", "physics", "-c", "3", "--wrap", "sleep 3")
 	output(t, "sbatch", "-A", "chem", "-c", "2", "--wrap", "sleep 2; false")
 	output(t, "sbatch", "-A", "chem", "--array", "1-2", "--wrap", "sleep 4")
-	output(t, "scancel", strings.TrimSpace(output(t, "sbatch", "--parsable", "-A", "physics", "--hold", "--wrap", "true")))
-	ended := func() int { return strings.Count(output(t, "sacct", "-aXn", "-S", start, "-E", end, "-s", "CD,F"), "\n") }
+	held := output(t, "sbatch", "--parsable", "-A", "physics", "--hold", "--wrap", "true")
+	output(t, "scancel", strings.TrimSpace(held))
+	ended := func() int {
+		return strings.Count(output(t, "sacct", "-aXn", "-S", start, "-E", end, "-s", "CD,F"), "\n")
+	}
 	for deadline := time.Now().Add(2 * time.Minute); ended() < 4; time.Sleep(time.Second / 2) {
 		if time.Now().After(deadline) {
 			t.Fatal("the jobs have not ended")
@@ -41,7 +44,7 @@ func TestUsageAgreesWithSreport(t *testing.T) {
 		"start="+start, "end="+end, "format=Accounts,Login,Used")
 	t.Log(report)
 
-	log := output(t, "sacct", "-a", "-X", "-D", "-P", "-S", start, "-o", "JobID,Account,Submit,Start,End,AllocCPUS,State")
+	log := output(t, "sacct", "-aXDP", "-S", start, "-o", "JobID,Account,Submit,Start,End,AllocCPUS,State")
 	if err := os.WriteFile("jobs.txt", []byte(log), 0o600); err != nil {
 		t.Fatal(err)
 	}

@@ -202,12 +202,14 @@ func TestASelectedUserHasTheSameRows(t *testing.T) {
 
 func TestUsageRefuses(t *testing.T) {
 	table := openSample(t)
-	for _, by := range [][]string{{"usr"}, {"user", "user"}, {"day", "week"}, {"user", "group", "qos", "size", "gpus"}} {
+	five := []string{"user", "group", "qos", "size", "gpus"}
+	for _, by := range [][]string{{"usr"}, {"user", "user"}, {"day", "week"}, five} {
 		if _, err := logstat.MeasureUsage(t.Context(), table, logstat.UsageOptions{By: by}); err == nil {
 			t.Errorf("%q is accepted", by)
 		}
 	}
-	if _, err := logstat.MeasureUsage(t.Context(), table.Empty(), logstat.UsageOptions{}); !errors.Is(err, job.ErrNoJobs) {
+	_, err := logstat.MeasureUsage(t.Context(), table.Empty(), logstat.UsageOptions{})
+	if !errors.Is(err, job.ErrNoJobs) {
 		t.Errorf("without jobs: %v", err)
 	}
 	ctx, cancel := context.WithCancel(t.Context())

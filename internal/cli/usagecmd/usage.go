@@ -23,13 +23,13 @@ func New(c *command.Console) *cli.Command {
 	const category = "Expected wait"
 	own := []cli.Flag{
 		&cli.StringSliceFlag{Name: "by", Usage: "A,B: the fields that make a row; by default month"},
-		&cli.StringFlag{Name: "procs", Usage: "N: the machine's size, for utilization; by default from the log's header"},
+		&cli.StringFlag{Name: "procs", Usage: "N: the machine's size, for utilization; by default from the log"},
 		&cli.BoolFlag{
 			Category: category,
 			Name:     "expected-wait",
 			Usage:    "show the waits to expect, by partition, size and requested time",
 		},
-		&cli.StringFlag{Category: category, Name: "job-procs", Usage: "N: show the wait to expect for a job of this size"},
+		&cli.StringFlag{Category: category, Name: "job-procs", Usage: "N: show the wait of a job of this size"},
 		&cli.StringFlag{Category: category, Name: "job-time", Usage: "DURATION: the time that this job requests"},
 	}
 	return &cli.Command{

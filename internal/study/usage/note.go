@@ -42,12 +42,14 @@ const (
 	Overlaps                      // the size is about right, but recorded runs overlap
 )
 
-// Unplaced, Unfinished and Unsized count jobs as logstat.Usage does.
-type (
-	Unplaced   struct{ Jobs int }
-	Unfinished struct{ Jobs int }
-	Unsized    struct{ Jobs int }
-)
+// Unplaced counts the jobs that ran, but have no recorded wait.
+type Unplaced struct{ Jobs int }
+
+// Unfinished counts the jobs that started, but have no run time.
+type Unfinished struct{ Jobs int }
+
+// Unsized counts the jobs that ran, but have no size.
+type Unsized struct{ Jobs int }
 
 // LongDrain says that the covered time goes on well beyond the last submit, with ever fewer jobs.
 type LongDrain struct{ LastSubmit job.Time }

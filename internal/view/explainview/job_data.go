@@ -51,7 +51,12 @@ func (v JobAnswer) WriteJSON(e *json.Encoder, p view.Provenance) error {
 }
 
 func (v JobAnswer) spellJSON(s explain.Spell) spellJSON {
-	spell := spellJSON{Start: s.Start.Seconds(), End: s.End.Seconds(), Cause: s.Cause, Resource: view.Optional(s.Resource)}
+	spell := spellJSON{
+		Start:    s.Start.Seconds(),
+		End:      s.End.Seconds(),
+		Cause:    s.Cause,
+		Resource: view.Optional(s.Resource),
+	}
 	if s.Limit != nil {
 		spell.Limit = view.Optional(v.whole().describeLimit(*s.Limit))
 	}

@@ -103,7 +103,8 @@ func (v Answer) barFigure() plots.Figure {
 	}
 	slices.Reverse(labels)
 	y := plots.Axis{Label: words.Capitalize(v.By[0]), Categories: labels}
-	return plots.Figure{X: plots.Axis{Label: "Core-hours", Min: new(0.0)}, Panels: []plots.Panel{{Y: y, Series: series}}}
+	x := plots.Axis{Label: "Core-hours", Min: new(0.0)}
+	return plots.Figure{X: x, Panels: []plots.Panel{{Y: y, Series: series}}}
 }
 
 func addBox(s *plots.Series, left, right, bottom, top float64) {

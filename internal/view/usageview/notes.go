@@ -61,9 +61,9 @@ func overfullCause(n usage.Overfull) string {
 			"Or else the size is too small."
 	}
 	likely := map[usage.OverfullCause]string{
-		usage.SizeTooSmall:    "the size is too small: it counts nodes, or the machine has grown; correct it with --procs",
+		usage.SizeTooSmall:    "the size is too small: it counts nodes, or the machine grew; correct it with --procs",
 		usage.SizeCountsNodes: "the size counts nodes, while jobs count processors; give the processors with --procs",
-		usage.SizeCountsCores: "the size counts cores, while jobs count hardware threads; give the threads with --procs",
+		usage.SizeCountsCores: "the size counts cores, while jobs count hardware threads; give those with --procs",
 		usage.Overlaps:        "jobs shared processors or were suspended, or that the size is a little too small",
 	}[n.Cause]
 	if n.Peak <= 0 {

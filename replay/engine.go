@@ -13,8 +13,9 @@ import (
 //	queue.go, tree.go       the waiting jobs in order; pareto.go lets a scan skip those that cannot fit
 //	releases.go, profile.go the free processors over time, going by requested times
 //	easy.go                 the rules none, easy and easy-sjbf
-//	full_plan.go            a slot for every job: conservative.go and replan_promises.go
+//	conservative.go         a slot for every job: cohort.go, indexed_profile.go and room.go
 //	replan.go               replan without promises: partial_plan.go, array.go and array_sweep.go
+//	replan_promises.go      replan with promises, which needs a full plan
 //	preempt.go              interruption; preempt_promises.go keeps promises under it
 //
 // Much of this code is only there for speed. literal_test.go has the same rules without it,
@@ -137,7 +138,7 @@ func newEngine(ctx context.Context, w *Workload, p Policy) (*engine, error) {
 		e.rule = newConservative(e)
 		e.keepsPromises = true
 	case p.Backfill == Replan && p.mayPromise(w):
-		e.rule = &promisingReplan{fullPlan: fullPlan{engine: e}}
+		e.rule = &promisingReplan{engine: e}
 		e.keepsPromises = true
 	case p.Backfill == Replan:
 		e.rule = &replan{engine: e}

@@ -52,6 +52,22 @@ func (p profile) find(at job.Time) int {
 	return i
 }
 
+// findNear is find, given the index of a step that is probably near.
+func (p profile) findNear(i int, at job.Time) int {
+	const reach = 8 // steps
+
+	if i >= len(p)-1 || at < p[max(i-reach, 0)].at || at >= p[min(i+reach, len(p)-1)].at {
+		return p.find(at)
+	}
+	for p[i].at > at {
+		i--
+	}
+	for p[i+1].at <= at {
+		i++
+	}
+	return i
+}
+
 // advance forgets what lies before now.
 func (p *profile) advance(now job.Time) {
 	if i := p.find(now); i > 0 {
@@ -156,29 +172,44 @@ func (p *profile) add(start, end job.Time, procs int) { p.addAt(p.find(start), s
 // processors that are then free from start to end.
 func (p *profile) addAt(first int, start, end job.Time, procs int) (minFree int) {
 	steps := *p
-
-	// Split the first step at start.
-	if steps[first].at < start {
-		first++
-		steps = insert(steps, first, step{at: start, procs: steps[first-1].procs})
-	}
-
 	minFree = math.MaxInt
-	i := first
-	for ; steps[i].at < end; i++ {
-		steps[i].procs += procs
-		minFree = min(minFree, steps[i].procs)
+	after := first
+	for ; steps[after].at < end; after++ {
+		steps[after].procs += procs
+		minFree = min(minFree, steps[after].procs)
 	}
 
-	// Split the last step at end. Merge equal neighbours at both ends, since they would
-	// pile up and slow every search.
-	if steps[i].at > end {
-		steps = insert(steps, i, step{at: end, procs: steps[i-1].procs - procs})
-	} else if steps[i].procs == steps[i-1].procs {
-		steps = append(steps[:i], steps[i+1:]...)
+	// At each end a step has to be split, or may now equal its neighbour. Equal neighbours are
+	// merged, since they would pile up and slow every search.
+	splitStart := steps[first].at < start
+	mergeStart := !splitStart && first > 0 && steps[first].procs == steps[first-1].procs
+	splitEnd := steps[after].at > end
+	mergeEnd := !splitEnd && steps[after].procs == steps[after-1].procs
+	rest := step{at: end, procs: steps[after-1].procs - procs}
+
+	// A split and a merge together leave all later steps in their places.
+	switch {
+	case splitStart && mergeEnd:
+		copy(steps[first+1:after+1], steps[first:after])
+	case mergeStart && splitEnd:
+		copy(steps[first:after], steps[first+1:after])
+		steps[after-1] = rest
+		return minFree
+	case splitEnd:
+		steps = insert(steps, after, rest)
+	case mergeEnd:
+		steps = append(steps[:after], steps[after+1:]...)
 	}
-	if first > 0 && steps[first].procs == steps[first-1].procs {
+
+	if mergeStart {
 		steps = append(steps[:first], steps[first+1:]...)
+	}
+	if splitStart {
+		if !mergeEnd {
+			steps = insert(steps, first, steps[first])
+		}
+		steps[first].procs -= procs
+		steps[first+1].at = start
 	}
 
 	*p = steps

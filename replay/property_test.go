@@ -194,6 +194,14 @@ func TestLongQueuesEqualTheLiteralRules(t *testing.T) {
 	})
 }
 
+// Only long plans have several periods in their index, and cohorts that span many rooms.
+func TestLongConservativePlansEqualTheLiteralRules(t *testing.T) {
+	t.Parallel()
+	rapid.Check(t, func(t *rapid.T) {
+		drawScenario(t, "conservative", true, 150).compare(t)
+	})
+}
+
 // The checker holds these schedules to their promises, windows, capacity and work. An engine
 // that denied every promised job, or never interrupted one, would pass that too.
 func TestInterruptionKeepsPromises(t *testing.T) {

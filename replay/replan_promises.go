@@ -1,5 +1,7 @@
 package replay
 
+import "tracekit/job"
+
 // promisingReplan is the rule Replan where jobs hold promises. It needs full plans, since any
 // job may push a promised one past its deadline.
 //
@@ -10,11 +12,24 @@ package replay
 // Say that A is promised 10:00, and B arrives with a better rank. If B would push A to 10:30,
 // A holds its slot and B goes around it. A plan costs O(n²) in the queue's length at worst.
 type promisingReplan struct {
-	fullPlan
+	*engine
+	profile    profile  // what the running jobs and all slots leave free; it is nowhere negative
+	nextSlot   job.Time // the earliest slot, or never
+	endedEarly bool     // whether a job has ended at this instant, before its requested end
+	list       []*task  // memory for inOrder
+
 	fresh   bool    // whether the adopted plan is the fresh one
 	attempt profile // of a plan that is being tried
 	bounds  startBounds
 }
+
+func (r *promisingReplan) ended(t *task) {
+	if t.requestedEnd() > r.now {
+		r.endedEarly = true
+	}
+}
+
+func (*promisingReplan) becameEligible(*task) {}
 
 func (r *promisingReplan) prepare() {
 	// A fresh plan stays the fresh plan for as long as jobs run as they requested.
@@ -95,4 +110,41 @@ func (r *promisingReplan) tryPlan(tasks []*task, holds func(*task) bool) bool {
 		}
 	}
 	return true
+}
+
+// inOrder returns the waiting tasks, in a list that the next call overwrites.
+func (r *promisingReplan) inOrder() []*task {
+	r.list = r.queue.appendAll(r.list[:0])
+	return r.list
+}
+
+// reserveEarliest gives t its earliest fit around all slots, unless that breaks its promise.
+func (r *promisingReplan) reserveEarliest(t *task) bool {
+	t.slot = r.profile.earliest(t.shape, t.eligible, never)
+	if t.slot > t.deadline {
+		return false
+	}
+
+	r.profile.reserve(t.shape, t.slot)
+	r.nextSlot = min(r.nextSlot, t.slot)
+	return true
+}
+
+// decide starts the jobs whose slot has come.
+func (r *promisingReplan) decide() job.Time {
+	r.endedEarly = false
+	if r.nextSlot > r.now {
+		return r.nextSlot
+	}
+
+	r.nextSlot = never
+	for _, t := range r.inOrder() {
+		if t.slot == r.now {
+			r.queue.remove(t)
+			r.start(t)
+		} else {
+			r.nextSlot = min(r.nextSlot, t.slot)
+		}
+	}
+	return r.nextSlot
 }

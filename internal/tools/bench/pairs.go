@@ -68,13 +68,17 @@ func (w *workspace) overloadPairs() []pair {
 			theirs:  naive,
 		}
 	}
-	ricc := w.tracekit("replay", w.log("RICC"), "--procs=8192", "--policy=mfifo")
+	ricc := w.tracekit("replay", w.log("RICC"), "--procs=8192")
+	tasks := func(n int) command { return w.tracekit("replay", "--policy=conservative").on(w.dayLongTasks(n)) }
 	return []pair{
 		overloaded(0.7, "mfifo", "--policy=mfifo"),
 		overloaded(0.4, "mfifo", "--policy=mfifo"),
 		overloaded(0.4, "conservative", "--policy=conservative"),
 		overloaded(0.4, "--preempt", "--preempt"),
-		{work: "replay RICC mfifo", against: against, ours: ricc, theirs: naive},
+		{work: "replay RICC mfifo", against: against, ours: ricc.with("--policy=mfifo"), theirs: naive},
+		{work: "replay RICC all", against: against, ours: ricc.with("--policy=all"), theirs: naive},
+		{work: "replay 20,000 tasks conservative", against: against, ours: tasks(20_000), theirs: naive},
+		{work: "replay 40,000 tasks conservative", against: "20,000", ours: tasks(40_000), theirs: tasks(20_000)},
 	}
 }
 

@@ -100,17 +100,30 @@ func (w *workspace) recorded(jobs string) argument {
 	return w.madeBy(jobs+"-recorded.swf", installed("bash", "-c", script, "bash").on(w.generated(jobs)))
 }
 
+// jobLine is a line of SWF, given a job's number, submit time, run time, processors and requested time.
+const jobLine = "%d %d -1 %d %d -1 -1 -1 %d -1 1 1 1 -1 1 -1 -1 -1\n"
+
+// dayLongTasks is a log of one-core tasks that all come at once, request a day, and end within two hours.
+func (w *workspace) dayLongTasks(tasks int) argument {
+	return w.written(fmt.Sprint("tasks", tasks, ".swf"), func(out io.Writer) error {
+		_, err := io.WriteString(out, "; MaxProcs: 1024\n")
+		for i := 0; i < tasks && err == nil; i++ {
+			_, err = fmt.Fprintf(out, jobLine, i+1, 0, 1800+i*7919%5400, 1, 86400)
+		}
+		return err
+	})
+}
+
 // array is a log with a job array that comes in one second, while other jobs go on arriving.
 func (w *workspace) array(tasks int) argument {
 	return w.written(fmt.Sprint("array", tasks, ".swf"), func(out io.Writer) error {
 		random := rand.New(rand.NewPCG(1, 1))
-		const line = "%d %d -1 %d %d -1 -1 -1 %d -1 1 1 1 -1 1 -1 -1 -1\n"
 		_, err := io.WriteString(out, "; MaxProcs: 1001\n")
 		for i := 0; i < tasks && err == nil; i++ {
-			_, err = fmt.Fprintf(out, line, i+1, 0, 60+random.IntN(3540), 4, 3600)
+			_, err = fmt.Fprintf(out, jobLine, i+1, 0, 60+random.IntN(3540), 4, 3600)
 		}
 		for i := 0; i < tasks/100 && err == nil; i++ {
-			_, err = fmt.Fprintf(out, line, tasks+i+1, 1+750*i, 10+random.IntN(7190), 1<<random.IntN(9), 7200)
+			_, err = fmt.Fprintf(out, jobLine, tasks+i+1, 1+750*i, 10+random.IntN(7190), 1<<random.IntN(9), 7200)
 		}
 		return err
 	})

@@ -14,6 +14,8 @@ type Measures struct {
 	Killed      int
 	Denied      int // those that never started included
 	Preemptions int
+	// DeniedWork is the denied jobs' share of the processor time that all jobs would take.
+	DeniedWork float64
 
 	Wait            Spread
 	ExpansionFactor Spread // 1 + wait / run
@@ -136,6 +138,7 @@ func (s *Schedule) window(trim Trim) window {
 func (s *Schedule) measure(w window, jobs selection) Measures {
 	var m Measures
 	var work, runs float64
+	var ranArea, deniedArea float64
 	for k := range jobs.size {
 		i := jobs.at(k)
 		r := &s.Results[i]
@@ -148,16 +151,21 @@ func (s *Schedule) measure(w window, jobs selection) Measures {
 		case !w.includes(i):
 		case r.Outcome == Denied || r.Outcome == NeverStarted:
 			m.Denied++
+			deniedArea += float64(procs) * float64(run)
 		case r.Ran():
 			m.Jobs++
 			m.Preemptions += int(r.Preemptions)
 			runs += float64(run)
+			ranArea += float64(procs) * float64(run)
 			if r.Outcome == Killed {
 				m.Killed++
 			}
 		}
 	}
 
+	if deniedArea > 0 {
+		m.DeniedWork = deniedArea / (deniedArea + ranArea)
+	}
 	m.MeanRun = runs / float64(m.Jobs) / float64(job.Second)
 	m.Utilization = math.NaN()
 	if w.to > w.from {

@@ -34,8 +34,12 @@ type resampled struct {
 
 func (m resampled) Draw(r *rand.Rand, j *job.Job) {
 	*j = *m.jobs.At(r.IntN(m.jobs.Len()))
-	// These belong to its place in the log.
 	j.Wait = job.Unknown
+	detach(j)
+}
+
+// detach removes what ties a job to the others around it in its log.
+func detach(j *job.Job) {
 	j.Preceding = job.Unknown
 	j.ThinkTime = job.Unknown
 	j.DetailsKey = j.DetailsKey.Moved()

@@ -20,9 +20,15 @@ type distribution interface {
 type model struct {
 	params []string
 	build  func(p map[string]float64) distribution
+	cycle  *dailyCycle // nil if the rate is the same at all hours
 }
 
 var models = map[string]model{
+	LublinModel: {
+		params: []string{"scale"},
+		build:  func(p map[string]float64) distribution { return lublinGaps(p["scale"]) },
+		cycle:  lublinCycle(),
+	},
 	fit.StretchedExponential: {
 		params: []string{"x0", "beta"},
 		build:  func(p map[string]float64) distribution { return distuv.Weibull{Lambda: p["x0"], K: p["beta"]} },

@@ -2,13 +2,14 @@ package synth
 
 import "fmt"
 
-// Preset stands in for a log that is not public. It matches the published means.
+// Preset is a workload from a paper: a model, or the published means of a log that is not public.
 type Preset struct {
 	Name  string
 	Procs int // the machine's size
 	Jobs  int // in the real log
 	Gaps  Gaps
 	Mix   Mix
+	Paper string // its authors, and where it appeared
 	// Published and Assumed say which parts come from the paper, and which are ours.
 	Published, Assumed []string
 }
@@ -36,6 +37,7 @@ func (p Preset) withJobs(jobs jobFacts, publishedGaps string) Preset {
 	classes := newSizeClasses(jobs, p.Procs)
 	largestSize := classes[len(classes)-1].procs
 	p.Mix = classes
+	p.Paper = "Kleban and Clearwater (SC 2003)"
 	p.Published = []string{
 		fmt.Sprintf("%d processors; %s", p.Procs, publishedGaps),
 		fmt.Sprintf("per job, means of %g processors, %g s and %g processor-seconds",

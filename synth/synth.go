@@ -1,6 +1,6 @@
 // Package synth makes synthetic workloads: gaps drawn from a model, and jobs drawn
-// from a log or a preset. It also has the hierarchy model, which reads the shape of
-// the gaps as a number of levels.
+// from a log or a preset, or whole weeks drawn from a log. It also has the hierarchy model,
+// which reads the shape of the gaps as a number of levels.
 package synth
 
 import (
@@ -31,6 +31,8 @@ type Spec struct {
 	// does. If 0 it is a second.
 	Resolution job.Time
 	Seed       uint64
+	// MaxWait and MinDelay, unless nil, give each job a limit of its own.
+	MaxWait, MinDelay *Limits
 }
 
 // Check reports a spec that cannot be generated. [Generate] calls it too.
@@ -41,6 +43,9 @@ func (s Spec) Check() error {
 	}
 	if s.Jobs < 1 || s.Jobs > MaxJobs || s.Resolution < 0 || s.Mix == nil {
 		return fmt.Errorf("a workload needs a mix, 1 to %d jobs, and a resolution from 0 up", MaxJobs)
+	}
+	if err := errors.Join(s.MaxWait.check(), s.MinDelay.check()); err != nil {
+		return err
 	}
 
 	gap := gaps.Mean()
@@ -63,9 +68,11 @@ func Generate(ctx context.Context, s Spec, emit func(*job.Job) error) error {
 		return err
 	}
 	gaps, _ := s.Gaps.distribution()
-	submits := clock{step: cmp.Or(s.Resolution, job.Second)}
+	submits := clock{step: cmp.Or(s.Resolution, job.Second), cycle: models[s.Gaps.Model].cycle}
 	forGaps := newRandom(s.Seed, gapStream)
 	forJobs := newRandom(s.Seed, jobStream)
+	forWaits := newRandom(s.Seed, waitStream)
+	forDelays := newRandom(s.Seed, delayStream)
 
 	var j job.Job
 	for i := range s.Jobs {
@@ -81,7 +88,13 @@ func Generate(ctx context.Context, s Spec, emit func(*job.Job) error) error {
 
 		s.Mix.Draw(forJobs, &j)
 		j.ID = job.Name(i + 1)
-		j.Submit = submits.now
+		j.Submit = submits.time()
+		if s.MaxWait != nil {
+			j.MaxWait = s.MaxWait.draw(forWaits, &j)
+		}
+		if s.MinDelay != nil {
+			j.MinDelay = s.MinDelay.draw(forDelays, &j)
+		}
 		j.Line = job.Unknown
 		if err := emit(&j); err != nil {
 			return err
@@ -95,7 +108,16 @@ func Generate(ctx context.Context, s Spec, emit func(*job.Job) error) error {
 type clock struct {
 	step     job.Time
 	now      job.Time
-	fraction float64 // of a step, by which the true time is ahead of now
+	fraction float64     // of a step, by which the true time is ahead of now
+	cycle    *dailyCycle // nil if the clock runs evenly
+}
+
+func (c *clock) time() job.Time {
+	if c.cycle == nil {
+		return c.now
+	}
+	even := c.now.Seconds() + c.fraction*c.step.Seconds()
+	return job.Time(c.cycle.timeOf(even)/c.step.Seconds()) * c.step
 }
 
 func (c *clock) advance(seconds float64) error {
@@ -108,10 +130,13 @@ func (c *clock) advance(seconds float64) error {
 	return nil
 }
 
-// Gaps and jobs have random numbers of their own, so that a change in one leaves the other.
+// Each part of a workload has random numbers of its own, so that a change in one leaves the others.
 const (
-	gapStream = 1
-	jobStream = 2
+	gapStream   = 1
+	jobStream   = 2
+	blockStream = 3
+	waitStream  = 4
+	delayStream = 5
 )
 
 // newRandom returns one of a seed's streams. ChaCha8 keeps neighbouring seeds unrelated.

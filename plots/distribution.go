@@ -49,8 +49,29 @@ type Distribution struct {
 }
 
 // Figure returns the figure, which is then free to be changed. The data of a single
-// sample are grey beneath its laws. Several samples each have their colour.
+// sample are grey beneath its laws. Several samples each have their colour, and more than
+// [MaxCurves] each have their panel.
 func (d Distribution) Figure() (Figure, error) {
+	f, err := d.inOnePanel()
+	if err == nil && len(d.Samples) > MaxCurves && d.Kind != QQ {
+		f.spreadOut(withTheirLaws(f.Panels[0].Series))
+	}
+	return f, err
+}
+
+// withTheirLaws groups each sample's series with the curves that follow it.
+func withTheirLaws(series []Series) [][]Series {
+	var groups [][]Series
+	for _, s := range series {
+		if !s.Overlay {
+			groups = append(groups, nil)
+		}
+		groups[len(groups)-1] = append(groups[len(groups)-1], s)
+	}
+	return groups
+}
+
+func (d Distribution) inOnePanel() (Figure, error) {
 	d.Noun = cmp.Or(d.Noun, "values")
 	y := Axis{Log: d.LogY}
 	f := Figure{X: d.X}
@@ -191,6 +212,9 @@ func (t *tally) data(mark Mark) Series {
 	if t.index >= 0 {
 		s.Color = Palette(t.index)
 		s.Pattern = t.index + 1
+		if t.x.Log && t.zeros > 0 {
+			s.Detail = units.Percent(t.zeros/t.n) + " at 0"
+		}
 		return s
 	}
 	s.Detail = "𝑛 = " + units.Count(int(t.n))

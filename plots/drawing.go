@@ -64,7 +64,7 @@ func Draw(f Figure, o Options) (*Drawing, error) {
 	}
 	l.draw(&d.page)
 	if len(key.cells) > 0 {
-		if contains(frameOf(&l.x, &l.ys[0]), box.Min) { // a frame keeps its markers apart from the data's
+		if contains(l.frame(0), box.Min) { // a frame keeps its markers apart from the data's
 			d.page.Paint(draw.LineStyle{Color: color.White}, rectangle(key.padded(box, 0)))
 			d.page.Paint(draw.LineStyle{Color: rgb(0xBBBBBB), Width: 0.4 * l.unit}, rectangle(key.padded(box, 0)))
 		}
@@ -96,7 +96,7 @@ func (l *layout) placeLegend(entries []entry, styles [][]style, place Place) (le
 		if empty {
 			return legend{}, vg.Rectangle{}, nil
 		}
-		frame := frameOf(&l.x, &l.ys[0])
+		frame := l.frame(0)
 		width := frame.Size().X - 1.5*l.small.Size
 		if fixed {
 			key := newLegend(l.small, entries, l.Notes, width, 1)
@@ -150,7 +150,7 @@ func (d *Drawing) Write(w io.Writer) error {
 
 // WriteCSV writes the points that are drawn: those left after thinning, within the
 // ranges of the axes. The columns are series, x and y, and then those of x_end,
-// y_low, y_high, label and panel that the figure uses.
+// y_low, y_high, x_low, x_high, label and panel that the figure uses.
 func (d *Drawing) WriteCSV(w io.Writer) error {
 	type column struct {
 		title string
@@ -172,6 +172,8 @@ func (d *Drawing) WriteCSV(w io.Writer) error {
 	numbers("x_end", func(s *Series) []float64 { return s.End })
 	numbers("y_low", func(s *Series) []float64 { return s.Low })
 	numbers("y_high", func(s *Series) []float64 { return s.High })
+	numbers("x_low", func(s *Series) []float64 { return s.Left })
+	numbers("x_high", func(s *Series) []float64 { return s.Right })
 	if slices.ContainsFunc(d.traces, func(t trace) bool { return len(t.Labels) > 0 }) {
 		columns = append(columns, column{title: "label", cell: func(t *trace, i int) table.Cell {
 			if len(t.Labels) == 0 {

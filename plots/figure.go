@@ -24,6 +24,9 @@ type Figure struct {
 	Panels []Panel
 	// Notes stand at the end of the legend, and stay when it is hidden.
 	Notes []string
+	// PanelWidth, if above 0, makes small multiples: the panels share one Y axis too, which is that
+	// of the first, and as many stand in a row as can each be this many ems wide.
+	PanelWidth float64
 }
 
 // Panel is a frame with series in it. Later series are drawn over earlier ones.
@@ -55,10 +58,11 @@ type Ticks int
 
 // The kinds of ticks.
 const (
-	Numbers Ticks = iota
-	Counts        // whole numbers
-	Shares        // from 0 to 1, shown as percentages
-	Seconds       // shown in minutes, hours or days where that reads better
+	Numbers   Ticks = iota
+	Counts          // whole numbers
+	Shares          // from 0 to 1, shown as percentages
+	Seconds         // shown in minutes, hours or days where that reads better
+	Durations       // Seconds whose ticks carry their units on a log axis too
 )
 
 // Series is a set of points, drawn in one way. All its slices but the nil ones have
@@ -71,6 +75,10 @@ type Series struct {
 	X, Y         []float64
 	// Low and High, if both are set, give each point an error bar.
 	Low, High []float64
+	// Band draws Low and High as a pale area behind all series, in place of bars.
+	Band bool
+	// Left and Right, if both are set, give each point a horizontal error bar.
+	Left, Right []float64
 	// End holds the right edges of Boxes.
 	End []float64
 	// Labels are written in those Boxes that have room for them.
@@ -81,6 +89,8 @@ type Series struct {
 	Pattern int
 	// Overlay keeps the series from widening the axes, as suits a fitted curve.
 	Overlay bool
+	// Unlisted keeps the series out of the legend, for one that a title or an axis names.
+	Unlisted bool
 }
 
 // Mark is a way to draw a series.
@@ -95,6 +105,7 @@ const (
 	StepsDown      // each Y holds since the last X, and they end at 0, as P(X ≥ x) does
 	Boxes          // filled from X to End, and from Low, or else 0, to Y
 	Guide          // a thin line of reference; from X = −Inf to +Inf it spans the panel
+	Joined         // Points with a Line through them
 )
 
 // Palette returns colour i, from 0, of a cycle that colour-blind readers can tell
@@ -127,13 +138,13 @@ func (f *Figure) check() error {
 
 func (s *Series) check() error {
 	n := len(s.X)
-	for _, length := range []int{len(s.Low), len(s.High), len(s.End), len(s.Labels)} {
+	for _, length := range []int{len(s.Low), len(s.High), len(s.Left), len(s.Right), len(s.End), len(s.Labels)} {
 		if len(s.Y) != n || length != 0 && length != n {
 			return errors.New("its slices differ in length")
 		}
 	}
 	switch {
-	case s.Mark < Line || s.Mark > Guide || s.Pattern < 0:
+	case s.Mark < Line || s.Mark > Joined || s.Pattern < 0:
 		return errors.New("it has an unknown mark or pattern")
 	case s.Mark == Boxes && len(s.End) != n:
 		return errors.New("boxes need their End")
@@ -142,6 +153,8 @@ func (s *Series) check() error {
 }
 
 func (s *Series) hasBars() bool { return s.Mark != Boxes && len(s.Low) > 0 && len(s.High) > 0 }
+
+func (s *Series) hasHorizontalBars() bool { return len(s.Left) > 0 && len(s.Right) > 0 }
 
 func (s *Series) add(x, y float64) {
 	s.X = append(s.X, x)

@@ -19,6 +19,7 @@ type entry struct {
 // assignStyles gives each series its look, and lists the legend's entries.
 func assignStyles(f *Figure, unit vg.Length) (styles [][]style, entries []entry) {
 	named := map[string]style{}
+	listed := map[string]bool{}
 	next := 0
 	for _, p := range f.Panels {
 		var looks []style
@@ -42,6 +43,9 @@ func assignStyles(f *Figure, unit vg.Length) (styles [][]style, entries []entry)
 			}
 			if !known && s.Name != "" {
 				named[s.Name] = look
+			}
+			if s.Name != "" && !s.Unlisted && !listed[s.Name] {
+				listed[s.Name] = true
 				entries = append(entries, entry{name: s.Name, detail: s.Detail, mark: s.Mark, style: look})
 			}
 			looks = append(looks, look)
@@ -130,6 +134,9 @@ func (l legend) draw(on *canvas.Page, topLeft vg.Point) {
 			middle := at.Add(half).Add(vg.Point{Y: 0.33 * l.Size})
 			switch c.mark {
 			case Points:
+				c.markers(on, middle)
+			case Joined:
+				on.Paint(c.line(c.mark), polyline(middle.Sub(half), middle.Add(half)))
 				c.markers(on, middle)
 			case Boxes:
 				c.boxes(on, around(middle, 0.7*half.X, 0.42*l.Size))

@@ -111,6 +111,7 @@ type trace struct {
 	shown   []int // the indexes of the points that are drawn
 	lines   [][]vg.Point
 	bars    [][]vg.Point
+	band    []vg.Point // the corners of a polygon
 	markers []vg.Point
 	boxes   []vg.Rectangle
 }
@@ -147,23 +148,15 @@ func newTrace(s *Series, look style, x, y *scale) trace {
 		kept := thinLine(points, frame)
 		t.follow(points, kept, frame, atY(0))
 		t.shown = slices.DeleteFunc(kept, func(i int) bool { return !contains(frame, points[i]) })
-		if len(t.lines) == 0 && len(t.shown) > 0 { // a lone point makes no line
+		if s.Mark == Joined {
+			for _, i := range t.shown {
+				t.markers = append(t.markers, points[i])
+			}
+		} else if len(t.lines) == 0 && len(t.shown) > 0 { // a lone point makes no line
 			t.markers = append(t.markers, points[t.shown[0]])
 		}
 	}
-	if s.hasBars() {
-		for _, i := range t.shown {
-			low := vg.Point{X: points[i].X, Y: atY(s.Low[i])}
-			high := vg.Point{X: points[i].X, Y: atY(s.High[i])}
-			if hasNaN(low.Add(high)) {
-				continue
-			}
-			arm := vg.Point{X: look.radius()}
-			lowCap := []vg.Point{low.Sub(arm), low.Add(arm)}
-			highCap := []vg.Point{high.Sub(arm), high.Add(arm)}
-			t.bars = append(t.bars, clip(frame, []vg.Point{low, high}, lowCap, highCap)...)
-		}
-	}
+	t.addIntervals(points, x, y)
 	return t
 }
 
@@ -256,5 +249,5 @@ func (t *trace) touches(r vg.Rectangle) bool {
 		return ok
 	}
 	return slices.ContainsFunc(t.markers, inside) || slices.ContainsFunc(t.boxes, overlaps) ||
-		len(clip(r, t.lines...)) > 0 || len(clip(r, t.bars...)) > 0
+		len(clip(r, t.lines...)) > 0 || len(clip(r, t.bars...)) > 0 || len(clipPolygon(r, t.band)) > 0
 }

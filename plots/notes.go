@@ -41,13 +41,17 @@ func (d Distribution) notes(tallies []*tally) []string {
 		}
 	}
 	half := tallies[0].half
+	place := "drawn at " + withUnit(units.Exact(half), d.X.Unit)
 	switch {
 	case d.Kind != Weibull && d.Kind != QQ || half == 0:
-		share(hidden, "off the axis")
+		place = "off the axis"
 	case slices.ContainsFunc(tallies, func(t *tally) bool { return t.half != half }):
-		share(hidden, "drawn at half the resolution")
-	default:
-		share(hidden, "drawn at "+withUnit(units.Exact(half), d.X.Unit))
+		place = "drawn at half the resolution"
+	}
+	if len(hidden) > 0 && len(tallies) > 1 && d.Kind != QQ { // each sample's entry has its share
+		notes = append(notes, "Zeros are "+place)
+	} else {
+		share(hidden, place)
 	}
 	share(dropped, "left out")
 	for _, text := range ranges {

@@ -1,8 +1,10 @@
 package plots
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"image/color"
 	"math"
 	"slices"
 
@@ -28,6 +30,9 @@ type Run struct {
 	// Others, if not nil, are jobs that shared the machine with those of a recorded schedule, such
 	// as the ones submitted before its period. They count in Utilization and Queue, as recorded.
 	Others *job.Table
+	// Color and Pattern are those of the run's [Series].
+	Color   color.Color
+	Pattern int
 }
 
 // Replay describes a figure that compares schedules of the same jobs, on machines of any size.
@@ -42,6 +47,9 @@ type Replay struct {
 	LogY bool
 	// Trim leaves jobs out of a CDF.
 	Trim replay.Trim
+	// Baseline names the run whose CDF stands in every panel, where more than [MaxCurves] runs
+	// get a panel each.
+	Baseline string
 }
 
 // NewReplay returns a description with the X axis that suits its kind.
@@ -134,7 +142,40 @@ func (r Replay) Figure() (Figure, error) {
 	if r.Kind == Gantt {
 		return r.gantt(from, to)
 	}
-	return r.timeline(from, to), nil
+	f := r.timeline(from, to)
+	r.finishCurves(&f, "")
+	return f, nil
+}
+
+// finishCurves gives each curve of f's only panel the style of its run. If they are too many
+// for one panel, each gets its own, beside the curve of the named run.
+func (r Replay) finishCurves(f *Figure, reference string) {
+	curves := f.Panels[0].Series
+	for i := range curves {
+		run := r.Runs[slices.IndexFunc(r.Runs, func(run Run) bool { return run.Name == curves[i].Name })]
+		if run.Color != nil {
+			curves[i].Color = run.Color
+		}
+		curves[i].Pattern = cmp.Or(run.Pattern, curves[i].Pattern)
+	}
+	if len(curves) <= MaxCurves {
+		return
+	}
+
+	k := slices.IndexFunc(curves, func(s Series) bool { return s.Name == reference })
+	var groups [][]Series
+	for i, curve := range curves {
+		switch {
+		case k < 0:
+			groups = append(groups, []Series{curve})
+		case i != k:
+			groups = append(groups, []Series{curve, curves[k]})
+		}
+	}
+	f.spreadOut(groups)
+	for _, p := range f.Panels {
+		slices.Reverse(p.Series) // the reference lies beneath
+	}
 }
 
 // cdfs cover the jobs that ran. A policy could look good by denying the rest, so the
@@ -166,18 +207,23 @@ func (r Replay) cdfs(noun string, measure func(wait, run job.Time) float64) (Fig
 	if len(d.Samples) == 0 {
 		return Figure{}, fmt.Errorf("%w, as no job ran", ErrNoData)
 	}
-	f, err := d.Figure()
+	f, err := d.inOnePanel()
 	if err != nil {
 		return f, err
 	}
 	p := &f.Panels[0]
 	f.X.Label = r.X.Label
+	if len(d.Samples) > 1 && len(f.Notes) > 0 {
+		f.Notes = []string{"A curve starts at the share of jobs that do not wait"}
+	}
 	f.Notes = append(f.Notes, notes...)
 	p.Y.Label = "Cumulative share of jobs"
 	p.Y.Ticks = Shares
 	for i, denied := range denials {
+		p.Series[i].Name = d.Samples[i].Name
 		p.Series[i].Detail = denied
 	}
+	r.finishCurves(&f, r.Baseline)
 	return f, nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/plot/vg"
 )
@@ -138,6 +139,7 @@ func chooseScales(f *Figure) (x scale, ys []scale, err error) {
 		return x, nil, fmt.Errorf("x axis: %w", err)
 	}
 	xs := newExtent(f.X)
+	shared := newExtent(f.Panels[0].Y)
 	for _, p := range f.Panels {
 		if err := p.Y.check(); err != nil {
 			return x, nil, fmt.Errorf("y axis: %w", err)
@@ -149,6 +151,11 @@ func chooseScales(f *Figure) (x scale, ys []scale, err error) {
 			}
 		}
 		ys = append(ys, y.toScale())
+		shared.add(y.lo)
+		shared.add(y.hi)
+	}
+	if f.PanelWidth > 0 {
+		ys = slices.Repeat([]scale{shared.toScale()}, len(ys))
 	}
 	return xs.toScale(), ys, nil
 }
@@ -172,6 +179,10 @@ func (s *Series) widen(x, y *extent) {
 		}
 		if s.hasBars() {
 			y.add(s.High[i])
+		}
+		if s.hasHorizontalBars() {
+			x.add(s.Left[i])
+			x.add(s.Right[i])
 		}
 		if s.Mark == Boxes {
 			x.add(s.End[i])

@@ -33,11 +33,13 @@ func (t ticker) ticks() []tick {
 	switch {
 	case len(t.Categories) > 0:
 		return t.categories()
+	case t.Ticks == Durations && t.Log:
+		return t.logDurations()
 	case t.Log:
 		return t.logarithmic()
 	case t.Ticks == Seconds && !t.Origin.IsZero() && t.hi-t.lo >= 5 && max(-t.lo, t.hi) < 1e12:
 		return t.dates()
-	case t.Ticks == Seconds:
+	case t.Ticks == Seconds || t.Ticks == Durations:
 		return t.durations()
 	}
 	return t.linear(1, "")

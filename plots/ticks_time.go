@@ -62,6 +62,32 @@ func (t ticker) durations() []tick {
 	return t.linear(day, " d")
 }
 
+// logDurations puts ticks at the most round lengths of time that keep clear of each other.
+func (t ticker) logDurations() []tick {
+	ladders := [][]float64{
+		{1, 3, 10, 30, minute, 3 * minute, 10 * minute, 30 * minute, hour, 2 * hour, 4 * hour, 12 * hour,
+			day, 2 * day, 4 * day, 10 * day, 30 * day, 100 * day},
+		{1, 10, minute, 10 * minute, hour, 4 * hour, day, 7 * day, 30 * day},
+		{1, minute, hour, day, 30 * day},
+	}
+	var ticks []tick
+	for _, ladder := range ladders {
+		ticks = nil
+		for _, seconds := range ladder {
+			if unit, suffix := timeUnit(seconds); t.holds(seconds) {
+				ticks = append(ticks, tick{value: seconds, lines: []string{units.Fixed(seconds/unit, 0) + suffix}})
+			}
+		}
+		if len(ticks) < 2 {
+			return t.durations()
+		}
+		if t.clear(ticks, 0.4, 0) {
+			break
+		}
+	}
+	return ticks
+}
+
 func (t ticker) withinDays(step float64) ([]tick, bool) {
 	layout := "+15:04"
 	if step < minute {

@@ -134,6 +134,9 @@ func zeroTimes(curves []Series, step float64) []string {
 	if len(shares) == 0 {
 		return nil
 	}
+	if len(shares) > MaxCurves {
+		return []string{"Time at 0 is off the axis"}
+	}
 	return []string{"Time at 0 (off the axis): " + strings.Join(shares, ", ")}
 }
 

@@ -22,7 +22,7 @@ func TestGuides(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, name := range []string{"paper.md", "operator.md", "nodes.md", "reproduce.md"} {
+	for _, name := range []string{"paper.md", "fit.md", "operator.md", "nodes.md", "reproduce.md"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			page, err := os.ReadFile(filepath.Join("docs", "guides", name))

@@ -60,7 +60,7 @@ func parseEnd(text string, a plots.Axis) (float64, error) {
 	switch {
 	case err == nil:
 		return v, nil
-	case a.Ticks != plots.Seconds:
+	case a.Ticks != plots.Seconds && a.Ticks != plots.Durations:
 		return 0, errors.New("this axis shows no times; give a plain number")
 	}
 	return units.ParseSeconds(text)

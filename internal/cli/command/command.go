@@ -12,6 +12,8 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"sync"
+	"sync/atomic"
 
 	"github.com/urfave/cli/v2"
 
@@ -26,11 +28,20 @@ const Version = "0.1.0"
 type Console struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
+
+	noticing sync.Mutex
+	bars     atomic.Int32 // that have been started on a terminal, and are not finished
 }
 
-// Notice tells the user something that is not part of the result.
+// Notice tells the user something that is not part of the result. Any goroutine may call it.
 func (c *Console) Notice(text string) {
-	fmt.Fprintln(c.Stderr, "tracekit: "+table.Printable(text))
+	c.noticing.Lock()
+	defer c.noticing.Unlock()
+	start := ""
+	if c.bars.Load() > 0 {
+		start = "\r\x1b[K" // clears the bar, which draws itself again on the next line
+	}
+	fmt.Fprintln(c.Stderr, start+"tracekit: "+table.Printable(text))
 }
 
 // excerpter is an error with lines to show below its message, such as a text and a mark in it.

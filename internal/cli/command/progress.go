@@ -33,12 +33,14 @@ func (c *Console) StartBar(label string, total int64) *Bar {
 	if !isTerminal(c.Stderr) {
 		return bar
 	}
+	c.bars.Add(1)
 	stop := make(chan struct{})
 	var drawing sync.WaitGroup
 	drawing.Go(func() { bar.draw(c.Stderr, table.Printable(label), total, stop) })
 	bar.finish = sync.OnceFunc(func() {
 		close(stop)
 		drawing.Wait()
+		c.bars.Add(-1)
 	})
 	return bar
 }

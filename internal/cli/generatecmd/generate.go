@@ -26,6 +26,8 @@ func New(c *command.Console) *cli.Command {
 		Description: `tracekit generate --preset blue-mountain -o mountain.swf
 tracekit generate --like log.swf --beta 0.4 --jobs 1e6 -o burstier.parquet
 tracekit generate --like log.swf --model exponential --load 0.9 -o poisson.swf.gz
+tracekit generate --preset lublin --procs 256 --load 0.8 -o lublin.swf
+tracekit generate --max-wait 1h..8h -o limits.parquet
 tracekit generate --levels 4 -o - | tracekit replay -`,
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringFlag{
@@ -35,7 +37,7 @@ tracekit generate --levels 4 -o - | tracekit replay -`,
 			},
 			command.OutputFormatFlag(),
 			command.SeedFlag(""),
-		}, workloadflags.Flags(false), command.LogFlags()),
+		}, workloadflags.Flags(false), limitFlags(), command.LogFlags()),
 		Action: command.Action(c, readOptions, run),
 	}
 }
@@ -60,6 +62,13 @@ func readOptions(f *command.Flags) options {
 		workloadflags.RefuseLogFlags(f)
 	}
 	o.target = f.LogTarget(f.String("output"), o.workload.Like, trace.WriteOptions{})
+
+	o.workload.MaxWait = readLimits(f, "max-wait")
+	o.workload.MinDelay = readLimits(f, "min-delay")
+	o.target.Options.Limits = o.workload.MaxWait != nil || o.workload.MinDelay != nil
+	if o.target.Options.Limits && o.target.Options.Format == "swf" {
+		f.Refuse(errors.New("SWF has no place for a job's maximum wait or minimum delay; write csv, parquet or arrow"))
+	}
 	return o
 }
 
@@ -97,5 +106,10 @@ func run(ctx context.Context, c *command.Console, o options) error {
 	}
 	workloadflags.Notice(c, warnings)
 	c.NoticeWritten(o.target, notes, units.Plural(origin.Jobs(), "job"))
-	return nil
+
+	likeness, err := workloadflags.Likeness(ctx, c, origin, recipe, o.seed)
+	for _, notice := range likeness {
+		c.Notice(notice)
+	}
+	return err
 }

@@ -13,6 +13,7 @@ import (
 	"tracekit/internal/cli/siteflags"
 	"tracekit/internal/files/outfile"
 	"tracekit/internal/study/sites"
+	"tracekit/internal/view/replayview"
 	"tracekit/internal/view/siteview"
 )
 
@@ -58,10 +59,15 @@ func runAtSite(ctx context.Context, c *command.Console, o options) error {
 		return command.UsageError{Err: err}
 	}
 
+	if err := o.settleFigure(len(e.Candidates)); err != nil {
+		return err
+	}
+
 	result, err := e.Compare(ctx, sites.Options{
 		Weights:       o.compare.Weights,
 		By:            o.compare.By,
 		Phases:        o.site.phases,
+		Resamples:     o.compare.Resamples,
 		Check:         o.compare.Check,
 		KeepSchedules: o.compare.KeepSchedules,
 		Progress:      c.Progress(path),
@@ -90,8 +96,6 @@ func writeSiteFiles(ctx context.Context, c *command.Console, o options, result s
 			return err
 		}
 	}
-	if o.figure.Wanted() {
-		return o.figure.Write(ctx, c, e.Experiment, result.Schedules)
-	}
-	return nil
+	log := replayview.Policies{Path: o.experiment.Path, Result: result.AsComparison()}
+	return writeFigure(ctx, c, o, replayview.Logs{Logs: []replayview.Policies{log}, Measure: o.measure})
 }

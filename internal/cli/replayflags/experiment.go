@@ -39,9 +39,12 @@ type Experiment struct {
 }
 
 // ReadExperiment reads the log's name, command.LogFlags and ExperimentFlags.
-func ReadExperiment(f *command.Flags) Experiment {
+func ReadExperiment(f *command.Flags) Experiment { return ReadExperimentOn(f, f.File()) }
+
+// ReadExperimentOn is ReadExperiment for a command that takes several logs.
+func ReadExperimentOn(f *command.Flags, path string) Experiment {
 	e := Experiment{
-		Path:     f.File(),
+		Path:     path,
 		Input:    f.Input(),
 		Policies: ReadPolicies(f),
 		Procs:    command.Parsed(f, "procs", command.ParseCount),
@@ -69,6 +72,11 @@ func (e Experiment) Open(ctx context.Context, c *command.Console) (compare.Exper
 	if err := e.LoadFiles(c); err != nil {
 		return compare.Experiment{}, err
 	}
+	return e.OpenLog(ctx, c)
+}
+
+// OpenLog is the part of Open that follows LoadFiles.
+func (e Experiment) OpenLog(ctx context.Context, c *command.Console) (compare.Experiment, error) {
 	log, err := c.LoadLog(ctx, e.Path, e.Input)
 	if err != nil {
 		return compare.Experiment{}, err

@@ -14,19 +14,23 @@ import (
 // Figure says which figure to draw of schedules, and where.
 type Figure struct {
 	command.Figure
-	kind plots.Kind
+	Kind plots.Kind
+}
+
+// OverTime reports whether a kind of figure has time as its x axis.
+func OverTime(kind plots.Kind) bool {
+	return kind == plots.Utilization || kind == plots.Queue || kind == plots.Gantt
 }
 
 // NewFigure refuses the scales that the kind of figure cannot have.
 func NewFigure(f *command.Flags, target command.Figure, kind plots.Kind) Figure {
-	overTime := kind == plots.Utilization || kind == plots.Queue || kind == plots.Gantt
-	if overTime && target.X.Log(false) {
+	if OverTime(kind) && target.X.Log(false) {
 		f.Refuse(errors.New("a time axis cannot be logarithmic; drop --xscale"))
 	}
 	if kind == plots.Gantt && target.Y.Log(false) {
 		f.Refuse(errors.New("the processors of a Gantt chart cannot be on a log axis; drop --yscale"))
 	}
-	return Figure{Figure: target, kind: kind}
+	return Figure{Figure: target, Kind: kind}
 }
 
 // Write draws the schedules of an experiment's candidates.
@@ -36,7 +40,7 @@ func (f Figure) Write(
 	e compare.Experiment,
 	schedules []*replay.Schedule,
 ) error {
-	plot := replayview.SchedulePlot(f.kind, e, schedules)
+	plot := replayview.SchedulePlot(f.Kind, e, schedules)
 	plot.LogY = f.Y.Log(false)
 	if err := f.X.Shape(&plot.X); err != nil {
 		return err

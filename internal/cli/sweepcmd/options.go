@@ -15,6 +15,7 @@ import (
 	"tracekit/internal/study/sweep"
 	"tracekit/internal/study/sweep/grid"
 	"tracekit/internal/view"
+	"tracekit/internal/view/sweepview"
 	"tracekit/job"
 	"tracekit/replay"
 )
@@ -28,10 +29,12 @@ type options struct {
 	site     string // empty for a plain pool
 	set      grid.SetAxes
 	running
-	repeats int // 0 leaves it to the grid
-	weights replay.Weights
-	figure  command.Figure
-	output  command.Output
+	repeats  int  // 0 leaves it to the grid
+	resample bool // whether the repeats are draws of the log
+	weights  replay.Weights
+	figure   command.Figure
+	drawing  sweepview.Drawing
+	output   command.Output
 
 	// given has the flags that were given and can change a result. described also has those
 	// with a default, and the log.
@@ -48,6 +51,7 @@ func readOptions(f *command.Flags) options {
 		repeats:  command.Parsed(f, "repeats", command.ParseCount),
 		weights:  replayflags.ReadLoss(f),
 	}
+	o.readResample(f)
 	o.readSite(f)
 	o.recordFlags(f)
 	o.setDefaults(f)
@@ -57,11 +61,21 @@ func readOptions(f *command.Flags) options {
 	o.check(f)
 
 	o.figure = f.Plot()
+	o.drawing = readDrawing(f, o.figure)
 	o.output = f.Output()
 	if o.figure.Wanted() {
 		f.Exclude("shard", "a shard has no result; draw it when you merge", "plot")
 	}
 	return o
+}
+
+func (o *options) readResample(f *command.Flags) {
+	o.resample = f.IsSet("resample")
+	o.repeats = cmp.Or(replayflags.ReadResample(f), o.repeats)
+	f.Exclude("resample", "its draws are the repeats", "repeats")
+	if o.resample && o.log == "" {
+		f.Refuse(errors.New("--resample draws the weeks of a log; name one, without --like"))
+	}
 }
 
 // splitArguments takes all from the first flag on as options for sbatch.
@@ -74,7 +88,7 @@ func splitArguments(args []string) (files, sbatch []string) {
 
 func (o *options) recordFlags(f *command.Flags) {
 	o.described = f.Options()
-	for _, name := range command.FlagNames(slices.Concat(runningFlags(), command.PlotFlags(""))) {
+	for _, name := range command.FlagNames(slices.Concat(runningFlags(), plotFlags())) {
 		delete(o.described, name)
 	}
 

@@ -16,8 +16,10 @@ import (
 	"tracekit/internal/study/sites"
 	"tracekit/internal/study/sweep"
 	"tracekit/internal/study/sweep/grid"
+	"tracekit/internal/study/workload"
 	"tracekit/internal/view/replayview"
 	"tracekit/internal/view/sweepview"
+	"tracekit/job"
 )
 
 // planned is a grid, with what its manifest tells a reader.
@@ -66,8 +68,43 @@ func planGenerated(ctx context.Context, c *command.Console, o options, site site
 		}
 		p.notes = sweepview.GeneratedSiteNotes(settled.Site, origin.Log)
 	}
-	p.Grid, err = o.newGrid(ctx, grid.Generated{Origin: origin}, settled)
+	if p.Grid, err = o.newGrid(ctx, grid.Generated{Origin: origin}, settled); err != nil {
+		return planned{}, err
+	}
+	likeness, err := o.likenessNotes(ctx, c, origin, p.Plan.Cells[0].Procs)
+	p.notes = append(p.notes, likeness...)
 	return p, err
+}
+
+// likenessNotes compares generated jobs with the log that they imitate, on its machine or else on
+// one of the given size. That takes two replays, which a folder that has its notes can spare.
+func (o *options) likenessNotes(
+	ctx context.Context, c *command.Console, origin *workload.Origin, procs int,
+) ([]string, error) {
+	if _, isBegun := o.storedNotes(); isBegun || !origin.IsLog() {
+		return nil, nil
+	}
+	if origin.Preset.Procs != job.Unknown {
+		procs = origin.Preset.Procs
+	}
+	recipe, err := origin.Recipe(workload.Variant{Procs: procs})
+	if err != nil {
+		return nil, workloadflags.About(o.workload.Like, err)
+	}
+	clauses, err := workloadflags.Likeness(ctx, c, origin, recipe, o.policies.Settings.Seed)
+	return sweepview.LikenessNotes(clauses), err
+}
+
+// storedNotes returns those of the folder, if a sweep is begun there.
+func (o *options) storedNotes() (notes []string, isBegun bool) {
+	if o.out == "" {
+		return nil, false
+	}
+	folder, err := sweep.Open(o.out)
+	if err != nil {
+		return nil, false
+	}
+	return folder.Notes, true
 }
 
 func planLogged(ctx context.Context, c *command.Console, o options, site sites.Source) (planned, error) {
@@ -75,7 +112,7 @@ func planLogged(ctx context.Context, c *command.Console, o options, site sites.S
 	if err != nil {
 		return planned{}, err
 	}
-	source := &grid.Logged{Log: log.Table, Selected: log.Request.Selection}
+	source := &grid.Logged{Log: log.Table, Selected: log.Request.Selection, Resample: o.resample}
 	var p planned
 	if o.site == "" {
 		p, err = planOnPool(ctx, c, o, source)
@@ -86,7 +123,7 @@ func planLogged(ctx context.Context, c *command.Console, o options, site sites.S
 		return planned{}, err
 	}
 
-	if o.repeats > 1 && !p.Plan.Phases {
+	if o.repeats > 1 && !p.Plan.Phases && !o.resample {
 		c.NoticeAbout(o.log, sweepview.RepeatsOfLog)
 	}
 	p.about = sweepview.AboutLogged(o.log, source.Jobs)

@@ -9,7 +9,6 @@ import (
 	"tracekit/internal/cli/siteflags"
 	"tracekit/internal/study/compare"
 	"tracekit/internal/study/sites"
-	"tracekit/internal/study/sweep"
 	"tracekit/internal/view/replayview"
 	"tracekit/internal/view/siteview"
 	"tracekit/internal/view/sweepview"
@@ -42,10 +41,8 @@ func (o *options) unchangedSite(
 // siteNotes says how far the sweep can be trusted. That takes a replay, so a folder's notes are
 // made only by the run that begins it.
 func (o *options) siteNotes(ctx context.Context, c *command.Console, e sites.Experiment) ([]string, error) {
-	if o.out != "" {
-		if folder, err := sweep.Open(o.out); err == nil {
-			return folder.Notes, nil
-		}
+	if notes, isBegun := o.storedNotes(); isBegun {
+		return notes, nil
 	}
 	result, err := e.Compare(ctx, sites.Options{Weights: o.weights, Progress: c.Progress(o.log)})
 	if err != nil {

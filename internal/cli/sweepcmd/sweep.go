@@ -22,25 +22,28 @@ func New(c *command.Console) *cli.Command {
 		Name:      "sweep",
 		Usage:     "replay every combination of β, load, size, policy and site rules, with repeats",
 		ArgsUsage: "[LOG] [-- SBATCH-OPTIONS]",
-		UsageText: `With a LOG, its jobs are replayed as they are. Otherwise workloads are generated, and all cells
-share their random numbers. With no flags it runs the experiment of Kleban and Clearwater.
+		UsageText: `With a LOG, its jobs are replayed as they are, or its weeks are drawn with --resample. Otherwise
+workloads are generated. All cells share their random numbers.
+With no flags it runs the experiment of Kleban and Clearwater.
 At a site with timers, the repeats of a LOG run over their phases.
 The limits are 10,000 cells, and 1,000,000 replays (cells × repeats).`,
 		Description: `tracekit sweep --preset blue-mountain --beta 0.5,0.57,0.66 --plot waits.pdf
 tracekit sweep --like log.swf --levels 2,3,4 --load 0.7,0.9 --policy easy,jd --out results
 tracekit sweep log.swf --procs 1152,1400 --policy easy,fairshare
+tracekit sweep log.swf --load 0.6,0.7,0.8 --policy easy,jd --resample 40 --plot load.pdf
 tracekit sweep log.swf --site auto --set max_jobs_per_user=3,6,none --procs 100,120
 tracekit sweep --repeats 1000 --out results --slurm -- --partition=short --time=30`,
 		Flags: slices.Concat(
 			[]cli.Flag{
 				&cli.StringFlag{Name: "repeats", Usage: "N: workloads or phases for each cell; by default 20, and 1 for a LOG without timers"},
+				replayflags.ResampleFlag(),
 				replayflags.LossFlag(),
 			},
 			workloadflags.Flags(true),
 			replayflags.PolicyFlags(),
 			siteFlags(),
 			runningFlags(),
-			command.PlotFlags("the CDFs of wait and expansion factor"),
+			plotFlags(),
 			command.LogFlags(),
 			command.OutputFlags(),
 		),
@@ -61,9 +64,8 @@ func run(ctx context.Context, c *command.Console, o options) error {
 	if err != nil {
 		return err
 	}
-	if cells := len(state.Plan.Cells); o.figure.Wanted() && cells > sweepview.MaxCurves {
-		err := fmt.Errorf("a figure can show %d cells, not %d; shorten the lists, or drop --plot",
-			sweepview.MaxCurves, cells)
+	drawing, err := o.drawing.Settle(&state.Plan)
+	if o.figure.Wanted() && err != nil {
 		return command.UsageError{Err: err}
 	}
 
@@ -77,7 +79,7 @@ func run(ctx context.Context, c *command.Console, o options) error {
 
 	result := sweepview.New(state.Result())
 	if o.figure.Wanted() {
-		if err := c.WriteFigure(ctx, result.Figure(), o.figure); err != nil {
+		if err := c.WriteFigure(ctx, result.Figure(drawing), o.figure); err != nil {
 			return err
 		}
 	}

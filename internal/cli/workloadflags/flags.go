@@ -47,9 +47,9 @@ func Flags(lists bool) []cli.Flag {
 		return &cli.StringSliceFlag{Category: category, Name: name, Usage: placeholder + ": " + usage}
 	}
 	flags := []cli.Flag{
-		single("like", "LOG: fit the gaps to this log, and draw whole jobs from it"),
+		single("like", "LOG: fit the gaps to this log, keep its load, and draw whole jobs from it"),
 		command.Choice(workload.PresetNames(),
-			single("preset", "NAME: blue-mountain (the default) or blue-pacific, in place of a log")),
+			single("preset", "NAME: blue-mountain (the default), blue-pacific or lublin, in place of a log")),
 		single("jobs", "N: how many jobs; by default as many as the log or preset has"),
 		command.Choice(fit.Models(), single("model", "NAME: the model of the gaps; by default stretched-exponential")),
 		axis("beta", "X", "the β of the stretched exponential; the mean gap stays"),
@@ -89,6 +89,9 @@ func Read(f *command.Flags) Workload {
 	f.Exclude("load", "both set the mean gap", "mean-gap")
 
 	w.readParams(f)
+	if w.Preset == workload.Lublin {
+		w.Model = cmp.Or(w.Model, synth.LublinModel)
+	}
 	w.Model = cmp.Or(w.Model, fit.StretchedExponential)
 	return w
 }

@@ -29,6 +29,22 @@ func (w Workload) LoadOrigin(ctx context.Context, c *command.Console) (*workload
 	return origin, nil
 }
 
+// Likeness returns the clauses that compare a recipe with the log that it imitates. A preset has none.
+func Likeness(
+	ctx context.Context, c *command.Console, origin *workload.Origin, r workload.Recipe, seed uint64,
+) ([]string, error) {
+	if !origin.IsLog() {
+		return nil, nil
+	}
+	bar := c.StartBar("comparing with "+origin.Preset.Name, 0)
+	defer bar.Finish()
+	likeness, err := origin.Likeness(ctx, r, seed)
+	if err != nil {
+		return nil, err
+	}
+	return workloadview.Likeness(likeness), nil
+}
+
 // Notice gives each warning as a notice.
 func Notice(c *command.Console, warnings []workload.Warning) {
 	for _, warning := range warnings {

@@ -104,6 +104,9 @@ func latexRow(cells []Cell) string {
 	texts := make([]string, len(cells))
 	for i, c := range cells {
 		texts[i] = c.latex()
+		if c.bold {
+			texts[i] = `\textbf{` + texts[i] + `}`
+		}
 	}
 	row := strings.Join(texts, " & ") + ` \\`
 	if row[0] == '[' || row[0] == '*' { // the \\ above would take it for an argument

@@ -14,6 +14,7 @@ type Cell struct {
 	text   string
 	tex    string // if set, what LaTeX gets in place of the escaped text
 	number bool
+	bold   bool
 }
 
 // Text returns a cell of any text, a user's included.
@@ -42,6 +43,23 @@ func Float(v float64) Cell {
 func Symbol(symbol, tex string, c Cell) Cell {
 	return Cell{text: symbol + " = " + c.text, tex: "$" + tex + "$ = " + c.latex(), number: c.number}
 }
+
+// Bold returns c with emphasis. In plain text, that is a star before it.
+func Bold(c Cell) Cell {
+	c.bold = true
+	return c
+}
+
+// plain returns the cell's text for a terminal.
+func (c Cell) plain() string {
+	if c.bold {
+		return "*" + Printable(c.text)
+	}
+	return Printable(c.text)
+}
+
+// Indented returns a cell of any text, for a row that belongs to the one above it.
+func Indented(text string) Cell { return Cell{text: "  " + text, tex: `\quad ` + EscapeLaTeX(text)} }
 
 // Column describes a column.
 type Column struct {

@@ -38,7 +38,7 @@ func (t *Table) text() string {
 		width := text.StringWidth(column.Title)
 		words := false
 		for _, row := range t.rows {
-			width = max(width, text.StringWidth(Printable(row[i].text)))
+			width = max(width, text.StringWidth(row[i].plain()))
 			words = words || !row[i].number && row[i].text != ""
 		}
 		total += width + 2
@@ -87,7 +87,7 @@ func (t *Table) wrapped(column, width int) *Table {
 }
 
 func (t *Table) aligned() string {
-	w := t.writer(func(c Cell) string { return Printable(c.text) })
+	w := t.writer(Cell.plain)
 	style := pretty.StyleDefault
 	style.Options = pretty.OptionsNoBordersAndSeparators
 	style.Format.Header = text.FormatDefault
@@ -143,16 +143,22 @@ func (t *Table) markdown() string {
 	flat := Table{Columns: t.Columns}
 	for i, row := range t.rows {
 		if heading, ok := t.headings[i]; ok {
-			flat.Row(Number("**" + escapeMarkdown(heading) + "**"))
+			flat.Row(Bold(Text(heading)))
 		}
 		flat.Row(slices.Clone(row)...)
 	}
-	return flat.writer(func(c Cell) string {
-		if c.number {
-			return c.text
-		}
-		return escapeMarkdown(c.text)
-	}).RenderMarkdown()
+	return flat.writer(Cell.markdown).RenderMarkdown()
+}
+
+func (c Cell) markdown() string {
+	text := c.text
+	if !c.number {
+		text = escapeMarkdown(text)
+	}
+	if c.bold {
+		return "**" + text + "**"
+	}
+	return text
 }
 
 var markdownEscapes = strings.NewReplacer(

@@ -68,7 +68,7 @@ func (d Draws) MeanWaits() []float64 {
 }
 
 // MeanWait estimates the mean wait over the repeats.
-func (d Draws) MeanWait() estimate.Estimate { return estimate.Of(d.MeanWaits()) }
+func (d Draws) MeanWait() estimate.Estimate { return estimate.Of(d.MeanWaits()).NotNegative() }
 
 // MeanWaitRange returns the lowest and the highest mean wait of a single repeat.
 func (d Draws) MeanWaitRange() (lowest, highest float64) {
@@ -78,7 +78,7 @@ func (d Draws) MeanWaitRange() (lowest, highest float64) {
 
 // Estimate estimates the mean of any measure over the repeats.
 func (d Draws) Estimate(measure func(breakdown.Tally) float64) estimate.Estimate {
-	return estimate.Of(d.values(measure))
+	return estimate.Of(d.values(measure)).NotNegative()
 }
 
 func (d Draws) values(measure func(breakdown.Tally) float64) []float64 {

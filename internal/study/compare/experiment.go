@@ -172,7 +172,7 @@ func (e *Experiment) addPolicies(names []string, facts logFacts) error {
 		e.Candidates = append(e.Candidates, Candidate{Name: name, Schedule: p.Run})
 
 		order := orderOf(name)
-		if (order == "wtr" || order == "itr") && !facts.promises && !facts.delays {
+		if (order == "wtr" || order == "itr") && e.limitsAreEqual() {
 			sameAsArrival = append(sameAsArrival, name)
 		}
 		if p.Preempt && p.Backfill != replay.Replan && name != "fairshare" {
@@ -180,13 +180,27 @@ func (e *Experiment) addPolicies(names []string, facts logFacts) error {
 		}
 	}
 
-	if len(sameAsArrival) > 0 {
+	if len(sameAsArrival) > 0 && (facts.promises || facts.delays) {
+		e.Notes = append(e.Notes, SameLimitForAll{Policies: sameAsArrival})
+	} else if len(sameAsArrival) > 0 {
 		e.Notes = append(e.Notes, SameAsArrivalOrder{Policies: sameAsArrival})
 	}
 	if len(backfillIgnored) > 0 {
 		e.Notes = append(e.Notes, BackfillIgnored{Policies: backfillIgnored})
 	}
 	return nil
+}
+
+// limitsAreEqual reports whether all jobs have the same maximum wait and minimum delay, or none.
+// A preempted job's allowed wait changes, so then the limits count as unequal.
+func (e *Experiment) limitsAreEqual() bool {
+	first, _ := e.shared.Request(e.Workload, 0)
+	for i := range e.Workload.Len() {
+		if r, _ := e.shared.Request(e.Workload, i); r.MaxWait != first.MaxWait || r.MinDelay != first.MinDelay {
+			return false
+		}
+	}
+	return !e.shared.Preempt || first.MaxWait == job.Unknown
 }
 
 func (e *Experiment) addRecorded(facts logFacts) {

@@ -93,6 +93,9 @@ func (e *PromiseError) Error() string {
 		e.Policy, order, order)
 }
 
+// IsRandom reports whether a policy's order depends on the seed.
+func IsRandom(policy string) bool { return strings.HasPrefix(orderOf(policy), "mrs") }
+
 // orderOf returns the name of a policy's order: jd for jd+easy and for jd, and mfifo for easy.
 func orderOf(policy string) string {
 	_, _, aliases := discipline.Vocabulary()

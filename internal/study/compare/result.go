@@ -23,6 +23,9 @@ type Result struct {
 	Schedules []*replay.Schedule // of each candidate, if they were to be kept
 	Warnings  []Warning          // about the input, beyond those of the Experiment
 	Agreement BaselineAgreement
+
+	Resampling Resampling // zero if the log is not resampled
+	Unfinished []string   // the candidates that an interrupt has left without a run
 }
 
 // Run holds the measures of one schedule.
@@ -30,12 +33,15 @@ type Run struct {
 	Name       string
 	Procs      int
 	OwnMachine bool // whether it is not on the experiment's machine
+	Random     bool // whether its order depends on the seed
 
 	breakdown.Tally
 	Groups, Streams []breakdown.Tally // in the order of the Result's
 	WithinGrace     int               // those of the killed jobs that are [job.Job.WithinGrace]
 	TotalLoss       float64
 	Rank            int // from 1; see Result.Ranked
+
+	Draws []replay.Measures // in each resampled log; none for the recorded schedule
 
 	Agreement *agreement.Agreement // nil unless it is simulated with the log's machine and arrivals
 }

@@ -4,16 +4,15 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"iter"
 	"math"
-	"runtime"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
 
 	"tracekit/internal/study"
 	"tracekit/internal/study/agreement"
 	"tracekit/internal/study/breakdown"
 	"tracekit/replay"
+	"tracekit/synth"
 )
 
 // Options say how to run and measure an experiment.
@@ -26,6 +25,9 @@ type Options struct {
 	By            string // one of breakdown.Fields, or empty
 	BaselineProcs int    // if above 0, the baseline runs on a machine of this size too, and is compared with there
 	KeepSchedules bool
+	Resamples     int // how many logs to draw from each one; see [synth.Blocks]
+	// OnSlow, if not nil, is told of each slow replay of a log itself. Several may call it at once.
+	OnSlow func(SlowRun)
 }
 
 // CheckError reports a schedule that breaks the rules of every policy.
@@ -40,82 +42,212 @@ func (e *CheckError) Error() string {
 
 func (e *CheckError) Unwrap() error { return e.Err }
 
-// Compare runs the candidates in parallel, and measures and ranks them. Even with an error,
-// the Result has the Warnings that were found before it.
-func (e Experiment) Compare(ctx context.Context, o Options) (Result, error) {
-	r := Result{Experiment: e, Weights: o.Weights, By: o.By}
-	r.findGroups()
+// SlowRun is a replay that makes little headway.
+type SlowRun struct {
+	Experiment int // its index
+	Name       string
+	Done       float64 // the share of its jobs
+}
 
-	candidates := e.Candidates
+// ExperimentError is the failure of one of several experiments.
+type ExperimentError struct {
+	Experiment int // its index
+	Err        error
+}
+
+func (e *ExperimentError) Error() string { return e.Err.Error() }
+func (e *ExperimentError) Unwrap() error { return e.Err }
+
+func inExperiment(index int, err error) error {
+	if err == nil {
+		return nil
+	}
+	return &ExperimentError{Experiment: index, Err: err}
+}
+
+// Compare is CompareAll for one experiment.
+func (e Experiment) Compare(ctx context.Context, o Options) (Result, error) {
+	results, err := CompareAll(ctx, []Experiment{e}, o)
+	return results[0], err
+}
+
+// CompareAll runs the candidates of all experiments on all cores, and measures and ranks them.
+// Even with an error, each Result has the Warnings that were found before it. If ctx ends, it also
+// has the runs and the draws that were finished.
+func CompareAll(ctx context.Context, experiments []Experiment, o Options) ([]Result, error) {
+	results := make([]Result, len(experiments))
+	comparisons := make([]*comparison, len(experiments))
+	var jobs int64
+	for i, e := range experiments {
+		c := &comparison{Result: &results[i], index: i, options: o}
+		if err := c.prepare(e); err != nil {
+			return results, inExperiment(i, err)
+		}
+		comparisons[i] = c
+		jobs += c.jobs()
+	}
+
+	tracker := o.Progress.Start("replaying", jobs)
+	err := newPool(tracker).runAll(ctx, tasksOf(comparisons, o.Resamples))
+	tracker.Finish()
+	if err != nil && ctx.Err() == nil {
+		return results, err
+	}
+
+	for _, c := range comparisons {
+		c.conclude()
+		if err == nil {
+			err = inExperiment(c.index, c.findAgreement(ctx, o))
+		}
+	}
+	return results, err
+}
+
+// comparison is a Result in the making.
+type comparison struct {
+	*Result
+	index      int
+	options    Options
+	candidates []Candidate // of each run
+
+	blocks *synth.Blocks        // nil without resampling
+	draws  [][]*replay.Measures // by candidate and draw; nil until it is finished
+}
+
+func (c *comparison) prepare(e Experiment) error {
+	o := c.options
+	*c.Result = Result{Experiment: e, Weights: o.Weights, By: o.By}
+	c.findGroups()
+
+	c.candidates = e.Candidates
 	if o.BaselineProcs > 0 && e.Baseline != "" {
 		baseline, err := e.baselineOn(o.BaselineProcs)
 		if err != nil {
-			return r, err
+			return err
 		}
 		if load := baseline.Workload.Load(); load >= 1 {
-			r.Warnings = append(r.Warnings, Overload{Load: load, OtherProcs: o.BaselineProcs})
+			c.Warnings = append(c.Warnings, Overload{Load: load, OtherProcs: o.BaselineProcs})
 		}
-		candidates = append(slices.Clone(candidates), baseline)
+		c.candidates = append(slices.Clone(c.candidates), baseline)
 	}
 
-	r.Runs = make([]Run, len(candidates))
+	c.Runs = make([]Run, len(c.candidates))
 	if o.KeepSchedules {
-		r.Schedules = make([]*replay.Schedule, len(e.Candidates))
+		c.Schedules = make([]*replay.Schedule, len(e.Candidates))
 	}
-	err := e.runAll(ctx, candidates, o.Progress, func(i int, s *replay.Schedule) error {
-		r.Runs[i] = r.measure(candidates[i], s)
-		if e.canAgree() && !r.Runs[i].IsRecorded() && r.Runs[i].Procs == e.recordedProcs(o) {
-			r.Runs[i].Agreement = agreement.Of(s, e.Setup.Trim, 0)
+	return c.prepareDraws()
+}
+
+// jobs returns about how many jobs all replays have together.
+func (c *comparison) jobs() int64 {
+	replays := len(c.candidates)
+	for _, draws := range c.draws {
+		replays += len(draws)
+	}
+	return int64(replays) * int64(c.Experiment.Workload.Len())
+}
+
+// tasksOf puts the logs themselves first, and then each draw of all logs in turn. So an
+// interrupt leaves as much as possible that is whole.
+func tasksOf(comparisons []*comparison, draws int) iter.Seq[task] {
+	return func(yield func(task) bool) {
+		for _, c := range comparisons {
+			for i := range c.candidates {
+				if !yield(c.logTask(i)) {
+					return
+				}
+			}
 		}
-		if i < len(r.Schedules) {
-			r.Schedules[i] = s
+		for draw := range draws {
+			for _, c := range comparisons {
+				for _, t := range c.drawTasks(draw) {
+					if !yield(t) {
+						return
+					}
+				}
+			}
 		}
-		if o.Check && !r.Runs[i].IsRecorded() {
-			return check(r.Runs[i].Label(), s)
+	}
+}
+
+// logTask runs candidate i on the log itself.
+func (c *comparison) logTask(i int) task {
+	e := c.Experiment
+	candidate := c.candidates[i]
+	t := task{jobs: e.Workload.Len()}
+	t.run = func(ctx context.Context, progress func(int)) error {
+		s, err := c.schedule(ctx, candidate, cmp.Or(candidate.Workload, e.Workload), progress)
+		if err != nil {
+			return inExperiment(c.index, err)
+		}
+		run := c.measure(candidate, s)
+		if e.canAgree() && !run.IsRecorded() && run.Procs == e.recordedProcs(c.options) {
+			run.Agreement = agreement.Of(s, e.Setup.Trim, 0)
+		}
+		c.Runs[i] = run
+		if i < len(c.Schedules) {
+			c.Schedules[i] = s
 		}
 		return nil
-	})
-	if err != nil {
-		return r, err
 	}
-	rank(r.Runs)
-	err = r.findAgreement(ctx, o)
-	return r, err
+	if c.options.OnSlow != nil {
+		t.onSlow = func(done float64) {
+			c.options.OnSlow(SlowRun{Experiment: c.index, Name: candidate.Name, Done: done})
+		}
+	}
+	return t
+}
+
+// schedule runs a candidate, and checks it if that was asked for.
+func (c *comparison) schedule(
+	ctx context.Context, candidate Candidate, w *replay.Workload, progress func(int),
+) (*replay.Schedule, error) {
+	s, err := candidate.Schedule(ctx, w, progress)
+	if err == nil && c.options.Check && candidate.Name != Recorded {
+		err = check(candidate.Name, s)
+	}
+	return s, err
+}
+
+// conclude leaves out the runs that were interrupted, and ranks the rest.
+func (c *comparison) conclude() {
+	c.concludeDraws()
+	var finished []Run
+	for i, run := range c.Runs {
+		if run.Name == "" {
+			c.Unfinished = append(c.Unfinished, c.candidates[i].Name)
+		} else {
+			finished = append(finished, run)
+		}
+	}
+	c.Runs = finished
+	rank(c.Runs)
+
+	e := &c.Experiment
+	if !slices.ContainsFunc(c.Runs, func(run Run) bool { return run.Name == e.Baseline }) {
+		e.Baseline = ""
+		if i := slices.IndexFunc(c.Runs, Run.Competes); i >= 0 {
+			e.Baseline = c.Runs[i].Name
+		}
+	}
+	e.Notes = slices.Concat(e.Notes, c.ChanceNotes())
 }
 
 // Schedules runs the candidates in parallel, and measures nothing.
 func (e Experiment) Schedules(ctx context.Context, progress study.Progress) ([]*replay.Schedule, error) {
 	schedules := make([]*replay.Schedule, len(e.Candidates))
-	err := e.runAll(ctx, e.Candidates, progress, func(i int, s *replay.Schedule) error {
-		schedules[i] = s
-		return nil
-	})
-	return schedules, err
-}
-
-// runAll hands each candidate's schedule to use, from several goroutines at once. Unless use
-// keeps them, only as many schedules are in memory as there are cores.
-func (e Experiment) runAll(
-	ctx context.Context,
-	candidates []Candidate,
-	progress study.Progress,
-	use func(candidate int, s *replay.Schedule) error,
-) error {
-	tracker := progress.Start("replaying", int64(len(candidates))*int64(e.Workload.Len()))
-	defer tracker.Finish()
-
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, c := range candidates {
-		group.Go(func() error {
-			s, err := c.Schedule(ctx, cmp.Or(c.Workload, e.Workload), tracker.Add)
-			if err != nil {
-				return err
-			}
-			return use(i, s)
-		})
+	var tasks []task
+	for i, c := range e.Candidates {
+		tasks = append(tasks, task{run: func(ctx context.Context, progress func(int)) (err error) {
+			schedules[i], err = c.Schedule(ctx, cmp.Or(c.Workload, e.Workload), progress)
+			return err
+		}})
 	}
-	return group.Wait()
+
+	tracker := progress.Start("replaying", int64(len(tasks))*int64(e.Workload.Len()))
+	defer tracker.Finish()
+	err := newPool(tracker).runAll(ctx, slices.Values(tasks))
+	return schedules, err
 }
 
 // baselineOn returns the baseline on a machine of its own.
@@ -168,6 +300,7 @@ func (r *Result) measure(c Candidate, s *replay.Schedule) Run {
 		Name:        c.Name,
 		Procs:       s.Workload.Procs(),
 		OwnMachine:  c.Workload != nil,
+		Random:      IsRandom(c.Name),
 		Tally:       breakdown.Measure(s, trim),
 		WithinGrace: CountWithinGrace(s, trim),
 		Groups:      r.Groups.Measure(s, trim),
@@ -179,8 +312,7 @@ func (r *Result) measure(c Candidate, s *replay.Schedule) Run {
 	if run.IsRecorded() && run.Utilization > 1 { // it was recorded on a larger machine
 		run.Utilization = math.NaN()
 	}
-	wait, idle, denied := run.Loss(r.Weights)
-	run.TotalLoss = wait + idle + denied
+	run.TotalLoss = Loss.Of(run.Measures, r.Weights)
 	return run
 }
 

@@ -54,6 +54,9 @@ type UnrecordedJobs struct{ Jobs int }
 // SameAsArrivalOrder names policies that order jobs by limits, when no job has one.
 type SameAsArrivalOrder struct{ Policies []string }
 
+// SameLimitForAll is SameAsArrivalOrder when all jobs have the same limits.
+type SameLimitForAll struct{ Policies []string }
+
 // BackfillIgnored names policies whose backfill rule has no effect, as jobs are interrupted.
 type BackfillIgnored struct{ Policies []string }
 
@@ -81,6 +84,14 @@ type EffectUnreliable struct {
 // SizeMayBeChanged is EffectUnreliable for a log that does not state its machine's size.
 type SizeMayBeChanged struct{ Peak, Procs int }
 
+// OneSeed names policies with random ranks, which are compared on a single draw of them.
+type OneSeed struct{ Policies []string }
+
+// OutsideDraws names policies whose mean wait on the log lies outside the interval of its draws.
+type OutsideDraws struct{ Policies []string }
+
+func (OneSeed) warning()               {}
+func (OutsideDraws) warning()          {}
 func (SizeMayBeChanged) warning()      {}
 func (EffectUnreliable) warning()      {}
 func (FittedMeanDiffers) warning()     {}
@@ -100,4 +111,5 @@ func (NoRecordedWaits) warning()       {}
 func (RecordedDiffers) warning()       {}
 func (UnrecordedJobs) warning()        {}
 func (SameAsArrivalOrder) warning()    {}
+func (SameLimitForAll) warning()       {}
 func (BackfillIgnored) warning()       {}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"tracekit/internal/study/breakdown"
+	"tracekit/internal/study/compare"
 	"tracekit/replay"
 )
 
@@ -19,6 +20,8 @@ type Result struct {
 	Runs      []Run              // of each candidate
 	Schedules []*replay.Schedule // the first phase of each candidate, if they were to be kept
 	Notes     []Note             // the Experiment's SiteNotes, and more
+
+	resampled compare.Result // has the draws of each run; zero without resampling
 }
 
 // Field is the jobs split by their user, their size or the like.

@@ -20,6 +20,7 @@ type Options struct {
 	Weights       replay.Weights // of the loss
 	By            string         // one of breakdown.Fields, or empty
 	Phases        int            // of each case with timers; 0 for DefaultPhases
+	Resamples     int            // how many logs to draw from this one; see [compare.Options]
 	Check         bool
 	KeepSchedules bool
 	NoReasons     bool // leaves out Run.Waited, which takes time
@@ -53,6 +54,9 @@ func (e Experiment) Compare(ctx context.Context, o Options) (Result, error) {
 		r.Schedules = make([]*replay.Schedule, len(e.Cases))
 	}
 
+	if err := r.resample(ctx, o); err != nil {
+		return Result{}, err
+	}
 	phases, err := r.runPhases(ctx, o)
 	if err != nil {
 		return Result{}, err
@@ -64,6 +68,7 @@ func (e Experiment) Compare(ctx context.Context, o Options) (Result, error) {
 		return Result{}, err
 	}
 	r.rank()
+	r.Experiment.Notes = slices.Concat(e.Notes, r.AsComparison().ChanceNotes())
 	r.Notes = e.SiteNotes
 	if len(r.Rivals()) > 0 {
 		r.Notes = slices.Concat(r.TrustNotes(), e.SiteNotes)

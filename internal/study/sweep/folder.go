@@ -16,10 +16,12 @@ import (
 )
 
 // The version of a folder is that of its sweep.json, and of the pieces beside it. Only a sweep at
-// a site needs version 2, since a reader of version 1 would not see in what its cells differ.
+// a site needs version 2, since a reader of version 1 would not see in what its cells differ. Only
+// a resampled one needs version 3, since older readers would give it the wrong kind of interval.
 const (
 	poolVersion   = 1
-	formatVersion = 2
+	siteVersion   = 2
+	formatVersion = 3
 )
 
 const manifestName = "sweep.json"
@@ -126,9 +128,13 @@ func writeManifest(ctx context.Context, dir string, m Manifest) error {
 	if err != nil {
 		return err
 	}
-	m.FormatVersion = poolVersion
-	if m.Plan.AtSite() {
+	switch {
+	case m.Plan.Resampled:
 		m.FormatVersion = formatVersion
+	case m.Plan.AtSite():
+		m.FormatVersion = siteVersion
+	default:
+		m.FormatVersion = poolVersion
 	}
 	m.ID = fmt.Sprintf("%x", sha256.Sum256(plan))
 

@@ -44,6 +44,31 @@ func (p *Plan) Pairs() []Pair {
 	return pairs
 }
 
+// Varies reports whether the cells have several values of a setting.
+func (p *Plan) Varies(setting Setting) bool { return len(p.Curves(setting)) > 0 }
+
+// Curves returns the lists of cells that differ only in one setting, if that has several values.
+func (p *Plan) Curves(setting Setting) [][]int {
+	axes := p.axes()
+	i := slices.IndexFunc(axes, func(a axis) bool { return a.setting == setting && a.length > 1 })
+	if i < 0 {
+		return nil
+	}
+	a := axes[i]
+	var curves [][]int
+	for first := range p.Cells {
+		if first/a.stride%a.length > 0 {
+			continue
+		}
+		curve := make([]int, a.length)
+		for k := range curve {
+			curve[k] = first + k*a.stride
+		}
+		curves = append(curves, curve)
+	}
+	return curves
+}
+
 // axes reads the cells as a grid of machine × load × β × policy, in which the policy changes
 // fastest. It returns the axes in the order of Pairs, or nil if the cells are no such grid.
 func (p *Plan) axes() []axis {

@@ -45,10 +45,15 @@ type Plan struct {
 	Seed     uint64            `json:"seed"`
 	// Phases says that the repeats are of one log, at other phases of a site's timers.
 	Phases bool `json:"phases,omitempty"`
+	// Resampled says that the repeats are draws of one log's weeks.
+	Resampled bool `json:"resampled,omitempty"`
 }
 
 // AtSite reports whether the jobs are replayed under a site's rules.
 func (p *Plan) AtSite() bool { return p.Settings["site"] != "" }
+
+// Logged reports whether the jobs are those of a log, rather than generated.
+func (p *Plan) Logged() bool { return p.Settings["model"] == "" }
 
 // Cell is one combination of settings. A value that does not apply is 0.
 type Cell struct {
@@ -106,6 +111,8 @@ func (p *Plan) difference(wanted *Plan) string {
 	switch {
 	case p.Seed != wanted.Seed:
 		return fmt.Sprintf("the seed was %d", p.Seed)
+	case p.Resampled != wanted.Resampled:
+		return "only one of the two has --resample"
 	case p.Repeats != wanted.Repeats:
 		return fmt.Sprintf("it has %d repeats", p.Repeats)
 	case len(p.Cells) != len(wanted.Cells):

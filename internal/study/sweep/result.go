@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 
+	"tracekit/internal/study/compare"
 	"tracekit/internal/study/estimate"
 	"tracekit/internal/study/sites"
 )
@@ -14,27 +15,51 @@ type Result struct {
 	Outcomes []Outcome // of each cell
 }
 
-// Estimate returns the mean of a measure over the repeats of a cell. It has no margin if they
-// are all the same replay: one of 0 would claim a certainty that nothing has tested.
+// Estimate returns the mean of a measure over the repeats of a cell. It has no interval if they
+// are all the same replay: one of no width would claim a certainty that nothing has tested.
 func (r *Result) Estimate(cell int, measure string) estimate.Estimate {
-	e := estimate.Of(r.Outcomes[cell].Measures[measure])
+	e := r.summarize(r.Outcomes[cell].Measures[measure]).NotNegative()
 	if !r.RepeatsDiffer(cell) {
-		e.Margin = math.NaN()
+		return estimate.Around(e.Mean, math.NaN())
 	}
 	return e
 }
 
 // Difference returns the mean change of a measure within a pair, repeat by repeat.
 func (r *Result) Difference(p Pair, measure string) estimate.Estimate {
-	e := estimate.Difference(r.Outcomes[p.From].Measures[measure], r.Outcomes[p.To].Measures[measure])
 	const roundingError = 1e-12
-	if e.Margin < roundingError*math.Abs(e.Mean) {
-		e.Margin = 0
-	}
-	if !r.RepeatsDiffer(p.From) && !r.RepeatsDiffer(p.To) {
-		e.Margin = math.NaN()
+	e := r.summarize(estimate.Differences(r.Outcomes[p.From].Measures[measure], r.Outcomes[p.To].Measures[measure]))
+	switch {
+	case !r.RepeatsDiffer(p.From) && !r.RepeatsDiffer(p.To):
+		return estimate.Around(e.Mean, math.NaN())
+	case e.Margin < roundingError*math.Abs(e.Mean):
+		return estimate.Around(e.Mean, 0)
 	}
 	return e
+}
+
+// summarize gives draws of one log their spread. More of them do not make that log say more.
+func (r *Result) summarize(values []Value) estimate.Estimate {
+	if r.Plan.Resampled {
+		return estimate.Spread(values)
+	}
+	return estimate.Of(values)
+}
+
+// ClearlyShorter reports whether the first cell's mean wait is shorter than the second's, as far
+// as chance has any part in them.
+func (r *Result) ClearlyShorter(first, second int) bool {
+	p := Pair{From: first, To: second}
+	e := r.Difference(p, "mean_wait")
+	switch {
+	case r.Plan.Phases && r.Plan.Repeats > 1:
+		return r.Verdict(p) == sites.Longer
+	case r.Plan.Resampled && r.Plan.Repeats < estimate.FewestToDecide:
+		return false
+	case !math.IsNaN(e.Low):
+		return e.Low > 0
+	}
+	return e.Mean > 0 && r.Plan.Logged() && !compare.IsRandom(r.Plan.Cells[first].Policy)
 }
 
 // Verdict says whether the mean waits of a pair differ by more than single runs do from phase to

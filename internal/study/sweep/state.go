@@ -2,6 +2,7 @@ package sweep
 
 import (
 	"context"
+	"maps"
 	"runtime"
 	"sync/atomic"
 
@@ -124,6 +125,10 @@ func (s *State) Result() *Result {
 			return nil
 		}
 		cells[piece.Cell].extend(*s.outcomes[i])
+	}
+	// A sweep that an older version began lacks the newer measures in some repeats.
+	for _, cell := range cells {
+		maps.DeleteFunc(cell.Measures, func(_ string, values []Value) bool { return len(values) != s.Plan.Repeats })
 	}
 	return &Result{Manifest: s.Manifest, Outcomes: cells}
 }

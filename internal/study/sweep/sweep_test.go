@@ -63,7 +63,7 @@ func TestPairsDifferInOneSetting(t *testing.T) {
 
 func TestANewerFolderIsRefused(t *testing.T) {
 	dir := t.TempDir()
-	manifest := []byte(`{"format_version":3,"plan":7}`)
+	manifest := []byte(`{"format_version":4,"plan":7}`)
 	if err := os.WriteFile(filepath.Join(dir, "sweep.json"), manifest, 0o600); err != nil {
 		t.Fatal(err)
 	}

@@ -8,7 +8,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
+	"slices"
 
 	"tracekit/internal/study/gapmodel"
 	"tracekit/job"
@@ -21,6 +21,8 @@ type Request struct {
 	Params  map[string]float64 // those of the model that are given, other than β
 	MeanGap float64            // in seconds
 	Jobs    int
+	// MaxWait and MinDelay are nil unless each job is to get a limit of its own.
+	MaxWait, MinDelay *synth.Limits
 	Axes
 }
 
@@ -34,10 +36,18 @@ type Origin struct {
 	Warnings []Warning
 }
 
+// Lublin is the name of the preset whose jobs depend on the machine's size.
+const Lublin = "lublin"
+
+func presets() []synth.Preset {
+	lublin, _ := synth.Lublin(synth.LublinProcs) // a size that it takes
+	return append(synth.Presets(), lublin)
+}
+
 // PresetNames returns the names that FromPreset takes.
 func PresetNames() []string {
 	var names []string
-	for _, p := range synth.Presets() {
+	for _, p := range presets() {
 		names = append(names, p.Name)
 	}
 	return names
@@ -45,17 +55,22 @@ func PresetNames() []string {
 
 // FromPreset returns the named preset as an origin, or else the first preset.
 func FromPreset(name string, r Request) *Origin {
-	presets := synth.Presets()
-	o := &Origin{Preset: presets[0], Request: r, Log: new(job.Table)}
-	for _, p := range presets {
-		if p.Name == name {
-			o.Preset = p
-		}
-	}
-	return o
+	all := presets()
+	named := slices.IndexFunc(all, func(p synth.Preset) bool { return p.Name == name })
+	return &Origin{Preset: all[max(named, 0)], Request: r, Log: new(job.Table)}
 }
 
-// FromLog fits the model to the gaps of a log, whose jobs are to be drawn whole.
+// mixOn returns the jobs that come to a machine of the given size.
+func (o *Origin) mixOn(procs int) (synth.Mix, error) {
+	if o.IsLog() || o.Preset.Name != Lublin {
+		return o.Preset.Mix, nil
+	}
+	p, err := synth.Lublin(procs)
+	return p.Mix, err
+}
+
+// FromLog fits the model to the gaps of a log, whose jobs are to be drawn whole. It scales
+// the model to keep the log's offered load.
 func FromLog(ctx context.Context, name string, log *job.Table, r Request) (*Origin, error) {
 	mix, err := synth.Resample(log)
 	if err != nil {
@@ -72,10 +87,20 @@ func FromLog(ctx context.Context, name string, log *job.Table, r Request) (*Orig
 		Log:     log,
 		Fitted:  fitted,
 	}
-	const tolerance = 0.05
-	usesFittedMean := !r.FixesScale() && r.MeanGap == 0 && len(r.Loads) == 0
-	if usesFittedMean && math.Abs(fitted.Mean()/fitted.LogMeanGap-1) > tolerance {
-		o.Warnings = append(o.Warnings, FittedMeanDiffers{Fitted: fitted.Mean(), Logged: fitted.LogMeanGap})
+	// Only jobs that take work are drawn, so it is their rate that gives the log's load.
+	working := log.Filter(func(j *job.Job) bool { return j.Area() > 0 })
+	first, last := working.Span()
+	meanGap := cmp.Or((last-first).Seconds()/float64(working.Len()), fitted.LogMeanGap)
+	scaled, err := fitted.WithMean(meanGap)
+	if err != nil {
+		o.Warnings = append(o.Warnings, NoMeanGap{})
+		return o, nil //nolint:nilerr // the model serves as it was fitted, and the warning says so
+	}
+	o.Preset.Gaps = scaled
+
+	const far = 1.5
+	if ratio := fitted.Mean() / meanGap; !r.FixesScale() && (ratio > far || ratio < 1/far) {
+		o.Warnings = append(o.Warnings, FittedMeanDiffers{Ratio: ratio})
 	}
 	return o, nil
 }

@@ -25,10 +25,14 @@ type Recipe struct {
 // Recipe settles the workload of a variant.
 func (o *Origin) Recipe(v Variant) (Recipe, error) {
 	procs := cmp.Or(v.Procs, o.Preset.Procs)
+	mix, err := o.mixOn(procs)
+	if err != nil {
+		return Recipe{}, RequestError{Err: err}
+	}
 	// The load is the seconds for which a mean job would fill the machine, over the mean gap.
 	machineSeconds := math.NaN()
 	if procs != job.Unknown {
-		machineSeconds = o.Preset.Mix.Work(procs) / float64(procs)
+		machineSeconds = mix.Work(procs) / float64(procs)
 	}
 	if machineSeconds == 0 {
 		machine := units.Plural(procs, "processor")
@@ -47,7 +51,14 @@ func (o *Origin) Recipe(v Variant) (Recipe, error) {
 	if err != nil {
 		return Recipe{}, RequestError{Err: err}
 	}
-	spec := synth.Spec{Jobs: o.Jobs(), Gaps: gaps, Mix: o.Preset.Mix, Resolution: o.Fitted.Resolution}
+	spec := synth.Spec{
+		Jobs:       o.Jobs(),
+		Gaps:       gaps,
+		Mix:        mix,
+		Resolution: o.Fitted.Resolution,
+		MaxWait:    o.Request.MaxWait,
+		MinDelay:   o.Request.MinDelay,
+	}
 	if err := spec.Check(); err != nil {
 		return Recipe{}, RequestError{Err: err}
 	}

@@ -3,8 +3,11 @@ package workload
 // Warning is one of the types in this file. Times are in seconds.
 type Warning interface{ warning() }
 
-// FittedMeanDiffers says that the fitted model does not keep the log's mean gap.
-type FittedMeanDiffers struct{ Fitted, Logged float64 }
+// FittedMeanDiffers says that the fitted model had this many times the log's mean gap, before it was scaled.
+type FittedMeanDiffers struct{ Ratio float64 }
+
+// NoMeanGap says that the fitted model has no finite mean, and so cannot keep the log's load.
+type NoMeanGap struct{}
 
 // Overload is an offered load of 1 or more.
 type Overload struct{ Load float64 }
@@ -17,6 +20,7 @@ type DrawnMeanDiffers struct{ Drawn float64 }
 type TooWideJobs struct{ Jobs int }
 
 func (FittedMeanDiffers) warning() {}
+func (NoMeanGap) warning()         {}
 func (Overload) warning()          {}
 func (DrawnMeanDiffers) warning()  {}
 func (TooWideJobs) warning()       {}

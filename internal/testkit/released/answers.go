@@ -95,7 +95,8 @@ func LostValues(recorded []byte, answer string) ([]string, error) {
 	for _, f := range slices.SortedFunc(maps.Keys(want), byPath) {
 		name := index.ReplaceAllString(f.name, "")
 		value, present := got[f]
-		if reported[name] || slices.Contains(mayChange, name) || present && sameValue(value, want[f]) {
+		kept := present && (sameValue(value, want[f]) || isCutAtZero(f, value, want[f]))
+		if kept || reported[name] || slices.Contains(mayChange, name) {
 			continue
 		}
 		reported[name] = true
@@ -106,6 +107,15 @@ func LostValues(recorded []byte, answer string) ([]string, error) {
 		}
 	}
 	return lost, nil
+}
+
+// lowEnd matches the low end of the interval of a sweep's cell, in JSON and in CSV.
+var lowEnd = regexp.MustCompile(`\.cells\[\d+\]\.ci\.\w+\[0\]$|^row\[\d+\]\.\w+_low$`)
+
+// isCutAtZero allows one correction: release 0.1.0 let the interval of a wait, and of other
+// measures that cannot be negative, go below 0.
+func isCutAtZero(f field, got, want string) bool {
+	return got == "0" && strings.HasPrefix(want, "-") && lowEnd.MatchString(f.path())
 }
 
 // sameValue lets fractions differ in their last digits, as they do between processors. The

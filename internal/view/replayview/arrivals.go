@@ -131,15 +131,15 @@ func drawCells(draws compare.Draws, withDenied bool) []table.Cell {
 	}
 	row := []table.Cell{
 		table.Text(string(draws.Kind)),
-		estimateCell(draws.MeanWait()),
+		view.EstimateCell(draws.MeanWait()),
 		lowest,
 		highest,
-		estimateCell(draws.Estimate(func(t breakdown.Tally) float64 { return t.Wait.P95 })),
-		estimateCell(draws.Estimate(func(t breakdown.Tally) float64 { return t.BoundedSlowdown.Mean })),
+		view.EstimateCell(draws.Estimate(func(t breakdown.Tally) float64 { return t.Wait.P95 })),
+		view.EstimateCell(draws.Estimate(func(t breakdown.Tally) float64 { return t.BoundedSlowdown.Mean })),
 	}
 	if withDenied {
 		denied := draws.Estimate(func(t breakdown.Tally) float64 { return float64(t.Denied) })
-		row = append(row, estimateCell(denied))
+		row = append(row, view.EstimateCell(denied))
 	}
 	return row
 }
@@ -151,9 +151,9 @@ func (v Arrivals) splitTable() *table.Table {
 		t.Row(
 			table.Text(policy.Name),
 			shortCell(policy.With(arrivals.Log).MeanWait().Mean),
-			estimateCell(policy.With(arrivals.Poisson).MeanWait()),
-			estimateCell(policy.Tail),
-			estimateCell(policy.Order),
+			view.EstimateCell(policy.With(arrivals.Poisson).MeanWait()),
+			view.EstimateCell(policy.Tail),
+			view.EstimateCell(policy.Order),
 		)
 	}
 	return t

@@ -6,7 +6,6 @@ import (
 	"tracekit/internal/render/table"
 	"tracekit/internal/study/breakdown"
 	"tracekit/internal/study/compare"
-	"tracekit/internal/study/estimate"
 	"tracekit/internal/view"
 )
 
@@ -39,9 +38,9 @@ func (v Arrivals) WriteJSON(e *json.Encoder, p view.Provenance) error {
 		result.Split = append(result.Split, splitJSON{
 			Policy:  policy.Name,
 			Tail:    view.Number(policy.Tail.Mean),
-			TailCI:  interval(policy.Tail),
+			TailCI:  view.IntervalJSON(policy.Tail),
 			Order:   view.Number(policy.Order.Mean),
-			OrderCI: interval(policy.Order),
+			OrderCI: view.IntervalJSON(policy.Order),
 		})
 	}
 	if model := v.Result.GapModel; model.Model != "" {
@@ -66,14 +65,10 @@ func (v Arrivals) drawsJSON(policy string, draws compare.Draws) view.Object {
 	for i, name := range tallyFieldNames() {
 		mean := draws.Estimate(func(t breakdown.Tally) float64 { return TallyFields(t, v.Result.Weights)[i].Value })
 		view.Add(&o, name, view.Number(mean.Mean))
-		intervals[name] = interval(mean)
+		intervals[name] = view.IntervalJSON(mean)
 	}
 	view.Add(&o, "ci", intervals)
 	return o
-}
-
-func interval(e estimate.Estimate) [2]view.Number {
-	return [2]view.Number{view.Number(e.Mean - e.Margin), view.Number(e.Mean + e.Margin)}
 }
 
 // CSV has a row for each single replay.

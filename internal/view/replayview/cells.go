@@ -5,7 +5,6 @@ import (
 
 	"tracekit/internal/render/table"
 	"tracekit/internal/render/units"
-	"tracekit/internal/study/estimate"
 	"tracekit/internal/view"
 	"tracekit/replay"
 )
@@ -27,8 +26,4 @@ func shortCell(v float64) table.Cell { return table.Number(units.Short(v)) }
 
 func spreadCells(s replay.Spread) []table.Cell {
 	return []table.Cell{shortCell(s.Mean), shortCell(s.Median), shortCell(s.P95), shortCell(s.Max)}
-}
-
-func estimateCell(e estimate.Estimate) table.Cell {
-	return table.Number(units.PlusMinus(e.Mean, e.Margin))
 }

@@ -11,7 +11,7 @@ import (
 
 // MeasureFields lists the measures under the names that JSON and CSV give them.
 func MeasureFields(m replay.Measures, w replay.Weights) []view.Field {
-	return append(plainFields(m), lossFields(m.Loss(w))...)
+	return slices.Concat(plainFields(m), lossFields(m.Loss(w)), deniedWorkField(m))
 }
 
 // TallyFields is MeasureFields with the reasons for denials.
@@ -27,7 +27,7 @@ func tallyFieldNames() []string {
 // processors that it leaves idle are those that the others use.
 func PartFields(t breakdown.Tally) []view.Field {
 	none := math.NaN()
-	return slices.Concat(plainFields(t.Measures), lossFields(none, none, none), denialFields(t))
+	return slices.Concat(plainFields(t.Measures), lossFields(none, none, none), deniedWorkField(t.Measures), denialFields(t))
 }
 
 func plainFields(m replay.Measures) []view.Field {
@@ -67,6 +67,10 @@ func lossFields(wait, idle, denied float64) []view.Field {
 		{Name: "loss_idle", Value: idle},
 		{Name: "loss_denied", Value: denied},
 	}
+}
+
+func deniedWorkField(m replay.Measures) []view.Field {
+	return []view.Field{{Name: "denied_work", Value: m.DeniedWork}}
 }
 
 func denialFields(t breakdown.Tally) []view.Field {

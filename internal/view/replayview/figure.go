@@ -14,6 +14,7 @@ import (
 func SchedulePlot(kind plots.Kind, e compare.Experiment, schedules []*replay.Schedule) plots.Replay {
 	plot := plots.NewReplay(kind, plotRuns(e, schedules)...)
 	plot.Trim = e.Setup.Trim
+	plot.Baseline = e.Baseline
 	return plot
 }
 
@@ -21,6 +22,7 @@ func plotRuns(e compare.Experiment, schedules []*replay.Schedule) []plots.Run {
 	runs := make([]plots.Run, len(schedules))
 	for i, s := range schedules {
 		runs[i] = plots.Run{Name: e.Candidates[i].Name, Schedule: s}
+		runs[i].Color, runs[i].Pattern = PolicyStyle(runs[i].Name)
 		if runs[i].Name == compare.Recorded {
 			runs[i].Others = e.Setup.Usage.Outside
 		}
@@ -46,7 +48,7 @@ func (v Arrivals) Figure() plots.Figure {
 	panel := plots.Panel{Y: plots.Axis{Label: "Mean wait", Unit: "s", Ticks: plots.Seconds, Min: new(0.0)}}
 	for p, policy := range r.Policies {
 		place := (float64(p)+0.5)/float64(len(r.Policies)) - 0.5 // from −½ to ½
-		s := plots.Series{Name: policy.Name, Mark: plots.Points}
+		s := PolicySeries(policy.Name, plots.Points)
 		for k, draws := range policy.ByKind {
 			lowest, highest := draws.MeanWaitRange()
 			s.X = append(s.X, float64(k)+width*place)

@@ -8,6 +8,7 @@ import (
 
 	"tracekit/internal/render/table"
 	"tracekit/internal/render/units"
+	"tracekit/internal/render/words"
 	"tracekit/internal/study/compare"
 	"tracekit/internal/view"
 	"tracekit/replay"
@@ -20,13 +21,22 @@ type Policies struct {
 }
 
 // Notes returns what a reader of the results should know.
-func (v Policies) Notes() []string { return Warnings(v.Experiment.Notes) }
+func (v Policies) Notes() []string {
+	notes := Warnings(v.Experiment.Notes)
+	if len(v.Unfinished) > 0 {
+		notes = append(notes, "The replay was interrupted before the end of "+words.Enumerate(v.Unfinished)+".")
+	}
+	return notes
+}
 
 // Doc returns the result for people.
 func (v Policies) Doc() *table.Doc {
 	d := new(table.Doc)
 	d.Paragraph(v.headline("loss"))
 	d.Table(v.waitTable())
+	if v.IsResampled() {
+		AddResampled(d, v.Path, v.Result)
+	}
 	if v.By != "" && len(v.Rivals()) > 0 {
 		d.Table(v.changeTable())
 	}
@@ -47,46 +57,6 @@ func (v Policies) Doc() *table.Doc {
 		d.Paragraph(note)
 	}
 	return d
-}
-
-// headline is the answer in a sentence or two. It calls the loss by the given words.
-func (v Policies) headline(loss string) string {
-	ranked := v.Ranked()
-	best := ranked[0]
-	switch {
-	case best.Jobs == 0:
-		return fmt.Sprintf("Under %s, no job runs.", best.Name)
-	case best.IsRecorded():
-		return fmt.Sprintf("As recorded, jobs waited %s on average.", units.Duration(best.Wait.Mean))
-	}
-
-	baseline := v.Baseline()
-	machine := ""
-	if baseline.OwnMachine {
-		machine = " on " + units.Plural(best.Procs, "processor")
-	}
-	opening := fmt.Sprintf("Under %s%s,", best.Name, machine)
-	if count := v.Competitors(); count > 1 {
-		verb := "has"
-		if ranked[1].TotalLoss == best.TotalLoss {
-			verb = "ties for"
-		}
-		opening = fmt.Sprintf("Of %d policies%s, %s %s the lowest %s:", count, machine, best.Name, verb, loss)
-	}
-
-	text := fmt.Sprintf("%s jobs would wait %s.", opening, describeWaits(best.Measures))
-	if best.Rank != baseline.Rank && baseline.Jobs > 0 {
-		text += fmt.Sprintf(" Under %s, they would wait %s.", baseline.Label(), describeWaits(baseline.Measures))
-	}
-	return text
-}
-
-func describeWaits(m replay.Measures) string {
-	text := fmt.Sprintf("%s on average and %s at most", units.Duration(m.Wait.Mean), units.Duration(m.Wait.Max))
-	if m.Denied > 0 {
-		text += ", and " + units.Percent(float64(m.Denied)/float64(m.Jobs+m.Denied)) + " would be denied"
-	}
-	return text
 }
 
 func (v Policies) waitTable() *table.Table {
@@ -132,6 +102,10 @@ func (v Policies) slowdownTable() *table.Table {
 func (v Policies) lossTable() *table.Table {
 	preempt := v.Experiment.Setup.Settings.Preempt
 	titles := []string{"loss", "total", "= waiting", "+ idle", "+ denial", "utilization", "denied"}
+	anyDenied := slices.ContainsFunc(v.Runs, func(run compare.Run) bool { return run.Denied > 0 })
+	if anyDenied {
+		titles = append(titles, "denied work")
+	}
 	if preempt {
 		titles = append(titles, "preemptions")
 	}
@@ -144,6 +118,9 @@ func (v Policies) lossTable() *table.Table {
 			row = append(row, table.Number(units.Fixed(term, 3)))
 		}
 		row = append(row, table.Number(units.Percent(run.Utilization)), countCell(run.Denied))
+		if anyDenied {
+			row = append(row, table.Number(units.Percent(run.DeniedWork)))
+		}
 		if preempt {
 			row = append(row, countCell(run.Preemptions))
 		}
@@ -153,9 +130,11 @@ func (v Policies) lossTable() *table.Table {
 }
 
 // Replayed says which jobs of the log at path were replayed, in sentences without their full stops.
-func Replayed(path string, e compare.Experiment) []string {
+func Replayed(path string, e compare.Experiment) []string { return replayed(view.ShortName(path), e) }
+
+func replayed(name string, e compare.Experiment) []string {
 	w := e.Workload
-	replayed := view.ShortName(path) + ": " + jobsOnMachine(w)
+	replayed := name + ": " + jobsOnMachine(w)
 	if !math.IsInf(w.Load(), 1) {
 		replayed += ", at an offered load of " + units.Percent(w.Load())
 	}

@@ -44,9 +44,17 @@ func NewExperimentJSON(path string, e compare.Experiment, notes []string, p view
 	}
 }
 
+type policiesJSON struct {
+	ExperimentJSON
+	Winner view.Optional `json:"winner"`
+}
+
 // WriteJSON encodes one object.
 func (v Policies) WriteJSON(e *json.Encoder, p view.Provenance) error {
-	result := NewExperimentJSON(v.Path, v.Experiment, v.Notes(), p)
+	result := policiesJSON{ExperimentJSON: NewExperimentJSON(v.Path, v.Experiment, v.Notes(), p)}
+	if leaders := v.Leaders(compare.Loss); len(leaders) == 1 && v.Competitors() > 1 {
+		result.Winner = view.Optional(leaders[0].Name)
+	}
 	for _, run := range v.Runs {
 		result.Runs = append(result.Runs, v.runJSON(run))
 	}
@@ -65,6 +73,7 @@ func (v Policies) runJSON(run compare.Run) view.Object {
 	if run.Competes() {
 		view.Add(&o, "rank", view.Number(run.Rank))
 	}
+	AddResampledJSON(&o, v.Result, run)
 	if len(run.Streams) > 0 {
 		view.Add(&o, "streams", PartsJSON(v.Streams.Names, run.Streams))
 	}
@@ -86,15 +95,24 @@ func PartsJSON(names []string, tallies []breakdown.Tally) []view.Object {
 
 // CSV has a row for each run, and one for each of its streams and groups.
 func (v Policies) CSV() *table.Table {
-	titles := slices.Concat([]string{"policy", "by", "group"}, tallyFieldNames(), []string{"procs"})
-	t := &table.Table{Columns: table.Columns(0, titles...)}
+	t := &table.Table{Columns: table.Columns(0, v.csvTitles()...)}
+	v.addCSVRows(t)
+	return t
+}
+
+func (v Policies) csvTitles() []string {
+	resampled := view.FieldNames(ResampledFields(v.Result, compare.Run{}))
+	return slices.Concat([]string{"policy", "by", "group"}, tallyFieldNames(), []string{"procs"}, resampled)
+}
+
+// addCSVRows begins each row with the given cells.
+func (v Policies) addCSVRows(t *table.Table, first ...table.Cell) {
 	for _, run := range v.Runs {
-		addRow := func(by, group string, fields []view.Field) {
-			row := []table.Cell{table.Text(run.Name), table.Text(by), table.Text(group)}
-			row = append(row, view.FieldCells(fields)...)
-			t.Row(append(row, table.Int(run.Procs))...)
+		addRow := func(by, group string, fields []view.Field, last ...table.Cell) {
+			names := []table.Cell{table.Text(run.Name), table.Text(by), table.Text(group)}
+			t.Row(slices.Concat(first, names, view.FieldCells(fields), []table.Cell{table.Int(run.Procs)}, last)...)
 		}
-		addRow("", "", TallyFields(run.Tally, v.Weights))
+		addRow("", "", TallyFields(run.Tally, v.Weights), view.FieldCells(ResampledFields(v.Result, run))...)
 		for i, tally := range run.Streams {
 			addRow("stream", v.Streams.Names[i], PartFields(tally))
 		}
@@ -102,5 +120,4 @@ func (v Policies) CSV() *table.Table {
 			addRow(v.By, v.Groups.Names[i], PartFields(tally))
 		}
 	}
-	return t
 }

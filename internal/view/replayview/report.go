@@ -84,19 +84,20 @@ func (v Policies) Plots() []CaptionedPlot {
 			overTime = append(overTime, run)
 		}
 	}
-	return captionedPlots(all, overTime, v.Experiment.Setup.Trim)
+	return captionedPlots(all, overTime, v.Experiment)
 }
 
 // AllPlots returns the figures of a report, each with all of an experiment's candidates.
 func AllPlots(e compare.Experiment, schedules []*replay.Schedule) []CaptionedPlot {
 	all := plotRuns(e, schedules)
-	return captionedPlots(all, all, e.Setup.Trim)
+	return captionedPlots(all, all, e)
 }
 
-func captionedPlots(all, overTime []plots.Run, trim replay.Trim) []CaptionedPlot {
+func captionedPlots(all, overTime []plots.Run, e compare.Experiment) []CaptionedPlot {
 	plot := func(kind plots.Kind, runs []plots.Run, caption string) CaptionedPlot {
 		p := CaptionedPlot{Replay: plots.NewReplay(kind, runs...), Caption: caption}
-		p.Trim = trim
+		p.Trim = e.Setup.Trim
+		p.Baseline = e.Baseline
 		for _, run := range runs {
 			p.Policies = append(p.Policies, run.Name)
 		}

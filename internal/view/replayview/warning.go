@@ -62,6 +62,15 @@ func Warning(warning compare.Warning) string {
 	case compare.SameAsArrivalOrder:
 		return "No job has a maximum wait or a minimum delay, so the order of " + words.Enumerate(w.Policies) +
 			" equals mfifo."
+	case compare.SameLimitForAll:
+		return "All jobs have the same limits, so the order of " + words.Enumerate(w.Policies) + " equals mfifo. " +
+			"A multiple of the requested time, as in --max-wait 3x, gives each job its own."
+	case compare.OneSeed:
+		return "The ranks of " + words.Enumerate(w.Policies) + " are random, and this is one draw of them. " +
+			"Another --seed can change the ranking; --resample 40 gives intervals."
+	case compare.OutsideDraws:
+		return "Under " + words.Enumerate(w.Policies) + ", the log's own mean wait lies outside the interval of its " +
+			"draws. A draw cuts up what lasts longer than a block, such as a queue that grows for months."
 	case compare.BackfillIgnored:
 		return "Under --preempt only the order matters, not the backfill rule of " + words.Enumerate(w.Policies) + "."
 	case compare.FittedMeanDiffers:
@@ -129,6 +138,12 @@ func Warnings(warnings []compare.Warning) []string {
 		texts[i] = Warning(w)
 	}
 	return texts
+}
+
+// Slow tells of a replay that makes little headway.
+func Slow(run compare.SlowRun) string {
+	return fmt.Sprintf("%s is slow here, with %s of the jobs done; Ctrl-C prints the results that are ready",
+		run.Name, units.Percent(run.Done))
 }
 
 // Overload says what an offered load of 1 or more means for the waits.

@@ -26,6 +26,9 @@ func (v Answer) Doc() *table.Doc {
 	d := new(table.Doc)
 	d.Paragraph(v.Headline())
 	d.Table(v.waitTable())
+	if plain := v.AsComparison(); plain.IsResampled() {
+		replayview.AddResampled(d, v.Path, plain)
+	}
 	if len(v.Rivals()) > 0 && len(v.Fields) > 0 {
 		v.addShifts(d)
 	}
@@ -79,8 +82,10 @@ func (v Answer) Headline() string {
 	opening := v.describeChange()
 	if !v.Experiment.IsChanged() {
 		opening = "With " + rival.Name + " in place of the site's own order"
-		if policies := len(v.Rivals()); policies > 1 {
+		if policies := len(v.Rivals()); policies > 1 && v.HasBestRival() {
 			opening += fmt.Sprintf(", the best of %d policies", policies)
+		} else if policies > 1 {
+			opening += fmt.Sprintf(", one of %d policies of which none is clearly best", policies)
 		}
 	}
 	if rival.Jobs == 0 || baseline.Jobs == 0 {

@@ -31,8 +31,11 @@ func (v Answer) WriteJSON(e *json.Encoder, p view.Provenance) error {
 		ExperimentJSON: replayview.NewExperimentJSON(v.Path, v.Experiment.Experiment, v.Warnings(), p),
 		NotModelled:    v.notModelledJSON(),
 	}
-	for _, run := range v.Runs {
-		result.Runs = append(result.Runs, v.runJSON(run))
+	plain := v.AsComparison()
+	for i, run := range v.Runs {
+		o := v.runJSON(run)
+		replayview.AddResampledJSON(&o, plain, plain.Runs[i])
+		result.Runs = append(result.Runs, o)
 	}
 	return e.Encode(result)
 }
@@ -157,21 +160,24 @@ func (v Answer) groupDifferencesJSON(run sites.Run) []view.Object {
 // CSV has the rows and the columns of a plain replay, and then the columns of a site.
 func (v Answer) CSV() *table.Table {
 	first := v.Runs[0]
+	plain := v.AsComparison()
 	titles := slices.Concat(
 		[]string{"policy", "by", "group"},
 		view.FieldNames(replayview.TallyFields(first.Tally, v.Weights)),
 		[]string{"procs"},
 		view.FieldNames(siteFields(first)),
+		view.FieldNames(replayview.ResampledFields(plain, plain.Runs[0])),
 	)
 	t := &table.Table{Columns: table.Columns(0, titles...)}
-	addRow := func(run sites.Run, by, group string, fields []view.Field) {
+	addRow := func(run sites.Run, by, group string, fields []view.Field, last ...view.Field) {
 		labels := []table.Cell{table.Text(run.Name), table.Text(by), table.Text(group)}
 		procs := []table.Cell{table.Int(run.Procs)}
-		t.Row(slices.Concat(labels, view.FieldCells(fields), procs, view.FieldCells(siteFields(run)))...)
+		t.Row(slices.Concat(labels, view.FieldCells(fields), procs, view.FieldCells(append(siteFields(run), last...)))...)
 	}
 
-	for _, run := range v.Runs {
-		addRow(run, "", "", replayview.TallyFields(run.Tally, v.Weights))
+	for i, run := range v.Runs {
+		resampled := replayview.ResampledFields(plain, plain.Runs[i])
+		addRow(run, "", "", replayview.TallyFields(run.Tally, v.Weights), resampled...)
 		for g, tally := range run.Groups {
 			addRow(run.OfGroup(g), v.By, v.Fields[0].Names[g], replayview.PartFields(tally))
 		}

@@ -9,6 +9,7 @@ import (
 	"tracekit/internal/render/table"
 	"tracekit/internal/render/units"
 	"tracekit/internal/render/words"
+	"tracekit/internal/study/estimate"
 	"tracekit/internal/study/sites"
 	"tracekit/internal/view"
 	"tracekit/replay/site"
@@ -74,7 +75,7 @@ func waitText(w sites.Wait) string {
 	if w.Spread < least {
 		return units.Short(w.Mean)
 	}
-	return units.PlusMinus(w.Mean, w.Spread)
+	return view.EstimateText(estimate.Around(w.Mean, w.Spread).NotNegative())
 }
 
 const otherJobsRun = "other jobs run"

@@ -129,7 +129,7 @@ func addEstimates(o *view.Object, estimateOf func(measure string) estimate.Estim
 	for _, name := range measureNames() {
 		e := estimateOf(name)
 		view.Add(o, name, view.Number(e.Mean))
-		intervals[name] = [2]view.Number{view.Number(e.Mean - e.Margin), view.Number(e.Mean + e.Margin)}
+		intervals[name] = view.IntervalJSON(e)
 	}
 	view.Add(o, "ci", intervals)
 }
@@ -155,7 +155,7 @@ func (v View) CSV() *table.Table {
 		row = append(row, view.FieldCells(v.cellFields(c))...)
 		for _, name := range measures {
 			e := v.Estimate(i, name)
-			row = append(row, table.Float(e.Mean), table.Float(e.Mean-e.Margin), table.Float(e.Mean+e.Margin))
+			row = append(row, table.Float(e.Mean), table.Float(e.Low), table.Float(e.High))
 		}
 		t.Row(row...)
 	}

@@ -7,9 +7,10 @@ import (
 
 	"tracekit/internal/render/table"
 	"tracekit/internal/render/units"
-	"tracekit/internal/study/estimate"
 	"tracekit/internal/study/sites"
 	"tracekit/internal/study/sweep"
+	"tracekit/internal/view"
+	"tracekit/internal/view/replayview"
 	"tracekit/synth"
 )
 
@@ -53,6 +54,9 @@ func (v View) intervals() string {
 		return "With one repeat there are no intervals."
 	case v.differing == 0:
 		return "All " + repeats + " are identical, so there are no intervals."
+	case v.Plan.Resampled:
+		return fmt.Sprintf("Means of %s of the log's weeks. %s",
+			units.Plural(v.Plan.Repeats, "draw"), replayview.IntervalExplained(v.Plan.Repeats))
 	}
 
 	text := fmt.Sprintf("Means of %s, ± their 95%% intervals.", repeats)
@@ -87,6 +91,13 @@ func (v View) columns() []column {
 			{measure: "p95_wait", title: "95th pct"},
 			{measure: "max_wait", title: "max"},
 			{measure: "mean_ef", title: "mean EF"},
+			{measure: "mean_bounded_slowdown", title: "mean BSLD"},
+		}
+	}
+	if v.Plan.Resampled { // whose intervals are wider
+		return []column{
+			{measure: "mean_wait", title: "mean wait (s)"},
+			{measure: "mean_bounded_slowdown", title: "mean BSLD"},
 		}
 	}
 	return []column{
@@ -94,6 +105,7 @@ func (v View) columns() []column {
 		{measure: "median_wait", title: "median wait (s)"},
 		{measure: "mean_ef", title: "mean EF"},
 		{measure: "median_ef", title: "median EF"},
+		{measure: "mean_bounded_slowdown", title: "mean BSLD"},
 	}
 }
 
@@ -103,10 +115,6 @@ func (v View) columnTitles() []string {
 		titles = append(titles, c.title)
 	}
 	return titles
-}
-
-func estimateCell(e estimate.Estimate) table.Cell {
-	return table.Number(units.PlusMinus(e.Mean, e.Margin))
 }
 
 func (v View) cellTable() *table.Table {
@@ -123,7 +131,7 @@ func (v View) cellTable() *table.Table {
 	}
 	titles = append(titles, v.columnTitles()...)
 	if showDenied {
-		titles = append(titles, "denied")
+		titles = append(titles, "denied", "denied work")
 	}
 	t := &table.Table{Caption: v.basis(), Label: "tab:sweep", Columns: table.Columns(1, titles...)}
 
@@ -138,10 +146,11 @@ func (v View) cellTable() *table.Table {
 			row = append(row, betaCells(c)...)
 		}
 		for _, column := range v.columns() {
-			row = append(row, estimateCell(v.Estimate(i, column.measure)))
+			row = append(row, view.EstimateCell(v.Estimate(i, column.measure)))
 		}
 		if showDenied {
 			row = append(row, table.Number(units.Percent(v.DeniedShare(i))))
+			row = append(row, table.Number(units.Percent(v.Estimate(i, "denied_work").Mean)))
 		}
 		t.Row(row...)
 	}
@@ -184,7 +193,7 @@ func (v View) pairTable(pairs []sweep.Pair) *table.Table {
 			row = append(row, table.Text(verdictText(v.Verdict(p))))
 		}
 		for _, column := range v.columns() {
-			row = append(row, estimateCell(v.Difference(p, column.measure)))
+			row = append(row, view.EstimateCell(v.Difference(p, column.measure)))
 		}
 		t.Row(row...)
 	}

@@ -10,6 +10,7 @@ import (
 	"tracekit/internal/render/words"
 	"tracekit/internal/study/sites"
 	"tracekit/internal/study/sweep"
+	"tracekit/internal/view"
 )
 
 // headline gives the range of the mean wait, and what the machine and β do to it.
@@ -31,13 +32,31 @@ func (v View) headline() string {
 		return fmt.Sprintf("The mean wait is %s.", units.Duration(v.meanWait(shortest)))
 	}
 	span := fmt.Sprintf("The mean wait goes from %s to %s.", v.labelledWait(shortest), v.labelledWait(longest))
-	return span + v.effectOfMachine() + v.effectOfBeta() + v.effectOfPhases()
+	return span + v.doubtOfPolicy(shortest) + v.effectOfMachine() + v.effectOfBeta() + v.effectOfPhases()
 }
 
 func (v View) meanWait(cell int) float64 { return v.Estimate(cell, "mean_wait").Mean }
 
 func (v View) labelledWait(cell int) string {
 	return fmt.Sprintf("%s (%s)", units.Duration(v.meanWait(cell)), v.varies.label(v.Plan.Cells[cell]))
+}
+
+// doubtOfPolicy keeps the policy of the shortest mean wait from passing for a winner that it is
+// not. It is empty, or a sentence with a space before it.
+func (v View) doubtOfPolicy(shortest int) string {
+	var rivals []string
+	for _, curve := range v.Plan.Curves(sweep.Policy) {
+		for _, cell := range curve {
+			if slices.Contains(curve, shortest) && cell != shortest && !v.ClearlyShorter(shortest, cell) {
+				rivals = append(rivals, v.Plan.Cells[cell].Policy)
+			}
+		}
+	}
+	if len(rivals) == 0 {
+		return ""
+	}
+	policy := v.Plan.Cells[shortest].Policy
+	return fmt.Sprintf(" These repeats do not show that %s is better than %s.", policy, words.Enumerate(rivals))
 }
 
 // effectOfMachine compares the first cell with the same on other machines. It is empty, or
@@ -59,8 +78,8 @@ func (v View) effectOfMachine() string {
 			continue
 		}
 		change := units.Change(firstWait, v.meanWait(p.To))
-		if e.Margin > 0 {
-			change = units.PlusMinus(e.Mean, e.Margin) + " s"
+		if e.Low < e.High {
+			change = view.EstimateText(e) + " s"
 		}
 		changes = append(changes, change+" on "+units.Count(v.Plan.Cells[p.To].Procs))
 	}

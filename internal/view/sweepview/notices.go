@@ -8,13 +8,13 @@ import (
 	"tracekit/internal/study/sweep"
 	"tracekit/internal/study/workload"
 	"tracekit/internal/view"
-	"tracekit/internal/view/fitview"
+	"tracekit/internal/view/workloadview"
 )
 
 // AboutGenerated says what a sweep of generated workloads replays, for its manifest.
 func AboutGenerated(o *workload.Origin) string {
 	return fmt.Sprintf("%s like those of %s, with gaps from the %s",
-		units.Plural(o.Jobs(), "job"), o.Preset.Name, fitview.Spoken(o.Request.Model))
+		units.Plural(o.Jobs(), "job"), o.Preset.Name, workloadview.ModelName(o.Request.Model))
 }
 
 // AboutLogged is AboutGenerated for a log that is replayed as it is.
@@ -24,7 +24,22 @@ func AboutLogged(path string, jobs int) string {
 
 // RepeatsOfLog warns of repeats that draw no new jobs.
 const RepeatsOfLog = "repeats of a log as it is differ only in the ranks of mrs; " +
-	"write --like before it to draw new workloads"
+	"--resample N draws other periods from its weeks"
+
+// LikenessNotes turns the clauses of workloadview.Likeness into a note.
+func LikenessNotes(clauses []string) []string {
+	if len(clauses) == 0 {
+		return nil
+	}
+	note := "As fitted, before any setting is varied:"
+	for i, clause := range clauses {
+		if i > 0 {
+			clause = words.Capitalize(clause)
+		}
+		note += " " + clause + "."
+	}
+	return []string{note}
+}
 
 // Resuming says how many pieces an earlier run has left.
 func Resuming(done, missing int) string {

@@ -7,6 +7,7 @@ import (
 
 	"tracekit/internal/study/workload"
 	"tracekit/job"
+	"tracekit/synth"
 )
 
 // Making is what a header tells beyond the origin and the recipe.
@@ -41,17 +42,24 @@ func Header(o *workload.Origin, r workload.Recipe, m Making) job.Header {
 func headerNotes(o *workload.Origin, r workload.Recipe, m Making) []string {
 	notes := []string{
 		fmt.Sprintf("No job here is real. Made by tracekit %s generate, with seed %d.", m.Version, m.Seed),
-		fmt.Sprintf("Independent gaps from the %s, %s", r.Spec.Gaps, describeRate(r)),
+		fmt.Sprintf("%s, %s", describeGaps(r.Spec.Gaps), describeRate(r)),
 	}
 	if o.IsLog() {
 		source := strings.TrimSpace(o.Preset.Name + " " + m.Selection)
 		notes = append(notes, "Jobs are drawn whole, with replacement, from "+source)
 	}
 	for _, text := range o.Preset.Published {
-		notes = append(notes, "Published by Kleban and Clearwater (SC 2003): "+text)
+		notes = append(notes, "Published by "+o.Preset.Paper+": "+text)
 	}
 	for _, text := range o.Preset.Assumed {
 		notes = append(notes, "Our assumption: "+text)
 	}
 	return notes
+}
+
+func describeGaps(g synth.Gaps) string {
+	if g.Model == synth.LublinModel {
+		return "Gaps from the " + describeModel(g)
+	}
+	return "Independent gaps from the " + g.String()
 }

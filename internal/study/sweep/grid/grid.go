@@ -55,7 +55,8 @@ type namedPolicy struct {
 
 // cell is what a replay needs beyond its seed.
 type cell struct {
-	spec    *synth.Spec // nil for a log as it is
+	spec    *synth.Spec   // nil for a log
+	blocks  *synth.Blocks // nil unless that log is resampled
 	options replay.Options
 	policy  discipline.Policy
 	at      changedSite // zero for a plain pool
@@ -145,6 +146,7 @@ func (g *Grid) addSiteCells(ctx context.Context) error {
 		return err
 	}
 	_, isGenerated := g.source.(Generated)
+	logged, isLogged := g.source.(*Logged)
 
 	for _, changes := range r.Set.variants() {
 		at, err := changeSite(ctx, r.Site, changes)
@@ -153,6 +155,9 @@ func (g *Grid) addSiteCells(ctx context.Context) error {
 		}
 		if err != nil {
 			return err
+		}
+		if isLogged && logged.Resample && !sites.CanResample(at.site) {
+			return workload.RequestError{Err: sites.ErrBoundToCalendar}
 		}
 
 		for _, variant := range r.Axes.Variants() {
@@ -196,7 +201,8 @@ func finiteOr0(v float64) float64 {
 func (g *Grid) settleRepeats() {
 	logged, isLogged := g.source.(*Logged)
 	hasTimers := func(c cell) bool { return c.at.site != nil && c.at.site.HasTimers() }
-	g.Plan.Phases = isLogged && slices.ContainsFunc(g.cells, hasTimers)
+	g.Plan.Resampled = isLogged && logged.Resample
+	g.Plan.Phases = isLogged && !logged.Resample && slices.ContainsFunc(g.cells, hasTimers)
 	switch {
 	case g.Plan.Repeats > 0:
 	case g.Plan.Phases:
@@ -220,6 +226,9 @@ func (g *Grid) Repeat(ctx context.Context, cell, repeat int) (sweep.Outcome, err
 func (g *Grid) replay(ctx context.Context, c cell, repeat int) (*replay.Schedule, error) {
 	seed := g.Plan.SeedOf(repeat)
 	w, err := c.workload(ctx, g.source.log(), seed)
+	if err == nil && c.blocks != nil {
+		w, err = c.draw(w, compare.DrawSeed(g.Plan.Seed, repeat))
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -234,6 +243,15 @@ func (g *Grid) replay(ctx context.Context, c cell, repeat int) (*replay.Schedule
 		return nil, err
 	}
 	return replayed.Schedule, nil
+}
+
+// draw resamples the workload of a log.
+func (c cell) draw(w *replay.Workload, seed uint64) (*replay.Workload, error) {
+	jobs, err := c.blocks.Draw(seed)
+	if err != nil {
+		return nil, err
+	}
+	return compare.WorkloadLike(w, jobs, c.options.ExactEstimates)
 }
 
 func (c cell) workload(ctx context.Context, log *job.Table, seed uint64) (*replay.Workload, error) {

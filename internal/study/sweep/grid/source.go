@@ -9,6 +9,7 @@ import (
 	"tracekit/internal/study/workload"
 	"tracekit/job"
 	"tracekit/replay"
+	"tracekit/synth"
 )
 
 // Source is where the jobs of a sweep come from: Generated or *Logged.
@@ -71,7 +72,7 @@ func (g Generated) cell(v workload.Variant, r Request) (sweep.Cell, cell, error)
 func (g Generated) resizedCell(v workload.Variant, r Request, procs int) (sweep.Cell, cell, error) {
 	planned, c, err := g.cell(v, r)
 	if err == nil && procs != v.Procs {
-		planned.Load = g.Origin.Preset.Mix.Work(procs) / float64(procs) / planned.MeanGap
+		planned.Load = c.spec.Mix.Work(procs) / float64(procs) / planned.MeanGap
 		planned.Procs = procs
 		c.options.Procs = procs
 	}
@@ -82,10 +83,12 @@ func (g Generated) resizedCell(v workload.Variant, r Request, procs int) (sweep.
 type Logged struct {
 	Log      *job.Table
 	Selected job.Selection // how the jobs were picked
+	Resample bool          // whether each repeat is a draw of its weeks instead
 
 	// New sets these from the first cell.
 	Jobs     int // that can be replayed
 	Warnings []compare.Warning
+	blocks   *synth.Blocks // nil unless it is resampled
 }
 
 func (l *Logged) log() *job.Table { return l.Log }
@@ -102,11 +105,16 @@ func (l *Logged) cell(v workload.Variant, r Request) (sweep.Cell, cell, error) {
 		l.describe(w, options)
 		l.Warnings = append(l.Warnings, r.Policies.UserNotes(w)...)
 	}
+	if l.Resample && l.blocks == nil {
+		if l.blocks, err = synth.NewBlocks(w.Table()); err != nil {
+			return sweep.Cell{}, cell{}, workload.LogError{Err: err}
+		}
+	}
 
 	gaps := w.Len() - 1
 	span := w.Job(gaps).Submit - w.Job(0).Submit
 	planned := sweep.Cell{MeanGap: span.Seconds() / float64(gaps), Load: w.Load(), Procs: w.Procs()}
-	return planned, cell{options: options}, nil
+	return planned, cell{blocks: l.blocks, options: options}, nil
 }
 
 func (l *Logged) resizedCell(v workload.Variant, r Request, procs int) (sweep.Cell, cell, error) {

@@ -1,0 +1,33 @@
+package replayview
+
+import (
+	"fmt"
+	"testing"
+
+	"tracekit/replay"
+)
+
+func TestNoTwoPoliciesLookAlike(t *testing.T) {
+	orders, rules, aliases := replay.Vocabulary()
+	names := []string{"recorded", "site", "baseline"}
+	for _, alias := range aliases {
+		names = append(names, alias.Name)
+	}
+	for _, order := range orders {
+		names = append(names, order.Name)
+		for _, rule := range rules {
+			if rule.Name != "replan" { // which is the order alone
+				names = append(names, order.Name+"+"+rule.Name)
+			}
+		}
+	}
+
+	owners := map[string]string{}
+	for _, name := range names {
+		look := fmt.Sprint(PolicyStyle(name))
+		if owner, taken := owners[look]; taken && owner != name {
+			t.Errorf("%s looks like %s", name, owner)
+		}
+		owners[look] = name
+	}
+}

@@ -20,7 +20,13 @@ const (
 	Loss         Measure = "loss"
 )
 
-// Measures returns all measures.
+// These two tell of users who react. They get intervals, but nothing is ranked by them.
+const (
+	MeanLateness Measure = "mean_lateness"
+	Throughput   Measure = "throughput"
+)
+
+// Measures returns the measures by which policies can be ranked.
 func Measures() []Measure {
 	return []Measure{MeanWait, MedianWait, P95Wait, MaxWait, MeanSlowdown, MeanEF, Loss}
 }
@@ -40,6 +46,10 @@ func (m Measure) Of(all replay.Measures, w replay.Weights) float64 {
 		return all.BoundedSlowdown.Mean
 	case MeanEF:
 		return all.ExpansionFactor.Mean
+	case MeanLateness:
+		return all.MeanLateness
+	case Throughput:
+		return all.Throughput
 	case Loss:
 		wait, idle, denied := all.Loss(w)
 		return wait + idle + denied

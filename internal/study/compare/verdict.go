@@ -11,6 +11,17 @@ import (
 // IsResampled reports whether the simulated runs have draws.
 func (r Result) IsResampled() bool { return r.Resampling.Draws > 0 }
 
+// HasFeedback reports whether users react to their waits.
+func (r Result) HasFeedback() bool { return r.Experiment.Setup.Settings.Feedback != nil }
+
+// Measures returns those that are worth an interval.
+func (r Result) Measures() []Measure {
+	if r.HasFeedback() {
+		return append(Measures(), MeanLateness, Throughput)
+	}
+	return Measures()
+}
+
 // Value returns a run's measure on the log itself.
 func (r Result) Value(run Run, m Measure) float64 { return m.Of(run.Measures, r.Weights) }
 

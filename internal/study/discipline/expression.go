@@ -86,6 +86,11 @@ func ofNumber(f func(float64) float64) func(...any) (any, error) {
 	}
 }
 
+// String returns the text of the expression, on one line.
+func (x *Expression) String() string {
+	return strings.Join(strings.Fields(x.program.Source().String()), " ")
+}
+
 // placedError is a fault at some place of an expression.
 type placedError struct{ cause *file.Error }
 

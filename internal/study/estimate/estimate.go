@@ -43,6 +43,11 @@ func (e Estimate) NotNegative() Estimate {
 	return e
 }
 
+// In returns the estimate in a larger unit, such as a day for one in seconds.
+func (e Estimate) In(unit float64) Estimate {
+	return Estimate{Mean: e.Mean / unit, Low: e.Low / unit, High: e.High / unit, Margin: e.Margin / unit}
+}
+
 // Spread returns the mean of values, with the interval in which one more such value falls.
 // It does not shrink with their number, assumes no shape, and never passes the values themselves.
 // Its ends are the k-th lowest and highest, with the largest k for which [Coverage] reaches 95%.

@@ -52,6 +52,9 @@ type Plan struct {
 // AtSite reports whether the jobs are replayed under a site's rules.
 func (p *Plan) AtSite() bool { return p.Settings["site"] != "" }
 
+// HasFeedback reports whether users react to their waits.
+func (p *Plan) HasFeedback() bool { return p.Settings["feedback"] != "" }
+
 // Logged reports whether the jobs are those of a log, rather than generated.
 func (p *Plan) Logged() bool { return p.Settings["model"] == "" }
 

@@ -18,7 +18,10 @@ type Result struct {
 // Estimate returns the mean of a measure over the repeats of a cell. It has no interval if they
 // are all the same replay: one of no width would claim a certainty that nothing has tested.
 func (r *Result) Estimate(cell int, measure string) estimate.Estimate {
-	e := r.summarize(r.Outcomes[cell].Measures[measure]).NotNegative()
+	e := r.summarize(r.Outcomes[cell].Measures[measure])
+	if measure != string(compare.MeanLateness) { // users can get ahead of the log
+		e = e.NotNegative()
+	}
 	if !r.RepeatsDiffer(cell) {
 		return estimate.Around(e.Mean, math.NaN())
 	}

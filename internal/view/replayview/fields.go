@@ -27,7 +27,8 @@ func tallyFieldNames() []string {
 // processors that it leaves idle are those that the others use.
 func PartFields(t breakdown.Tally) []view.Field {
 	none := math.NaN()
-	return slices.Concat(plainFields(t.Measures), lossFields(none, none, none), deniedWorkField(t.Measures), denialFields(t))
+	m := t.Measures
+	return slices.Concat(plainFields(m), lossFields(none, none, none), deniedWorkField(m), denialFields(t))
 }
 
 func plainFields(m replay.Measures) []view.Field {

@@ -30,7 +30,7 @@ func (v Logs) table() *table.Table {
 
 	title := measureTitle(v.Measure)
 	t := &table.Table{
-		Caption: words.Sentence(title+" by log and policy") + " " + v.tableExplained("Bold type"),
+		Caption: strings.TrimSpace(words.Sentence(title+" by log and policy") + " " + v.tableExplained("Bold type")),
 		Label:   "tab:" + strings.ReplaceAll(string(v.Measure), "_", "-"),
 		Columns: table.Columns(1, append([]string{title}, across...)...),
 	}
@@ -78,7 +78,27 @@ func (v Logs) lines() []line {
 		{title: "interval", cell: v.intervalCell},
 		{title: "vs " + v.baselineLabel(), cell: v.changeCell},
 		{title: "denied work", cell: deniedWorkCell},
+		{title: "lateness (d)", cell: withFeedback(latenessCell)},
+		{title: "jobs a day", cell: withFeedback(throughputCell)},
+		{title: "estimate error (s)", cell: estimateErrorCell},
 	}
+}
+
+// withFeedback leaves a cell empty unless users react.
+func withFeedback(cell func(compare.Run) table.Cell) func(Policies, compare.Run) table.Cell {
+	return func(log Policies, run compare.Run) table.Cell {
+		if !log.HasFeedback() {
+			return table.Cell{}
+		}
+		return cell(run)
+	}
+}
+
+func estimateErrorCell(_ Policies, run compare.Run) table.Cell {
+	if !isPredicted(run.Measures) {
+		return table.Cell{}
+	}
+	return table.Number(units.Fixed(run.Prediction.Estimates.Mean, 0))
 }
 
 // baselineLabel names the baseline if all logs have the same.
@@ -135,6 +155,12 @@ func (v Logs) tableExplained(mark string) string {
 		sentences = append(sentences, mark+" marks the lowest, and any that no lower one clearly beats.")
 	default:
 		sentences = append(sentences, mark+" marks the lowest.")
+	}
+	if first.HasFeedback() {
+		sentences = append(sentences, feedbackExplained)
+	}
+	if order := first.Experiment.Setup.Settings.Order; order != nil {
+		sentences = append(sentences, "The order custom takes the smallest of "+order.String()+" first.")
 	}
 	return strings.Join(sentences, " ")
 }

@@ -9,6 +9,7 @@ import (
 	"tracekit/internal/study/compare"
 	"tracekit/internal/study/estimate"
 	"tracekit/internal/view"
+	"tracekit/job"
 )
 
 // AddResampled adds the table of the draws of the log at path, and says how to read it.
@@ -23,6 +24,9 @@ func AddResampled(d *table.Doc, path string, r compare.Result) {
 			titles = append(titles, "vs "+baseline.Label())
 		}
 	}
+	if r.HasFeedback() {
+		titles = append(titles, "lateness (d)", "jobs a day")
+	}
 
 	t := newTable(path, r.Experiment.Workload, "Means and intervals over resampled logs", titles)
 	for _, run := range r.Ranked() {
@@ -35,6 +39,10 @@ func AddResampled(d *table.Doc, path string, r compare.Result) {
 			if hasRivals {
 				row = append(row, pairedCell(r, run, m))
 			}
+		}
+		if r.HasFeedback() {
+			lateness := r.Resampled(run, compare.MeanLateness).In(job.Day.Seconds())
+			row = append(row, view.EstimateCell(lateness), view.EstimateCell(r.Resampled(run, compare.Throughput)))
 		}
 		t.Row(row...)
 	}
@@ -82,23 +90,23 @@ func AddResampledJSON(o *view.Object, r compare.Result, run compare.Run) {
 		return
 	}
 	baseline := r.Baseline()
-	own := drawsJSON(func(m compare.Measure) estimate.Estimate { return r.Resampled(run, m) })
+	own := drawsJSON(r, func(m compare.Measure) estimate.Estimate { return r.Resampled(run, m) })
 	own.AddFields([]view.Field{
 		{Name: "draws", Value: float64(r.Resampling.Draws)},
 		{Name: "block_weeks", Value: float64(r.Resampling.BlockWeeks)},
 		{Name: "coverage", Value: estimate.Coverage(r.Resampling.Draws)},
 	})
 	view.Add(o, "resampled", own)
-	difference := drawsJSON(func(m compare.Measure) estimate.Estimate { return r.Difference(baseline, run, m) })
+	difference := drawsJSON(r, func(m compare.Measure) estimate.Estimate { return r.Difference(baseline, run, m) })
 	view.Add(o, "resampled_difference", difference)
 }
 
 // drawsJSON has the mean wait with the ends of its interval, the other measures, and under "ci"
 // the intervals of all.
-func drawsJSON(estimateOf func(compare.Measure) estimate.Estimate) view.Object {
+func drawsJSON(r compare.Result, estimateOf func(compare.Measure) estimate.Estimate) view.Object {
 	var o view.Object
 	intervals := map[string][2]view.Number{}
-	for _, m := range compare.Measures() {
+	for _, m := range r.Measures() {
 		e := estimateOf(m)
 		view.Add(&o, string(m), view.Number(e.Mean))
 		if m == compare.MeanWait {
@@ -123,7 +131,7 @@ func ResampledFields(r compare.Result, run compare.Run) []view.Field {
 			view.Field{Name: name + "_high", Value: e.High},
 		)
 	}
-	for _, m := range compare.Measures() {
+	for _, m := range r.Measures() {
 		add("resampled_"+string(m), r.Resampled(run, m))
 		add("resampled_difference_"+string(m), r.Difference(r.Baseline(), run, m))
 	}

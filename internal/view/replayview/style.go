@@ -44,6 +44,8 @@ var policyColors = []struct {
 	{name: "f4", rgb: 0x225555},
 	{name: "site", rgb: 0x228833},
 	{name: "baseline", rgb: 0x777777},
+	{name: "easy-learned", rgb: 0x1B7837},
+	{name: "outside", rgb: 0x762A83},
 }
 
 // PolicyStyle returns the colour and the pattern of a policy, which depend on its name alone.

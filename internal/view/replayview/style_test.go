@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"testing"
 
-	"tracekit/replay"
+	"tracekit/internal/study/discipline"
 )
 
 func TestNoTwoPoliciesLookAlike(t *testing.T) {
-	orders, rules, aliases := replay.Vocabulary()
-	names := []string{"recorded", "site", "baseline"}
+	orders, rules, aliases := discipline.Vocabulary()
+	names := []string{"recorded", "site", "baseline", discipline.Outside}
 	for _, alias := range aliases {
 		names = append(names, alias.Name)
 	}

@@ -14,12 +14,14 @@ import (
 
 // This file shows what follows from users' earlier jobs: feedback, and predicted run times.
 
+const feedbackExplained = "Users react, so a slow policy also shows as later submits than in the log (lateness), " +
+	"and as fewer jobs a day. The waits and the loss leave that out."
+
 // AddFeedbackAndPrediction adds a table for each of the two that the runs have.
 func AddFeedbackAndPrediction(d *table.Doc, path string, e compare.Experiment, runs []compare.Run) {
 	if e.Setup.Settings.Feedback != nil {
 		d.Table(feedbackTable(path, e, runs))
-		d.Paragraph("Users react, so a slow policy also shows as later submits than in the log (lateness), " +
-			"and as fewer jobs a day. The waits and the loss leave that out.")
+		d.Paragraph(feedbackExplained)
 	}
 	predicted := slices.DeleteFunc(slices.Clone(runs), func(run compare.Run) bool { return !isPredicted(run.Measures) })
 	if len(predicted) > 0 {
@@ -33,14 +35,16 @@ func feedbackTable(path string, e compare.Experiment, runs []compare.Run) *table
 	titles := []string{"feedback", "mean lateness (d)", "jobs a day"}
 	t := newTable(path, e.Workload, "Lateness and throughput", titles)
 	for _, run := range runs {
-		t.Row(
-			table.Text(run.Label()),
-			table.Number(units.Fixed(run.MeanLateness/job.Day.Seconds(), 2)),
-			table.Number(units.Fixed(run.Throughput, 1)),
-		)
+		t.Row(table.Text(run.Label()), latenessCell(run), throughputCell(run))
 	}
 	return t
 }
+
+func latenessCell(run compare.Run) table.Cell {
+	return table.Number(units.Fixed(run.MeanLateness/job.Day.Seconds(), 2))
+}
+
+func throughputCell(run compare.Run) table.Cell { return table.Number(units.Fixed(run.Throughput, 1)) }
 
 func predictionTable(path string, e compare.Experiment, runs []compare.Run) *table.Table {
 	titles := []string{"estimates", "mean error (s)", "accuracy", "too short"}

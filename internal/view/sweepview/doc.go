@@ -7,10 +7,12 @@ import (
 
 	"tracekit/internal/render/table"
 	"tracekit/internal/render/units"
+	"tracekit/internal/study/estimate"
 	"tracekit/internal/study/sites"
 	"tracekit/internal/study/sweep"
 	"tracekit/internal/view"
 	"tracekit/internal/view/replayview"
+	"tracekit/job"
 	"tracekit/synth"
 )
 
@@ -80,10 +82,27 @@ func (v View) deniesJobs() bool {
 }
 
 // column is a measure in a table.
-type column struct{ measure, title string }
+type column struct {
+	measure, title string
+	unit           float64 // as a multiple of the measure's own; 0 for that
+}
 
-// columns has the longest waits only where no intervals take their room.
+func (c column) cell(e estimate.Estimate) table.Cell {
+	return view.EstimateCell(e.In(cmp.Or(c.unit, 1)))
+}
+
 func (v View) columns() []column {
+	if !v.Plan.HasFeedback() {
+		return v.waitColumns()
+	}
+	return append(v.waitColumns(),
+		column{measure: "mean_lateness", title: "lateness (d)", unit: job.Day.Seconds()},
+		column{measure: "throughput", title: "jobs a day"},
+	)
+}
+
+// waitColumns has the longest waits only where no intervals take their room.
+func (v View) waitColumns() []column {
 	if v.differing == 0 {
 		return []column{
 			{measure: "mean_wait", title: "mean wait (s)"},
@@ -146,7 +165,7 @@ func (v View) cellTable() *table.Table {
 			row = append(row, betaCells(c)...)
 		}
 		for _, column := range v.columns() {
-			row = append(row, view.EstimateCell(v.Estimate(i, column.measure)))
+			row = append(row, column.cell(v.Estimate(i, column.measure)))
 		}
 		if showDenied {
 			row = append(row, table.Number(units.Percent(v.DeniedShare(i))))
@@ -193,7 +212,7 @@ func (v View) pairTable(pairs []sweep.Pair) *table.Table {
 			row = append(row, table.Text(verdictText(v.Verdict(p))))
 		}
 		for _, column := range v.columns() {
-			row = append(row, view.EstimateCell(v.Difference(p, column.measure)))
+			row = append(row, column.cell(v.Difference(p, column.measure)))
 		}
 		t.Row(row...)
 	}

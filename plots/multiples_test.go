@@ -41,7 +41,9 @@ func TestIntervalsAreDrawnAndWritten(t *testing.T) {
 	dot := Series{Name: "b", Mark: Points, X: []float64{2}, Y: []float64{1}, Left: []float64{0}, Right: []float64{9}}
 	d := mustDraw(t, lone(Axis{}, Axis{}, band, dot), Options{})
 
-	if a, b := d.traces[0], d.traces[1]; len(a.band) != 4 || len(a.bars) != 0 || len(a.markers) != 2 || len(b.bars) != 3 {
+	a := d.traces[0]
+	b := d.traces[1]
+	if len(a.band) != 4 || len(a.bars) != 0 || len(a.markers) != 2 || len(b.bars) != 3 {
 		t.Errorf("got %+v and %+v", a, b)
 	}
 	var points bytes.Buffer

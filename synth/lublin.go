@@ -24,7 +24,7 @@ const LublinProcs = 128
 func Lublin(procs int) (Preset, error) {
 	const fewest = 10 // the middle of the sizes then lies just above their lowest
 	if procs < fewest || procs > math.MaxInt32 {
-		return Preset{}, fmt.Errorf("the model of Lublin and Feitelson needs a machine of at least %d processors", fewest)
+		return Preset{}, fmt.Errorf("the model of Lublin and Feitelson needs at least %d processors", fewest)
 	}
 	return Preset{
 		Name:  "lublin",

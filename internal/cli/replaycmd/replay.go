@@ -94,7 +94,8 @@ func open(ctx context.Context, c *command.Console, o options) ([]compare.Experim
 	experiments := make([]compare.Experiment, len(o.paths))
 	for i := range o.paths {
 		var err error
-		if experiments[i], err = o.on(i).OpenLog(ctx, c); err != nil {
+		experiments[i], err = o.on(i).OpenLog(ctx, c)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -116,7 +117,7 @@ func comparePolicies(ctx context.Context, c *command.Console, o options, experim
 		o.compare.OnSlow = func(run compare.SlowRun) { c.NoticeAbout(o.paths[run.Experiment], replayview.Slow(run)) }
 	}
 
-	results, err := compare.CompareAll(ctx, experiments, o.compare)
+	results, err := compare.Several(ctx, experiments, o.compare)
 	logs := replayview.Logs{Measure: o.measure}
 	for i, result := range results {
 		o.on(i).Notice(c, result.Warnings)

@@ -63,12 +63,14 @@ func planGenerated(ctx context.Context, c *command.Console, o options, site site
 
 	var settled *sites.Settled
 	if o.site != "" {
-		if settled, err = site.Settle(ctx, origin.Log, 0, nil); err != nil {
+		settled, err = site.Settle(ctx, origin.Log, 0, nil)
+		if err != nil {
 			return planned{}, err
 		}
 		p.notes = sweepview.GeneratedSiteNotes(settled.Site, origin.Log)
 	}
-	if p.Grid, err = o.newGrid(ctx, grid.Generated{Origin: origin}, settled); err != nil {
+	p.Grid, err = o.newGrid(ctx, grid.Generated{Origin: origin}, settled)
+	if err != nil {
 		return planned{}, err
 	}
 	likeness, err := o.likenessNotes(ctx, c, origin, p.Plan.Cells[0].Procs)

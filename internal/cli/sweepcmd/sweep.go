@@ -35,7 +35,10 @@ tracekit sweep log.swf --site auto --set max_jobs_per_user=3,6,none --procs 100,
 tracekit sweep --repeats 1000 --out results --slurm -- --partition=short --time=30`,
 		Flags: slices.Concat(
 			[]cli.Flag{
-				&cli.StringFlag{Name: "repeats", Usage: "N: workloads or phases for each cell; by default 20, and 1 for a LOG without timers"},
+				&cli.StringFlag{
+					Name:  "repeats",
+					Usage: "N: workloads or phases for each cell; by default 20, and 1 for a LOG without timers",
+				},
 				replayflags.ResampleFlag(),
 				replayflags.LossFlag(),
 			},

@@ -36,7 +36,8 @@ func sampleLog(t *testing.T) *job.Table {
 func TestResampledWaitsAreNearTheLogsOwn(t *testing.T) {
 	for _, name := range []string{"KTH-SP2", "SDSC-BLUE", "HPC2N", "CEA-Curie"} {
 		t.Run(name, func(t *testing.T) {
-			r, err := experiment(t, testenv.Log(t, name), 0, "easy").Compare(t.Context(), compare.Options{Resamples: 16})
+			e := experiment(t, testenv.Log(t, name), 0, "easy")
+			r, err := e.Compare(t.Context(), compare.Options{Resamples: 16})
 			if err != nil {
 				t.Fatal(err)
 			}

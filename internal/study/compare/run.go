@@ -65,16 +65,16 @@ func inExperiment(index int, err error) error {
 	return &ExperimentError{Experiment: index, Err: err}
 }
 
-// Compare is CompareAll for one experiment.
+// Compare is Several for one experiment.
 func (e Experiment) Compare(ctx context.Context, o Options) (Result, error) {
-	results, err := CompareAll(ctx, []Experiment{e}, o)
+	results, err := Several(ctx, []Experiment{e}, o)
 	return results[0], err
 }
 
-// CompareAll runs the candidates of all experiments on all cores, and measures and ranks them.
+// Several runs the candidates of all experiments on all cores, and measures and ranks them.
 // Even with an error, each Result has the Warnings that were found before it. If ctx ends, it also
 // has the runs and the draws that were finished.
-func CompareAll(ctx context.Context, experiments []Experiment, o Options) ([]Result, error) {
+func Several(ctx context.Context, experiments []Experiment, o Options) ([]Result, error) {
 	results := make([]Result, len(experiments))
 	comparisons := make([]*comparison, len(experiments))
 	var jobs int64

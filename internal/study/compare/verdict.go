@@ -47,10 +47,10 @@ func (r Result) Difference(from, to Run, m Measure) estimate.Estimate {
 func (r Result) Ratio(from, to Run, m Measure) estimate.Estimate {
 	ratios := r.inDraws(to, m)
 	for i, base := range r.inDraws(from, m)[:len(ratios)] {
-		switch {
-		case base == ratios[i]:
+		switch base {
+		case ratios[i]:
 			ratios[i] = 1
-		case base == 0:
+		case 0:
 			ratios[i] = math.NaN()
 		default:
 			ratios[i] /= base

@@ -134,7 +134,8 @@ func (v Logs) headline() string {
 	}
 	measure := wordsFor[v.Measure].name
 	if len(clauses) > 0 {
-		sentences = append(sentences, fmt.Sprintf("The %s is lowest under %s.", measure, strings.Join(clauses, "; under ")))
+		under := strings.Join(clauses, "; under ")
+		sentences = append(sentences, fmt.Sprintf("The %s is lowest under %s.", measure, under))
 	}
 	if len(undecided) > 0 {
 		sentences = append(sentences, fmt.Sprintf("On %s, no policy has clearly the lowest %s.",

@@ -112,8 +112,8 @@ func (v Logs) baselineLabel() string {
 
 func (v Logs) valueCell(log Policies, run compare.Run) table.Cell {
 	cell := shortCell(log.Value(run, v.Measure))
-	leads := slices.ContainsFunc(log.Leaders(v.Measure), func(leader compare.Run) bool { return leader.Rank == run.Rank })
-	if leads && log.Competitors() > 1 {
+	isRun := func(leader compare.Run) bool { return leader.Rank == run.Rank }
+	if slices.ContainsFunc(log.Leaders(v.Measure), isRun) && log.Competitors() > 1 {
 		return table.Bold(cell)
 	}
 	return cell

@@ -60,7 +60,8 @@ func (v Policies) verdict(loss string) string {
 	for _, run := range leaders {
 		names = append(names, run.Name)
 	}
-	return noWinner(fmt.Sprintf("the draws do not separate %s from %s in %s", names[0], words.Enumerate(names[1:]), loss))
+	rest := words.Enumerate(names[1:])
+	return noWinner(fmt.Sprintf("the draws do not separate %s from %s in %s", names[0], rest, loss))
 }
 
 // denialCaution is empty, or a sentence with a space before it. The loss counts denied jobs

@@ -172,7 +172,8 @@ func (v Answer) CSV() *table.Table {
 	addRow := func(run sites.Run, by, group string, fields []view.Field, last ...view.Field) {
 		labels := []table.Cell{table.Text(run.Name), table.Text(by), table.Text(group)}
 		procs := []table.Cell{table.Int(run.Procs)}
-		t.Row(slices.Concat(labels, view.FieldCells(fields), procs, view.FieldCells(append(siteFields(run), last...)))...)
+		ofSite := view.FieldCells(append(siteFields(run), last...))
+		t.Row(slices.Concat(labels, view.FieldCells(fields), procs, ofSite)...)
 	}
 
 	for i, run := range v.Runs {

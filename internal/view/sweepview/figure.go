@@ -59,12 +59,14 @@ func (d Drawing) Settle(p *sweep.Plan) (Drawing, error) {
 	case hasCurves && !p.Varies(setting):
 		return d, fmt.Errorf("the figure needs several values of --%s", setting)
 	case !hasCurves && d.Measure != "":
-		return d, fmt.Errorf("--measure is drawn against a list of --load, --procs or --beta, not in the figure %s", d.Kind)
+		return d, fmt.Errorf("--measure is drawn against a list of --load, --procs or --beta, not in the figure %s",
+			d.Kind)
 	case d.Kind == CDFs && panels > plots.MaxCurves:
 		return d, fmt.Errorf("the figure cdfs can show %d cells, not %d; choose --plot-kind waits or expansion",
 			plots.MaxCurves, panels)
 	case panels > maxPanels:
-		return d, fmt.Errorf("a figure can show %d panels, not %d; shorten the lists, or drop --plot", maxPanels, panels)
+		return d, fmt.Errorf("a figure can show %d panels, not %d; shorten the lists, or drop --plot",
+			maxPanels, panels)
 	}
 	if d.Measure == "" {
 		d.Measure = compare.MeanWait
@@ -114,7 +116,8 @@ func panelForEach(all plots.Panel) []plots.Panel {
 
 func (v View) cdfPanel(histogram func(sweep.Outcome) sweep.Histogram) plots.Panel {
 	const top = 1.03 // which keeps a curve at 100% clear of the frame
-	p := plots.Panel{Y: plots.Axis{Label: "Cumulative share of jobs", Ticks: plots.Shares, Min: new(0.0), Max: new(top)}}
+	y := plots.Axis{Label: "Cumulative share of jobs", Ticks: plots.Shares, Min: new(0.0), Max: new(top)}
+	p := plots.Panel{Y: y}
 	for i, cell := range v.Plan.Cells {
 		s := plots.Series{Name: v.varies.label(cell).String()}
 		if v.varies.policy {

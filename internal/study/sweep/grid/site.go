@@ -58,7 +58,8 @@ func changeSite(ctx context.Context, settled *sites.Settled, changes []sweep.Cha
 	}
 
 	var err error
-	if c.site, err = sites.Apply(settled.Site, toApply...); err != nil {
+	c.site, err = sites.Apply(settled.Site, toApply...)
+	if err != nil {
 		return c, err
 	}
 	c.holds, err = settled.HoldsFor(ctx, c.site)

@@ -106,7 +106,8 @@ func (l *Logged) cell(v workload.Variant, r Request) (sweep.Cell, cell, error) {
 		l.Warnings = append(l.Warnings, r.Policies.UserNotes(w)...)
 	}
 	if l.Resample && l.blocks == nil {
-		if l.blocks, err = synth.NewBlocks(w.Table()); err != nil {
+		l.blocks, err = synth.NewBlocks(w.Table())
+		if err != nil {
 			return sweep.Cell{}, cell{}, workload.LogError{Err: err}
 		}
 	}

@@ -37,6 +37,7 @@ func New(c *command.Console) *cli.Command {
 			Usage:    "FILE: write the site as TOML, to read, correct and replay",
 		},
 	}
+	figure := command.PlotFlags("the causes over time")
 	return &cli.Command{
 		Name:      "explain",
 		Usage:     "show why jobs waited, and find the site's outages and limits",
@@ -47,7 +48,7 @@ tracekit explain sacct.txt --user ada --from 2024-03-01
 tracekit explain sacct.txt --job 4711
 tracekit explain log.swf -o site.toml
 tracekit explain export/sacct.txt --site export`,
-		Flags:  slices.Concat(own, command.LogFlags(), command.PlotFlags("the causes over time"), command.OutputFlags()),
+		Flags:  slices.Concat(own, command.LogFlags(), figure, command.OutputFlags()),
 		Action: command.Action(c, readOptions, run),
 	}
 }

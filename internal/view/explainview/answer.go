@@ -42,7 +42,8 @@ func (v Answer) Doc() *table.Doc {
 func (v Answer) isInferred() bool { return v.Settled != nil && v.Settled.Inferred != nil }
 
 func (v Answer) newTable(subject string, left int, titles ...string) *table.Table {
-	return &table.Table{Caption: subject + " in " + view.ShortName(v.Path) + ".", Columns: table.Columns(left, titles...)}
+	caption := subject + " in " + view.ShortName(v.Path) + "."
+	return &table.Table{Caption: caption, Columns: table.Columns(left, titles...)}
 }
 
 // Warnings returns what a reader of the result should know.

@@ -133,7 +133,11 @@ func (v Answer) CSV() *table.Table {
 	addRows := func(by, group string, tally explain.Tally) {
 		labels := []table.Cell{table.Text(by), table.Text(group), table.Int(tally.Jobs), table.Float(tally.MeanWait())}
 		for _, cause := range site.Causes() {
-			row := []table.Cell{table.Text(string(cause)), table.Float(tally.Share(cause)), table.Float(tally.Seconds(cause))}
+			row := []table.Cell{
+				table.Text(string(cause)),
+				table.Float(tally.Share(cause)),
+				table.Float(tally.Seconds(cause)),
+			}
 			for _, resource := range lacking {
 				row = append(row, table.Float(lackingShare(tally, cause, resource)))
 			}

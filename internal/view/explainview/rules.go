@@ -23,7 +23,8 @@ func (v Answer) addRules(d *table.Doc, most int) {
 		d.Paragraph("Timetable: " + v.describeTimetable(timetable))
 	}
 	if n := v.Rules.ClosedTimes; n > 0 {
-		d.Paragraph("Timetable: the site has " + units.Plural(n, "period") + " in which long or short jobs do not start.")
+		d.Paragraph("Timetable: the site has " + units.Plural(n, "period") +
+			" in which long or short jobs do not start.")
 	}
 	if !v.isInferred() {
 		return

@@ -74,6 +74,6 @@ func (v Answer) describeCheck() string {
 	case c == nil:
 		return ""
 	}
-	return fmt.Sprintf(" Rules inferred from the first half of the jobs (until %s) %s. They know no later outage or hold.",
-		v.moment(c.Cut), verdictWords[c.Verdict()])
+	return fmt.Sprintf(" Rules inferred from the first half of the jobs (until %s) %s. "+
+		"They know no later outage or hold.", v.moment(c.Cut), verdictWords[c.Verdict()])
 }

@@ -27,7 +27,8 @@ func GroupWarning(w fitting.GroupWarning, r fitting.Request) string {
 	case fit.WarnFewValues:
 		finding = "there are under 50 " + Plural(r.Of) + ", so the intervals are rough"
 	case fit.WarnFewBlocks:
-		finding = "there are under 10 days or weeks to compare, so the intervals are based on runs of consecutive values"
+		finding = "there are under 10 days or weeks to compare, " +
+			"so the intervals are based on runs of consecutive values"
 	case fit.WarnCoarse:
 		finding = "nearly all values are multiples of a step above the resolution"
 	case fit.WarnManyZeros:

@@ -79,7 +79,7 @@ var mismatchTexts = map[site.MismatchKind]string{
 	site.UnknownQOS:         "The site has no QOS %s. Those jobs get no priority and no limits from it.",
 	site.UnknownReservation: "The site has no reservation %s. Those jobs run as any other.",
 	site.UnknownDependency:  "Some dependencies are on jobs that are not replayed: %s. They count as met.",
-	site.BrokenDependency:   "Some jobs name a preceding job that the log shows they did not wait for: %s. It is ignored.",
+	site.BrokenDependency:   "Some jobs did not wait for the preceding job that they name: %s. It is ignored.",
 }
 
 // Mismatches has a note for each kind.

@@ -37,11 +37,35 @@ func (c *comparison) prepareDraws() error {
 	return err
 }
 
-// drawTasks returns a task for each simulated candidate. They share one resampled log, which the
-// first of them makes, and which lives only as long as they do.
-func (c *comparison) drawTasks(draw int) []task {
+// drawing is one draw of a log, with the candidates that are to run on it.
+type drawing struct {
+	of         *comparison
+	draw       int
+	candidates []int
+}
+
+// drawings divides the simulated candidates by whether they have proved slow so far.
+func (c *comparison) drawings(draw int) (quick, slow drawing) {
+	quick = drawing{of: c, draw: draw}
+	slow = quick
+	for i := range c.candidates {
+		switch {
+		case c.draws[i] == nil:
+		case c.slow[i].Load():
+			slow.candidates = append(slow.candidates, i)
+		default:
+			quick.candidates = append(quick.candidates, i)
+		}
+	}
+	return quick, slow
+}
+
+// tasks returns one for each candidate. They share one resampled log, which the first of them
+// makes, and which lives only as long as they do.
+func (d drawing) tasks() []task {
+	c := d.of
 	e := c.Experiment
-	seed := DrawSeed(e.Setup.Settings.Seed, draw)
+	seed := DrawSeed(e.Setup.Settings.Seed, d.draw)
 	log := sync.OnceValues(func() (*job.Table, error) { return c.blocks.Draw(seed) })
 	measure := func(ctx context.Context, candidate Candidate, progress func(int)) (*replay.Measures, error) {
 		t, err := log()
@@ -60,17 +84,15 @@ func (c *comparison) drawTasks(draw int) []task {
 	}
 
 	var tasks []task
-	for i, candidate := range c.candidates {
-		if c.draws[i] == nil {
-			continue
-		}
-		tasks = append(tasks, task{run: func(ctx context.Context, progress func(int)) (err error) {
-			c.draws[i][draw], err = measure(ctx, candidate, progress)
+	for _, i := range d.candidates {
+		run := func(ctx context.Context, progress func(int)) (err error) {
+			c.draws[i][d.draw], err = measure(ctx, c.candidates[i], progress)
 			if err != nil {
-				return inExperiment(c.index, fmt.Errorf("in draw %d: %w", draw+1, err))
+				return inExperiment(c.index, fmt.Errorf("in draw %d: %w", d.draw+1, err))
 			}
 			return nil
-		}})
+		}
+		tasks = append(tasks, task{jobs: e.Workload.Len(), run: run})
 	}
 	return tasks
 }
@@ -92,11 +114,13 @@ func WorkloadLike(w *replay.Workload, draw *job.Table, exactEstimates bool) (*re
 	return replay.NewWorkload(draw, options)
 }
 
-// concludeDraws keeps the first draws that all candidates have finished. One gives no interval.
+// concludeDraws keeps the first draws that all candidates with a run have finished. One gives no interval.
 func (c *comparison) concludeDraws() {
 	whole := c.options.Resamples
-	for _, draws := range c.draws {
-		if missing := slices.Index(draws, nil); missing >= 0 {
+	for i, draws := range c.draws {
+		if c.Runs[i].Name == "" {
+			c.draws[i] = nil
+		} else if missing := slices.Index(draws, nil); missing >= 0 {
 			whole = min(whole, missing)
 		}
 	}

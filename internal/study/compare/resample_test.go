@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync/atomic"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"tracekit/internal/study/compare"
 	"tracekit/internal/testkit/testenv"
@@ -135,4 +138,21 @@ func TestAnInterruptKeepsWhatIsFinished(t *testing.T) {
 	if baseline := r.Baseline(); baseline.Name != "jd" || baseline.Jobs != 2988 || baseline.Rank != 1 {
 		t.Errorf("the baseline is %+v", baseline)
 	}
+}
+
+func TestASlowPolicyDoesNotHoldUpTheDrawsOfTheOthers(t *testing.T) {
+	e := experiment(t, sampleLog(t), 0, "jd", "easy")
+	e.Candidates[0].Schedule = func(ctx context.Context, _ *replay.Workload, _ func(int)) (*replay.Schedule, error) {
+		<-ctx.Done()
+		return nil, ctx.Err()
+	}
+	synctest.Test(t, func(t *testing.T) {
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		var notices atomic.Int32
+		r, _ := e.Compare(ctx, compare.Options{Resamples: 20, OnSlow: func(compare.SlowRun) { notices.Add(1) }})
+		if len(r.Runs) != 1 || len(r.Runs[0].Draws) != 20 || notices.Load() != 1 {
+			t.Errorf("got %d runs, %d draws and %d notices", len(r.Runs), r.Resampling.Draws, notices.Load())
+		}
+	})
 }

@@ -7,6 +7,7 @@ import (
 	"iter"
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"tracekit/internal/study"
 	"tracekit/internal/study/agreement"
@@ -26,7 +27,7 @@ type Options struct {
 	BaselineProcs int    // if above 0, the baseline runs on a machine of this size too, and is compared with there
 	KeepSchedules bool
 	Resamples     int // how many logs to draw from each one; see [synth.Blocks]
-	// OnSlow, if not nil, is told of each slow replay of a log itself. Several may call it at once.
+	// OnSlow, if not nil, is told of each slow candidate. Several may call it at once.
 	OnSlow func(SlowRun)
 }
 
@@ -112,6 +113,7 @@ type comparison struct {
 
 	blocks *synth.Blocks        // nil without resampling
 	draws  [][]*replay.Measures // by candidate and draw; nil until it is finished
+	slow   []atomic.Bool        // whether a replay of each candidate has proved slow
 }
 
 func (c *comparison) prepare(e Experiment) error {
@@ -132,6 +134,7 @@ func (c *comparison) prepare(e Experiment) error {
 	}
 
 	c.Runs = make([]Run, len(c.candidates))
+	c.slow = make([]atomic.Bool, len(c.candidates))
 	if o.KeepSchedules {
 		c.Schedules = make([]*replay.Schedule, len(e.Candidates))
 	}
@@ -147,8 +150,8 @@ func (c *comparison) jobs() int64 {
 	return int64(replays) * int64(c.Experiment.Workload.Len())
 }
 
-// tasksOf puts the logs themselves first, and then each draw of all logs in turn. So an
-// interrupt leaves as much as possible that is whole.
+// tasksOf puts the logs themselves first, then each draw of all logs in turn, and last the draws
+// of slow candidates. So an interrupt leaves as much as possible that is whole.
 func tasksOf(comparisons []*comparison, draws int) iter.Seq[task] {
 	return func(yield func(task) bool) {
 		for _, c := range comparisons {
@@ -158,12 +161,24 @@ func tasksOf(comparisons []*comparison, draws int) iter.Seq[task] {
 				}
 			}
 		}
+
+		var postponed []drawing
 		for draw := range draws {
 			for _, c := range comparisons {
-				for _, t := range c.drawTasks(draw) {
+				quick, slow := c.drawings(draw)
+				postponed = append(postponed, slow)
+				for k, t := range quick.tasks() {
+					t.onSlow = c.onSlow(quick.candidates[k])
 					if !yield(t) {
 						return
 					}
+				}
+			}
+		}
+		for _, slow := range postponed {
+			for _, t := range slow.tasks() {
+				if !yield(t) {
+					return
 				}
 			}
 		}
@@ -174,7 +189,7 @@ func tasksOf(comparisons []*comparison, draws int) iter.Seq[task] {
 func (c *comparison) logTask(i int) task {
 	e := c.Experiment
 	candidate := c.candidates[i]
-	t := task{jobs: e.Workload.Len()}
+	t := task{jobs: e.Workload.Len(), onSlow: c.onSlow(i)}
 	t.run = func(ctx context.Context, progress func(int)) error {
 		s, err := c.schedule(ctx, candidate, cmp.Or(candidate.Workload, e.Workload), progress)
 		if err != nil {
@@ -190,12 +205,19 @@ func (c *comparison) logTask(i int) task {
 		}
 		return nil
 	}
-	if c.options.OnSlow != nil {
-		t.onSlow = func(done float64) {
-			c.options.OnSlow(SlowRun{Experiment: c.index, Name: candidate.Name, Done: done})
+	return t
+}
+
+// onSlow marks candidate i as slow, and tells of that once. It is nil if nobody is to be told.
+func (c *comparison) onSlow(i int) func(done float64) {
+	if c.options.OnSlow == nil {
+		return nil
+	}
+	return func(done float64) {
+		if c.slow[i].CompareAndSwap(false, true) {
+			c.options.OnSlow(SlowRun{Experiment: c.index, Name: c.candidates[i].Name, Done: done})
 		}
 	}
-	return t
 }
 
 // schedule runs a candidate, and checks it if that was asked for.

@@ -87,12 +87,15 @@ func (r Recipe) Generate(
 ) ([]Warning, error) {
 	var lastSubmit job.Time
 	var tooWide int
+	var work float64
 	r.Spec.Seed = seed
 	err := synth.Generate(ctx, r.Spec, func(j *job.Job) error {
 		done.Add(1)
 		lastSubmit = j.Submit
 		if r.Procs != job.Unknown && replayedSize(j) > r.Procs {
 			tooWide++
+		} else {
+			work += float64(replayedSize(j)) * replayedRun(j).Seconds()
 		}
 		return emit(j)
 	})
@@ -100,16 +103,30 @@ func (r Recipe) Generate(
 		return nil, err
 	}
 
-	const tolerance = 0.2
+	const (
+		gapTolerance  = 0.2
+		loadTolerance = 0.1
+	)
 	var warnings []Warning
 	drawnMean := lastSubmit.Seconds() / float64(r.Spec.Jobs-1)
-	if r.Spec.Jobs > 1 && math.Abs(drawnMean/r.MeanGap-1) > tolerance {
+	drawnLoad := work / float64(r.Procs) / lastSubmit.Seconds()
+	switch {
+	case r.Spec.Jobs > 1 && math.Abs(drawnMean/r.MeanGap-1) > gapTolerance:
 		warnings = append(warnings, DrawnMeanDiffers{Drawn: drawnMean})
+	case lastSubmit > 0 && math.Abs(drawnLoad/r.Load-1) > loadTolerance:
+		warnings = append(warnings, DrawnLoadDiffers{Drawn: drawnLoad})
 	}
 	if tooWide > 0 {
 		warnings = append(warnings, TooWideJobs{Jobs: tooWide})
 	}
 	return warnings, nil
+}
+
+func replayedRun(j *job.Job) job.Time {
+	if j.RequestedTime > 0 {
+		return min(j.Run, j.RequestedTime)
+	}
+	return j.Run
 }
 
 func replayedSize(j *job.Job) int {

@@ -16,6 +16,9 @@ type Overload struct{ Load float64 }
 // tail, much of that mean lies in gaps too rare to be drawn.
 type DrawnMeanDiffers struct{ Drawn float64 }
 
+// DrawnLoadDiffers says that the drawn jobs do not keep the model's offered load, though their gaps keep its mean.
+type DrawnLoadDiffers struct{ Drawn float64 }
+
 // TooWideJobs were drawn, but need more processors than the machine has.
 type TooWideJobs struct{ Jobs int }
 
@@ -23,4 +26,5 @@ func (FittedMeanDiffers) warning() {}
 func (NoMeanGap) warning()         {}
 func (Overload) warning()          {}
 func (DrawnMeanDiffers) warning()  {}
+func (DrawnLoadDiffers) warning()  {}
 func (TooWideJobs) warning()       {}

@@ -25,6 +25,8 @@ func Warning(warning workload.Warning) string {
 		return replayview.Overload(w.Load)
 	case workload.DrawnMeanDiffers:
 		return "the gaps that were drawn have a mean of " + units.Short(w.Drawn) + " s, so this log's load differs too"
+	case workload.DrawnLoadDiffers:
+		return "by chance, this log has an offered load of " + units.Percent(w.Drawn) + "; more --jobs come closer"
 	case workload.TooWideJobs:
 		return "jobs larger than the machine, which a replay skips: " + units.Count(w.Jobs)
 	}

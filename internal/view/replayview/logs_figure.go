@@ -22,6 +22,9 @@ const (
 // three across its page.
 const panelWidth = 14
 
+// dotsWidth is panelWidth for a panel of dots, which needs less.
+const dotsWidth = 11
+
 // DefaultKind returns the figure that suits a comparison: one that shows its intervals if it has
 // any, and else the CDFs of the wait while there are few enough to tell apart.
 func DefaultKind(policies int, resampled bool) plots.Kind {
@@ -89,7 +92,7 @@ func ratio(value, base float64) float64 {
 // Dots returns a Ranking or a Change, with a panel for each log. A policy has the same row in all.
 func (v Logs) Dots(kind plots.Kind) plots.Figure {
 	rows := v.worstFirst(kind)
-	f := plots.Figure{X: MeasureAxis(v.Measure), PanelWidth: panelWidth}
+	f := plots.Figure{X: MeasureAxis(v.Measure), PanelWidth: dotsWidth}
 	var dots []dot
 	for i, name := range v.names() {
 		panel := plots.Panel{Y: plots.Axis{Categories: rows}}

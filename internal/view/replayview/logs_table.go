@@ -1,6 +1,7 @@
 package replayview
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -28,11 +29,12 @@ func (v Logs) table() *table.Table {
 		down, across = policies, logs
 	}
 
-	title := measureTitle(v.Measure)
+	subject := words.Sentence(withUnit(wordsFor[v.Measure].name, v.Measure) + " by log and policy")
+	corner := withUnit(cmp.Or(wordsFor[v.Measure].short, wordsFor[v.Measure].name), v.Measure)
 	t := &table.Table{
-		Caption: strings.TrimSpace(words.Sentence(title+" by log and policy") + " " + v.tableExplained("Bold type")),
+		Caption: strings.TrimSpace(subject + " " + v.tableExplained("Bold type")),
 		Label:   "tab:" + strings.ReplaceAll(string(v.Measure), "_", "-"),
-		Columns: table.Columns(1, append([]string{title}, across...)...),
+		Columns: table.Columns(1, append([]string{corner}, across...)...),
 	}
 	for i, name := range down {
 		for _, l := range v.lines() {
@@ -111,7 +113,7 @@ func (v Logs) baselineLabel() string {
 }
 
 func (v Logs) valueCell(log Policies, run compare.Run) table.Cell {
-	cell := shortCell(log.Value(run, v.Measure))
+	cell := table.Number(units.Significant(log.Value(run, v.Measure), 3))
 	isRun := func(leader compare.Run) bool { return leader.Rank == run.Rank }
 	if slices.ContainsFunc(log.Leaders(v.Measure), isRun) && log.Competitors() > 1 {
 		return table.Bold(cell)
@@ -160,7 +162,7 @@ func (v Logs) tableExplained(mark string) string {
 		sentences = append(sentences, feedbackExplained)
 	}
 	if order := first.Experiment.Setup.Settings.Order; order != nil {
-		sentences = append(sentences, "The order custom takes the smallest of "+order.String()+" first.")
+		sentences = append(sentences, "The order custom has the key ("+order.String()+"), smallest first.")
 	}
 	return strings.Join(sentences, " ")
 }

@@ -1,6 +1,7 @@
 package site
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -97,13 +98,18 @@ func (o *agingOrder) rankForPass() {
 }
 
 func (o *agingOrder) rate(t *task) {
-	wait := o.now - t.submit
-	key, err := o.order(*t.seen, wait)
-	if err == nil && math.IsNaN(key) {
-		err = ErrNotANumber
-	}
-	if err != nil && o.err == nil {
-		o.err = &OrderError{Job: t.index, Wait: wait, Err: err}
+	key, err := o.order.checkedKey(t.seen, t.index, o.now-t.submit)
+	if o.err == nil {
+		o.err = err
 	}
 	t.key = key
+}
+
+// checkedKey returns an [OrderError] for the job with that index in the workload, if it has no key.
+func (order AgingOrder) checkedKey(r *replay.Request, index int, wait job.Time) (float64, error) {
+	key, err := order(*r, wait)
+	if err != nil || math.IsNaN(key) {
+		return 0, &OrderError{Job: index, Wait: wait, Err: cmp.Or(err, ErrNotANumber)}
+	}
+	return key, nil
 }

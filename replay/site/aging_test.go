@@ -14,8 +14,10 @@ import (
 )
 
 func onPool(t tester, w *replay.Workload, o site.Options) *site.Replay {
-	o.Check = true
 	r, err := site.RunOnPool(t.Context(), w, o)
+	if err == nil {
+		err = r.Check()
+	}
 	if err != nil {
 		t.Fatalf("%v", err)
 	}
@@ -79,10 +81,12 @@ func TestAnOrderThatFailsNamesTheJob(t *testing.T) {
 	policy := replay.Policy{Order: site.AgingOrder(func(_ replay.Request, wait job.Time) (float64, error) {
 		return math.Sqrt(40 - wait.Seconds()), nil
 	})}
-	_, err := site.RunOnPool(t.Context(), w, site.Options{Policy: &policy})
-	failed, _ := errors.AsType[*site.OrderError](err)
-	if want := (site.OrderError{Job: 1, Wait: seconds(49), Err: site.ErrNotANumber}); failed == nil || *failed != want {
-		t.Errorf("got %v, want %v", err, want)
+	want := site.OrderError{Job: 1, Wait: seconds(49), Err: site.ErrNotANumber}
+	for _, policy.Backfill = range backfillRules {
+		_, err := site.RunOnPool(t.Context(), w, site.Options{Policy: &policy})
+		if failed, _ := errors.AsType[*site.OrderError](err); failed == nil || *failed != want {
+			t.Errorf("rule %v: got %v, want %v", policy.Backfill, err, want)
+		}
 	}
 	if _, err := w.Run(t.Context(), policy, nil); err == nil {
 		t.Error("the fast engine takes an order that it cannot follow")

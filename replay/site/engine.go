@@ -248,6 +248,8 @@ func (e *engine) nextEvent() job.Time {
 	return next
 }
 
+var errOverflow = errors.New("the schedule runs so long that times overflow; check the log's run and requested times")
+
 // advanceClock moves on to the next instant at which anything can happen, if there is one.
 // After the last event, new priorities count for nothing: they cannot start a job that an idle
 // machine has not started, and would keep the clock running for ever.
@@ -260,7 +262,7 @@ func (e *engine) advanceClock() bool {
 		return false
 	}
 	if next > never/2 {
-		e.err = errors.New("the schedule runs so long that times overflow; check the log's run and requested times")
+		e.err = errOverflow
 		return false
 	}
 	e.now = next

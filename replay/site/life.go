@@ -95,14 +95,20 @@ func (e *engine) hasStarted(t *task) bool {
 	return t.allocation != nil || t.siblings != nil && e.replay.Results[t.index].Ran()
 }
 
+// resultOf returns what becomes of a job that starts.
+func resultOf(j replay.Job, submit, start job.Time) replay.Result {
+	result := replay.Result{Start: start, End: start + j.Run, Wait: start - submit}
+	if j.Source.Run > j.Run {
+		result.Outcome = replay.Killed
+	}
+	return result
+}
+
 // start runs t. It stays in the queue until sweepQueue, so that a pass can go on through it.
 func (e *engine) start(t *task, a allocation) {
 	j := e.workload.Job(t.index)
-	result := replay.Result{Start: e.now, End: e.now + j.Run, Wait: e.now - t.submit}
+	result := resultOf(j, t.submit, e.now)
 	overrun := j.Source.Run - j.Run
-	if overrun > 0 {
-		result.Outcome = replay.Killed
-	}
 	e.replay.Results[t.index] = result
 	release := result.End + min(overrun, e.site.Scheduler.Grace) + e.site.Scheduler.Cleanup
 

@@ -117,6 +117,9 @@ func Run(ctx context.Context, w *replay.Workload, s *Site, o Options) (*Replay, 
 // Like that, it takes no notice of the dependencies, GPUs and other details of the jobs, so the
 // two can be compared. Without a Policy or a Decider, it runs EASY backfilling.
 func RunOnPool(ctx context.Context, w *replay.Workload, o Options) (*Replay, error) {
+	if suitsAgingPool(w, o) {
+		return runAgingPool(ctx, w, o)
+	}
 	o.plainJobs = true
 	return Run(ctx, w, &Site{Procs: w.Procs()}, o)
 }

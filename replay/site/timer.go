@@ -1,12 +1,9 @@
 package site
 
-import (
-	"container/heap"
+import "tracekit/job"
 
-	"tracekit/job"
-)
-
-// timer holds values by an instant, and then by a rank.
+// timer holds values by an instant, and then by a rank. It is a binary heap; container/heap would
+// take twice the time.
 type timer[T any] []alarm[T]
 
 type alarm[T any] struct {
@@ -22,31 +19,33 @@ func (t timer[T]) next() job.Time {
 	return t[0].at
 }
 
+func (a *alarm[T]) before(b *alarm[T]) bool { return a.at < b.at || a.at == b.at && a.rank < b.rank }
+
 func (t *timer[T]) add(at job.Time, rank int, value T) {
 	*t = append(*t, alarm[T]{at: at, rank: rank, value: value})
-	heap.Fix(t, len(*t)-1)
+	heap := *t
+	for i := len(heap) - 1; i > 0 && heap[i].before(&heap[(i-1)/2]); i = (i - 1) / 2 {
+		heap[i], heap[(i-1)/2] = heap[(i-1)/2], heap[i]
+	}
 }
 
 // takeNext removes the first value.
 func (t *timer[T]) takeNext() T {
-	first := (*t)[0].value
-	heap.Pop(t)
+	heap := *t
+	first := heap[0].value
+	last := len(heap) - 1
+	heap[0] = heap[last]
+	heap[last] = alarm[T]{}
+	*t = heap[:last]
+
+	for i, child := 0, 1; child < last; i, child = child, 2*child+1 {
+		if child+1 < last && heap[child+1].before(&heap[child]) {
+			child++
+		}
+		if !heap[child].before(&heap[i]) {
+			break
+		}
+		heap[i], heap[child] = heap[child], heap[i]
+	}
 	return first
-}
-
-func (t timer[T]) Len() int      { return len(t) }
-func (t timer[T]) Swap(i, j int) { t[i], t[j] = t[j], t[i] }
-
-func (t timer[T]) Less(i, j int) bool {
-	return t[i].at < t[j].at || t[i].at == t[j].at && t[i].rank < t[j].rank
-}
-
-// Push and Pop complete heap.Interface. The methods above pass no values through them.
-func (t *timer[T]) Push(any) {}
-
-func (t *timer[T]) Pop() any {
-	last := len(*t) - 1
-	(*t)[last] = alarm[T]{}
-	*t = (*t)[:last]
-	return nil
 }

@@ -101,7 +101,7 @@ func TestSharesFiles(t *testing.T) {
 		"[groups.a]\nshares = nan":                   "a number above 0",
 		"[groups.a.groups.a]":                        `group "a" is listed twice`,
 		"half_life = \"soon\"":                       "must be a duration",
-		"[users]\nada = 1":                           "must stand in a group",
+		"[users]\nada = 1":                           "must be in a group",
 		"groups.a.users.x = 1\ngroups.b.users.x = 1": `user "x" is listed twice`,
 	} {
 		shares, err := discipline.ReadShares(strings.NewReader(text))

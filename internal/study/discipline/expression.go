@@ -23,6 +23,7 @@ import (
 // Expression is an order that a user has typed. It gives a job's key, and the smallest goes first.
 type Expression struct {
 	program *vm.Program
+	closure number   // what the program computes, if that is usual enough; else nil
 	used    []string // the identifiers in it
 }
 
@@ -57,7 +58,13 @@ func ParseExpression(text string) (*Expression, error) {
 		return nil, errors.New("write the key by which to sort jobs, such as 'requested * procs'")
 	}
 	x := new(Expression)
-	options := []expr.Option{expr.Env(variables{}), expr.AsFloat64(), expr.Patch(x), expr.DisableAllBuiltins()}
+	options := []expr.Option{
+		expr.Env(variables{}),
+		expr.AsFloat64(),
+		expr.Patch(x),
+		expr.DisableAllBuiltins(),
+		expr.Optimize(false), // which would make nodes that numberOf does not know
+	}
 	for _, name := range builtins {
 		options = append(options, expr.EnableBuiltin(name))
 	}
@@ -70,6 +77,7 @@ func ParseExpression(text string) (*Expression, error) {
 	if err != nil {
 		return nil, explained(err)
 	}
+	x.closure = numberOf(x.program.Node())
 	return x, nil
 }
 
@@ -167,7 +175,7 @@ func (x *Expression) ages() bool { return x.usesAny("wait", "now") }
 func (x *Expression) order(names *job.Names) site.AgingOrder {
 	var machine vm.VM
 	v := new(variables)
-	usesNames := x.usesAny(nameVariables...)
+	usedNames := slices.DeleteFunc(slices.Clone(nameVariables), func(name string) bool { return !x.usesAny(name) })
 
 	return func(r replay.Request, wait job.Time) (float64, error) {
 		v.Wait = wait.Seconds()
@@ -176,12 +184,22 @@ func (x *Expression) order(names *job.Names) site.AgingOrder {
 		v.Submit = (r.Submit - r.First).Seconds()
 		v.Now = v.Submit + v.Wait
 		v.Random = r.Random
-		if usesNames {
-			v.User = names.Text(r.User)
-			v.Group = names.Text(r.Group)
-			v.Queue = names.Text(r.Queue)
-			v.Partition = names.Text(r.Partition)
+		for _, name := range usedNames {
+			switch name {
+			case "user":
+				v.User = names.Text(r.User)
+			case "group":
+				v.Group = names.Text(r.Group)
+			case "queue":
+				v.Queue = names.Text(r.Queue)
+			case "partition":
+				v.Partition = names.Text(r.Partition)
+			}
 		}
+		if x.closure != nil {
+			return x.closure(v), nil
+		}
+
 		result, err := machine.Run(x.program, v)
 		if err != nil {
 			return 0, explained(err)

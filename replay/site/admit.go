@@ -128,6 +128,7 @@ func (e *engine) newTask(r *request, partitionName string) (*task, replay.Denial
 	t.allowed = choice.nodes
 	e.findReservation(t, e.names.Text(r.details.Reservation))
 	t.shape = e.shapeOf(r, p, choice.classes)
+	t.anywhere = choice.isAll && t.reservation == nil && t.isPlain()
 	switch {
 	case r.Procs > e.workload.Procs():
 		return nil, replay.TooWide

@@ -27,6 +27,13 @@ type backfiller struct {
 	hasHead []bool  // by partition
 	closed  nodeSet
 	later   []*task // the candidates of EASY with shortest job first
+	refused []size  // for which the plan has had no room anywhere
+}
+
+// size is what a job takes of a plan.
+type size struct {
+	procs  int32
+	length job.Time
 }
 
 func newBackfiller(e *engine, rule replay.Backfill, passes clock, depth int) *backfiller {
@@ -53,6 +60,7 @@ func (b *backfiller) run() {
 	b.planned = false
 	b.blocked = b.blocked[:0]
 	b.later = b.later[:0]
+	b.refused = b.refused[:0]
 	clear(b.hasHead)
 	clear(b.closed)
 
@@ -61,7 +69,7 @@ func (b *backfiller) run() {
 		if b.machine.idleProcs == 0 || b.depth > 0 && looked == b.depth {
 			break
 		}
-		if b.mayStart(t) {
+		if !b.canSkip(t) && b.mayStart(t) {
 			looked++
 			b.consider(t)
 		}
@@ -79,6 +87,19 @@ func (b *backfiller) run() {
 		b.due = b.passes.from(b.now + job.Millisecond)
 	}
 	b.sweepQueue()
+}
+
+// canSkip tells, at little cost, of most tasks in a long queue that they can neither start nor
+// bear on others. Within a pass the room only shrinks, so a task is refused if a smaller one was.
+func (b *backfiller) canSkip(t *task) bool {
+	if b.depth > 0 || b.rule == replay.Replan || !b.hasHead[t.partition.index] {
+		return false
+	}
+	if b.rule == replay.NoBackfill || int(t.procs) > b.machine.idleProcs {
+		return true
+	}
+	isSmaller := func(s size) bool { return s.procs <= t.procs && s.length <= t.length }
+	return t.anywhere && slices.ContainsFunc(b.refused, isSmaller)
 }
 
 func (b *backfiller) consider(t *task) {
@@ -128,6 +149,8 @@ func (b *backfiller) tryStart(t *task) bool {
 	if a != nil {
 		b.plan.reserve(a, b.now, t.length)
 		b.start(t, a)
+	} else if t.anywhere {
+		b.refused = append(b.refused, size{procs: t.procs, length: t.length})
 	}
 	return a != nil
 }

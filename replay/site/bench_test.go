@@ -23,7 +23,38 @@ func BenchmarkSlurm(b *testing.B) {
 		b.Fatal(err)
 	}
 	for b.Loop() {
-		r, err := site.Run(b.Context(), w, s, site.Options{})
+		r, err := site.Run(b.Context(), w, s, site.Options{Reasons: true})
+		if err != nil {
+			b.Fatal(err)
+		}
+		b.ReportMetric(r.Measure(replay.Trim{}).Wait.Mean, "s-mean-wait")
+	}
+}
+
+// BenchmarkAging replays SDSC-BLUE on one pool, under an order that changes as jobs wait.
+func BenchmarkAging(b *testing.B) {
+	w, err := replay.NewWorkload(testenv.Log(b, "SDSC-BLUE"), replay.Options{})
+	if err != nil {
+		b.Fatal(err)
+	}
+	policy, _ := site.ParsePolicy("wfp3+easy")
+	for b.Loop() {
+		r, err := site.RunOnPool(b.Context(), w, site.Options{Policy: &policy})
+		if err != nil {
+			b.Fatal(err)
+		}
+		b.ReportMetric(r.Measure(replay.Trim{}).Wait.Mean, "s-mean-wait")
+	}
+}
+
+// BenchmarkOverload replays KTH-SP2 on a pool that cannot keep up, so that thousands of jobs wait.
+func BenchmarkOverload(b *testing.B) {
+	w, err := replay.NewWorkload(testenv.Log(b, "KTH-SP2"), replay.Options{Load: 1.7})
+	if err != nil {
+		b.Fatal(err)
+	}
+	for b.Loop() {
+		r, err := site.Run(b.Context(), w, &site.Site{Procs: w.Procs()}, site.Options{Reasons: true})
 		if err != nil {
 			b.Fatal(err)
 		}

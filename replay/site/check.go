@@ -111,6 +111,14 @@ func (c *checker) checkOutages(t *task) error {
 	return nil
 }
 
+func procsOn(a allocation, nodes nodeSet) int {
+	procs := 0
+	for _, s := range a {
+		procs += int(s.each.procs) * nodes.countRange(int(s.first), int(s.end))
+	}
+	return procs
+}
+
 func (c *checker) checkLimits(t *task) error {
 	const roundingError = 1e-6
 	for _, q := range t.quotas {

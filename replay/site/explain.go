@@ -244,5 +244,5 @@ func (x *explainer) isOut(t *task, windows []*window, now job.Time) bool {
 			x.scratch.removeAll(w.nodes)
 		}
 	}
-	return stopped && x.roomWhenIdle(t, x.scratch)-procsOut < t.wanted()
+	return stopped && t.roomWhenIdle(x.scratch.countRange)-procsOut < t.wanted()
 }

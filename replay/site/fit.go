@@ -18,6 +18,9 @@ func (e *engine) openNodes(t *task, closed nodeSet) nodeSet {
 }
 
 func (e *engine) fitsNow(t *task, closed nodeSet) bool {
+	if t.anywhere && closed == nil && len(e.outages.upTo(e.now+t.length)) == 0 {
+		return int(t.procs) <= e.machine.idleProcs
+	}
 	return fits(t, e.openNodes(t, closed), e.machine.free)
 }
 
@@ -36,14 +39,15 @@ func (e *engine) couldFitBesideOutages(t *task) bool {
 		return true
 	}
 	procsOut := e.usableNow(t, e.scratch)
-	return e.roomWhenIdle(t, e.scratch)-procsOut >= t.wanted()
+	return t.roomWhenIdle(e.scratch.countRange)-procsOut >= t.wanted()
 }
 
-// roomWhenIdle returns the room that some nodes would have for t, if no job ran on them.
-func (e *engine) roomWhenIdle(t *task, nodes nodeSet) int {
+// roomWhenIdle returns the room that some nodes would have for t, if no job ran on them. countRange
+// is that of their set.
+func (t *task) roomWhenIdle(countRange func(first, end int) int) int {
 	room := 0
 	for _, c := range t.partition.classes {
-		room += int(t.room(c, c.capacity)) * nodes.countRange(c.first, c.end())
+		room += int(t.room(c, c.capacity)) * countRange(c.first, c.end())
 	}
 	return room
 }

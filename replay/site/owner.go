@@ -23,6 +23,7 @@ type partition struct {
 type nodeChoice struct {
 	classes []*class
 	nodes   nodeSet
+	isAll   bool // whether that is the whole machine, with no processors that go only in whole cores
 }
 
 // newPartitions gives a site without a default partition one more, which has all nodes.
@@ -51,6 +52,8 @@ func (p *partition) choice(m *machine, gpuType string) *nodeChoice {
 			return gpuType != "" && c.GPUType != "" && c.GPUType != gpuType
 		})
 		choice = &nodeChoice{classes: classes, nodes: m.nodesOf(classes)}
+		hasThreads := slices.ContainsFunc(classes, func(c *class) bool { return c.Threads > 1 })
+		choice.isAll = !hasThreads && choice.nodes.countRange(0, len(m.classOf)) == len(m.classOf)
 		p.allowed[gpuType] = choice
 	}
 	return choice

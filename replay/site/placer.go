@@ -2,6 +2,7 @@ package site
 
 import (
 	"cmp"
+	"math"
 	"slices"
 )
 
@@ -19,6 +20,7 @@ type placer struct {
 
 	options []option // scratch
 	runs    []nodeRun
+	shares  allocation
 }
 
 // option is a row of nodes that each have room for so many of the job's processors.
@@ -31,7 +33,7 @@ type option struct {
 func fits(t *task, candidates nodeSet, free *vacancy) bool {
 	lacking := t.wanted()
 	for r := range free.rows(candidates) {
-		lacking -= r.count * int(t.room(r.class, r.free))
+		lacking -= int(r.count) * int(t.room(r.class, r.free))
 		if lacking <= 0 {
 			return true
 		}
@@ -41,10 +43,15 @@ func fits(t *task, candidates nodeSet, free *vacancy) bool {
 
 // place returns the job's allocation on the candidate nodes, or nil if they lack room.
 func (p *placer) place(t *task, candidates nodeSet, free *vacancy) allocation {
+	return slices.Clone(p.sketch(t, candidates, free))
+}
+
+// sketch is place for an allocation that holds only until the next call.
+func (p *placer) sketch(t *task, candidates nodeSet, free *vacancy) allocation {
 	if p.findOptions(t, candidates, free) < t.wanted() {
 		return nil
 	}
-	fill := filling{task: t, procs: int(t.procs), nodes: int(t.nodes)}
+	fill := filling{task: t, procs: int(t.procs), nodes: int(t.nodes), allocation: p.shares[:0]}
 	switch {
 	case t.partition.LeastLoaded:
 		slices.SortStableFunc(p.options, func(a, b option) int {
@@ -60,61 +67,57 @@ func (p *placer) place(t *task, candidates nodeSet, free *vacancy) allocation {
 	default:
 		p.fillByRuns(&fill)
 	}
-	return fill.allocation
+	p.shares = fill.allocation
+	return p.shares
 }
 
-// findOptions returns the room of all options together.
-func (p *placer) findOptions(t *task, candidates nodeSet, free *vacancy) int {
-	p.options = p.options[:0]
-	total := 0
-	for r := range free.rows(candidates) {
-		if room := int(t.room(r.class, r.free)); room > 0 {
-			p.options = append(p.options, option{row: r, room: room})
-			total += r.count * room
-		}
-	}
-	return total
-}
-
-// nodeRun is options on neighbouring nodes of equal weight.
+// nodeRun is options on neighbouring nodes of equal weight: from first, and below end.
 type nodeRun struct {
-	options                   []option
+	first, end                int
 	weight, nodes, room, idle int
 }
 
+// findOptions lists the options and their runs, and returns the room of all together.
+func (p *placer) findOptions(t *task, candidates nodeSet, free *vacancy) int {
+	options := p.options[:0]
+	runs := p.runs[:0]
+	total := 0
+	following := int32(-1) // the node after the last option
+	var run *nodeRun
+	for r := range free.rows(candidates) {
+		room := int(r.free.procs)
+		if !t.anywhere || r.free.memory < 0 || r.free.gpus < 0 { // a plan can be overdrawn
+			room = int(t.room(r.class, r.free))
+		}
+		if room <= 0 {
+			continue
+		}
+		if r.first != following || r.class.Weight != run.weight {
+			runs = append(runs, nodeRun{first: len(options), weight: r.class.Weight})
+			run = &runs[len(runs)-1]
+		}
+		options = append(options, option{})
+		options[len(options)-1].row = r
+		options[len(options)-1].room = room
+		following = r.first + r.count
+		count := int(r.count)
+		run.end = len(options)
+		run.nodes += count
+		run.room += count * room
+		run.idle += count * int(r.free.procs)
+		total += count * room
+	}
+	p.options = options
+	p.runs = runs
+	return total
+}
+
 func (p *placer) fillByRuns(fill *filling) {
-	runs := p.splitRuns()
-	for !fill.done() {
-		best := -1
-		for i := range runs {
-			if len(runs[i].options) > 0 && (best < 0 || fill.prefers(&runs[i], &runs[best])) {
-				best = i
-			}
-		}
-		fill.takeFrom(runs[best].options)
-		runs[best].options = nil
+	for runs := p.runs; !fill.done(); {
+		best := fill.bestRun(runs)
+		fill.takeFrom(p.options[runs[best].first:runs[best].end])
+		runs = slices.Delete(runs, best, best+1)
 	}
-}
-
-func (p *placer) splitRuns() []nodeRun {
-	p.runs = p.runs[:0]
-	first := 0 // the first option of the last run
-	for i, o := range p.options {
-		if i == 0 || !o.continues(p.options[i-1]) {
-			p.runs = append(p.runs, nodeRun{weight: o.class.Weight})
-			first = i
-		}
-		run := &p.runs[len(p.runs)-1]
-		run.options = p.options[first : i+1]
-		run.nodes += o.count
-		run.room += o.count * o.room
-		run.idle += o.count * int(o.free.procs)
-	}
-	return p.runs
-}
-
-func (o option) continues(earlier option) bool {
-	return o.first == earlier.first+earlier.count && o.class.Weight == earlier.class.Weight
 }
 
 // filling is an allocation that is being made.
@@ -126,26 +129,30 @@ type filling struct {
 
 func (f *filling) done() bool { return f.procs <= 0 && f.nodes <= 0 }
 
-func (f *filling) isEnough(run *nodeRun) bool { return run.room >= f.procs && run.nodes >= f.nodes }
-
-// prefers reports whether run a is better than the earlier run b.
-func (f *filling) prefers(a, b *nodeRun) bool {
-	switch {
-	case a.weight != b.weight:
-		return a.weight < b.weight
-	case f.isEnough(a) != f.isEnough(b):
-		return f.isEnough(a)
-	case f.isEnough(a):
-		return a.idle < b.idle
+// bestRun returns the index of the first run that has the lowest weight, and then the lowest cost.
+// The cost is the idle processors of a run that is enough, and falls with them for any other.
+func (f *filling) bestRun(runs []nodeRun) int {
+	best := 0
+	lowestWeight, lowestCost := math.MaxInt, math.MaxInt
+	for i := range runs {
+		run := &runs[i]
+		cost := math.MaxInt - run.idle
+		if run.room >= f.procs && run.nodes >= f.nodes {
+			cost = run.idle
+		}
+		if run.weight < lowestWeight || run.weight == lowestWeight && cost < lowestCost {
+			best = i
+			lowestWeight, lowestCost = run.weight, cost
+		}
 	}
-	return a.idle > b.idle
+	return best
 }
 
 // takeFrom takes the nodes of a run, until the job is whole or the run is used up.
 func (f *filling) takeFrom(options []option) {
 	for i := range options {
 		o := &options[i]
-		taken := f.take(*o, 1)
+		taken := int32(f.take(*o, 1))
 		o.first += taken
 		o.count -= taken
 		if o.count > 0 { // so one of its nodes would finish the job
@@ -170,7 +177,7 @@ func fullestWithRoom(options []option, procs int) option {
 // how many it has taken.
 func (f *filling) take(o option, fewer int) int {
 	toFinish := max(f.nodes, (f.procs+o.room-1)/o.room)
-	count := min(toFinish-fewer, o.count)
+	count := min(toFinish-fewer, int(o.count))
 	for taken := 0; taken < count; {
 		// Nodes are filled, except that each node still wanted must get a processor.
 		forOthers := max(f.nodes-1, 0)
@@ -179,7 +186,7 @@ func (f *filling) take(o option, fewer int) int {
 		if procs == o.room {
 			nodes = min(count-taken, (f.procs-forOthers)/o.room)
 		}
-		f.allocation = f.allocation.with(o.first+taken, nodes, f.task.need(o.class, int32(procs)))
+		f.allocation = f.allocation.with(int(o.first)+taken, nodes, f.task.need(o.class, int32(procs)))
 		f.procs -= nodes * procs
 		f.nodes -= nodes
 		taken += nodes

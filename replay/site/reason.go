@@ -66,10 +66,13 @@ func (w *waitRecord) change(reason Reason, now job.Time) {
 // several partitions goes by its first task.
 func (e *engine) noteReasons() {
 	for _, t := range e.queue {
-		if t.waiting.noted != e.now {
-			t.waiting.noted = e.now
-			t.waiting.change(e.reasonOf(t), e.now)
+		reason := e.reasonOf(t)
+		if t.siblings == nil && reason == t.reason || t.waiting.noted == e.now {
+			continue
 		}
+		t.reason = reason
+		t.waiting.noted = e.now
+		t.waiting.change(reason, e.now)
 	}
 }
 

@@ -50,6 +50,7 @@ func (b *slurmBackfill) pass() {
 		return
 	}
 	b.resetPlan()
+	b.forecast.forget()
 	clear(b.tested)
 	clear(b.planned)
 	b.starts = 0
@@ -168,7 +169,8 @@ func (b *slurmBackfill) startNow(t *task) {
 func (b *slurmBackfill) countStart(started bool) {
 	if started {
 		b.starts++
-		b.plan.forgetIdle()
+		b.plan.recountIdle()
+		b.forecast.forget()
 	}
 }
 

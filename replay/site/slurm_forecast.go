@@ -11,11 +11,11 @@ type forecast struct {
 	*engine
 	settings *Slurm
 
-	// released is how many of the running jobs the last call of whenFits let end. free holds what
-	// the nodes then have, but only if isCounted.
-	released  int
-	free      *vacancy
-	isCounted bool
+	released int // the running jobs that the last call of whenFits let end
+	usable   nodeCounter
+
+	free      *vacancy // what the nodes have when the first few running jobs have ended
+	counted   int      // that many; −1 if the machine has changed since
 	preferred nodeSet
 }
 
@@ -23,21 +23,25 @@ func newForecast(e *engine, settings *Slurm) forecast {
 	return forecast{
 		engine:    e,
 		settings:  settings,
+		usable:    make(nodeCounter, len(e.scratch)+1),
 		free:      newVacancy(e.machine),
 		preferred: e.machine.noNodes(),
 	}
 }
+
+// forget is to be called when a job has started or ended.
+func (f *forecast) forget() { f.counted = -1 }
 
 // whenFits returns when t would start on the usable nodes, or never if not by latest.
 //
 // A sum of idle processors costs only a step for each running job, and rules most batches out.
 // The nodes are looked at one by one only where that sum is enough.
 func (f *forecast) whenFits(t *task, usable nodeSet, latest job.Time) job.Time {
-	if f.roomWhenIdle(t, usable) < t.wanted() {
+	f.usable.load(usable)
+	if t.roomWhenIdle(f.usable.countRange) < t.wanted() {
 		return never
 	}
 	f.released = 0
-	f.isCounted = false
 	idle := f.machine.free.procsOn(usable)
 	hasRoom := func() bool {
 		return idle >= int(t.procs) && (t.isPlain() || fits(t, usable, f.countFree()))
@@ -48,23 +52,13 @@ func (f *forecast) whenFits(t *task, usable nodeSet, latest job.Time) job.Time {
 
 	const firstWidth = 30 * job.Second
 	width := firstWidth
-	base := job.Time(job.Unknown)
-	for i, r := range f.running {
-		freed := procsOn(r.allocation, usable)
-		if freed == 0 {
-			continue
-		}
-		end := f.expectedEnd(r)
-		if end > latest {
-			break
-		}
-		if base == job.Unknown {
-			base = (end + firstWidth - 1) / firstWidth * firstWidth
-		}
+	next, freed, following := f.nextEnd(0)
+	base := (following + firstWidth - 1) / firstWidth * firstWidth
+	for following <= latest {
+		end := following
 		idle += freed
-		f.releaseUpTo(i + 1)
-
-		following := f.nextEndOn(usable, i+1)
+		f.released = next + 1
+		next, freed, following = f.nextEnd(f.released)
 		if following <= base+width {
 			continue
 		}
@@ -85,46 +79,34 @@ func (f *forecast) widen(width job.Time) job.Time {
 	return 2 * width
 }
 
-// nextEndOn returns the first end, from running job i on, that frees one of the nodes.
-func (f *forecast) nextEndOn(nodes nodeSet, i int) job.Time {
-	for _, r := range f.running[i:] {
+// nextEnd finds the first running job, from the given one on, that frees any usable processors.
+// Without one, the end is never.
+func (f *forecast) nextEnd(from int) (index, freed int, end job.Time) {
+	for i, r := range f.running[from:] {
 		for _, s := range r.allocation {
-			if nodes.countRange(int(s.first), int(s.end)) > 0 {
-				return f.expectedEnd(r)
-			}
+			freed += int(s.each.procs) * f.usable.countRange(int(s.first), int(s.end))
+		}
+		if freed > 0 {
+			return from + i, freed, f.expectedEnd(r)
 		}
 	}
-	return never
+	return 0, 0, never
 }
 
-func procsOn(a allocation, nodes nodeSet) int {
-	procs := 0
-	for _, s := range a {
-		procs += int(s.each.procs) * nodes.countRange(int(s.first), int(s.end))
-	}
-	return procs
-}
-
-func (f *forecast) releaseUpTo(count int) {
-	if f.isCounted {
-		f.addToFree(f.running[f.released:count])
-	}
-	f.released = count
-}
-
+// countFree returns what the nodes have when the released jobs have ended. One job after another
+// is planned for about the same time, so it goes on from its last answer.
 func (f *forecast) countFree() *vacancy {
-	if !f.isCounted {
+	if f.counted < 0 || f.released < f.counted/2 {
 		f.free.copyFrom(f.machine.free)
-		f.addToFree(f.running[:f.released])
-		f.isCounted = true
+		f.counted = 0
+	}
+	for ; f.counted < f.released; f.counted++ {
+		f.free.release(f.running[f.counted].allocation)
+	}
+	for ; f.counted > f.released; f.counted-- {
+		f.free.take(f.running[f.counted-1].allocation)
 	}
 	return f.free
-}
-
-func (f *forecast) addToFree(tasks []*task) {
-	for _, t := range tasks {
-		f.free.release(t.allocation)
-	}
 }
 
 // chooseNodes sets chosen to the nodes that t would get, after whenFits has found that it fits.
@@ -134,10 +116,10 @@ func (f *forecast) chooseNodes(t *task, usable, chosen nodeSet) {
 	if f.settings.BusyNodes {
 		copy(f.preferred, usable)
 		f.preferred.removeAll(f.machine.free.idle)
-		a = f.placer.place(t, f.preferred, f.countFree())
+		a = f.placer.sketch(t, f.preferred, f.countFree())
 	}
 	if a == nil {
-		a = f.placer.place(t, usable, f.countFree())
+		a = f.placer.sketch(t, usable, f.countFree())
 	}
 
 	clear(chosen)

@@ -17,11 +17,15 @@ type nodePlan struct {
 	// jobSlices is the length that Slurm's own list would have, which holds no outages.
 	jobSlices int
 
-	// idleAfter[i] counts the idle processors on nodes that none of the slices up to i holds.
-	// It is filled as far as it is needed, and unplanned has those nodes for its last entry.
-	idleAfter []int
-	unplanned nodeSet
-	all       nodeSet
+	// idle has the nodes with idle processors that the plan leaves alone from the present up to some
+	// time. Those only get fewer with that time, and there is a step wherever they do.
+	idle []idleStep
+}
+
+type idleStep struct {
+	begin job.Time
+	nodes nodeSet
+	procs int // that are idle on them
 }
 
 type timeSlice struct {
@@ -29,9 +33,7 @@ type timeSlice struct {
 	taken nodeSet
 }
 
-func newNodePlan(m *machine) *nodePlan {
-	return &nodePlan{machine: m, unplanned: m.noNodes(), all: m.allNodes()}
-}
+func newNodePlan(m *machine) *nodePlan { return &nodePlan{machine: m} }
 
 func (p *nodePlan) reset(now job.Time) {
 	for _, s := range p.slices {
@@ -41,7 +43,14 @@ func (p *nodePlan) reset(now job.Time) {
 	clear(empty)
 	p.slices = append(p.slices[:0], timeSlice{begin: now, taken: empty})
 	p.jobSlices = 1
-	p.forgetIdle()
+
+	for _, s := range p.idle {
+		p.spare = append(p.spare, s.nodes)
+	}
+	vacant := p.newSet()
+	copy(vacant, p.machine.free.idle)
+	vacant.addAll(p.machine.free.partly)
+	p.idle = append(p.idle[:0], idleStep{begin: now, nodes: vacant, procs: p.machine.idleProcs})
 }
 
 // newSet returns a set with any content.
@@ -81,7 +90,9 @@ func (p *nodePlan) take(nodes nodeSet, start, end job.Time) int {
 	for _, s := range p.slices[first:last] {
 		s.taken.addAll(nodes)
 	}
-	p.forgetIdle()
+	if first < last {
+		p.takeIdle(nodes, start)
+	}
 	return len(p.slices) - before
 }
 
@@ -112,7 +123,8 @@ func (p *nodePlan) meets(nodes nodeSet, start, end job.Time) bool {
 // or never.
 func (p *nodePlan) nextReturn(nodes nodeSet, t job.Time) job.Time {
 	for i := p.find(t) + 1; i < len(p.slices); i++ {
-		before, after := p.slices[i-1].taken, p.slices[i].taken
+		before := p.slices[i-1].taken[:len(nodes)]
+		after := p.slices[i].taken[:len(nodes)]
 		for w, word := range nodes {
 			if word&before[w]&^after[w] != 0 {
 				return p.slices[i].begin
@@ -122,21 +134,36 @@ func (p *nodePlan) nextReturn(nodes nodeSet, t job.Time) job.Time {
 	return never
 }
 
-// forgetIdle is to be called when the plan or the machine has changed.
-func (p *nodePlan) forgetIdle() { p.idleAfter = p.idleAfter[:0] }
+// idleStepAt returns the index of the step that holds t, or of the first.
+func (p *nodePlan) idleStepAt(t job.Time) int {
+	i := len(p.idle) - 1
+	for i > 0 && p.idle[i].begin > t {
+		i--
+	}
+	return i
+}
+
+// takeIdle drops nodes from the idle ones, from start on.
+func (p *nodePlan) takeIdle(nodes nodeSet, start job.Time) {
+	for i := p.idleStepAt(start); i < len(p.idle) && p.idle[i].nodes.meets(nodes); i++ {
+		if p.idle[i].begin < start {
+			same := p.newSet()
+			copy(same, p.idle[i].nodes)
+			i++
+			p.idle = slices.Insert(p.idle, i, idleStep{begin: start, nodes: same})
+		}
+		step := &p.idle[i]
+		step.nodes.removeAll(nodes)
+		step.procs = p.machine.free.procsOn(step.nodes)
+	}
+}
+
+// recountIdle is to be called when a job has started.
+func (p *nodePlan) recountIdle() {
+	for i := range p.idle {
+		p.idle[i].procs = p.machine.free.procsOn(p.idle[i].nodes)
+	}
+}
 
 // idleUntil counts the idle processors on nodes that are not held at any time up to end.
-func (p *nodePlan) idleUntil(end job.Time) int {
-	if len(p.idleAfter) == 0 {
-		copy(p.unplanned, p.all)
-	}
-	last := p.find(end)
-	for i := len(p.idleAfter); i <= last; i++ {
-		if i > 0 && p.idleAfter[i-1] == 0 {
-			return 0
-		}
-		p.unplanned.removeAll(p.slices[i].taken)
-		p.idleAfter = append(p.idleAfter, p.machine.free.procsOn(p.unplanned))
-	}
-	return p.idleAfter[last]
-}
+func (p *nodePlan) idleUntil(end job.Time) int { return p.idle[p.idleStepAt(end)].procs }

@@ -19,6 +19,8 @@ type task struct {
 	arrival   int // the jobs that came before it; that is index, unless users react
 	partition *partition
 	allowed   nodeSet  // the nodes that it may use
+	anywhere  bool     // whether any idle processor of the machine will do
+	reason    Reason   // for which it waits; a copy, which spares a look at its waitRecord
 	length    job.Time // what a scheduler plans with: the requested time, or a prediction
 	requested job.Time
 

@@ -1,6 +1,9 @@
 package site
 
-import "iter"
+import (
+	"iter"
+	"math/bits"
+)
 
 // vacancy holds what is free on each node.
 //
@@ -88,7 +91,7 @@ func (v *vacancy) change(s share, by resources) {
 
 // row is some neighbouring nodes of one class, which each have the same free.
 type row struct {
-	first, count int
+	first, count int32 // so that a row is small enough to stay in registers
 	class        *class
 	free         resources
 }
@@ -96,20 +99,27 @@ type row struct {
 // rows yields, in order, those of the nodes that have anything free. A nil set has no nodes.
 func (v *vacancy) rows(nodes nodeSet) iter.Seq[row] {
 	return func(yield func(row) bool) {
-		partly := nodes.nextShared(v.partly, 0)
-		for first := nodes.nextShared(v.idle, 0); first >= 0 || partly >= 0; {
-			var r row
-			if first < 0 || partly >= 0 && partly < first {
-				r = row{first: partly, count: 1, class: v.machine.classOf[partly], free: v.free[partly]}
-				partly = nodes.nextShared(v.partly, partly+1)
-			} else {
-				c := v.machine.classOf[first]
-				end := nodes.endOfShared(v.idle, first, c.end())
-				r = row{first: first, count: end - first, class: c, free: c.capacity}
-				first = nodes.nextShared(v.idle, end)
-			}
-			if !yield(r) {
-				return
+		c := v.machine.classes[0]
+		for i := 0; i < len(nodes); i++ {
+			for left := nodes[i] & (v.idle[i] | v.partly[i]); left != 0; {
+				first := i<<6 + bits.TrailingZeros64(left)
+				if first >= c.end() {
+					c = v.machine.classOf[first]
+				}
+				count := 1
+				free := c.capacity
+				if v.partly.has(first) {
+					free = v.free[first]
+				} else {
+					count = nodes.endOfShared(v.idle, first, c.end()) - first
+				}
+				if !yield(row{first: int32(first), count: int32(count), class: c, free: free}) {
+					return
+				}
+
+				last := first + count - 1
+				i = last >> 6
+				left = nodes[i] & (v.idle[i] | v.partly[i]) &^ upToBit(last)
 			}
 		}
 	}
@@ -118,8 +128,10 @@ func (v *vacancy) rows(nodes nodeSet) iter.Seq[row] {
 // procsOn counts the idle processors of some nodes.
 func (v *vacancy) procsOn(nodes nodeSet) int {
 	procs := 0
-	for node := nodes.nextShared(v.partly, 0); node >= 0; node = nodes.nextShared(v.partly, node+1) {
-		procs += int(v.free[node].procs)
+	for i, word := range nodes {
+		for left := word & v.partly[i]; left != 0; left &= left - 1 {
+			procs += int(v.free[i<<6+bits.TrailingZeros64(left)].procs)
+		}
 	}
 	for _, c := range v.machine.classes {
 		procs += c.Procs * nodes.countShared(v.idle, c.first, c.end())

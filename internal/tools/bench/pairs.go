@@ -20,7 +20,7 @@ type pair struct {
 func (w *workspace) pairs() []pair {
 	return slices.Concat(
 		w.fitPairs(), w.replayPairs(), w.overloadPairs(), w.explainPairs(),
-		w.otherPairs(), w.featurePairs(), w.scalePairs())
+		w.ownPolicyPairs(), w.sitePairs(), w.otherPairs(), w.featurePairs(), w.scalePairs())
 }
 
 func (w *workspace) fitPairs() []pair {

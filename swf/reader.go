@@ -100,7 +100,7 @@ func (r *Reader) parseOther(raw []byte) bool {
 		return false
 	}
 	if text := strings.TrimPrefix(line, `"`); text[0] == ';' || text[0] == '#' {
-		r.comment(strings.TrimRight(text[1:], ",;\" \t"))
+		r.comment(text[1:], text != line)
 		return false
 	}
 	if r.short != nil {
@@ -166,10 +166,15 @@ func (r *Reader) malformed(err *job.LineError) {
 // factPattern matches "Key: value", but not a URL.
 var factPattern = regexp.MustCompile(`^([A-Za-z][A-Za-z0-9]*)\s*:(?:$|\s+(.*)|([^/].*))`)
 
-func (r *Reader) comment(text string) {
+// comment takes a header line. A spreadsheet may have quoted it, and added empty cells.
+func (r *Reader) comment(text string, quoted bool) {
 	if r.started {
 		return
 	}
+	if quoted {
+		text = strings.TrimRight(text, cellEdges+`"`)
+	}
+	text = strings.TrimRight(text, cellEdges)
 	r.headerBytes += len(text)
 	if r.headerBytes > maxHeaderBytes {
 		r.err = fmt.Errorf("line %d: the header is longer than the limit of %d MiB; shorten it",
@@ -179,9 +184,19 @@ func (r *Reader) comment(text string) {
 	text = strings.ToValidUTF8(strings.TrimSpace(text), "\ufffd")
 	fact := job.Fact{Value: text}
 	if m := factPattern.FindStringSubmatch(text); m != nil {
-		fact = job.Fact{Key: m[1], Value: strings.Trim(m[2]+m[3], ",;\" \t")}
+		fact = job.Fact{Key: m[1], Value: unquote(m[2] + m[3])}
 	}
 	if fact != (job.Fact{}) {
 		r.table.Header = append(r.table.Header, fact)
 	}
+}
+
+const cellEdges = ",; \t"
+
+// unquote drops the quotes around a whole value. Those around a part of it stay.
+func unquote(value string) string {
+	if bare := strings.Trim(value, cellEdges+`"`); !strings.Contains(bare, `"`) {
+		return bare
+	}
+	return strings.Trim(value, cellEdges)
 }

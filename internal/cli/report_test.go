@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -108,12 +109,13 @@ func TestEachCommandOfAReportRedoesItsPart(t *testing.T) {
 		{"--user", "0," + user, "--user", "1", "--from", "2024-03-05 09:00", "--timezone", "Asia/Tokyo",
 			"--seed", "7", "--procs", "12", "--repeats", "3"},
 		{"--no-flurries", "--policy", "easy,fairshare", "--half-life", "1d", "--load", "0.7", "--warmup", "5%"},
+		{"--site", "auto", "--baseline-procs", "16"},
 		{"--stream", "procs<=4:jd", "--preempt", "--max-wait", "5h", "--repeats", "2"},
 	} {
 		text := succeed(t, append([]string{"report", "./" + log, "-o", "-"}, flags...)...)
 		page := parsePage(t, text)
 		figures := elements(page, "figure")
-		if len(figures) != 14 {
+		if len(figures) < 16 { // a site has no other arrivals
 			t.Errorf("%q: %d figures", flags, len(figures))
 		}
 		for _, figure := range figures {
@@ -125,26 +127,51 @@ func TestEachCommandOfAReportRedoesItsPart(t *testing.T) {
 			}
 		}
 		for _, section := range elements(page, "section") {
-			for _, pre := range elements(section, "pre") {
-				if pre.Parent != section {
-					continue
-				}
-				args := shellWords(t, textOf(pre))
-				printed := strings.Join(strings.Fields(succeed(t, args...)), " ")
-				for _, row := range elements(section, "tr") {
-					var cells []string
-					for cell := range row.ChildNodes() {
-						cells = append(cells, strings.Fields(textOf(cell))...)
-					}
-					if !strings.Contains(printed, strings.Join(cells, " ")) {
-						t.Errorf("%q does not print %q", args, cells)
-					}
-				}
-			}
+			checkTables(t, section)
 		}
 		succeed(t, shellWords(t, textOf(elements(elements(page, "footer")[0], "code")[0]))...)
 		if again, _ := os.ReadFile("report.html"); string(again) != text {
 			t.Errorf("%q: the footer's command makes another report", flags)
+		}
+	}
+}
+
+func attribute(n *html.Node, key string) string {
+	for _, a := range n.Attr {
+		if a.Key == key {
+			return a.Val
+		}
+	}
+	return ""
+}
+
+// checkTables holds each row of a section against what its commands print.
+func checkTables(t *testing.T, section *html.Node) {
+	t.Helper()
+	var printed string
+	for _, pre := range elements(section, "pre") {
+		if pre.Parent == section {
+			printed += succeed(t, shellWords(t, textOf(pre))...)
+		}
+	}
+	printed = strings.Join(strings.Fields(strings.ReplaceAll(printed, " (s)", "")), " ")
+
+	for _, row := range elements(section, "tr") {
+		var cells []string
+		for cell := range row.ChildNodes() {
+			cells = append(cells, cmp.Or(strings.TrimSuffix(attribute(cell, "title"), " s"), textOf(cell)))
+		}
+		if attribute(section, "id") == "what-ifs" { // its table takes the mean wait and its change from each command
+			if row.Parent.Data == "thead" {
+				continue
+			}
+			cells = cells[1:3]
+		}
+		if len(cells[0]) > 50 { // a terminal wraps so long a name
+			cells = cells[1:]
+		}
+		if text := strings.Join(strings.Fields(strings.Join(cells, " ")), " "); !strings.Contains(printed, text) {
+			t.Errorf("no command prints %q:\n%s", text, printed)
 		}
 	}
 }
@@ -179,20 +206,31 @@ func browse(t *testing.T, file string) *html.Node {
 	return parsePage(t, string(out))
 }
 
-// viewer shows a report at a phone's width and at a monitor's, and writes down what is seen.
+// viewer shows a report at a phone's width and, in the dark, at a monitor's, and writes down what is seen.
+// At last it applies the rules for print, with columns that break as pages do.
 const viewer = `<!DOCTYPE html><meta charset="utf-8">
 <iframe src="report.html" width="360" height="800"></iframe>
-<iframe src="report.html" width="1280" height="800"></iframe>
+<iframe src="report.html" width="1280" height="800" style="color-scheme: dark"></iframe>
 <script>onload = () => { for (const frame of document.querySelectorAll("iframe")) {
 	const page = frame.contentDocument, root = page.documentElement, all = query => [...page.querySelectorAll(query)];
 	const boxes = all("svg").map(svg => svg.getBoundingClientRect());
-	document.body.appendChild(document.createElement("pre")).textContent = [
+	const isDark = color => color.match(/\d+/)[0] < 128, style = frame.contentWindow.getComputedStyle(page.body);
+	all(".table").forEach(table => table.scrollLeft = 9999);
+	const seen = [
 		"overflow " + (root.scrollWidth - root.clientWidth),
 		"legible figures " + boxes.filter(box => box.width >= 300 && box.height >= 200).length,
 		"columns " + new Set(boxes.map(box => box.left)).size,
 		"active elements " + all("script, img, b, link, iframe, object, [src], [href]:not([href^='#'])").length,
 		"broken links " + all("a").filter(a => !page.querySelector(a.hash)).length,
-		page.body.innerText].join("\n");
+		"scrolled " + all(".table").some(table => table.scrollLeft > 0),
+		"hidden labels " + all("td:first-child").filter(cell => cell.getBoundingClientRect().left < 0).length,
+		"dark paper " + isDark(style.backgroundColor) + ", dark ink " + isDark(style.color)];
+	const text = page.body.innerText;
+
+	for (const rule of page.styleSheets[0].cssRules) if (rule.conditionText == "print") rule.media.mediaText = "all";
+	page.body.style = "max-width: none; width: 700px; height: 700px; columns: 700px; column-fill: auto";
+	seen.push("split tables " + all("table").filter(table => table.getClientRects().length > 1).length, text);
+	document.body.appendChild(document.createElement("pre")).textContent = seen.join("\n");
 }}</script>`
 
 func TestAReportInABrowser(t *testing.T) {
@@ -210,8 +248,11 @@ func TestAReportInABrowser(t *testing.T) {
 	for i, view := range views {
 		rest := textOf(view)
 		for _, want := range []string{
-			fmt.Sprintf("overflow 0\nlegible figures 14\ncolumns %d\nactive elements 0\nbroken links 0\n", i+1),
-			"Job log report: -<b>it's $a log", "Findings", "900 jobs of 4 users", "too close to call",
+			fmt.Sprintf("overflow 0\nlegible figures 17\ncolumns %d\nactive elements 0\nbroken links 0\n", i+1),
+			fmt.Sprintf("scrolled %t\nhidden labels 0\n", i == 0),
+			fmt.Sprintf("dark paper %t, dark ink %t\nsplit tables 0\n", i == 1, i == 0),
+			"Job log report: -<b>it's $a log", "Findings", "a utilization of", "Jobs waited", "The causes of that",
+			"changes", "Agreement of", "900 jobs of 4 users", "no clear winner",
 			"Arrivals are bursty",
 			"1 flurry", "from user " + user + ": 150 jobs", "Of 3 policies", "with Poisson arrivals",
 			"The log", markup, "Data problems", "Gaps between submits", "stretched exponential", "Burstiness", user,
@@ -246,7 +287,7 @@ func TestAReportOnARealLog(t *testing.T) {
 	page := parsePage(t, succeed(t, "report", testenv.LogPath(t, "KTH-SP2"), "--repeats", "2", "-o", "-"))
 	text := textOf(page)
 	// A row's cells run together.
-	for _, want := range []string{"28,489 jobs", "easy6,835", "recorded15,385", "(Europe/Stockholm)"} {
+	for _, want := range []string{"28,489 jobs", "easy114 min", "recorded4.27 h", "(Europe/Stockholm)"} {
 		if !strings.Contains(text, want) {
 			t.Errorf("the report lacks %q", want)
 		}
@@ -254,7 +295,39 @@ func TestAReportOnARealLog(t *testing.T) {
 	if fault := regexp.MustCompile(`NaN|Inf\b|%!|left out:`).FindString(
 		text,
 	); fault != "" ||
-		len(elements(page, "svg")) != 14 {
+		len(elements(page, "svg")) != 17 {
 		t.Errorf("the report has %d figures, and the text %q", len(elements(page, "svg")), fault)
+	}
+}
+
+func TestAReportAdvisesOnlyItsOwnFlags(t *testing.T) {
+	t.Chdir(t.TempDir())
+	log := "submit,wait,run,procs\n" // in batches, and with no machine size
+	for i := range 300 {
+		batch := i / 3
+		log += fmt.Sprintf("%d,%d,%d,4\n", batch*batch*60, i%3*100, 100)
+	}
+	if err := os.WriteFile("batches.csv", []byte(log), 0o666); err != nil {
+		t.Fatal(err)
+	}
+
+	help := succeed(t, "report", "--help")
+	for _, flags := range [][]string{{}, {"--site", "auto"}} {
+		var out, notices bytes.Buffer
+		args := append([]string{"report", "batches.csv", "-o", "-"}, flags...)
+		if Run(t.Context(), args, nil, &out, &notices) != done || !strings.Contains(notices.String(), "are 0") {
+			t.Fatalf("%q: %s", args, &notices)
+		}
+		advice := notices.String()
+		for _, tag := range []string{"li", "p"} {
+			for _, n := range elements(parsePage(t, out.String()), tag) {
+				advice += " " + textOf(n)
+			}
+		}
+		for _, flag := range regexp.MustCompile(`--[a-z-]+`).FindAllString(advice, -1) {
+			if !strings.Contains(help, flag+" ") {
+				t.Errorf("%q advises %s", args, flag)
+			}
+		}
 	}
 }

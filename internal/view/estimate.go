@@ -27,6 +27,20 @@ func Rounded(v float64) string {
 // EstimateCell is EstimateText for a table.
 func EstimateCell(e estimate.Estimate) table.Cell { return table.Number(EstimateText(e)) }
 
+// SecondsCell is for a column of seconds. A page shows it in the unit that reads best.
+func SecondsCell(seconds float64) table.Cell {
+	return table.Number(units.Short(seconds)).WithUnit(units.Duration(seconds))
+}
+
+// EstimatedSecondsCell is SecondsCell with an interval.
+func EstimatedSecondsCell(e estimate.Estimate) table.Cell {
+	if math.IsNaN(e.Mean) {
+		return EstimateCell(e)
+	}
+	unit, name := units.DurationUnit(e.Mean)
+	return EstimateCell(e).WithUnit(EstimateText(e.In(unit)) + " " + name)
+}
+
 // IntervalText writes "[low, high]".
 func IntervalText(e estimate.Estimate, write func(float64) string) string {
 	return "[" + write(e.Low) + ", " + write(e.High) + "]"

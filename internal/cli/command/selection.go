@@ -10,6 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"tracekit/internal/logs/jobtable"
+	"tracekit/internal/render/shell"
 	"tracekit/internal/render/units"
 	"tracekit/internal/render/words"
 	"tracekit/internal/study/selection"
@@ -66,7 +67,8 @@ func (f *Flags) selection() selection.Request {
 			Largest:    Parsed(f, "largest", Above0(units.ParseShare)),
 		},
 	}
-	r.Machine, _ = ParseCount(f.String("procs")) // a command that has this flag checks it
+	size := cmp.Or(f.String("procs"), f.String("baseline-procs"))
+	r.Machine, _ = ParseCount(size) // a command that has these flags checks them
 	if r.MaxProcs > 0 && r.MinProcs > r.MaxProcs {
 		f.Refuse(errors.New("--min-procs is above --max-procs"))
 	}
@@ -86,7 +88,7 @@ func (f *Flags) selectionText() string {
 			typed = append(typed, Dashed(name))
 		}
 	}
-	return strings.Join(typed, " ")
+	return shell.Command(typed...)
 }
 
 // gpuRange is the value of --gpus. A bound of 0 is none.

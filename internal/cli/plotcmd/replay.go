@@ -50,41 +50,40 @@ func replayCommands(c *command.Console) []*cli.Command {
 func (p replayPlot) command(c *command.Console) *cli.Command {
 	const examples = `tracekit plot %[1]s log.swf --policy fcfs,easy -o %[1]s.pdf
 tracekit plot %[1]s log.swf --policy easy,recorded %[2]s -o %[1]s.png`
-	seed := []cli.Flag{command.SeedFlag("Output")}
+	own := []cli.Flag{replayflags.BaselineProcsFlag(), command.SeedFlag("Output")}
 	return &cli.Command{
 		Name:        string(p.kind),
 		Usage:       p.usage,
 		ArgsUsage:   "LOG -o FILE",
 		UsageText:   p.detail,
 		Description: fmt.Sprintf(examples, p.kind, p.exampleFlag),
-		Flags:       slices.Concat(command.FigureFlags(), replayflags.ExperimentFlags(), command.LogFlags(), seed),
+		Flags:       slices.Concat(command.FigureFlags(), replayflags.ExperimentFlags(), command.LogFlags(), own),
 		Action:      command.Action(c, p.readOptions, runReplay),
 	}
 }
 
 type replayOptions struct {
-	experiment replayflags.Experiment
-	figure     replayflags.Figure
+	experiment    replayflags.Experiment
+	figure        replayflags.Figure
+	baselineProcs int
 }
 
 func (p replayPlot) readOptions(f *command.Flags) replayOptions {
 	return replayOptions{
-		experiment: replayflags.ReadExperiment(f),
-		figure:     replayflags.NewFigure(f, f.Figure(), p.kind),
+		experiment:    replayflags.ReadExperiment(f),
+		figure:        replayflags.NewFigure(f, f.Figure(), p.kind),
+		baselineProcs: replayflags.ReadBaselineProcs(f),
 	}
 }
 
 // openExperiment also returns the notes on the results.
-func openExperiment(
-	ctx context.Context,
-	c *command.Console,
-	flags replayflags.Experiment,
-) (compare.Experiment, []string, error) {
+func openExperiment(ctx context.Context, c *command.Console, o replayOptions) (compare.Experiment, []string, error) {
+	flags := o.experiment
 	if !flags.AtSite() {
 		e, err := flags.Open(ctx, c)
 		return e, replayview.Warnings(e.Notes), err
 	}
-	e, err := flags.OpenSite(ctx, c, 0)
+	e, err := flags.OpenSite(ctx, c, o.baselineProcs)
 	return e.Experiment, append(siteview.Notes(e.SiteNotes), replayview.Warnings(e.Notes)...), err
 }
 
@@ -92,7 +91,7 @@ func runReplay(ctx context.Context, c *command.Console, o replayOptions) error {
 	if err := o.figure.Check(o.experiment.Inputs()...); err != nil {
 		return err
 	}
-	e, notes, err := openExperiment(ctx, c, o.experiment)
+	e, notes, err := openExperiment(ctx, c, o)
 	if err != nil {
 		return err
 	}

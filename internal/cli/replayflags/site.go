@@ -38,6 +38,21 @@ func ReadPhases(f *command.Flags) int {
 	return command.Parsed(f, "phases", command.WholeNumber(1, sites.MaxPhases))
 }
 
+// BaselineProcsFlag is --baseline-procs, for a command that takes it only at a site.
+func BaselineProcsFlag() cli.Flag {
+	return &cli.StringFlag{
+		Category: siteflags.Category,
+		Name:     "baseline-procs",
+		Usage:    "N: the baseline's size, and the recorded machine's if the log does not state it",
+	}
+}
+
+// ReadBaselineProcs reads BaselineProcsFlag. It returns 0 if that is not set.
+func ReadBaselineProcs(f *command.Flags) int {
+	siteflags.NeedSite(f, "baseline-procs")
+	return command.Parsed(f, "baseline-procs", command.ParseCount)
+}
+
 // RefuseAtSite refuses --site beside the flags of PolicyFlags that a site cannot follow.
 func RefuseAtSite(f *command.Flags) {
 	const why = "a site is replayed without preemption, streams, maximum waits and minimum delays"

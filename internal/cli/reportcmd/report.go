@@ -25,11 +25,13 @@ func New(c *command.Console) *cli.Command {
 		Name:      "report",
 		Usage:     "put the findings on a log into one HTML file",
 		ArgsUsage: "LOG -o FILE.html",
-		UsageText: `The file works offline. It has the findings, the log's summary and data problems, the fits,
-burstiness and a comparison of policies, and each figure has the command that redraws it.
+		UsageText: `The file works offline. It opens with the machine's use, the waits, their causes and the change
+that would shorten them most. Then come the log's data problems, the fits, burstiness and a
+comparison of policies. Each table and figure has the command that makes it again.
 By default the policies are fcfs, easy and easy-sjbf, beside the recorded schedule.
 With --site, the log is replayed under the site's rules instead.`,
 		Description: `tracekit report log.swf.gz -o report.html
+tracekit report export --site export --from 2024-03-01 --to 2024-04-01 -o march.html
 tracekit report log.swf --from 2024-01-01 --no-flurries -o 2024.html
 tracekit report log.swf --procs 8192 --policy easy,fairshare -o report.html
 tracekit report log.swf --site auto --procs 9000 -o report.html`,
@@ -45,6 +47,7 @@ tracekit report log.swf --site auto --procs 9000 -o report.html`,
 				Usage: "N: replays with each kind of arrivals, or 0; by default 10, fewer if large",
 			},
 			replayflags.PhasesFlag(),
+			replayflags.BaselineProcsFlag(),
 			command.SeedFlag(""),
 		}, replayflags.ExperimentFlags(), command.LogFlags()),
 		Action: command.Action(c, readOptions, run),
@@ -57,7 +60,8 @@ type options struct {
 	repeats    int
 	phases     int
 	origin     report.Origin
-	procsFlag  []string // as it was typed
+
+	baselineProcs int
 }
 
 func readOptions(f *command.Flags) options {
@@ -67,7 +71,8 @@ func readOptions(f *command.Flags) options {
 		repeats:    survey.RepeatsByLogSize,
 		phases:     replayflags.ReadPhases(f),
 		origin:     readOrigin(f),
-		procsFlag:  f.Typed("procs"),
+
+		baselineProcs: replayflags.ReadBaselineProcs(f),
 	}
 	o.origin.Path = o.experiment.Path
 	f.Exclude("site", "a report at a site tries no other arrivals", "repeats")
@@ -93,18 +98,28 @@ func readOrigin(f *command.Flags) report.Origin {
 		return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(unwanted, name) })
 	}
 	log := command.FlagNames(command.LogFlags())
-	replay := slices.Concat(log, command.FlagNames(replayflags.ExperimentFlags()), []string{"seed"})
+	replay := slices.Concat(log, command.FlagNames(replayflags.ExperimentFlags()), []string{"seed", "baseline-procs"})
 	return report.Origin{
 		Title:       f.String("title"),
 		Version:     command.Version,
 		LogFlags:    f.Typed(log...),
-		InfoFlags:   f.Typed(log...),
 		SeedFlags:   slices.Concat(f.Typed(log...), f.Typed("seed")),
 		ReplayFlags: f.Typed(without(replay, "policy", "shares", "half-life")...),
 		SharesFlags: f.Typed(without(replay, "policy")...),
 		PhasesFlags: f.Typed("phases"),
 		AllFlags:    f.Typed(without(command.FlagNames(f.Command.Flags), "output")...),
 	}
+}
+
+// givenProcs returns the recorded machine's size by the flags or the site, or 0.
+func (o options) givenProcs(r survey.Request) int {
+	if site := r.RecordedSite().Site; site != nil {
+		return site.TotalProcs()
+	}
+	if r.Site != nil {
+		return o.baselineProcs
+	}
+	return o.experiment.Procs
 }
 
 func run(ctx context.Context, c *command.Console, o options) error {
@@ -121,16 +136,18 @@ func run(ctx context.Context, c *command.Console, o options) error {
 		if err != nil {
 			return err
 		}
+		site.BaselineProcs = o.baselineProcs
 		request.Site = &site
 	}
 	log, err := c.LoadLog(ctx, e.Path, e.Input)
 	if err != nil {
 		return err
 	}
-	if log.Header.Procs() == job.Unknown && !e.AtSite() { // otherwise --procs changes only the replays
-		command.SetProcs(log.Table, e.Procs)
-		o.origin.InfoFlags = append(o.origin.InfoFlags, o.procsFlag...)
+	if log.Header.Procs() == job.Unknown { // otherwise a size changes only the replays
+		request.GivenProcs = o.givenProcs(request)
+		command.SetProcs(log.Table, request.GivenProcs)
 	}
+	o.origin.SetRecorded(request)
 
 	found, err := survey.Run(ctx, log, request, c.Progress(e.Path))
 	e.Notice(c, found.Warnings())

@@ -2,6 +2,7 @@ package table
 
 import (
 	"html/template"
+	"slices"
 	"strings"
 )
 
@@ -12,7 +13,8 @@ const htmlDoc = `{{range .}}{{if .Rows}}<div class="table" tabindex="0"><table a
 {{end}}<tbody>
 {{range .Rows}}{{if .Heading}}<tr><th scope="rowgroup" colspan="{{len .Cells}}">{{.Heading}}</th></tr>
 {{end}}<tr>{{range .Cells -}}
-<td{{if .Right}} class="right"{{else if .Whole}} class="whole"{{end}}>{{.Text}}</td>{{end}}</tr>
+<td{{if .Right}} class="right"{{else if .Whole}} class="whole"{{end}}
+{{- with .Seconds}} title="{{.}} s"{{end}}>{{.Text}}</td>{{end}}</tr>
 {{end}}</tbody></table></div>
 {{else if not .Table}}<p>{{.Text}}</p>
 {{end}}{{end}}`
@@ -31,12 +33,13 @@ type htmlRow struct {
 
 type htmlCell struct {
 	Text         string
+	Seconds      string // as other formats have it, if Text has another unit
 	Right, Whole bool
 }
 
 // HTML returns d as a part of a page. Each table stands in a div of the class
 // "table". Cells have the class "right" if so aligned, or else "whole" if they hold a
-// number or one word, which a line should not break.
+// number or one short word, which a line should not break.
 func (d *Doc) HTML() (template.HTML, error) {
 	var parts []htmlPart
 	for _, p := range d.parts {
@@ -57,21 +60,35 @@ func (d *Doc) HTML() (template.HTML, error) {
 
 func (t *Table) html() htmlPart {
 	part := htmlPart{Text: Printable(t.Caption), Table: true}
+	hasUnits := slices.ContainsFunc(slices.Concat(t.rows...), func(c Cell) bool { return c.page != "" })
 	if t.titled() {
 		for _, c := range t.Columns {
+			if hasUnits {
+				c.Title = strings.Replace(c.Title, " (s)", "", 1)
+			}
 			part.Titles = append(part.Titles, htmlCell{Text: Printable(c.Title), Right: c.Right})
 		}
 	}
 	for i, cells := range t.rows {
 		row := htmlRow{Heading: Printable(t.headings[i])}
 		for k, c := range cells {
-			row.Cells = append(row.Cells, htmlCell{
-				Text:  Printable(c.text),
-				Right: t.Columns[k].Right,
-				Whole: c.number || !strings.Contains(c.text, " "),
-			})
+			row.Cells = append(row.Cells, c.html(t.Columns[k]))
 		}
 		part.Rows = append(part.Rows, row)
 	}
 	return part
+}
+
+func (c Cell) html(column Column) htmlCell {
+	const longestWhole = 20 // bytes; a longer label would hide its row on a phone
+	cell := htmlCell{
+		Text:  Printable(c.text),
+		Right: column.Right,
+		Whole: c.number || !strings.Contains(c.text, " ") && len(c.text) <= longestWhole,
+	}
+	if c.page != "" && c.page != c.text {
+		cell.Seconds = cell.Text
+		cell.Text = c.page
+	}
+	return cell
 }

@@ -13,6 +13,7 @@ import (
 type Cell struct {
 	text   string
 	tex    string // if set, what LaTeX gets in place of the escaped text
+	page   string // if set, what a page shows in place of the text
 	number bool
 	bold   bool
 }
@@ -36,6 +37,13 @@ func Float(v float64) Cell {
 		return Number(strconv.FormatFloat(v, 'e', -1, 64))
 	}
 	return Number(strconv.FormatFloat(v, 'f', -1, 64))
+}
+
+// WithUnit is for a number in a column whose title has "(s)". On a page, where tables stand among
+// sentences, the cell shows this text instead, which has a unit as those do.
+func (c Cell) WithUnit(text string) Cell {
+	c.page = text
+	return c
 }
 
 // Symbol returns c after a symbol, such as a parameter's, which tex spells for

@@ -118,17 +118,24 @@ func Change(from, to float64) string {
 
 // Duration writes seconds in the unit that reads best.
 func Duration(seconds float64) string {
-	switch {
-	case math.IsNaN(seconds):
+	if math.IsNaN(seconds) {
 		return Missing
-	case seconds >= 2*86400:
-		return Short(seconds/86400) + " d"
-	case seconds >= 2*3600:
-		return Short(seconds/3600) + " h"
-	case seconds >= 2*60:
-		return Short(seconds/60) + " min"
 	}
-	return Short(seconds) + " s"
+	unit, name := DurationUnit(seconds)
+	return Short(seconds/unit) + " " + name
+}
+
+// DurationUnit returns the unit of [Duration], in seconds, and its name.
+func DurationUnit(seconds float64) (unit float64, name string) {
+	switch size := math.Abs(seconds); {
+	case size >= 2*86400:
+		return 86400, "d"
+	case size >= 2*3600:
+		return 3600, "h"
+	case size >= 2*60:
+		return 60, "min"
+	}
+	return 1, "s"
 }
 
 // Estimate writes "v [low, high]", to the place of the second digit of the

@@ -3,6 +3,7 @@ package compare
 import (
 	"errors"
 	"fmt"
+	"math"
 
 	"tracekit/internal/render/units"
 	"tracekit/job"
@@ -12,10 +13,13 @@ import (
 // NewWorkload is replay.NewWorkload, with hints for a log that lacks its machine's size.
 func NewWorkload(t *job.Table, o replay.Options) (*replay.Workload, error) {
 	w, err := replay.NewWorkload(t, o)
-	if errors.Is(err, replay.ErrNoMachine) {
-		return nil, MissingMachine(t)
+	if !errors.Is(err, replay.ErrNoMachine) {
+		return w, err
 	}
-	return w, err
+	if _, err := replay.NewWorkload(t, replay.Options{Procs: math.MaxInt32}); err != nil {
+		return nil, err // no size would help
+	}
+	return nil, MissingMachine(t)
 }
 
 // MissingMachine returns replay.ErrNoMachine, with what t tells of the machine's size.
@@ -56,7 +60,7 @@ func Cautions(w *replay.Workload, o replay.Options, selected job.Selection) []Wa
 	if share := float64(withoutRequest) / float64(w.Len()); share >= notableShare && !o.ExactEstimates {
 		warnings = append(warnings, UnknownRequestedTimes{Share: share})
 	}
-	if dropsCompetitors(selected, o) {
+	if DropsCompetitors(selected, o.Procs) {
 		warnings = append(warnings, OnlySelectedJobs{Procs: w.Procs()})
 	}
 	return append(warnings, ignoredByOnePool(w.Table())...)
@@ -85,11 +89,11 @@ func ignoredByOnePool(t *job.Table) []Warning {
 	return warnings
 }
 
-// dropsCompetitors reports whether s leaves out jobs that used the same processors at the
+// DropsCompetitors reports whether s leaves out jobs that used the same processors at the
 // same time. A period does not, nor does a partition whose size is given.
-func dropsCompetitors(s job.Selection, o replay.Options) bool {
-	byName := len(s.Users)+len(s.Groups)+len(s.Queues)+len(s.Statuses) > 0
+func DropsCompetitors(s job.Selection, procs int) bool {
+	byName := len(s.Users)+len(s.Groups)+len(s.Queues)+len(s.Statuses)+len(s.Accounts)+len(s.QOS) > 0
 	bySize := s.MinProcs > 0 || s.MaxProcs > 0 || s.Largest > 0
-	byPartition := len(s.Partitions) > 0 && o.Procs == 0
+	byPartition := len(s.Partitions) > 0 && procs == 0
 	return byName || bySize || byPartition
 }

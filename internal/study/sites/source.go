@@ -26,6 +26,8 @@ const Auto = "auto"
 type Source struct {
 	Name string     // the file, the folder, or Auto
 	Site *site.Site // nil for Auto
+
+	settled *Settled // if that is done already
 }
 
 // Settled is a site that is ready to replay one log.
@@ -40,9 +42,15 @@ type Settled struct {
 	log   *job.Table
 }
 
+// Source returns a source that settles to s with no more work. It is only for the same jobs.
+func (s *Settled) Source() Source { return Source{Name: s.Name, settled: s} }
+
 // Settle infers the site from t, if that is asked for. It takes the recorded machine's size from the
 // log's header, else from recordedProcs if that is above 0, else from the recorded peak.
 func (s Source) Settle(ctx context.Context, t *job.Table, recordedProcs int, p study.Progress) (*Settled, error) {
+	if s.settled != nil {
+		return s.settled, nil
+	}
 	settled := &Settled{Name: s.Name, Site: s.Site, log: t}
 	if s.Site != nil {
 		return settled, nil

@@ -30,6 +30,9 @@ type Request struct {
 	// Site, if not nil, replaces the policies and the arrivals with a replay at a site.
 	Site   *sites.Request
 	Phases int // as in sites.Options
+
+	// GivenProcs is the recorded machine's size, if the log does not state it and something else does.
+	GivenProcs int
 }
 
 // Survey holds the findings on a log. A study that the log does not allow has an error
@@ -39,9 +42,13 @@ type Survey struct {
 	Log     selection.Log
 	Info    loginfo.Info
 
+	Use     Use
+	Causes  Causes
+	WhatIfs WhatIfs
+
 	Gaps     Gaps
 	Policies Policies
-	Arrivals *Arrivals     // nil if they are not wanted, or no job waits
+	Arrivals Arrivals
 	Site     *sites.Result // with its schedules; nil unless it is asked for
 }
 
@@ -75,34 +82,61 @@ type Arrivals struct {
 	Err       error
 }
 
-// ErrFewJobs says that a log is too short for other arrivals to mean anything.
-var ErrFewJobs = errors.New("too few jobs")
+// The reasons for which no other arrivals are tried.
+var (
+	ErrFewJobs   = errors.New("too few jobs")
+	ErrNoRepeats = errors.New("no repeats are asked for")
+	ErrAtSite    = errors.New("the log is replayed at a site")
+	ErrNoReplay  = errors.New("no policy is simulated")
+	ErrNoQueue   = errors.New("no job waits in a replay")
+)
 
 // Run surveys a log. It fails only for a fault in the request or its site, or when ctx is done.
 func Run(ctx context.Context, log selection.Log, r Request, progress study.Progress) (Survey, error) {
 	s := Survey{Request: r, Log: log, Info: loginfo.Of(log)}
-	s.Gaps = fitGaps(ctx, log, progress)
-
 	options := compare.Options{
 		Weights:       replay.Weights{Wait: 1, Idle: 1, Denied: 1},
 		KeepSchedules: true,
 		Progress:      progress,
 	}
-	if r.Site != nil {
-		var err error
-		s.Site, err = replayAtSite(ctx, log, r, options)
+	if err := s.replay(ctx, options); err != nil {
 		return s, err
 	}
+	s.Arrivals = s.tryArrivals(ctx, options)
+	s.Gaps = fitGaps(ctx, log, progress)
 
-	s.Policies = comparePolicies(ctx, log, r.Setup, options)
-	if promise, ok := errors.AsType[*compare.PromiseError](s.Policies.Err); ok && promise.FromSettings {
-		return s, promise
-	}
-
-	if s.Policies.Err == nil && s.Policies.Result.AnyJobWaits() && r.Repeats != 0 {
-		s.Arrivals = compareArrivals(ctx, s.Policies.Result.Experiment.BaselineOnly(), r.Repeats, options)
-	}
+	s.Use = measureUse(ctx, log)
+	s.Causes = findCauses(ctx, log, r, progress)
+	atSite := sites.Options{Weights: options.Weights, Phases: r.Phases, NoReasons: true, Progress: progress}
+	s.WhatIfs = s.tryWhatIfs(ctx, atSite)
 	return s, ctx.Err()
+}
+
+func (s *Survey) replay(ctx context.Context, o compare.Options) (err error) {
+	if s.Request.Site != nil {
+		s.Site, err = replayAtSite(ctx, s.Log, s.Request, o)
+		return err
+	}
+	s.Policies = comparePolicies(ctx, s.Log, s.Request.Setup, o)
+	if promise, ok := errors.AsType[*compare.PromiseError](s.Policies.Err); ok && promise.FromSettings {
+		return promise
+	}
+	return nil
+}
+
+func (s *Survey) tryArrivals(ctx context.Context, o compare.Options) Arrivals {
+	policies := s.Policies.Result
+	switch {
+	case s.Site != nil:
+		return Arrivals{Err: ErrAtSite}
+	case s.Policies.Err != nil || policies.Experiment.Baseline == "":
+		return Arrivals{Err: ErrNoReplay}
+	case s.Request.Repeats == 0:
+		return Arrivals{Err: ErrNoRepeats}
+	case !policies.AnyJobWaits():
+		return Arrivals{Err: ErrNoQueue}
+	}
+	return compareArrivals(ctx, policies.Experiment.BaselineOnly(), s.Request.Repeats, o)
 }
 
 func fitGaps(ctx context.Context, log selection.Log, progress study.Progress) Gaps {
@@ -139,13 +173,13 @@ func replayAtSite(ctx context.Context, log selection.Log, r Request, o compare.O
 
 // compareArrivals shuffles the jobs too, so that Poisson arrivals stand for a workload
 // without any correlation.
-func compareArrivals(ctx context.Context, e compare.Experiment, repeats int, o compare.Options) *Arrivals {
+func compareArrivals(ctx context.Context, e compare.Experiment, repeats int, o compare.Options) Arrivals {
 	const (
 		jobsPerKind   = 2_000_000
 		fewestRepeats = 5
 	)
 	if e.Workload.Len() < burst.MinJobs {
-		return &Arrivals{Err: ErrFewJobs}
+		return Arrivals{Err: ErrFewJobs}
 	}
 	if repeats == RepeatsByLogSize {
 		repeats = min(max(jobsPerKind/e.Workload.Len(), fewestRepeats), compare.DefaultRepeats)
@@ -159,5 +193,5 @@ func compareArrivals(ctx context.Context, e compare.Experiment, repeats int, o c
 		request.Kinds = slices.DeleteFunc(request.Kinds, func(k arrivals.Kind) bool { return k == arrivals.Fitted })
 		a.Result, a.Err = e.CompareArrivals(ctx, request, o)
 	}
-	return &a
+	return a
 }

@@ -50,12 +50,13 @@ func (v Answer) newTable(subject string, left int, titles ...string) *table.Tabl
 func (v Answer) Warnings() []string {
 	notes := []string{}
 	for _, note := range v.Notes {
-		notes = append(notes, describeNote(note))
+		notes = append(notes, DescribeNote(note))
 	}
 	return append(notes, slices.Concat(siteview.Mismatches(v.Mismatches), siteview.Notes(v.SiteNotes))...)
 }
 
-func describeNote(note explain.Note) string {
+// DescribeNote puts a note into words.
+func DescribeNote(note explain.Note) string {
 	switch n := note.(type) {
 	case explain.SizeFromPeak:
 		return "The log does not state its machine's size, so the recorded peak of " +

@@ -87,7 +87,10 @@ func addFact(t *table.Table, label, text string) {
 }
 
 func (l Log) processors() string {
-	text := "not stated (--procs gives the load)"
+	text := "not stated"
+	if l.Runs.N > 0 && l.Sizes.N > 0 {
+		text += " (--procs gives the load)"
+	}
 	if !math.IsNaN(l.Procs) {
 		text = units.Exact(l.Procs)
 	}

@@ -126,15 +126,15 @@ func drawCells(draws compare.Draws, withDenied bool) []table.Cell {
 	var lowest, highest table.Cell
 	if len(draws.Repeats) > 1 {
 		low, high := draws.MeanWaitRange()
-		lowest = shortCell(low)
-		highest = shortCell(high)
+		lowest = view.SecondsCell(low)
+		highest = view.SecondsCell(high)
 	}
 	row := []table.Cell{
 		table.Text(string(draws.Kind)),
-		view.EstimateCell(draws.MeanWait()),
+		view.EstimatedSecondsCell(draws.MeanWait()),
 		lowest,
 		highest,
-		view.EstimateCell(draws.Estimate(func(t breakdown.Tally) float64 { return t.Wait.P95 })),
+		view.EstimatedSecondsCell(draws.Estimate(func(t breakdown.Tally) float64 { return t.Wait.P95 })),
 		view.EstimateCell(draws.Estimate(func(t breakdown.Tally) float64 { return t.BoundedSlowdown.Mean })),
 	}
 	if withDenied {
@@ -150,10 +150,10 @@ func (v Arrivals) splitTable() *table.Table {
 	for _, policy := range v.Result.Policies {
 		t.Row(
 			table.Text(policy.Name),
-			shortCell(policy.With(arrivals.Log).MeanWait().Mean),
-			view.EstimateCell(policy.With(arrivals.Poisson).MeanWait()),
-			view.EstimateCell(policy.Tail),
-			view.EstimateCell(policy.Order),
+			view.SecondsCell(policy.With(arrivals.Log).MeanWait().Mean),
+			view.EstimatedSecondsCell(policy.With(arrivals.Poisson).MeanWait()),
+			view.EstimatedSecondsCell(policy.Tail),
+			view.EstimatedSecondsCell(policy.Order),
 		)
 	}
 	return t

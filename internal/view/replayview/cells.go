@@ -27,3 +27,8 @@ func shortCell(v float64) table.Cell { return table.Number(units.Short(v)) }
 func spreadCells(s replay.Spread) []table.Cell {
 	return []table.Cell{shortCell(s.Mean), shortCell(s.Median), shortCell(s.P95), shortCell(s.Max)}
 }
+
+func waitCells(s replay.Spread) []table.Cell {
+	cell := view.SecondsCell
+	return []table.Cell{cell(s.Mean), cell(s.Median), cell(s.P95), cell(s.Max)}
+}

@@ -69,7 +69,7 @@ func (v Policies) waitTable() *table.Table {
 
 	t := v.newTable("Waits", titles...)
 	for _, run := range v.Ranked() {
-		row := append([]table.Cell{table.Text(run.Label())}, spreadCells(run.Wait)...)
+		row := append([]table.Cell{table.Text(run.Label())}, waitCells(run.Wait)...)
 		if hasRivals {
 			row = append(row, v.changeCell(run, baseline.Wait.Mean, run.Wait.Mean))
 		}
@@ -84,7 +84,7 @@ func (v Policies) changeCell(run compare.Run, baselineWait, wait float64) table.
 	case run.Rank == v.Baseline().Rank:
 		return table.Cell{}
 	case run.IsRecorded():
-		return table.Text("see note")
+		return table.Text("not comparable")
 	}
 	return table.Number(units.Change(baselineWait, wait))
 }

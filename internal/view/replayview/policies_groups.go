@@ -113,6 +113,6 @@ func (p parts) heading(i int) string {
 
 func partCells(label string, t breakdown.Tally) []table.Cell {
 	row := []table.Cell{table.Text(label), countCell(t.Jobs), countCell(t.Denied)}
-	row = append(row, spreadCells(t.Wait)...)
+	row = append(row, waitCells(t.Wait)...)
 	return append(row, shortCell(t.BoundedSlowdown.Mean))
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"tracekit/internal/render/shell"
@@ -23,7 +24,30 @@ type Origin struct {
 	ReplayFlags []string // all that a replay takes, except the policies and their shares
 	SharesFlags []string // ReplayFlags and the shares, which only fair share accepts
 	PhasesFlags []string
-	AllFlags    []string // except the report's own name, so that the page does not depend on it
+	// ExplainFlags and WhatIfFlags give explain and replay the recorded machine, with nothing changed.
+	ExplainFlags, WhatIfFlags []string
+
+	AllFlags []string // except the report's own name, so that the page does not depend on it
+}
+
+// SetRecorded completes the flags that describe the recorded machine.
+func (o *Origin) SetRecorded(r survey.Request) {
+	source := r.RecordedSite()
+	o.InfoFlags = slices.Clone(o.LogFlags)
+	o.ExplainFlags = slices.Clone(o.SeedFlags)
+	o.WhatIfFlags = slices.Concat(o.SeedFlags, o.PhasesFlags, []string{"--site", source.Name})
+
+	procs := strconv.Itoa(r.GivenProcs)
+	if r.GivenProcs > 0 {
+		o.InfoFlags = append(o.InfoFlags, "--procs", procs)
+	}
+	switch {
+	case source.Site != nil:
+		o.ExplainFlags = append(o.ExplainFlags, "--site", source.Name)
+	case r.GivenProcs > 0:
+		o.ExplainFlags = append(o.ExplainFlags, "--procs", procs)
+		o.WhatIfFlags = append(o.WhatIfFlags, "--baseline-procs", procs)
+	}
 }
 
 // builder fills a page from a survey.
@@ -39,16 +63,24 @@ type builder struct {
 func Build(s survey.Survey, origin Origin) (page *Page, notices []string) {
 	b := &builder{Survey: s, origin: origin}
 	b.page.Title = cmp.Or(origin.Title, "Job log report: "+b.name())
+
+	b.beginFindings("Findings")
+	b.addUse()
+	b.addCauses()
+	b.addWhatIfs()
+	if s.Site != nil {
+		b.addSite()
+	}
+
+	b.beginFindings("The log and its workload")
 	b.addSummary()
 	b.addProblems()
 	b.addFits()
 	b.addBurstiness()
-	if s.Site != nil {
-		b.addSite()
-	} else {
+	if s.Site == nil {
 		b.addPolicies()
-		b.addArrivals()
 	}
+	b.addArrivals()
 	b.addFooter()
 	return &b.page, b.notices
 }
@@ -70,9 +102,15 @@ func (b *builder) addSection(id, title string) *Section {
 	return s
 }
 
+func (b *builder) beginFindings(title string) {
+	b.page.Findings = append(b.page.Findings, Findings{Title: title})
+}
+
+// addFinding skips the sentences that are empty.
 func (b *builder) addFinding(s *Section, sentences ...string) {
-	text := strings.TrimSpace(strings.Join(sentences, " "))
-	b.page.Findings = append(b.page.Findings, Finding{Text: text, Section: s})
+	sentences = slices.DeleteFunc(sentences, func(sentence string) bool { return sentence == "" })
+	findings := &b.page.Findings[len(b.page.Findings)-1]
+	findings.List = append(findings.List, Finding{Text: strings.Join(sentences, " "), Section: s})
 }
 
 // omit says why a whole section is empty: there, among the findings, and in a notice.

@@ -26,20 +26,19 @@ func (b *builder) info() infoview.Log {
 func (s *Section) addDoc(fill func(*table.Doc)) {
 	d := new(table.Doc)
 	fill(d)
-	s.Docs = append(s.Docs, d)
+	s.Add(d)
 }
 
 func (b *builder) addSummary() {
 	info := b.info()
 	s := b.addSection("log", "The log")
 	s.addDoc(info.AddSummary)
-	s.Command = b.command("info", b.origin.InfoFlags)
+	s.Redo(b.command("info", b.origin.InfoFlags))
 
 	found := []string{info.Headline()}
 	if info.Selection != "" {
 		found = append(found, "These are the jobs selected by "+info.Selection+".")
 	}
-	found = append(found, recordedWaits(info.Waits))
 	if info.Jobs < burst.MinJobs {
 		found = append(found, "So few jobs allow only rough conclusions.")
 	}
@@ -66,24 +65,6 @@ func (b *builder) distribution(q logstat.Quantity) figureSpec {
 	}
 }
 
-func recordedWaits(waits logstat.Summary) string {
-	switch {
-	case waits.N == 0:
-		return "The log records no waits."
-	case waits.Max == 0:
-		return "Every recorded wait is 0."
-	}
-	half := "half of the jobs started within " + units.Duration(waits.Median)
-	if waits.Median == 0 {
-		half = "at least half of the jobs started at once"
-	}
-	tail := "one in twenty waited over " + units.Duration(waits.P95)
-	if waits.N < burst.MinJobs || waits.P95 == 0 || waits.P95 == waits.Max {
-		tail = "the longest wait was " + units.Duration(waits.Max)
-	}
-	return "As recorded, " + half + ", and " + tail + "."
-}
-
 func (b *builder) addProblems() {
 	s := b.addSection("problems", "Data problems")
 	s.addDoc(b.info().AddProblems)
@@ -96,6 +77,7 @@ func (b *builder) addProblems() {
 		b.addFinding(s, infoview.NoProblems)
 		return
 	}
+	s.Redo(b.command("info", b.origin.InfoFlags))
 	worst := slices.MaxFunc(problems, func(a, b job.Problem) int { return a.Count - b.Count })
 	b.addFinding(s, fmt.Sprintf("The data have %s of problem; the most common, with %s, is “%s”.",
 		units.Plural(len(problems), "kind"), units.Plural(worst.Count, "case"), worst.Kind.Describe()))
@@ -109,7 +91,7 @@ func (b *builder) addFits() {
 		b.omit(s, "There is only one job, so there are no gaps to fit.")
 		return
 	case gaps.Err != nil:
-		b.omit(s, words.Sentence(fitview.FitError(gaps.Err, gaps.Request, gaps.Sample.Resolution).Error()))
+		b.omit(s, words.Sentence("cannot fit the gaps: "+gaps.Err.Error()))
 	default:
 		b.addFitTable(s)
 	}
@@ -136,11 +118,11 @@ func (b *builder) addFitTable(s *Section) {
 		Selection: b.Info.Selection,
 		Logs:      []fitview.Log{{Fit: gaps.Fit, Path: b.origin.Path, Name: b.name()}},
 	}
-	s.Docs = append(s.Docs, result.Doc())
-	s.Command = b.command("fit", b.origin.LogFlags)
+	s.Add(result.Doc())
+	s.Redo(b.command("fit", b.origin.LogFlags))
 	for _, w := range gaps.Fit.Warnings {
 		s.Say(words.Sentence(w.Text))
-		b.notices = append(b.notices, fitview.Warning(w, gaps.Request))
+		b.notices = append(b.notices, w.Text) // its remedy is a flag of fit
 	}
 	s.Say("The model with a ΔAIC of 0 fits best. " +
 		"KS is the largest distance between the share of gaps up to a value and the model's.")
@@ -161,7 +143,7 @@ func (b *builder) addBurstiness() {
 		return
 	}
 
-	s.Command = b.command("info", b.origin.InfoFlags)
+	s.Redo(b.command("info", b.origin.InfoFlags))
 	if flurries := info.Flurries; len(flurries.List) > 0 {
 		largest := flurries.List[0]
 		b.addFinding(s,

@@ -16,10 +16,16 @@ import (
 // Page is a report.
 type Page struct {
 	Title    string
-	Findings []Finding
+	Findings []Findings
 	Sections []*Section
 	// Footer says how the page was made, and Command makes it again.
 	Footer, Command string
+}
+
+// Findings are those for one kind of reader.
+type Findings struct {
+	Title string
+	List  []Finding
 }
 
 // Finding is a sentence or two, with the section that has the details.
@@ -31,10 +37,14 @@ type Finding struct {
 // Section is a result, followed by its figures.
 type Section struct {
 	ID, Title string
-	Docs      []*table.Doc
-	// Command, if there is one, prints the result.
+	Parts     []Part
+	Figures   []Figure
+}
+
+// Part is text and tables, or else a command that prints those above it.
+type Part struct {
+	Doc     *table.Doc
 	Command string
-	Figures []Figure
 }
 
 // Figure is a drawing with the command that redraws it.
@@ -47,8 +57,14 @@ type Figure struct {
 func (s *Section) Say(text string) {
 	d := new(table.Doc)
 	d.Paragraph(text)
-	s.Docs = append(s.Docs, d)
+	s.Add(d)
 }
+
+// Add adds text and tables.
+func (s *Section) Add(d *table.Doc) { s.Parts = append(s.Parts, Part{Doc: d}) }
+
+// Redo adds the command that prints what the section has so far.
+func (s *Section) Redo(command string) { s.Parts = append(s.Parts, Part{Command: command}) }
 
 // Draw adds a figure, at the size that a command gives it by default. That is as wide
 // as a phone, and two of them fill a wide page.

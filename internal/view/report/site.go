@@ -18,13 +18,18 @@ func (b *builder) addSite() {
 	if slices.Contains(e.Names(), compare.Recorded) && !slices.Contains(policies, compare.Recorded) {
 		policies = append(policies, compare.Recorded)
 	}
-	s.Docs = append(s.Docs, answer.Doc())
-	s.Command = b.replayCommand("replay", policies, b.origin.PhasesFlags...)
+	if changed := b.changed(); changed != "" {
+		s.Say(changed)
+	}
+	s.Add(answer.Doc())
+	s.Redo(b.replayCommand("replay", policies, b.origin.PhasesFlags...))
 	s.Say(siteview.RunsExplained)
 	if answer.Runs[0].Phases > 1 {
 		s.Say("The figures show only the first of the phases.")
 	}
-	b.addFinding(s, answer.Headline(), answer.AgreementLine())
+	if len(answer.Rivals()) > 0 || len(b.WhatIfs.Tried) == 0 || b.changed() != "" { // else a finding has its agreement
+		b.addFinding(s, b.changed(), answer.Headline(), answer.Trust())
+	}
 
 	for _, plot := range replayview.AllPlots(e.Experiment, answer.Schedules) {
 		b.addPlot(s, plot, policies)

@@ -75,7 +75,7 @@ func (v Answer) Warnings() []string {
 func (v Answer) Headline() string {
 	baseline := v.Baseline()
 	if len(v.Rivals()) == 0 {
-		return fmt.Sprintf("Under %s, %s.", v.rules(), describeWaits(baseline))
+		return fmt.Sprintf("Under %s, %s.", v.Rules(), describeWaits(baseline))
 	}
 
 	rival := v.Featured()
@@ -100,7 +100,8 @@ func (v Answer) Headline() string {
 	return text + v.describeUsers(rival)
 }
 
-func (v Answer) rules() string {
+// Rules names the rules of the replay.
+func (v Answer) Rules() string {
 	if v.Experiment.Settled.Inferred != nil {
 		return "the rules inferred from the log"
 	}
@@ -221,9 +222,3 @@ func (v Answer) basis() string {
 	}
 	return strings.Join(sentences, ". ") + "."
 }
-
-// RunsExplained says what the runs and the reasons are, for a reader who has not typed the command.
-const RunsExplained = "The run site has the site's rules, with any changes; baseline is the site without them; " +
-	"recorded is the log's own schedule. Jobs wait for their turn when they would fit, but others go first or the " +
-	"scheduler's next pass has not come. The copied share is the part of the recorded wait that is taken from " +
-	"the log as holds, and not explained by a rule."

@@ -29,7 +29,7 @@ func describeNote(note sites.Note) string {
 	case sites.SizeFromPeak:
 		return "The log does not state its machine's size, so the recorded peak of " +
 			units.Plural(n.Procs, "processor") + " is used instead. " +
-			"Give the true size to replay with --baseline-procs."
+			"Give the true size with --baseline-procs."
 	case sites.SizeDiffers:
 		return fmt.Sprintf("The log states a machine of %s, but the site has %s.",
 			units.Plural(n.Log, "processor"), units.Count(n.Site))

@@ -18,11 +18,11 @@ import (
 // column is a column of a table that has a row for each run.
 type column struct {
 	title string
-	cell  func(sites.Run) string
+	cell  func(sites.Run) table.Cell
 }
 
 func (v Answer) newTable(subject string, left int, titles ...string) *table.Table {
-	caption := fmt.Sprintf("%s in a replay of %s under %s.", subject, view.ShortName(v.Path), v.rules())
+	caption := fmt.Sprintf("%s in a replay of %s under %s.", subject, view.ShortName(v.Path), v.Rules())
 	return &table.Table{Caption: caption, Columns: table.Columns(left, titles...)}
 }
 
@@ -35,7 +35,7 @@ func (v Answer) runTable(subject, corner string, runs []sites.Run, columns []col
 	for _, run := range runs {
 		row := []table.Cell{table.Text(run.Name)}
 		for _, c := range columns {
-			row = append(row, table.Number(c.cell(run)))
+			row = append(row, c.cell(run))
 		}
 		t.Row(row...)
 	}
@@ -44,7 +44,7 @@ func (v Answer) runTable(subject, corner string, runs []sites.Run, columns []col
 
 func (v Answer) waitTable() *table.Table {
 	var columns []column
-	add := func(when bool, title string, cell func(sites.Run) string) {
+	add := func(when bool, title string, cell func(sites.Run) table.Cell) {
 		if when {
 			columns = append(columns, column{title: title, cell: cell})
 		}
@@ -53,35 +53,36 @@ func (v Answer) waitTable() *table.Table {
 	hasMemory := slices.ContainsFunc(v.Runs, func(r sites.Run) bool { return !math.IsNaN(r.MemoryUse) })
 	anyDenied := slices.ContainsFunc(v.Runs, func(r sites.Run) bool { return r.Denied > 0 })
 
-	add(true, "mean", func(r sites.Run) string { return waitText(r.MeanWait) })
-	add(len(v.Rivals()) > 0, "change", func(r sites.Run) string {
+	add(true, "mean", func(r sites.Run) table.Cell { return WaitCell(r.MeanWait) })
+	add(len(v.Rivals()) > 0, "change", func(r sites.Run) table.Cell {
 		if r.IsRecorded() || r.Name == v.Experiment.Baseline {
-			return ""
+			return table.Cell{}
 		}
-		return changeText(v.Baseline().MeanWait, r.MeanWait)
+		return table.Number(ChangeText(v.Baseline().MeanWait, r.MeanWait))
 	})
-	add(true, "median", func(r sites.Run) string { return units.Short(r.Wait.Median) })
-	add(true, "95th pct", func(r sites.Run) string { return units.Short(r.Wait.P95) })
-	add(true, "max", func(r sites.Run) string { return units.Short(r.Wait.Max) })
-	add(anyDenied, "denied", func(r sites.Run) string { return units.Count(r.Denied) })
-	add(true, "utilization", func(r sites.Run) string { return units.Percent(r.Utilization) })
-	add(hasGPUs, "GPUs", func(r sites.Run) string { return units.Percent(r.GPUUse) })
-	add(hasMemory, "memory", func(r sites.Run) string { return units.Percent(r.MemoryUse) })
+	add(true, "median", func(r sites.Run) table.Cell { return view.SecondsCell(r.Wait.Median) })
+	add(true, "95th pct", func(r sites.Run) table.Cell { return view.SecondsCell(r.Wait.P95) })
+	add(true, "max", func(r sites.Run) table.Cell { return view.SecondsCell(r.Wait.Max) })
+	add(anyDenied, "denied", func(r sites.Run) table.Cell { return table.Number(units.Count(r.Denied)) })
+	add(true, "utilization", func(r sites.Run) table.Cell { return table.Number(units.Percent(r.Utilization)) })
+	add(hasGPUs, "GPUs", func(r sites.Run) table.Cell { return table.Number(units.Percent(r.GPUUse)) })
+	add(hasMemory, "memory", func(r sites.Run) table.Cell { return table.Number(units.Percent(r.MemoryUse)) })
 	return v.runTable("Waits, and the use of the machine,", "wait (s)", v.Runs, columns)
 }
 
-func waitText(w sites.Wait) string {
+// WaitCell has a mean wait and its spread.
+func WaitCell(w sites.Wait) table.Cell {
 	const least = 0.001 // below which a spread is only rounding
 	if w.Spread < least {
-		return units.Short(w.Mean)
+		return view.SecondsCell(w.Mean)
 	}
-	return view.EstimateText(estimate.Around(w.Mean, w.Spread).NotNegative())
+	return view.EstimatedSecondsCell(estimate.Around(w.Mean, w.Spread).NotNegative())
 }
 
 const otherJobsRun = "other jobs run"
 
-// changeText gives no figure for a difference that chance, or denials, can explain.
-func changeText(before, after sites.Wait) string {
+// ChangeText gives no figure for a difference that chance, or denials, can explain.
+func ChangeText(before, after sites.Wait) string {
 	switch d := sites.Differ(before, after); {
 	case d.Verdict == sites.OtherJobs:
 		return otherJobsRun
@@ -160,7 +161,7 @@ func (v Answer) reasonTable() *table.Table {
 	var columns []column
 	for _, reason := range sites.Reasons() {
 		if slices.ContainsFunc(runs, func(run sites.Run) bool { return run.Waited[reason] > 0 }) {
-			share := func(run sites.Run) string { return units.Percent(run.Waited[reason]) }
+			share := func(run sites.Run) table.Cell { return table.Number(units.Percent(run.Waited[reason])) }
 			columns = append(columns, column{title: reasonTitles[reason], cell: share})
 		}
 	}
@@ -218,13 +219,13 @@ func (v Answer) groupTable(groups []int) *table.Table {
 		jobs := baseline.Groups[g].Jobs + baseline.Groups[g].Denied
 		row := []table.Cell{table.Text(v.Fields[0].Names[g]), table.Number(units.Count(jobs))}
 		for _, run := range runs {
-			row = append(row, table.Number(waitText(run.GroupWaits[0][g])))
+			row = append(row, WaitCell(run.GroupWaits[0][g]))
 		}
 		if compared {
-			row = append(row, table.Number(changeText(baseline.GroupWaits[0][g], runs[1].GroupWaits[0][g])))
+			row = append(row, table.Number(ChangeText(baseline.GroupWaits[0][g], runs[1].GroupWaits[0][g])))
 		}
 		if last.IsRecorded() {
-			row = append(row, table.Number(units.Short(last.Groups[g].Wait.Mean)))
+			row = append(row, view.SecondsCell(last.Groups[g].Wait.Mean))
 		}
 		t.Row(row...)
 	}

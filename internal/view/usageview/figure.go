@@ -53,7 +53,7 @@ func (v Answer) leaders(i, most int) (labels []string, indexOf func(*row) int) {
 		names = slices.DeleteFunc(names, func(name string) bool { return !slices.Contains(ranked[:most-1], name) })
 	}
 	for _, name := range names {
-		labels = append(labels, label(name))
+		labels = append(labels, shorten(label(name)))
 	}
 	if crowded {
 		labels = append(labels, others)
@@ -64,6 +64,15 @@ func (v Answer) leaders(i, most int) (labels []string, indexOf func(*row) int) {
 		}
 		return len(names)
 	}
+}
+
+// shorten keeps both ends of a name that would leave no room for the bars.
+func shorten(name string) string {
+	const end = 9
+	if runes := []rune(name); len(runes) > 2*end+1 {
+		return string(runes[:end]) + "…" + string(runes[len(runes)-end:])
+	}
+	return name
 }
 
 // layers returns an empty series for each part of a bar, if field i splits the bars.

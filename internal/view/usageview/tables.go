@@ -53,10 +53,7 @@ const (
 
 // AddTables adds the use and the waits, and then the outcomes, with what their titles mean.
 func (v Answer) AddTables(d *table.Doc) {
-	d.Table(v.UseTable(len(v.Rows)))
-	if slices.ContainsFunc(v.Rows, func(r row) bool { return r.Partial }) {
-		d.Paragraph("* Only a part of this " + v.By[v.PeriodField()] + " is covered.")
-	}
+	v.AddUse(d, len(v.Rows))
 
 	columns := wasteColumns
 	if v.hasOutcomes() {
@@ -76,9 +73,13 @@ func (v Answer) hasOutcomes() bool {
 	return v.Total.Completed+v.Total.Failed+v.Total.TimedOut+v.Total.Cancelled > 0
 }
 
-// UseTable has the use and the waits of the first so many rows, and the total of all.
-func (v Answer) UseTable(rows int) *table.Table {
-	return v.table("Use and waits", useColumns, v.Rows[:min(rows, len(v.Rows))])
+// AddUse adds the use and the waits of the first so many rows, and the total of all.
+func (v Answer) AddUse(d *table.Doc, most int) {
+	rows := v.Rows[:min(most, len(v.Rows))]
+	d.Table(v.table("Use and waits", useColumns, rows))
+	if slices.ContainsFunc(rows, func(r row) bool { return r.Partial }) {
+		d.Paragraph("* Only a part of this " + v.By[v.PeriodField()] + " is covered.")
+	}
 }
 
 // table leaves out the columns whose total is unknown, and the GPU-hours if there are none.

@@ -36,7 +36,11 @@ func (b *builder) addUse() {
 	if losses := byPeriod.Losses(); losses != "" {
 		b.addFinding(s, losses)
 	}
-	b.addUseFigure(s, byPeriod, "The use of the machine by "+byPeriod.By[0]+", and any waits.")
+	if len(byPeriod.Rows) > 1 {
+		b.addUseFigure(s, byPeriod, "The use of the machine by "+byPeriod.By[0]+", and any waits.")
+	} else {
+		s.Say("The use is not drawn over time, as it all lies in one " + byPeriod.By[0] + ".")
+	}
 
 	if b.Use.ByOwner != nil {
 		b.addOwners(s, usageview.Answer{Path: b.origin.Path, Result: *b.Use.ByOwner})

@@ -53,13 +53,18 @@ const (
 
 // AddTables adds the use and the waits, and then the outcomes, with what their titles mean.
 func (v Answer) AddTables(d *table.Doc) {
-	v.AddUse(d, len(v.Rows))
+	const most = 5_000 // more than anyone reads, and slow to align
+	if len(v.Rows) > most {
+		d.Paragraph("These are the first " + units.Count(most) + " of " + units.Plural(len(v.Rows), "row") +
+			", and the total of all; --format csv has every row.")
+	}
+	v.AddUse(d, most)
 
 	columns := wasteColumns
 	if v.hasOutcomes() {
 		columns = slices.Concat(countColumns, wasteColumns)
 	}
-	outcomes := v.table("Outcomes", columns, v.Rows)
+	outcomes := v.table("Outcomes", columns, v.Rows[:min(most, len(v.Rows))])
 	if len(outcomes.Columns) > len(v.By) {
 		d.Table(outcomes)
 	}

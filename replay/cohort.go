@@ -1,10 +1,6 @@
 package replay
 
-import (
-	"slices"
-
-	"tracekit/job"
-)
+import "tracekit/job"
 
 // cohort is waiting jobs of one shape that are neighbours in the queue, and whose slots are in
 // the same order as they are. They are most often the tasks of a job array.
@@ -46,9 +42,11 @@ func (c *cohort) takeFirst() *task {
 	return t
 }
 
-// countUntil returns how many slots are not after an instant.
-func (c *cohort) countUntil(at job.Time) int {
-	n, _ := slices.BinarySearch(c.slots, at+1)
+// countUntil returns how many of the sorted times are not after an instant.
+func countUntil(times []job.Time, at job.Time) (n int) {
+	for size := len(times); size > 0; size /= 2 {
+		n += (size - size/2) &^ beforeMask(at, times[n+size/2])
+	}
 	return n
 }
 
@@ -66,7 +64,7 @@ func (c *cohort) moveEarlier(plan *indexedProfile) {
 		// Any job can take a room that is long enough. A shorter one has to reach the job's own slot.
 		n := len(c.slots)
 		if room.end < min(room.start+c.length, c.lastSlot()) {
-			n = c.countUntil(room.end)
+			n = countUntil(c.slots, room.end)
 		}
 		if n == 0 || c.slots[n-1] <= room.start {
 			from = room.end
@@ -80,11 +78,11 @@ func (c *cohort) moveEarlier(plan *indexedProfile) {
 
 // fill moves as many slots to the start of a room as it holds: the latest of the first n.
 func (c *cohort) fill(plan *indexedProfile, room room, n int) {
-	settled := c.countUntil(room.start)
+	settled := countUntil(c.slots[:n], room.start)
 	count := min(room.procs/c.procs, n-settled)
 
 	for moving := c.slots[n-count : n]; len(moving) > 0; {
-		together, _ := slices.BinarySearch(moving, moving[0]+1)
+		together := countUntil(moving, moving[0])
 		c.move(plan, c.times(together), moving[0], room)
 		moving = moving[together:]
 	}

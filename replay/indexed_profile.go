@@ -2,7 +2,6 @@ package replay
 
 import (
 	"math"
-	"slices"
 
 	"tracekit/job"
 )
@@ -106,8 +105,7 @@ func (p *indexedProfile) release(first int, start, end job.Time, procs int) {
 
 // raise notes that a job of a class that starts from first to last may have room until end.
 func (p *indexedProfile) raise(class int, first, last, end job.Time) {
-	i, _ := slices.BinarySearch(p.edges, first+1)
-	for i--; p.edges[i] < last; i++ {
+	for i := countUntil(p.edges, first) - 1; p.edges[i] < last; i++ {
 		p.longest[class][i] = max(p.longest[class][i], end-max(first, p.edges[i]))
 	}
 }

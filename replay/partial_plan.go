@@ -17,6 +17,9 @@ type partialPlan struct {
 	horizon job.Time
 	reached position // of the last job that is accounted for
 
+	// latestStart is not before any start in the plan. From there on, processors are only given back.
+	latestStart job.Time
+
 	placements    []placement // in the order of the queue
 	serial        int         // the last serial number that was given out
 	beyondHorizon paretoFront // shapes that cannot start before the horizon
@@ -43,6 +46,7 @@ type placement struct {
 func (p *partialPlan) reset(now job.Time, idle int, running releases) {
 	p.profile.reset(now, idle, running)
 	p.horizon = never
+	p.latestStart = now
 	p.placements = p.placements[:0]
 	p.beyondHorizon = p.beyondHorizon[:0]
 	p.bounds.reset()
@@ -53,15 +57,19 @@ func (p *partialPlan) valid() bool { return len(p.placements) > 0 }
 
 func (p *partialPlan) discard() { p.placements = p.placements[:0] }
 
+// rising returns an instant from which the profile only rises. A job that has room up to
+// there has it for ever, so the steps beyond, which are often most, need no look.
+func (p *partialPlan) rising() job.Time { return p.latestStart + 1 }
+
 // earliest returns the earliest fit of t and the index of its step, or a time from the horizon on.
 func (p *partialPlan) earliest(t *task) (start job.Time, step int) {
 	const shortProfile = 32 // steps; up to here, bounds cost more than they save
 
 	if len(p.profile) <= shortProfile || t.eligible > p.profile[0].at {
-		return p.profile.search(t.shape, t.eligible, p.horizon, never)
+		return p.profile.search(t.shape, t.eligible, p.horizon, p.rising())
 	}
 
-	start, step = p.profile.search(t.shape, p.bounds.lowerBound(t.shape), p.horizon, never)
+	start, step = p.profile.search(t.shape, p.bounds.lowerBound(t.shape), p.horizon, p.rising())
 	p.bounds.record(t.shape, start)
 	return start, step
 }

@@ -133,16 +133,17 @@ func (p profile) lastBlocked(s shape, limit job.Time) job.Time {
 }
 
 // appendMisfits appends the minimal shapes that could not start at once: one for each new low
-// of the profile. For {0, 2} {10, 0} they are 3 processors × 1, and 1 processor × 11.
-func (p profile) appendMisfits(f paretoFront) paretoFront {
+// of the profile. For {0, 2} {10, 0} they are 3 processors × 1, and 1 processor × 11. The
+// profile must not fall at or after limit.
+func (p profile) appendMisfits(f paretoFront, limit job.Time) paretoFront {
 	least := math.MaxInt
 	for _, s := range p {
+		if least == 0 || s.at >= limit && least < math.MaxInt {
+			break
+		}
 		if s.procs < least {
 			least = s.procs
 			f = append(f, shape{procs: s.procs + 1, length: s.at - p[0].at + 1})
-			if least == 0 {
-				break
-			}
 		}
 	}
 	return f
@@ -172,12 +173,7 @@ func (p *profile) add(start, end job.Time, procs int) { p.addAt(p.find(start), s
 // processors that are then free from start to end.
 func (p *profile) addAt(first int, start, end job.Time, procs int) (minFree int) {
 	steps := *p
-	minFree = math.MaxInt
-	after := first
-	for ; steps[after].at < end; after++ {
-		steps[after].procs += procs
-		minFree = min(minFree, steps[after].procs)
-	}
+	after, minFree := steps.shift(first, end, procs)
 
 	// At each end a step has to be split, or may now equal its neighbour. Equal neighbours are
 	// merged, since they would pile up and slow every search.
@@ -214,6 +210,25 @@ func (p *profile) addAt(first int, start, end job.Time, procs int) (minFree int)
 
 	*p = steps
 	return minFree
+}
+
+// shift adds procs to the steps from i on that begin before end. It returns the index of the next
+// step, and the least result. Four steps at a time take half as long, and there may be thousands.
+func (p profile) shift(i int, end job.Time, procs int) (after, least int) {
+	least = math.MaxInt
+	for ; i+4 < len(p) && p[i+3].at < end; i += 4 {
+		four := (*[4]step)(p[i:])
+		four[0].procs += procs
+		four[1].procs += procs
+		four[2].procs += procs
+		four[3].procs += procs
+		least = min(least, min(min(four[0].procs, four[1].procs), min(four[2].procs, four[3].procs)))
+	}
+	for ; p[i].at < end; i++ {
+		p[i].procs += procs
+		least = min(least, p[i].procs)
+	}
+	return i, least
 }
 
 // insert is [slices.Insert] for one value, which it does in half the time.

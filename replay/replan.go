@@ -20,8 +20,7 @@ import "tracekit/job"
 type replan struct {
 	*engine
 	partialPlan
-	mayStart    bool     // whether an event since the last decision may let a job start
-	latestStart job.Time // in the plan
+	mayStart bool // whether an event since the last decision may let a job start
 
 	// While the plan is extended:
 	started          []*task // to take out of the queue after the scan
@@ -95,7 +94,6 @@ func (r *replan) decide() job.Time {
 			break
 		}
 		r.reset(r.now, r.idle, r.releases)
-		r.latestStart = r.now
 		done = r.extend(budget)
 	}
 
@@ -173,7 +171,7 @@ func (r *replan) findCandidate(after *position) bool {
 		return false
 	}
 
-	r.misfits = r.profile.appendMisfits(r.misfits[:0])
+	r.misfits = r.profile.appendMisfits(r.misfits[:0], r.rising())
 	r.queue.scan(after, &r.misfits, func(t *task) bool {
 		if t.eligible <= r.now {
 			r.candidate = t

@@ -122,9 +122,10 @@ func (h *histogram) stages() []*histogram {
 	coarse := *h
 	coarse.cells = nil
 	var start float64 // of the first cell in the last merged one
-	for _, c := range h.cells {
+	for i := range h.cells {
+		c := &h.cells[i]
 		if len(coarse.cells) == 0 || c.hi-start > h.spread/32 {
-			coarse.cells = append(coarse.cells, c)
+			coarse.cells = append(coarse.cells, *c)
 			start = c.lo
 			continue
 		}

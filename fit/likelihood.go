@@ -19,6 +19,8 @@ type term struct {
 	value      float64
 	a, b       float64 // the gradient
 	aa, ab, bb float64 // the Hessian
+
+	slopesOnly bool // whether value is of no use, so that a law may spare itself the logarithm
 }
 
 // add adds another term, count times. That comes as separate numbers so that they stay in registers.
@@ -69,6 +71,15 @@ func (c locationScale) condition(h *histogram) term {
 		c.addCell(&t, -1, &cell{span: h.whole})
 	}
 	return t
+}
+
+// slopes returns the derivatives of the log-likelihood of a sample that is not truncated.
+func (c locationScale) slopes(h *histogram) term {
+	sum := term{slopesOnly: true}
+	for i := range h.cells {
+		c.addCell(&sum, h.cells[i].count, &h.cells[i])
+	}
+	return sum
 }
 
 // logLik returns the log-likelihood of the whole sample.

@@ -161,7 +161,7 @@ func (c locationScale) warmStart(h *histogram, describe coordinates) (estimate, 
 	for _, stage := range h.stages() {
 		gain := math.Inf(1)
 		for tries := 0; gain > roughGain; tries++ {
-			t := c.logLik(stage)
+			t := c.slopes(stage)
 			if !both {
 				t.b = 0
 				t.ab = 0

@@ -40,10 +40,18 @@ func newResampler(data *histogram, b *blocks) resampler {
 
 // resample returns a sample of as many blocks as the data have. The next use of work overwrites it.
 func (r resampler) resample(random *rand.Rand, work *workspace) *histogram {
-	counts := work.zeroCounts(len(r.data.cells))
+	drawn := make([]int32, len(r.blocks)) // how often each block is
 	for range r.blocks {
-		for _, t := range r.blocks[random.IntN(len(r.blocks))] {
-			counts[t.cell] += t.count
+		drawn[random.IntN(len(r.blocks))]++
+	}
+
+	counts := work.zeroCounts(len(r.data.cells))
+	for block, times := range drawn {
+		if times == 0 {
+			continue
+		}
+		for _, t := range r.blocks[block] {
+			counts[t.cell] += times * t.count
 		}
 	}
 

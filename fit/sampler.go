@@ -133,17 +133,31 @@ func (s *sampler) quantile(p float64, exact bool) float64 {
 	return math.Exp(lo+(place-float64(i))*(hi-lo)) / s.unit
 }
 
+// drawFlat is draw, if the bits fall into a flat bin.
+func (s *sampler) drawFlat(bits uint64) (x float64, flat bool) {
+	bin := &s.body[bits>>(64-bodyBits)]
+	return bin.from + bin.step*float64(uint32(bits)), bin.step >= 0
+}
+
+// draw turns random bits into a draw.
+func (s *sampler) draw(bits uint64) float64 {
+	if x, flat := s.drawFlat(bits); flat {
+		return x
+	}
+	p := (float64(bits>>12) + 0.5) / (1 << 52)
+	return s.quantile(p, p > tailShare && p < 1-tailShare)
+}
+
 // fill sets each of the values to a new draw.
 func (s *sampler) fill(values []float64, source *rand.PCG) {
 	random := *source // a local copy is faster
 	for i := range values {
 		bits := random.Uint64()
-		if bin := &s.body[bits>>(64-bodyBits)]; bin.step >= 0 {
-			values[i] = bin.from + bin.step*float64(uint32(bits))
-		} else {
-			p := (float64(bits>>12) + 0.5) / (1 << 52)
-			values[i] = s.quantile(p, p > tailShare && p < 1-tailShare)
+		x, flat := s.drawFlat(bits) // which is inlined
+		if !flat {
+			x = s.draw(bits)
 		}
+		values[i] = x
 	}
 	*source = random
 }

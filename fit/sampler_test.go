@@ -44,9 +44,13 @@ func TestSamplerFollowsItsLaw(t *testing.T) {
 func TestFloorTimestamps(t *testing.T) {
 	gaps := []float64{0.25, 0.25, 0.25, 2.5, 0.125, 0.75, 7}
 	// From 0.5 the times are 0.75, 1, 1.25, 3.75, 3.875, 4.625 and 11.625.
-	clock := floorTimestamps(gaps, tick/2)
-	if !slices.Equal(gaps, []float64{0, 1, 0, 2, 0, 1, 7}) || clock != tick/8*5 {
-		t.Errorf("got %v, and %v on the clock", gaps, clock)
+	c := clock(tick / 2)
+	floored := make([]int64, len(gaps))
+	for i, gap := range gaps {
+		c, floored[i] = c.after(gap)
+	}
+	if !slices.Equal(floored, []int64{0, 1, 0, 2, 0, 1, 7}) || c != tick/8*5 {
+		t.Errorf("got %v, and %v on the clock", floored, c)
 	}
 }
 

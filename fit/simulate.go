@@ -83,40 +83,32 @@ func tailSimulator(t *Tail, data *histogram) *simulator {
 
 // simulate returns a sample of the data's size. The next use of work overwrites it.
 func (s *simulator) simulate(ctx context.Context, random *rand.PCG, work *workspace) *histogram {
-	counts := work.zeroCounts(len(s.common))
-	others := work.others[:0] // the values that are too large for counts
-	picker := rand.New(random)
-	clock := int64(random.Uint64() % tick)
+	work.zeroCounts(len(s.common))
+	work.others = work.others[:0]
+	phase := clock(random.Uint64() % tick)
+	if s.timestamps {
+		s.countGaps(ctx, random, phase, work)
+	} else {
+		s.countRounded(ctx, random, work)
+	}
 
+	work.cells = s.appendCells(work.cells[:0], work.counts, work.others)
+	return s.data.with(work.cells)
+}
+
+// countRounded counts draws that are rounded one by one.
+func (s *simulator) countRounded(ctx context.Context, random *rand.PCG, work *workspace) {
+	picker := rand.New(random)
 	var batch [512]float64
-	for left := int(s.data.n); left > 0 && ctx.Err() == nil; {
+	for left := int(s.data.n); left > 0 && ctx.Err() == nil; left -= len(batch) {
 		values := batch[:min(left, len(batch))]
 		s.sampler.fill(values, random)
 		s.mixInBody(values, picker)
-		if s.timestamps {
-			clock = floorTimestamps(values, clock)
-		} else {
-			s.round(values)
-		}
-
-		least, most := s.least, s.most
-		common := float64(len(counts))
+		s.round(values)
 		for _, x := range values {
-			if x < least || x > most {
-				continue
-			}
-			left--
-			if x < common {
-				counts[int(x)]++
-			} else {
-				others = append(others, x)
-			}
+			work.count(x)
 		}
 	}
-
-	work.others = others
-	work.cells = s.appendCells(work.cells[:0], counts, others)
-	return s.data.with(work.cells)
 }
 
 // mixInBody replaces draws by values of the data below the tail, as often as the data have those.
@@ -152,24 +144,6 @@ func (s *simulator) appendCells(cells []cell, counts []int32, others []float64) 
 	return cells
 }
 
-// tick is one step of the resolution, on the fixed-point clock of floorTimestamps.
-const tick = 1 << 32
-
-// floorTimestamps turns gaps into the differences of their floored timestamps. The clock holds the
-// part of a step that has passed, and is returned. From 0.5, gaps of 0.25 and 0.25 become 0 and 1.
-func floorTimestamps(gaps []float64, clock int64) int64 {
-	for i, x := range gaps {
-		if x < tick/4 {
-			clock += int64(x * tick)
-			gaps[i] = float64(clock >> 32)
-			clock &= tick - 1
-		} else { // too long for the clock, and for its fraction to matter
-			gaps[i] = min(math.Floor(x), maxSteps)
-		}
-	}
-	return clock
-}
-
 // round rounds values to whole steps, if there is a resolution, and keeps them within the range,
 // which they can leave only by rounding error.
 func (s *simulator) round(values []float64) {
@@ -183,12 +157,21 @@ func (s *simulator) round(values []float64) {
 
 // workspace is memory that one replicate after another may use.
 type workspace struct {
-	counts []int32
-	others []float64
+	counts []int32   // of each small number of steps, or of each cell
+	others []float64 // the values that are too large for counts
 	cells  []cell
 }
 
 func (w *workspace) zeroCounts(n int) []int32 {
 	w.counts = append(w.counts[:0], make([]int32, n)...)
 	return w.counts
+}
+
+// count adds a value, which is whole if it is small enough for counts.
+func (w *workspace) count(x float64) {
+	if x < float64(len(w.counts)) {
+		w.counts[int(x)]++
+	} else {
+		w.others = append(w.others, x)
+	}
 }

@@ -60,8 +60,10 @@ func (g gumbel) addMass(sum *term, count, a, b float64, s span) {
 		q = 1 - delta/2
 	} else {
 		p := -math.Expm1(-delta)
-		value = math.Log(p)
 		q = delta * (1 - p) / p
+		if !sum.slopesOnly {
+			value = math.Log(p)
+		}
 	}
 
 	curvature := q * (delta + q)

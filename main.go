@@ -5,14 +5,12 @@ import (
 	"context"
 	"os"
 	"os/signal"
-	"runtime"
-	"runtime/debug"
-	"runtime/metrics"
 	"syscall"
 	"time"
 	_ "time/tzdata" // logs name their time zone, and not every system has the database
 
 	"tracekit/internal/cli"
+	"tracekit/internal/cli/garbage"
 	"tracekit/internal/files/outfile"
 )
 
@@ -25,7 +23,7 @@ const hungUp = 129
 
 func main() {
 	if os.Getenv("GOGC") == "" {
-		limitGarbage()
+		garbage.Limit()
 	}
 	exitOnHangup()
 	exit(cli.Run(untilInterrupted(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
@@ -60,20 +58,4 @@ func exitOnHangup() {
 		<-hangup
 		exit(hungUp)
 	}()
-}
-
-// limitGarbage lets garbage grow to 12 MiB, to 5% of the live heap, or to the size of its part that
-// holds pointers, whichever is most, and runs again after each collection. No fixed percentage suits
-// all commands: Go's default takes 340 bytes a job to convert a large log, and one low enough for
-// that slows the work on a small one. A collection costs as much as there are pointers, and jobs hold none.
-func limitGarbage() {
-	const leastGarbage = 12 << 20
-	const minHeap = 4 << 20 // Go takes a smaller heap to be of this size
-
-	heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/heap:bytes"}}
-	metrics.Read(heap)
-	live := max(heap[0].Value.Uint64(), minHeap)
-	garbage := max(min(heap[1].Value.Uint64(), live), leastGarbage)
-	debug.SetGCPercent(max(int(100*garbage/live), 5))
-	runtime.AddCleanup(new([64]byte), func(struct{}) { limitGarbage() }, struct{}{})
 }

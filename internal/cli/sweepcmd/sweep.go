@@ -9,6 +9,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"tracekit/internal/cli/command"
+	"tracekit/internal/cli/garbage"
 	"tracekit/internal/cli/replayflags"
 	"tracekit/internal/cli/workloadflags"
 	"tracekit/internal/files/lock"
@@ -67,6 +68,7 @@ func run(ctx context.Context, c *command.Console, o options) error {
 	if err != nil {
 		return err
 	}
+	garbage.ExpectRuns()
 	drawing, err := o.drawing.Settle(&state.Plan)
 	if o.figure.Wanted() && err != nil {
 		return command.UsageError{Err: err}

@@ -1,8 +1,10 @@
 package schedule
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"tracekit/job"
 	"tracekit/replay"
@@ -11,7 +13,8 @@ import (
 
 // writeLog writes the log that a machine under the policy would have recorded.
 func writeLog(ctx context.Context, out *trace.Writer, s *replay.Schedule) error {
-	for i, result := range s.Results {
+	for _, i := range bySubmit(s) {
+		result := s.Results[i]
 		if err := ctx.Err(); err != nil {
 			return err
 		}
@@ -24,6 +27,18 @@ func writeLog(ctx context.Context, out *trace.Writer, s *replay.Schedule) error 
 		}
 	}
 	return nil
+}
+
+// bySubmit returns the jobs in the order of a log, which users who react can change.
+func bySubmit(s *replay.Schedule) []int {
+	order := make([]int, len(s.Results))
+	for i := range order {
+		order[i] = i
+	}
+	if s.Submits != nil {
+		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(s.Submits[a], s.Submits[b]) })
+	}
+	return order
 }
 
 // asLogged shows a denied job as cancelled before its start, and a killed one as failed.

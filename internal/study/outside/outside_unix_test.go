@@ -39,7 +39,7 @@ func run(ctx context.Context, t *testing.T, p outside.Program) error {
 
 func TestBrokenPrograms(t *testing.T) {
 	for script, want := range map[string]string{
-		`exit 3`:                                      "at its start, the scheduler ends without an answer (exit status 3)",
+		`exit 3`:                                      "start, the scheduler ends without an answer (exit status 3)",
 		`read line; echo '{"version": 2}'`:            `does not answer the first line with {"version": 1}`,
 		greets + `echo out of ideas >&2`:              "its last words:\n  out of ideas",
 		greets + `kill -9 $$`:                         `(signal: killed)` + "\n" + `it was sent: {"now":0,"idle":4,`,

@@ -1,9 +1,11 @@
 package view
 
 import (
+	"cmp"
 	"encoding/json"
 	"math"
 	"slices"
+	"strconv"
 	"time"
 
 	"tracekit/internal/render/table"
@@ -76,20 +78,28 @@ type Member interface {
 
 // Add adds a key to o.
 func Add[T Member](o *Object, key string, value T) {
-	encoded, err := json.Marshal(map[string]T{key: value})
-	if err != nil {
-		o.err = err
-		return
-	}
-	withoutBraces := encoded[1 : len(encoded)-1]
+	name, keyErr := json.Marshal(key)
+	encoded, err := json.Marshal(value)
+	o.err = cmp.Or(o.err, keyErr, err)
 	o.members = append(o.members, ',')
-	o.members = append(o.members, withoutBraces...)
+	o.members = append(o.members, name...)
+	o.members = append(o.members, ':')
+	o.members = append(o.members, encoded...)
 }
 
-// AddFields adds a key for each field.
+// AddFields adds a key for each field. It is quick enough for a million rows, as our names need no escapes.
 func (o *Object) AddFields(fields []Field) {
 	for _, f := range fields {
-		Add(o, f.Name, Number(f.Value))
+		o.members = append(o.members, `,"`...)
+		o.members = append(o.members, f.Name...)
+		o.members = append(o.members, `":`...)
+		if size := math.Abs(f.Value); size == 0 || size >= 1e-6 && size < 1e21 { // where JSON has no exponent
+			o.members = strconv.AppendFloat(o.members, f.Value, 'f', -1, 64)
+			continue
+		}
+		encoded, err := Number(f.Value).MarshalJSON()
+		o.members = append(o.members, encoded...)
+		o.err = cmp.Or(o.err, err)
 	}
 }
 

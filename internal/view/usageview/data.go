@@ -39,8 +39,9 @@ func (v Answer) WriteJSON(e *json.Encoder, p view.Provenance) error {
 	if date, dated := v.Log.Date(v.Total.From); dated {
 		result.Zone = view.Optional(date.Location().String())
 	}
+	result.Rows = make([]view.Object, len(v.Rows))
 	for i := range v.Rows {
-		result.Rows = append(result.Rows, v.object(&v.Rows[i]))
+		result.Rows[i] = v.object(&v.Rows[i])
 	}
 	return e.Encode(result)
 }

@@ -33,6 +33,15 @@ type Packet struct {
 	Echo    uint32
 	HasEcho bool
 	Kind    Kind
+	// UDP is zero unless the packet is of that kind, and its header was captured.
+	UDP UDPHeader
+}
+
+// UDPHeader tells one sender of datagrams from another.
+type UDPHeader struct {
+	SourcePort, DestinationPort uint16
+	// Length is that of the header, which has 8 bytes, and the payload.
+	Length uint16
 }
 
 // Counts says what became of a capture's records.

@@ -36,6 +36,8 @@ const (
 	ipv6HeaderSize = 40
 )
 
+const udpHeaderSize = 8
+
 // The types of ICMP messages.
 const (
 	icmpEchoReply     = 0
@@ -50,8 +52,8 @@ const (
 // fields lie at fixed offsets, and are read here. The result is always that of decodeLayers.
 func (p *Packet) decode(link linkType, frame []byte) outcome {
 	const (
-		fixedSize = etherHeaderSize + ipv4HeaderSize + 4 // up to the end of the two ports
-		plainIPv4 = etherIPv4<<8 | 0x45                  // the EtherType, then version 4 and a header of 5 words
+		fixedSize = etherHeaderSize + ipv4HeaderSize + udpHeaderSize
+		plainIPv4 = etherIPv4<<8 | 0x45 // the EtherType, then version 4 and a header of 5 words
 	)
 	if link != linkEthernet || len(frame) < fixedSize || be.Uint32(frame[12:])>>8 != plainIPv4 {
 		return p.decodeLayers(link, frame)
@@ -61,12 +63,14 @@ func (p *Packet) decode(link linkType, frame []byte) outcome {
 	length := be.Uint16(ip[2:])
 	protocol := ip[9]
 	switch {
-	case length < ipv4HeaderSize || isLaterFragment(ip):
+	case length < ipv4HeaderSize+udpHeaderSize || isLaterFragment(ip):
 		return p.decodeLayers(link, frame)
 	case protocol == protoTCP:
 		p.Kind = TCP
+		p.UDP = UDPHeader{}
 	case protocol == protoUDP && !isTunnelPort(be.Uint16(ip[ipv4HeaderSize+2:])):
 		p.Kind = UDP
+		p.UDP = decodeUDP(ip[ipv4HeaderSize:])
 	default:
 		return p.decodeLayers(link, frame)
 	}
@@ -105,6 +109,7 @@ func (p *Packet) decodeLayers(link linkType, frame []byte) outcome {
 		}
 
 		p.Kind = Other
+		p.UDP = UDPHeader{}
 		p.Echo = 0
 		p.HasEcho = false
 		innerType, inner, isTunnel := tunnel(protocol, b)
@@ -184,6 +189,7 @@ func (p *Packet) decodeTransport(protocol byte, b []byte) {
 	switch {
 	case protocol == protoUDP:
 		p.Kind = UDP
+		p.UDP = decodeUDP(b)
 	case protocol == protoTCP:
 		p.Kind = TCP
 	case len(b) == 0:
@@ -196,6 +202,13 @@ func (p *Packet) decodeTransport(protocol byte, b []byte) {
 		p.Echo = be.Uint32(b[4:])
 		p.HasEcho = true
 	}
+}
+
+func decodeUDP(b []byte) UDPHeader {
+	if len(b) < udpHeaderSize {
+		return UDPHeader{}
+	}
+	return UDPHeader{SourcePort: be.Uint16(b), DestinationPort: be.Uint16(b[2:]), Length: be.Uint16(b[4:])}
 }
 
 // after returns b without its first n bytes. If b is shorter, the result is empty.

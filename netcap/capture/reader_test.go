@@ -68,9 +68,10 @@ func mixed() []byte {
 
 func TestPcapngBlocks(t *testing.T) {
 	packets, counts := read(t, mixed())
+	header := capture.UDPHeader{SourcePort: 49152, DestinationPort: 9, Length: 8}
 	want := []capture.Packet{
-		{Time: 1000, Source: node4, Destination: node4, Kind: capture.UDP},
-		{Time: 3000, Source: node6, Destination: node6, Kind: capture.UDP},
+		{Time: 1000, Source: node4, Destination: node4, Kind: capture.UDP, UDP: header},
+		{Time: 3000, Source: node6, Destination: node6, Kind: capture.UDP, UDP: header},
 	}
 	if !slices.Equal(packets, want) ||
 		counts != (capture.Counts{Records: 4, UnsupportedLink: 1, Untimed: 1, Dropped: 5}) {

@@ -76,7 +76,13 @@ func byGopacket(frame []byte, link layers.LinkType, at time.Time) (p capture.Pac
 			p = capture.Packet{Source: address(l.SrcIP), Destination: address(l.DstIP)}
 		case *layers.UDP:
 			p.Kind = capture.UDP
+			p.UDP = capture.UDPHeader{
+				SourcePort:      uint16(l.SrcPort),
+				DestinationPort: uint16(l.DstPort),
+				Length:          l.Length,
+			}
 		case *layers.VXLAN:
+			p.UDP = capture.UDPHeader{}
 			p.Kind = capture.Other
 		case *layers.TCP:
 			p.Kind = capture.TCP

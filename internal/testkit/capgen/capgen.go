@@ -93,10 +93,15 @@ const (
 	experimental = 253
 )
 
-// transportHeader returns the header that follows IP. UDP and TCP go from port 49152 to port 9.
+// transportHeader returns the header that follows IP. By default, UDP and TCP go from port 49152 to port 9.
 func transportHeader(p capture.Packet) (protocol byte, header []byte) {
 	header = make([]byte, 8)
 	switch {
+	case p.Kind == capture.UDP && p.UDP != capture.UDPHeader{}:
+		protocol = udp
+		binary.BigEndian.PutUint16(header, p.UDP.SourcePort)
+		binary.BigEndian.PutUint16(header[2:], p.UDP.DestinationPort)
+		binary.BigEndian.PutUint16(header[4:], p.UDP.Length)
 	case p.Kind == capture.UDP:
 		protocol, header = udp, []byte{0xc0, 0, 0, 9, 0, 8, 0, 0}
 	case p.Kind == capture.TCP:

@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -69,7 +70,9 @@ func serve(t *testing.T, lab *netlab.Lab, from netlab.Host, listen string, args 
 			t.Log(&s.notices)
 		}
 	})
-	s.awaitText("/healthz", `"source":"capturing"`)
+	if slices.Contains(args, "--interface") {
+		s.awaitText("/healthz", `"source":"capturing"`)
+	}
 	return s
 }
 
@@ -186,6 +189,7 @@ func TestLiveNodesAppearArePingedAndGoStale(t *testing.T) {
 	s.awaitNode("the silent node to go stale", stale)
 	s.awaitText("/v1/nodes", `"address":"`+unregistered+`","state":"unknown"`)
 	s.awaitText("/metrics", "\ntracekit_pings_total 0\n")
+	s.awaitText("/healthz", `"reason":"the capture has stalled`)
 
 	const layout = `[{"address": %q, "cpus": 4}, {"address": %q}, {"address": %q}, {"address": %q}]`
 	nodes := fmt.Sprintf(layout, netlab.NodeAddress, broadcast, absent, node6)
@@ -206,9 +210,14 @@ func TestLiveNodesAppearArePingedAndGoStale(t *testing.T) {
 
 	check(t, lab.Monitor.Run(ctx, "ip", "link", "set", "eth0", "down"))
 	s.awaitText("/healthz", `"status":"degraded"`)
+	s.awaitText("/healthz", `"reason":"the interface is down"`)
+	s.awaitText("/", `<p class="alert">The interface is down.`)
+	s.awaitText("/metrics", "\ntracekit_capture_up 0\n")
 	s.awaitNode("the node to go stale while the interface is down", stale)
 	check(t, lab.Monitor.Run(ctx, "ip", "link", "set", "eth0", "up"))
 	s.awaitNode("the node to return", availableBy(netcap.ICMP))
+	s.awaitText("/healthz", `"status":"ok"`)
+	s.awaitText("/", `<div id="fault" data-renewed></div>`)
 
 	if code, text := s.do(http.MethodDelete, "/v1/nodes/"+netlab.NodeAddress, ""); code != http.StatusOK {
 		t.Fatal(code, text)

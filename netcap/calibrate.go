@@ -19,8 +19,10 @@ import (
 
 const (
 	// folds is the number of parts into which cross-validation cuts the time.
-	folds         = 10
-	maxClasses    = 1000
+	folds      = 10
+	maxClasses = 1000
+	// maxKinds is how many kinds of load are held out in turn, at the cost of a fit each.
+	maxKinds      = 50
 	defaultBusyAt = 70
 )
 
@@ -76,6 +78,7 @@ func newCalibration(o CalibrateOptions) (*Calibration, error) {
 		Method:  cmp.Or(o.Method, Energy),
 		Window:  cmp.Or(o.Size, traffic.DefaultWindow()),
 		BusyAt:  cmp.Or(o.BusyAt, defaultBusyAt),
+		version: calibrationFormat.Version,
 		classes: map[netip.Addr]string{},
 		from:    math.MaxInt64,
 	}
@@ -96,6 +99,15 @@ func newCalibration(o CalibrateOptions) (*Calibration, error) {
 
 func (c *Calibration) isBusy(t *trial) bool { return t.Label.CPU >= c.BusyAt }
 
+func (c *Calibration) example(t *trial, halvings int) example {
+	return example{
+		Features: t.features(halvings),
+		busy:     c.isBusy(t),
+		excess:   t.Label.CPU - c.BusyAt,
+		kind:     t.Label.Kind,
+	}
+}
+
 // fit makes the models from trials in the order of time, and gives each trial its held-out verdicts.
 func (c *Calibration) fit(ctx context.Context, trials []*trial) error {
 	byClass := map[string][]*trial{}
@@ -112,6 +124,7 @@ func (c *Calibration) fit(ctx context.Context, trials []*trial) error {
 		}
 		c.Models = append(c.Models, m)
 	}
+	c.noteCostly()
 	if c.Traffic == ICMP {
 		c.PingInterval = c.pingInterval(trials)
 	}
@@ -125,7 +138,7 @@ func (c *Calibration) fitModel(ctx context.Context, class string, trials []*tria
 	for halvings, size := range windowSizes(c.Window) {
 		examples := make([]example, len(trials))
 		for i, t := range trials {
-			examples[i] = example{Features: t.features(halvings), busy: c.isBusy(t)}
+			examples[i] = c.example(t, halvings)
 		}
 
 		// m.rules[i] is the rule for i halvings, so the list ends at the first size that has none.
@@ -149,7 +162,40 @@ func (c *Calibration) fitModel(ctx context.Context, class string, trials []*tria
 	for _, t := range trials {
 		m.HeldOut.add(c.isBusy(t), t.Verdict.State)
 	}
-	return m, nil
+	return m, c.judgeUnseenKinds(ctx, trials)
+}
+
+// judgeUnseenKinds judges the trials of each kind of load by a rule that was learned from the other kinds.
+func (c *Calibration) judgeUnseenKinds(ctx context.Context, trials []*trial) error {
+	byKind := map[string][]*trial{}
+	for _, t := range trials {
+		if t.Label.Kind != "" {
+			byKind[t.Label.Kind] = append(byKind[t.Label.Kind], t)
+		}
+	}
+	if len(byKind) > maxKinds {
+		return nil
+	}
+
+	for kind, unseen := range byKind {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		var others []example
+		for _, t := range trials {
+			if t.Label.Kind != kind {
+				others = append(others, c.example(t, 0))
+			}
+		}
+		r, err := learn(c.Method, c.Traffic, c.Window, others)
+		if err != nil {
+			continue // the other kinds are too few to learn from
+		}
+		for _, t := range unseen {
+			t.asUnseen = r.judge(&t.Features).State
+		}
+	}
+	return nil
 }
 
 // crossValidate judges each example by a rule that was learned without its fold.

@@ -2,6 +2,7 @@ package netcap
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"net/netip"
 	"slices"
@@ -10,8 +11,8 @@ import (
 	"tracekit/internal/files/lines"
 )
 
-// Calibration judges windows of one kind of traffic. It comes from [Calibrate] or
-// [ReadCalibration], and its fields are for reading. It is safe for concurrent use.
+// Calibration judges windows of one kind of traffic. It comes from [Calibrate], [ReadCalibration]
+// or [NewIdle], and its fields are for reading. It is safe for concurrent use.
 type Calibration struct {
 	Traffic Traffic
 	Method  Method
@@ -23,7 +24,13 @@ type Calibration struct {
 	PingInterval time.Duration
 	// Models has one for each hardware class, in the order of their names.
 	Models []Model
+	// Port, unless 0, is the only UDP port to which the senders of the Idle method send.
+	Port uint16
 
+	version    int  // of the stored format
+	usesCostly bool // whether a rule has a feature from firstCostly on
+	// caution is the logarithm of the cost of a false "available", and is added to the log odds of being busy.
+	caution  float64
 	classes  map[netip.Addr]string // of the labelled nodes
 	from, to int64                 // the time that its windows cover
 }
@@ -56,6 +63,9 @@ func (m *Model) MedianGap() (low, high float64) {
 
 // check refuses a calibration that a caller has put together, or changed.
 func (c *Calibration) check() error {
+	if c != nil && c.Method == Idle {
+		return checkBusyAt(c.BusyAt)
+	}
 	lacksRule := func(m Model) bool { return len(m.rules) == 0 || m.rules[0].Window != c.Window }
 	if c == nil || len(c.Models) == 0 || slices.ContainsFunc(c.Models, lacksRule) {
 		return errors.New("the calibration is not as Calibrate or ReadCalibration gave it")
@@ -90,7 +100,47 @@ func (c *Calibration) judge(f *Features, class string, halvings int) Verdict {
 	if m == nil || halvings >= len(m.rules) {
 		return unknown("the calibration has no classifier for class " + lines.Quote(class))
 	}
-	return m.rules[halvings].judge(f)
+	return c.weigh(m.rules[halvings].judge(f))
+}
+
+// WithFalseFreeCost returns a calibration for which it is so many times as costly to call a busy node
+// available as to call an available one busy. At a cost of 4, a node is unavailable from a probability
+// of 1 in 5. A verdict that has no probability stays as it is. The cost is not stored.
+func (c *Calibration) WithFalseFreeCost(cost float64) (*Calibration, error) {
+	if !(cost >= 0.01 && cost <= 100) {
+		return nil, fmt.Errorf("the cost of calling a busy node available must be from 0.01 to 100, not %g", cost)
+	}
+	if err := c.check(); err != nil {
+		return nil, err
+	}
+	weighted := *c
+	weighted.caution = math.Log(cost)
+	return &weighted, nil
+}
+
+func (c *Calibration) weigh(v Verdict) Verdict {
+	if c.caution != 0 && !math.IsNaN(v.Busy) {
+		v.State = stateOf(v.Busy >= sigmoid(-c.caution))
+	}
+	return v
+}
+
+// Lags reports whether a node's state changes only after two clear windows. That is so for a file of
+// version 1, unless it was given a cost. Otherwise the state is the verdict on the latest window.
+func (c *Calibration) Lags() bool { return c.version == 1 && c.caution == 0 }
+
+// Measure is like the function [Measure], but faster if the calibration uses none of the costly
+// features, which are then NaN.
+func (c *Calibration) Measure(times, roundTrips []int64) Features {
+	return measure(times, roundTrips, c.usesCostly)
+}
+
+// noteCostly sets usesCostly by the rules for whole windows.
+func (c *Calibration) noteCostly() {
+	isCostly := func(t term) bool { return featureIndex(t.Feature) >= featureIndex(firstCostly) }
+	for _, m := range c.Models {
+		c.usesCostly = c.usesCostly || slices.ContainsFunc(m.rules[0].Terms, isCostly)
+	}
 }
 
 // Warnings returns the sentences of [Calibration.TypedWarnings].

@@ -14,9 +14,9 @@ import (
 	"tracekit/netcap/internal/windows"
 )
 
-var calibrationFormat = versioned.Format{Name: "tracekit-calibration", Noun: "calibration", Version: 1}
+var calibrationFormat = versioned.Format{Name: "tracekit-calibration", Noun: "calibration", Version: 2}
 
-// calibrationFile is version 1 of the stored form.
+// calibrationFile is the stored form. Version 2 added features, and a rule's max_jitter and request_jitter.
 type calibrationFile struct {
 	versioned.Header
 	Traffic      Traffic               `json:"traffic"`
@@ -41,8 +41,11 @@ func (c *Calibration) Write(w io.Writer) error {
 	if err := c.check(); err != nil {
 		return err
 	}
+	if c.Method == Idle {
+		return errors.New("the idle method has nothing to store")
+	}
 	file := calibrationFile{
-		Header:       calibrationFormat.Header(),
+		Header:       versioned.Header{Format: calibrationFormat.Name, Version: c.version},
 		Traffic:      c.Traffic,
 		Method:       c.Method,
 		Window:       c.Window,
@@ -72,6 +75,7 @@ func ReadCalibration(r io.Reader) (*Calibration, error) {
 		Window:       file.Window,
 		BusyAt:       file.BusyAt,
 		PingInterval: time.Duration(math.Round(pingSeconds * 1e9)),
+		version:      file.Version,
 		classes:      file.Nodes,
 		from:         file.From.UnixNano(),
 		to:           file.To.UnixNano(),
@@ -82,6 +86,7 @@ func ReadCalibration(r io.Reader) (*Calibration, error) {
 	if err := c.restore(); err != nil {
 		return nil, fmt.Errorf("the calibration is damaged: %w; calibrate again", err)
 	}
+	c.noteCostly()
 	return c, nil
 }
 

@@ -21,7 +21,7 @@ func stored(tb testing.TB, name string) []byte {
 }
 
 // What a stored calibration says of a capture must never change.
-func TestVersion1Opens(t *testing.T) {
+func TestEveryVersionOpens(t *testing.T) {
 	labels, err := netcap.ReadLabels(bytes.NewReader(stored(t, "trials.csv")))
 	if err != nil {
 		t.Fatal(err)
@@ -29,6 +29,7 @@ func TestVersion1Opens(t *testing.T) {
 	for name, want := range map[string]struct{ accuracy, chances float64 }{
 		"udp-v1.json":  {0.975, 3622.410548},
 		"icmp-v1.json": {1, 1788.333451},
+		"udp-v2.json":  {0.9875, 3334.565998},
 	} {
 		c, err := netcap.ReadCalibration(bytes.NewReader(stored(t, name)))
 		if err != nil {
@@ -56,7 +57,7 @@ func TestVersion1Opens(t *testing.T) {
 
 func TestDamagedCalibrations(t *testing.T) {
 	for _, c := range [][3]string{
-		{`"version": 1`, `"version": 2, "window": "wide"`, "version 2, and this release reads up to 1"},
+		{`"version": 1`, `"version": 3, "window": "wide"`, "version 3, and this release reads up to 2"},
 		{`"version": 1`, `"version": "1"`, "its version is not a whole number"},
 		{`tracekit-calibration`, `tracekit-registry`, "this is not a calibration"},
 		{`]`, ``, "damaged or cut off"},
@@ -79,6 +80,7 @@ func TestDamagedCalibrations(t *testing.T) {
 func FuzzReadCalibration(f *testing.F) {
 	f.Add(stored(f, "udp-v1.json"))
 	f.Add(stored(f, "icmp-v1.json"))
+	f.Add(stored(f, "udp-v2.json"))
 	features := netcap.Measure([]int64{0, 11e5, 22e5, 33e5}, []int64{3e4, 3e4, 4e4, 3e4})
 	f.Fuzz(func(t *testing.T, file []byte) {
 		c, err := netcap.ReadCalibration(bytes.NewReader(file))

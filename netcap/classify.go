@@ -45,12 +45,15 @@ type Classification struct {
 type Node struct {
 	Address netip.Addr
 	Class   string
-	// State follows the windows with a delay: it takes two clear verdicts in a row to change it.
+	// State is the verdict on its latest window, unless the calibration [Calibration.Lags].
 	State State
-	// Confidence is the probability of that state by the last few windows, or NaN.
+	// Confidence is the probability of that state, or NaN.
+	// It is an average over the last few windows if the state lags.
 	Confidence float64
 	// Reason says why the state is Unknown.
 	Reason string
+	// Load is what the Idle method measured in the capture's last second, or nil.
+	Load *Load
 	// Packets counts those of the calibration's kind.
 	Packets int
 	// Windows counts the verdicts on all its windows.
@@ -59,6 +62,7 @@ type Node struct {
 	History []Judged
 
 	past hysteresis.State // by the windows that have left History
+	lags bool
 }
 
 // Judged is a window's verdict.
@@ -79,7 +83,12 @@ func Classify(r *capture.Reader, c *Calibration, o ClassifyOptions) (*Classifica
 		return nil, err
 	}
 	k := classifier{calibration: c, options: o, scanner: s}
-	if err := s.scan(r, k.judge); err != nil {
+	if c.Method == Idle {
+		err = s.scanIdle(r, c, k.record)
+	} else {
+		err = s.scan(r, k.judge)
+	}
+	if err != nil {
 		return nil, err
 	}
 
@@ -105,17 +114,21 @@ type classifier struct {
 // resultOf returns a node's result, which it makes at the first call.
 func (k *classifier) resultOf(n *node) *Node {
 	if n.result == nil {
-		n.result = &Node{Address: n.address, Class: cmp.Or(k.calibration.Class(n.address), k.options.Class)}
+		class := cmp.Or(k.calibration.Class(n.address), k.options.Class)
+		n.result = &Node{Address: n.address, Class: class, lags: k.calibration.Lags()}
 	}
 	return n.result
 }
 
-// judge adds the verdict on a window to its node's history. Histories are cut by half at a time,
-// which spreads the cost of a cut over as many windows as it drops.
 func (k *classifier) judge(n *node, cut windows.Window) error {
-	w := n.measure(cut)
+	w := n.measure(cut, k.calibration.usesCostly)
+	return k.record(n, w, k.calibration.Judge(w.Features, k.resultOf(n).Class))
+}
+
+// record adds the verdict on a window to its node's history. Histories are cut by half at a time,
+// which spreads the cost of a cut over as many windows as it drops.
+func (k *classifier) record(n *node, w Window, verdict Verdict) error {
 	result := k.resultOf(n)
-	verdict := k.calibration.Judge(w.Features, result.Class)
 	result.Windows.add(verdict.State)
 	result.History = append(result.History, Judged{Start: w.Start, End: w.End, Energy: w.Energy, Verdict: verdict})
 
@@ -152,7 +165,12 @@ func (k *classifier) finish() *Classification {
 			continue
 		}
 		result := k.resultOf(n)
-		result.conclude(n.packets, k.calibration)
+		result.Packets = n.packets
+		if k.calibration.Method == Idle {
+			result.concludeIdle(k.calibration.judgeReading(s.meter.Latest(&n.senders, s.all.Last)))
+		} else {
+			result.conclude(k.calibration)
+		}
 		if !k.options.History {
 			result.trim(shortHistory)
 		}
@@ -184,7 +202,7 @@ func (k *classifier) finish() *Classification {
 func (n *Node) trim(limit int) {
 	n.sortHistory()
 	if excess := len(n.History) - limit; excess > 0 {
-		n.past = advance(n.past, n.History[:excess])
+		n.past = n.stateAfter(n.History[:excess])
 		n.History = slices.Clone(n.History[excess:])
 	}
 }
@@ -194,23 +212,23 @@ func (n *Node) sortHistory() {
 	slices.SortStableFunc(n.History, func(a, b Judged) int { return cmp.Compare(a.Start, b.Start) })
 }
 
-// advance returns the state after further windows.
-func advance(state hysteresis.State, history []Judged) hysteresis.State {
+// stateAfter returns n.past, advanced by further windows.
+func (n *Node) stateAfter(history []Judged) hysteresis.State {
+	state := n.past
 	for _, j := range history {
 		if j.State == Unknown {
-			state.ObserveUnknown()
+			state.ObserveUnknown(n.lags)
 		} else {
-			state.Observe(j.State == Unavailable, j.Busy)
+			state.Observe(j.State == Unavailable, j.Busy, n.lags)
 		}
 	}
 	return state
 }
 
 // conclude sets the node's state after its last window.
-func (n *Node) conclude(packets int, c *Calibration) {
+func (n *Node) conclude(c *Calibration) {
 	n.sortHistory()
-	state := advance(n.past, n.History)
-	n.Packets = packets
+	state := n.stateAfter(n.History)
 	n.State = Unknown
 	n.Confidence = math.NaN()
 
@@ -220,9 +238,9 @@ func (n *Node) conclude(packets int, c *Calibration) {
 		n.Confidence = state.Confidence()
 	case len(n.History) > 0:
 		n.Reason = n.History[len(n.History)-1].Reason
-	case packets < c.Window:
+	case n.Packets < c.Window:
 		n.Reason = fmt.Sprintf("too few %s packets: %s, and a window has %s",
-			c.Traffic, units.Count(packets), units.Count(c.Window))
+			c.Traffic, units.Count(n.Packets), units.Count(c.Window))
 	default:
 		n.Reason = fmt.Sprintf("no %s %s packets in a row without a silence", units.Count(c.Window), c.Traffic)
 	}

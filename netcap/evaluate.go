@@ -2,6 +2,8 @@ package netcap
 
 import (
 	"cmp"
+	"maps"
+	"math"
 	"slices"
 
 	"tracekit/netcap/capture"
@@ -13,7 +15,13 @@ type Evaluation struct {
 	// Levels scores the windows by their load, in steps of 10%. Steps with no window are left out.
 	Levels []Level
 	// Sizes scores verdicts on whole windows, and then on their first half, quarter and so on.
+	// The Idle method has none.
 	Sizes []SizeScore
+	// Kinds scores the windows by their labels' kind of load, in the order of the names.
+	Kinds []KindScore
+	// MeanError is the mean distance of the Idle method's loads from the labels', in points. It leaves
+	// out unknown windows, and is NaN for the other methods.
+	MeanError float64
 	// Trials has every window, in the order of their labels' starts. [Evaluate] keeps them only if asked.
 	Trials []Trial
 	Tally  Tally
@@ -34,6 +42,15 @@ type SizeScore struct {
 	Score
 }
 
+// KindScore is the score of one kind of load.
+type KindScore struct {
+	Kind string
+	Score
+	// Unseen scores the same windows by a model that was made from the other kinds alone. Only
+	// [Calibrate] fills it in.
+	Unseen Score
+}
+
 // EvaluateOptions say how to evaluate.
 type EvaluateOptions struct {
 	// Labels are needed.
@@ -49,10 +66,16 @@ func Evaluate(r *capture.Reader, c *Calibration, o EvaluateOptions) (*Evaluation
 		return nil, err
 	}
 
+	measureAll := func(visit func(*trial) error) (Tally, error) {
+		if c.Method == Idle {
+			return measureIdleTrials(r, c, o.Labels, visit)
+		}
+		return measureTrials(r, WindowOptions{Traffic: c.Traffic, Size: c.Window, Labels: o.Labels}, visit)
+	}
+
 	s := newScorer(c)
 	notHeldOut := 0 // the windows of the calibration's own nodes and time
-	options := WindowOptions{Traffic: c.Traffic, Size: c.Window, Labels: o.Labels}
-	tally, err := measureTrials(r, options, func(t *trial) error {
+	tally, err := measureAll(func(t *trial) error {
 		class, calibrated := c.classes[t.Node]
 		t.Class = cmp.Or(t.Class, class)
 		if calibrated && t.Start >= c.from && t.End <= c.to {
@@ -87,11 +110,17 @@ type scorer struct {
 	Evaluation
 	calibration *Calibration
 	levels      [10]Score // by load, in steps of 10%
-	firstReason string    // of the first unknown window
+	kinds       map[string]*KindScore
+	errorSum    float64 // of the measured loads
+	loads       int     // how many were measured
+	firstReason string  // of the first unknown window
 }
 
 func newScorer(c *Calibration) *scorer {
-	s := &scorer{calibration: c}
+	s := &scorer{calibration: c, kinds: map[string]*KindScore{}}
+	if c.Method == Idle {
+		return s
+	}
 	for _, size := range windowSizes(c.Window) {
 		s.Sizes = append(s.Sizes, SizeScore{Packets: size})
 	}
@@ -107,12 +136,35 @@ func (s *scorer) add(t *trial) {
 		s.Sizes[halvings].add(busy, t.states[halvings])
 	}
 	s.firstReason = cmp.Or(s.firstReason, t.Verdict.Reason)
+	if load := t.Verdict.Load; load != nil {
+		s.errorSum += math.Abs(load.Percent - t.Label.CPU)
+		s.loads++
+	}
+	if t.Label.Kind != "" {
+		s.addToKind(t, busy)
+	}
+}
+
+func (s *scorer) addToKind(t *trial, busy bool) {
+	score := s.kinds[t.Label.Kind]
+	if score == nil {
+		score = &KindScore{Kind: t.Label.Kind}
+		s.kinds[score.Kind] = score
+	}
+	score.add(busy, t.Verdict.State)
+	if t.asUnseen != "" {
+		score.Unseen.add(busy, t.asUnseen)
+	}
 }
 
 // finish completes the evaluation. The given warnings follow its own.
 func (s *scorer) finish(tally Tally, more []Warning) *Evaluation {
 	e := &s.Evaluation
 	e.Tally = tally
+	e.MeanError = s.errorSum / float64(s.loads)
+	for _, kind := range slices.Sorted(maps.Keys(s.kinds)) {
+		e.Kinds = append(e.Kinds, *s.kinds[kind])
+	}
 	for i, score := range s.levels {
 		if score.Windows() > 0 {
 			e.Levels = append(e.Levels, Level{From: float64(10 * i), To: float64(10*i + 10), Score: score})

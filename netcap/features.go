@@ -34,6 +34,37 @@ type Features struct {
 	// RoundTripSpread is the standard deviation of the round trips' logarithms, and
 	// RoundTripStep the mean change from one logarithm to the next.
 	RoundTripSpread, RoundTripStep float64
+
+	// The rest are signs of how much a CPU rests. Waking from rest takes longer than switching from
+	// other work, and its length varies more.
+
+	// UsualGap is the mean of the gaps below 1.1, in seconds.
+	UsualGap float64
+	// These are the shares of gaps from 1.02 to 1.05, from 1.15 to 1.5, and above 3.
+	BarelyLate, SlightlyLate, VeryLate float64
+	// Jitter is the smaller of the shares from 1.15 to 1.5 and from 1.5 to 2. A scheduler delays by a few
+	// typical lengths, and a busy hypervisor or network by all lengths.
+	Jitter float64
+	// GapLowSpread is the distance from the 10th percentile to the median, averaged over runs of 64 gaps.
+	// GapStep25 is the lower quartile of the changes from one gap to the next. A CPU that rests at times
+	// has two levels of gaps, which widens the first and not the second.
+	GapLowSpread, GapStep25 float64
+	// Early is the share of gaps that lie over 0.03 below the 20th percentile of their run of 32. On a
+	// busy CPU the kernel's tick goes on, and ends some pauses early.
+	Early float64
+	// AfterLate is the mean of the gaps that follow a late one, each held within 0.04 of 1. The CPU is
+	// busy at those times, so the nearer this is to 1, the more of the time it is busy.
+	AfterLate float64
+	// Persistence is the autocorrelation of the gaps at lag 4 minus that at lag 1. Bursts of work lower it.
+	Persistence float64
+	// These are the low spread of the round trips and the quartiles of their steps, in median round trips.
+	RoundTripLowSpread, RoundTripStep25, RoundTripStep75 float64
+	// RoundTripRunSpread is the interquartile range of the round trips' logarithms, averaged over runs of
+	// 32. RoundTripSkew is the skewness of the changes from one logarithm to the next.
+	RoundTripRunSpread, RoundTripSkew float64
+	// RequestJitter is the upper quartile of the distances of the requests' gaps from their median, in
+	// seconds. It shows delay on the monitor's side, which the node's load does not cause.
+	RequestJitter float64
 }
 
 const (
@@ -71,11 +102,34 @@ var features = []feature{
 	{name: "round_trip_p99", floor: clockStep, field: func(f *Features) *float64 { return &f.RoundTrip99 }},
 	{name: "round_trip_spread", floor: 0.001, field: func(f *Features) *float64 { return &f.RoundTripSpread }},
 	{name: "round_trip_step", floor: 0.001, field: func(f *Features) *float64 { return &f.RoundTripStep }},
+	{name: "usual_gap", field: func(f *Features) *float64 { return &f.UsualGap }},
+	{name: "barely_late", floor: 0.005, field: func(f *Features) *float64 { return &f.BarelyLate }},
+	{name: "slightly_late", floor: 0.005, field: func(f *Features) *float64 { return &f.SlightlyLate }},
+	{name: "very_late", floor: 0.005, field: func(f *Features) *float64 { return &f.VeryLate }},
+	{name: "jitter", floor: 0.005, field: func(f *Features) *float64 { return &f.Jitter }},
+	{name: "gap_low_spread", floor: 0.001, field: func(f *Features) *float64 { return &f.GapLowSpread }},
+	{name: "gap_step_p25", floor: 0.001, field: func(f *Features) *float64 { return &f.GapStep25 }},
+	{name: "early", floor: 0.002, field: func(f *Features) *float64 { return &f.Early }},
+	{name: "after_late", field: func(f *Features) *float64 { return &f.AfterLate }},
+	{name: "persistence", floor: 3, field: func(f *Features) *float64 { return &f.Persistence }},
+	{name: "round_trip_low_spread", floor: 0.025, field: func(f *Features) *float64 { return &f.RoundTripLowSpread }},
+	{name: "round_trip_step_p25", floor: 0.025, field: func(f *Features) *float64 { return &f.RoundTripStep25 }},
+	{name: "round_trip_step_p75", floor: 0.025, field: func(f *Features) *float64 { return &f.RoundTripStep75 }},
+	{name: "round_trip_run_spread", floor: 0.02, field: func(f *Features) *float64 { return &f.RoundTripRunSpread }},
+	{name: "round_trip_skew", floor: 3, field: func(f *Features) *float64 { return &f.RoundTripSkew }},
+	{name: "request_jitter", floor: clockStep / 2, field: func(f *Features) *float64 { return &f.RequestJitter }},
+}
+
+// firstCostly is the first of the features that [measure] can leave out. The others follow it.
+const firstCostly = "gap_low_spread"
+
+func featureIndex(name string) int {
+	return slices.IndexFunc(features, func(f feature) bool { return f.name == name })
 }
 
 // findFeature returns nil if no feature has the name.
 func findFeature(name string) *feature {
-	if i := slices.IndexFunc(features, func(f feature) bool { return f.name == name }); i >= 0 {
+	if i := featureIndex(name); i >= 0 {
 		return &features[i]
 	}
 	return nil
@@ -95,8 +149,11 @@ func (f *Features) All() iter.Seq2[string, float64] {
 // Measure returns the features of packets that left at the given times, which are in order.
 // The last of an odd number is left out of the Haar step. For echo replies, roundTrips has
 // each one's round trip, or a negative number if that is not known. Both are in nanoseconds.
-// The cost is one sort of the gaps, and one of the round trips.
-func Measure(times, roundTrips []int64) Features {
+// The cost is about four sorts of the gaps, and as many of the round trips.
+func Measure(times, roundTrips []int64) Features { return measure(times, roundTrips, true) }
+
+// measure leaves out the features from firstCostly on, which are over half of the cost, unless asked for them.
+func measure(times, roundTrips []int64, withCostly bool) Features {
 	var f Features
 	for _, each := range features {
 		*each.field(&f) = math.NaN()
@@ -110,8 +167,11 @@ func Measure(times, roundTrips []int64) Features {
 		values[i] = float64(t-times[0]) / 1e9
 	}
 	f.Energy, f.DetailEnergy = haarEnergies(values, 0)
-	f.measureGaps(times, values[:0])
-	f.measureRoundTrips(roundTrips, values[:0])
+	f.measureGaps(times, values[:0], withCostly)
+	f.measureRoundTrips(roundTrips, values[:0], withCostly)
+	if withCostly && !math.IsNaN(f.RoundTrip50) {
+		f.RequestJitter = requestJitter(times, roundTrips)
+	}
 	return f
 }
 
@@ -128,7 +188,7 @@ func haarEnergies(values []float64, centre float64) (approximation, detail float
 }
 
 // measureGaps uses gaps, which is empty, as its buffer.
-func (f *Features) measureGaps(times []int64, gaps []float64) {
+func (f *Features) measureGaps(times []int64, gaps []float64, withCostly bool) {
 	for i, t := range times[1:] {
 		gaps = append(gaps, float64(t-times[i]))
 	}
@@ -160,10 +220,19 @@ func (f *Features) measureGaps(times []int64, gaps []float64) {
 	f.Late = late / n
 	f.Waiting = waiting / n
 	f.GapDeviation = deviation / median / n
+
+	f.measureBands(sorted, median)
+	if withCostly {
+		f.GapLowSpread = lowSpread(gaps) / median
+		f.GapStep25 = stats.Quantile(sortedSteps(gaps), 0.25) / median
+		f.Early = earlyShare(gaps, 0.03*median)
+		f.AfterLate = afterLate(gaps, median)
+		f.Persistence = persistence(gaps, stats.Quantile(sorted, 0.05), stats.Quantile(sorted, 0.8))
+	}
 }
 
 // measureRoundTrips uses known, which is empty, as its buffer.
-func (f *Features) measureRoundTrips(roundTrips []int64, known []float64) {
+func (f *Features) measureRoundTrips(roundTrips []int64, known []float64, withCostly bool) {
 	for _, r := range roundTrips {
 		if r >= 0 {
 			known = append(known, float64(r)/1e9)
@@ -186,9 +255,23 @@ func (f *Features) measureRoundTrips(roundTrips []int64, known []float64) {
 	f.RoundTripSpread = math.Sqrt(max(0, squares/n-sum*sum/n/n))
 	f.RoundTripStep = steps / (n - 1)
 
+	spread := math.NaN()
+	step25, step75 := math.NaN(), math.NaN()
+	if withCostly {
+		f.measureLogRoundTrips(known)
+		spread = lowSpread(known)
+		steps := sortedSteps(known)
+		step25, step75 = stats.Quantile(steps, 0.25), stats.Quantile(steps, 0.75)
+	}
+
 	slices.Sort(known)
 	f.RoundTrip10 = stats.Quantile(known, 0.1)
 	f.RoundTrip50 = stats.Quantile(known, 0.5)
 	f.RoundTrip90 = stats.Quantile(known, 0.9)
 	f.RoundTrip99 = stats.Quantile(known, 0.99)
+
+	median := f.RoundTrip50 + clockStep
+	f.RoundTripLowSpread = spread / median
+	f.RoundTripStep25 = step25 / median
+	f.RoundTripStep75 = step75 / median
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/netip"
 	"slices"
+	"strings"
 
 	"tracekit/internal/files/lines"
 	"tracekit/internal/render/units"
@@ -24,15 +25,17 @@ type Label struct {
 	CPU float64
 	// Class names the node's hardware, and may be empty.
 	Class string
+	// Kind names the kind of load, such as "compile", and may be empty.
+	Kind string
 }
 
-// ReadLabels reads a CSV file with the columns node, start, end, cpu_percent and perhaps class,
-// in any order. Times are seconds since 1970, or RFC 3339.
+// ReadLabels reads a CSV file with the columns node, start, end, cpu_percent and perhaps class and
+// load, which is the Kind, in any order. Times are seconds since 1970, or RFC 3339.
 func ReadLabels(r io.Reader) ([]Label, error) {
 	var labels []Label
 	columns := csvfile.Columns{
 		Required: []string{"node", "start", "end", "cpu_percent"},
-		Optional: []string{"class"},
+		Optional: []string{"class", "load"},
 	}
 	err := csvfile.Read(r, columns, func(row csvfile.Row) error {
 		if len(labels) == maxLabels {
@@ -56,6 +59,9 @@ func ReadLabels(r io.Reader) ([]Label, error) {
 
 func parseLabel(row csvfile.Row) (l Label, err error) {
 	l.Class = row.Text("class")
+	if _, _, notNumber := units.ParsePercent(row.Decimal("load")); notNumber != nil {
+		l.Kind = strings.ToLower(row.Text("load")) // a number there is a level of load, and no kind
+	}
 	l.Node, err = row.Address("node")
 	if err != nil {
 		return l, err

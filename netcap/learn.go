@@ -11,19 +11,53 @@ import (
 	"tracekit/internal/stats"
 )
 
+// featureSet names the features of the profile method, for each kind of traffic.
+type featureSet struct {
+	sender, echo []string
+	// optional is added to sender if it improves the fit. On some machines it only measures the hypervisor.
+	optional []string
+	// roundTrip is added to echo, if the requests were captured.
+	roundTrip []string
+	// softness is the points of load over which a window counts as partly busy, or 0.
+	softness float64
+}
+
+// oneKind is for labels with one kind of load. From those, more features would only learn the
+// habits of that kind, and would carry over worse to another.
+//
 // A sender that sleeps between packets must get the CPU back each time. So load shows in how
 // often it is late, for how long in all, and how long at worst. It also narrows the spread of the
-// other gaps, because a busy CPU need not wake up first. The list is short, since a small model
-// carries over best from one kind of load to another.
-var senderFeatures = []string{"waiting", "late", "gap_p99", "gap_spread"}
-
-// The kernel answers a ping ahead of any process, so load shows less, and more features are needed.
-var (
-	echoFeatures      = []string{"waiting", "late", "gap_p99", "gap_spread", "gap_deviation", "gap_detail"}
-	roundTripFeatures = []string{
+// other gaps, because a busy CPU need not wake up first. The kernel answers a ping ahead of any
+// process, so there load shows less, and more features are needed.
+var oneKind = featureSet{
+	sender: []string{"waiting", "late", "gap_p99", "gap_spread"},
+	echo:   []string{"waiting", "late", "gap_p99", "gap_spread", "gap_deviation", "gap_detail"},
+	roundTrip: []string{
 		"round_trip_p10", "round_trip_p50", "round_trip_p90", "round_trip_p99", "round_trip_spread",
 		"round_trip_step",
-	}
+	},
+}
+
+// severalKinds is for labels with several kinds of load. Some kinds delay no sender, but all keep
+// the CPU from resting. A window at 68% looks like one at 72%, and is not made to differ from it.
+var severalKinds = featureSet{
+	sender: []string{
+		"usual_gap", "barely_late", "slightly_late", "very_late", "gap_low_spread", "gap_step_p25",
+		"early", "after_late",
+	},
+	optional: []string{"late", "persistence"},
+	echo:     []string{"late"},
+	roundTrip: slices.Concat(oneKind.roundTrip,
+		[]string{"round_trip_low_spread", "round_trip_step_p25", "round_trip_step_p75"},
+		[]string{"round_trip_run_spread", "round_trip_skew", "request_jitter"}),
+	softness: 6,
+}
+
+// jitterMargin is how far a window's jitter may exceed the calibration's highest, as a factor.
+// minJitterLimit keeps a few late packets from being too many.
+const (
+	jitterMargin   = 1.5
+	minJitterLimit = 0.02
 )
 
 // busyQuantile is the threshold among the energies when there are only busy windows.
@@ -41,6 +75,31 @@ var (
 type example struct {
 	*Features
 	busy bool
+	// excess is the points by which its load lies above the limit, and kind the kind of that load.
+	excess float64
+	kind   string
+}
+
+// target is the probability of being busy that the regression aims at.
+func (e example) target(softness float64) float64 {
+	switch {
+	case softness > 0:
+		return sigmoid(e.excess / softness)
+	case e.busy:
+		return 1
+	}
+	return 0
+}
+
+func featuresFor(examples []example) featureSet {
+	kind := ""
+	for _, e := range examples {
+		if kind != "" && e.kind != "" && e.kind != kind {
+			return severalKinds
+		}
+		kind = cmp.Or(kind, e.kind)
+	}
+	return oneKind
 }
 
 // learn makes the rule for windows of one size. It does not change the examples.
@@ -55,14 +114,15 @@ func learn(method Method, traffic Traffic, size int, examples []example) (rule, 
 		Terms:     []term{},
 	}
 
-	names := senderFeatures
+	set := featuresFor(examples)
+	names := set.sender
 	if method == Profile && traffic == ICMP {
-		names = echoFeatures
+		names = oneKind.echo
 		// Round trips are used if nine windows in ten have them. The other windows are then left out.
-		timed := filter(examples, func(e example) bool { return !math.IsNaN(e.RoundTrip50) })
+		timed := filter(examples, func(e example) bool { return !math.IsNaN(e.RoundTrip50 + e.RequestJitter) })
 		if 10*len(timed) >= 9*len(examples) {
 			examples = timed
-			names = slices.Concat(names, roundTripFeatures)
+			names = slices.Concat(set.echo, set.roundTrip)
 			r.RoundTrip = new(valueRange(examples, func(f *Features) float64 { return f.RoundTrip50 }))
 		}
 	}
@@ -76,12 +136,49 @@ func learn(method Method, traffic Traffic, size int, examples []example) (rule, 
 	case busy == len(examples):
 		return r, errNoAvailable
 	default:
-		for _, name := range names {
-			r.Terms = append(r.Terms, newTerm(name, examples))
+		r = r.withTerms(names, examples, set.softness)
+		if r.uses("request_jitter") {
+			r.RequestJitter = new(valueRange(examples, func(f *Features) float64 { return f.RequestJitter }))
 		}
-		r.regress(examples, true)
+		if traffic != ICMP {
+			r = r.withOptionalTerms(set, examples)
+			jitter := valueRange(examples, func(f *Features) float64 { return f.Jitter })
+			r.MaxJitter = max(minJitterLimit, jitterMargin*jitter[1])
+		}
 	}
 	return r, nil
+}
+
+// withTerms returns the rule with further terms, and all weights fitted anew.
+func (r rule) withTerms(names []string, examples []example, softness float64) rule {
+	r.Terms = slices.Clone(r.Terms)
+	for _, name := range names {
+		r.Terms = append(r.Terms, newTerm(name, examples))
+	}
+	r.regress(examples, true, softness)
+	return r
+}
+
+// withOptionalTerms adds them if the Bayesian information criterion favours that: each must raise the
+// log likelihood by half the logarithm of the number of examples.
+func (r rule) withOptionalTerms(set featureSet, examples []example) rule {
+	if len(set.optional) == 0 {
+		return r
+	}
+	larger := r.withTerms(set.optional, examples, set.softness)
+	gain := larger.logLikelihood(examples, set.softness) - r.logLikelihood(examples, set.softness)
+	if gain > float64(len(set.optional))*math.Log(float64(len(examples)))/2 {
+		return larger
+	}
+	return r
+}
+
+func (r *rule) logLikelihood(examples []example, softness float64) (sum float64) {
+	for _, e := range examples {
+		logOdds := r.logOdds(e.Features)
+		sum += e.target(softness)*logOdds - math.Log1p(math.Exp(logOdds))
+	}
+	return sum
 }
 
 // filter returns a new slice of the elements that pass a test.
@@ -116,7 +213,7 @@ func (r *rule) learnThreshold(examples []example, busy int) {
 	t := newTerm("energy", examples)
 	t.Centre = math.Log(r.Threshold)
 	r.Terms = []term{t}
-	r.regress(examples, false)
+	r.regress(examples, false, 0)
 	r.Terms[0].Weight = max(r.Terms[0].Weight, 0)
 }
 

@@ -5,8 +5,9 @@
 // looks like, [Classify] applies that to any capture, and [Evaluate] says how often it is right.
 //
 // The [Energy] method is that of Watkins, Beyah and Corbett, "Passive Identification of
-// Under-Utilized CPUs in High Performance Cluster Grid Networks". Both methods see delay,
-// whatever its cause, and only in traffic that is sent at a steady pace.
+// Under-Utilized CPUs in High Performance Cluster Grid Networks". It and [Profile] see delay,
+// whatever its cause, and only in traffic that is sent at a steady pace. [Idle] is far more
+// accurate, but needs a sender of its own on each node.
 //
 // Instants are nanoseconds since 1970, and lengths of time are seconds.
 package netcap
@@ -63,10 +64,14 @@ type Method string
 const (
 	// Energy calls a node busy when [Features].Energy reaches a threshold.
 	Energy Method = "energy"
-	// Profile is a logistic regression on several features that do not depend on the sending rate.
+	// Profile is a logistic regression on several features of the gaps and the round trips.
 	Profile Method = "profile"
+	// Idle takes the silences of a sender of the lowest priority for busy time. It needs no
+	// labels: see [NewIdle].
+	Idle Method = "idle"
 )
 
+// check accepts the methods that learn from labels.
 func (m Method) check() error {
 	if m != Energy && m != Profile {
 		return fmt.Errorf("the method must be energy or profile, not %q", m)

@@ -310,12 +310,12 @@ func TestCalibrationRefusals(t *testing.T) {
 			r.labels[0].Start++
 			r.labels[1].Start++
 		},
-		"is busy: their loads are 10% to 50%": func(r *recording) { r.labels[1].CPU = 50 },
-		"cpu_percent runs to 100":             func(r *recording) { r.labels[0].CPU, r.labels[1].CPU = 0.1, 1 },
-		"the profile method needs both":       func(r *recording) { r.labels[0].CPU = 90 },
-		"overlap":                             func(r *recording) { r.labels[0].End += 2 },
-		"label 2: cpu_percent is NaN":         func(r *recording) { r.labels[1].CPU = math.NaN() },
-		"shows each packet twice":             func(r *recording) { r.packets = slices.Repeat(r.packets, 2) },
+		"is unavailable: their loads are 10% to 50%": func(r *recording) { r.labels[1].CPU = 50 },
+		"cpu_percent runs to 100":                    func(r *recording) { r.labels[0].CPU, r.labels[1].CPU = 0.1, 1 },
+		"the profile method needs both":              func(r *recording) { r.labels[0].CPU = 90 },
+		"overlap":                                    func(r *recording) { r.labels[0].End += 2 },
+		"label 2: cpu_percent is NaN":                func(r *recording) { r.labels[1].CPU = math.NaN() },
+		"shows each packet twice":                    func(r *recording) { r.packets = slices.Repeat(r.packets, 2) },
 		"over 1,000 classes": func(r *recording) {
 			for i := range 1000 {
 				node := netip.AddrFrom4([4]byte{10, 0, byte(i >> 8), byte(i)})

@@ -15,10 +15,12 @@ const (
 
 // regress sets the weights of the terms by ridge logistic regression. The penalised likelihood
 // is strictly concave, so Newton's method finds its one maximum. A step costs examples × terms².
-func (r *rule) regress(examples []example, withIntercept bool) {
+func (r *rule) regress(examples []example, withIntercept bool, softness float64) {
 	// Column 0 is for the intercept. If it is all zeros, the intercept stays 0.
 	design := mat.NewDense(len(examples), 1+len(r.Terms), nil)
+	targets := make([]float64, len(examples))
 	for i, e := range examples {
+		targets[i] = e.target(softness)
 		if withIntercept {
 			design.Set(i, 0, 1)
 		}
@@ -29,7 +31,7 @@ func (r *rule) regress(examples []example, withIntercept bool) {
 
 	weights := mat.NewVecDense(1+len(r.Terms), nil)
 	for range maxNewtonSteps {
-		step, ok := newtonStep(design, examples, weights)
+		step, ok := newtonStep(design, targets, weights)
 		if !ok {
 			break
 		}
@@ -48,7 +50,7 @@ func (r *rule) regress(examples []example, withIntercept bool) {
 }
 
 // newtonStep solves information × step = gradient, at the given weights.
-func newtonStep(design *mat.Dense, examples []example, weights *mat.VecDense) (step *mat.VecDense, ok bool) {
+func newtonStep(design *mat.Dense, targets []float64, weights *mat.VecDense) (step *mat.VecDense, ok bool) {
 	n := weights.Len()
 	gradient := mat.NewVecDense(n, nil)
 	information := mat.NewSymDense(n, nil)
@@ -62,14 +64,10 @@ func newtonStep(design *mat.Dense, examples []example, weights *mat.VecDense) (s
 	}
 
 	row := new(mat.VecDense)
-	for i, e := range examples {
+	for i, target := range targets {
 		row.RowViewOf(design, i)
 		p := sigmoid(mat.Dot(row, weights))
-		residual := -p
-		if e.busy {
-			residual = 1 - p
-		}
-		gradient.AddScaledVec(gradient, residual, row)
+		gradient.AddScaledVec(gradient, target-p, row)
 		information.SymRankOne(information, p*(1-p), row)
 	}
 

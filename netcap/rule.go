@@ -2,6 +2,7 @@ package netcap
 
 import (
 	"math"
+	"slices"
 
 	"tracekit/internal/render/units"
 )
@@ -10,6 +11,8 @@ const (
 	// gapMargin is how far a window's median gap may lie outside the calibration's range. Load
 	// barely moves that gap, so beyond this the traffic is of another sender or another clock.
 	gapMargin = 0.03
+	// usualGapMargin takes its place in a rule that would take a slower sender for a CPU at rest.
+	usualGapMargin = 0.015
 	// roundTripMargin is the same for the median round trip, as a factor. Beyond it, the path differs.
 	roundTripMargin = 2
 	// maxZScore limits a feature that is far outside the calibration's values, so that it cannot decide alone.
@@ -24,6 +27,8 @@ type Verdict struct {
 	Busy float64
 	// Reason says why the state is Unknown.
 	Reason string
+	// Load is set by the [Idle] method alone, unless the state is Unknown.
+	Load *Load
 }
 
 func unknown(reason string) Verdict { return Verdict{State: Unknown, Busy: math.NaN(), Reason: reason} }
@@ -34,6 +39,10 @@ type rule struct {
 	// MedianGap and RoundTrip are the ranges of the calibration's medians, in seconds.
 	MedianGap [2]float64  `json:"median_gap"`
 	RoundTrip *[2]float64 `json:"median_round_trip,omitempty"`
+	// MaxJitter, unless 0, is the most of that feature that a window may have. It came with version 2.
+	MaxJitter float64 `json:"max_jitter,omitempty"`
+	// RequestJitter is the range of that feature, if a term has it. It came with version 2.
+	RequestJitter *[2]float64 `json:"request_jitter,omitempty"`
 	// Threshold is the energy method's. With it, the terms only say how sure a verdict is.
 	Threshold float64 `json:"threshold,omitempty"`
 	// The log odds of being busy are the intercept plus the terms.
@@ -58,15 +67,24 @@ func (t *term) zScore(f *Features) float64 {
 	return max(-maxZScore, min((t.log(f)-t.Centre)/t.Scale, maxZScore))
 }
 
+func (r *rule) uses(feature string) bool {
+	return slices.ContainsFunc(r.Terms, func(t term) bool { return t.Feature == feature })
+}
+
+func (r *rule) logOdds(f *Features) float64 {
+	sum := r.Intercept
+	for i := range r.Terms {
+		sum += r.Terms[i].Weight * r.Terms[i].zScore(f)
+	}
+	return sum
+}
+
 func (r *rule) judge(f *Features) Verdict {
 	if reason := r.whyNotApplicable(f); reason != "" {
 		return unknown(reason)
 	}
 
-	logOdds := r.Intercept
-	for i := range r.Terms {
-		logOdds += r.Terms[i].Weight * r.Terms[i].zScore(f)
-	}
+	logOdds := r.logOdds(f)
 	switch {
 	case math.IsNaN(logOdds):
 		return unknown("a feature could not be measured")
@@ -82,9 +100,17 @@ func (r *rule) judge(f *Features) Verdict {
 func (r *rule) whyNotApplicable(f *Features) string {
 	const unlike = "unlike the calibration: "
 	gaps := r.MedianGap
-	gapInRange := f.MedianGap >= gaps[0]*(1-gapMargin) && f.MedianGap <= gaps[1]*(1+gapMargin)
+	margin := gapMargin
+	if r.uses("usual_gap") {
+		margin = usualGapMargin
+	}
+	gapInRange := f.MedianGap >= gaps[0]*(1-margin) && f.MedianGap <= gaps[1]*(1+margin)
 	if !gapInRange {
 		return unlike + "median gap " + milliseconds(f.MedianGap) + " ms, not " + describeRange(gaps)
+	}
+	if r.MaxJitter > 0 && f.Jitter > r.MaxJitter {
+		return unlike + "jitter " + units.Percent(f.Jitter) + ", not up to " + units.Percent(r.MaxJitter) +
+			"; the machine or the network delays packets otherwise"
 	}
 	if r.RoundTrip == nil {
 		return ""
@@ -94,10 +120,17 @@ func (r *rule) whyNotApplicable(f *Features) string {
 	switch {
 	case math.IsNaN(f.RoundTrip50):
 		return "no round trips: the echo requests were not captured"
-	case f.RoundTrip50+clockStep < trips[0]/roundTripMargin, f.RoundTrip50-clockStep > trips[1]*roundTripMargin:
+	case isFarFrom(trips, f.RoundTrip50):
 		return unlike + "round trip " + milliseconds(f.RoundTrip50) + " ms, not " + describeRange(trips)
+	case r.RequestJitter != nil && isFarFrom(*r.RequestJitter, f.RequestJitter):
+		return unlike + "the pings' pace varies by " + milliseconds(f.RequestJitter) + " ms, not " +
+			describeRange(*r.RequestJitter) + "; the pinger or its load differs"
 	}
 	return ""
+}
+
+func isFarFrom(bounds [2]float64, seconds float64) bool {
+	return seconds+clockStep < bounds[0]/roundTripMargin || seconds-clockStep > bounds[1]*roundTripMargin
 }
 
 func sigmoid(x float64) float64 { return 1 / (1 + math.Exp(-x)) }

@@ -6,6 +6,7 @@ import (
 
 	"tracekit/netcap/capture"
 	"tracekit/netcap/internal/addrmap"
+	"tracekit/netcap/internal/idle"
 	"tracekit/netcap/internal/windows"
 )
 
@@ -24,6 +25,7 @@ type scanner struct {
 	WindowOptions
 	labelsOf   map[netip.Addr][]*Label
 	cutter     windows.Cutter
+	meter      idle.Meter
 	nodes      *addrmap.Map[node]
 	nodesAdded int
 	tally      Tally
@@ -39,15 +41,21 @@ type node struct {
 	labels  []*Label
 	stream  windows.Stream
 	result  *Node // for Classify
+
+	// For the Idle method:
+	senders    idle.Node
+	cursor     int64 // the time up to which its windows are cut
+	lastForget int64 // when its old packets were last dropped
+	label      int   // the index of the label that is being cut
 }
 
 // measure returns the features and the label of one of the node's windows.
-func (n *node) measure(w windows.Window) Window {
+func (n *node) measure(w windows.Window, withCostly bool) Window {
 	window := Window{
 		Node:     n.address,
 		Start:    w.Times[0],
 		End:      w.Times[len(w.Times)-1],
-		Features: Measure(w.Times, w.RoundTrips),
+		Features: measure(w.Times, w.RoundTrips, withCostly),
 	}
 	if n.labels != nil {
 		window.Label = n.labels[w.Span]
@@ -76,6 +84,7 @@ func newScanner(o WindowOptions) (*scanner, error) {
 func (s *scanner) countForgotten(_ netip.Addr, n *node) {
 	s.tally.ForgottenNodes++
 	s.tally.Forgotten += n.stream.Pending()
+	s.meter.Release(&n.senders)
 }
 
 // findOrAdd returns nil for an address that the labels leave out.

@@ -58,6 +58,16 @@ func (s Score) BalancedAccuracy() float64 {
 	return (onAvailable + onBusy) / 2
 }
 
+// FalseFree returns the share of unavailable windows that were judged available, or NaN if there are none.
+func (s Score) FalseFree() float64 {
+	return float64(s.Unavailable.Available) / float64(s.Unavailable.Total())
+}
+
+// FalseBusy returns the share of available windows that were judged unavailable, or NaN if there are none.
+func (s Score) FalseBusy() float64 {
+	return float64(s.Available.Unavailable) / float64(s.Available.Total())
+}
+
 // Baseline returns the accuracy of always guessing the more common state.
 func (s Score) Baseline() float64 {
 	return float64(max(s.Available.Total(), s.Unavailable.Total())) / float64(s.Windows())

@@ -37,6 +37,8 @@ type trial struct {
 	Trial
 	shorter [maxHalvings]Features  // of its first half, quarter and so on
 	states  [1 + maxHalvings]State // the verdicts, by the number of halvings
+	// asUnseen is the verdict of a rule that has not seen its kind of load, or "" if there is none.
+	asUnseen State
 }
 
 // features returns those of the window after so many halvings.
@@ -78,7 +80,7 @@ func measureTrials(r *capture.Reader, o WindowOptions, visit func(*trial) error)
 
 	shorter := windowSizes(s.Size)[1:]
 	err = s.scan(r, func(n *node, w windows.Window) error {
-		t := &trial{Trial: Trial{Window: n.measure(w)}}
+		t := &trial{Trial: Trial{Window: n.measure(w, true)}}
 		t.Class = t.Label.Class
 		for i, size := range shorter {
 			roundTrips := w.RoundTrips[:min(size, len(w.RoundTrips))] // empty unless the traffic is ICMP

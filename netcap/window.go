@@ -37,7 +37,7 @@ func Windows(r *capture.Reader, o WindowOptions, visit func(Window) error) (Tall
 	if err != nil {
 		return Tally{}, err
 	}
-	err = s.scan(r, func(n *node, w windows.Window) error { return visit(n.measure(w)) })
+	err = s.scan(r, func(n *node, w windows.Window) error { return visit(n.measure(w, true)) })
 	return s.tally, err
 }
 

@@ -20,6 +20,7 @@ import (
 	"tracekit/netcap"
 	"tracekit/netcap/capture"
 	"tracekit/netcap/internal/addrmap"
+	"tracekit/netcap/internal/idle"
 	"tracekit/netcap/internal/windows"
 )
 
@@ -31,13 +32,16 @@ const (
 	maxBuffered = 160 << 20
 	// slack is how many more packets a window waits for, in case they are out of order.
 	slack = 64
+	// promptSlack takes its place on an interface with little traffic, where packets keep their order.
+	promptSlack = 8
 
 	defaultStale = 15 * time.Second
 )
 
 // Options configure a [Table].
 type Options struct {
-	// Calibrations has one for each kind of traffic that is to be judged.
+	// Calibrations has one for each kind of traffic that is to be judged, or else only that
+	// of [netcap.NewIdle].
 	Calibrations []*netcap.Calibration
 	// Registry may be nil, for an empty one in memory.
 	Registry *Registry
@@ -47,6 +51,7 @@ type Options struct {
 	Class string
 	// Stale is how long after its last window a node's state turns unknown. It defaults to 15 s,
 	// or to the length of six windows if that is more. A node is quiet after a third of it.
+	// For the idle method, it is the silence after which a beacon has stopped.
 	Stale time.Duration
 	// Notice, if set, is told of faults that do not stop the table, such as an interface going down.
 	// It may be called from several goroutines.
@@ -63,6 +68,7 @@ type Table struct {
 	stale, quiet int64
 	judges       []*judge // the most accurate first
 	byKind       [capture.EchoReply + 1]*judge
+	meter        *idle.Meter // nil unless the method is idle
 
 	pings, failedPings atomic.Int64
 
@@ -87,7 +93,8 @@ func New(o Options) (*Table, error) {
 		o.Notice = func(string) {}
 	}
 
-	t := &Table{options: o, stale: int64(cmp.Or(o.Stale, defaultStale)), source: source{status: starting}}
+	t := &Table{options: o, stale: int64(cmp.Or(o.Stale, defaultStale))}
+	t.source = source{status: starting, lastArrival: time.Now()}
 	for _, c := range o.Calibrations {
 		if err := t.checkCalibration(c); err != nil {
 			return nil, err
@@ -101,6 +108,9 @@ func New(o Options) (*Table, error) {
 		t.byKind[c.Traffic.Kind()] = j
 	}
 	t.quiet = t.stale / 3
+	if c := o.Calibrations[0]; c.Method == netcap.Idle {
+		t.meter = &idle.Meter{Port: c.Port, Gone: t.stale}
+	}
 
 	slices.SortStableFunc(t.judges, func(a, b *judge) int {
 		return cmp.Compare(heldOutAccuracy(b.Calibration), heldOutAccuracy(a.Calibration))
@@ -108,18 +118,30 @@ func New(o Options) (*Table, error) {
 	for rank, j := range t.judges {
 		j.rank = rank
 	}
-	t.nodes = addrmap.New(maxNodes, t.weight, func(netip.Addr, *node) { t.forgotten++ })
+	t.nodes = addrmap.New(maxNodes, t.weight, func(_ netip.Addr, n *node) {
+		t.forgotten++
+		t.release(n)
+	})
 	return t, nil
+}
+
+// release gives back what a node that is dropped holds of the meter's memory.
+func (t *Table) release(n *node) {
+	if t.meter != nil {
+		t.meter.Release(&n.senders)
+	}
 }
 
 // checkCalibration refuses one that does not go with the options, or with the calibrations before it.
 func (t *Table) checkCalibration(c *netcap.Calibration) error {
-	if c == nil || c.Traffic.Kind() == capture.Other || windows.CheckSize(c.Window) != nil || !(windowSeconds(c) > 0) {
+	if !isUsable(c) {
 		return errors.New("a calibration was neither made nor read by package netcap")
 	}
 	first := t.options.Calibrations[0]
 	stale := t.options.Stale
 	switch {
+	case c.Method == netcap.Idle && len(t.options.Calibrations) > 1:
+		return errors.New("the idle method takes no calibration beside it")
 	case t.byKind[c.Traffic.Kind()] != nil:
 		return fmt.Errorf("there are two calibrations for %s; give one for each kind of traffic", c.Traffic)
 	case c.BusyAt != first.BusyAt:
@@ -130,6 +152,16 @@ func (t *Table) checkCalibration(c *netcap.Calibration) error {
 			stale, c.Traffic, windowSeconds(c))
 	}
 	return nil
+}
+
+func isUsable(c *netcap.Calibration) bool {
+	switch {
+	case c == nil:
+		return false
+	case c.Method == netcap.Idle:
+		return c.Traffic == netcap.UDP
+	}
+	return c.Traffic.Kind() != capture.Other && windows.CheckSize(c.Window) == nil && windowSeconds(c) > 0
 }
 
 // weight ranks the nodes of a full table. Those with the lowest are forgotten.
@@ -163,7 +195,11 @@ func (t *Table) syncRegistry() {
 
 	t.nodes.DeleteFunc(func(address netip.Addr, n *node) bool {
 		n.setFacts(registered[address])
-		return n.facts == nil && (t.options.RegisteredOnly || n.packets == 0)
+		dropped := n.facts == nil && (t.options.RegisteredOnly || n.packets == 0)
+		if dropped {
+			t.release(n)
+		}
+		return dropped
 	})
 	for _, f := range registered.list() {
 		if t.nodes.Find(f.Address) == nil {

@@ -109,26 +109,44 @@ func TestStatesOnTheCapturesClock(t *testing.T) {
 
 	n := table.Nodes()[0]
 	age := float64(busy.Now-free.Now) / 1e9
-	if *n.Confidence < 0.9 || *n.Age < age-0.01 || *n.Age > age+0.01 || n.Windows != 4 || n.Packets != 4*size ||
+	if *n.Confidence < 0.8 || thousandths(1-*n.Confidence) != n.Forecast.Busy ||
+		*n.Age < age-0.01 || *n.Age > age+0.01 || n.Windows != 4 || n.Packets != 4*size ||
 		n.Forecast.State != netcap.Available || n.Forecast.Horizon < 0.83 || n.Forecast.Horizon > 0.87 {
 		t.Errorf("got %+v at age %g, with %+v", n, *n.Age, n.Forecast)
 	}
 }
 
-func TestAStateFollowsButDoesNotFlap(t *testing.T) {
-	table := newTable(t, Options{})
-	n := nodeAt(1)
-	got := ""
-	for _, load := range []float64{10, 100, 10, 100, 10, 10, 100, 100, 100, 10, 100, 100, 10, 10} {
-		feed(t, table, n.Send(capture.UDP, size, load))
+// asVersion1 returns the calibration as the first release would have stored it.
+func asVersion1(tb testing.TB, c *netcap.Calibration) *netcap.Calibration {
+	tb.Helper()
+	var file strings.Builder
+	check(tb, c.Write(&file))
+	text := strings.Replace(file.String(), `"version": 2`, `"version": 1`, 1)
+	c, err := netcap.ReadCalibration(strings.NewReader(text))
+	check(tb, err)
+	return c
+}
+
+func TestAStateIsTheLatestWindowsUnlessItLags(t *testing.T) {
+	present := calibrate(t, netcap.UDP, size, 0, "")
+	for want, c := range map[string]*netcap.Calibration{
+		"auauaauuuauuaau": present,
+		"aaaaaaauuuuuuau": asVersion1(t, present),
+	} {
+		table := newTable(t, Options{Calibrations: []*netcap.Calibration{c}})
+		n := nodeAt(1)
+		got := ""
+		for _, load := range []float64{10, 100, 10, 100, 10, 10, 100, 100, 100, 10, 100, 100, 10, 10} {
+			feed(t, table, n.Send(capture.UDP, size, load))
+			got += string(table.Nodes()[0].State[0])
+		}
+		// After a stale time, nothing that was known holds the new state back.
+		n.Now += 20e9
+		feed(t, table, n.Send(capture.UDP, size, 100))
 		got += string(table.Nodes()[0].State[0])
-	}
-	// After a stale time, nothing that was known holds the new state back.
-	n.Now += 20e9
-	feed(t, table, n.Send(capture.UDP, size, 100))
-	got += string(table.Nodes()[0].State[0])
-	if got != "aaaaaaauuuuuuau" {
-		t.Errorf("got %s", got)
+		if got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package evaluator
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -12,20 +13,26 @@ import (
 	"tracekit/netcap"
 )
 
-// filter chooses nodes. A node fails a test of a fact that it has not registered.
+// filter chooses nodes. A node fails a test of a fact that it has not registered, and that is not measured.
 type filter struct {
-	minCPUs, minMHz, minMemoryGB, minDiskGB float64
-	system, class                           string
-	state                                   netcap.State
-	count                                   int // 0 is all
+	minCPUs, minFreeCPUs           float64
+	minMHz, minMemoryGB, minDiskGB float64
+	system, class                  string
+	match                          string // a part of the name or the address, in lower case
+	state                          netcap.State
+	count                          int // 0 is all
 }
 
-// parseFilter refuses a parameter that it does not know: ignoring it would offer the wrong nodes.
 func parseFilter(query string) (filter, error) {
 	values, err := url.ParseQuery(query)
 	if err != nil {
 		return filter{}, err
 	}
+	return newFilter(values)
+}
+
+// newFilter refuses a parameter that it does not know: ignoring it would offer the wrong nodes.
+func newFilter(values url.Values) (filter, error) {
 	var f filter
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		if err := f.set(key, values[key]); err != nil {
@@ -47,6 +54,8 @@ func (f *filter) set(key string, values []string) error {
 	switch name {
 	case "min_cpus":
 		f.minCPUs, err = parseMinimum(name, value)
+	case "min_free_cpus":
+		f.minFreeCPUs, err = parseMinimum(name, value)
 	case "min_mhz":
 		f.minMHz, err = parseMinimum(name, value)
 	case "min_memory_gb":
@@ -59,11 +68,13 @@ func (f *filter) set(key string, values []string) error {
 		f.system = value
 	case "class":
 		f.class = value
+	case "match":
+		f.match = strings.ToLower(strings.TrimSpace(value))
 	case "state":
 		f.state = netcap.State(value)
 	default:
-		return fmt.Errorf("unknown parameter %s; there are min_cpus, min_mhz, min_memory_gb, min_disk_gb, "+
-			"system, class, state and count", lines.Quote(key))
+		return fmt.Errorf("unknown parameter %s; there are min_cpus, min_free_cpus, min_mhz, min_memory_gb, "+
+			"min_disk_gb, system, class, match, state and count", lines.Quote(key))
 	}
 	if len(values) > 1 {
 		return fmt.Errorf("%s is given more than once", name)
@@ -88,11 +99,21 @@ func parseCount(text string) (int, error) {
 }
 
 func (f *filter) matches(n *Node) bool {
-	return float64(n.CPUs) >= f.minCPUs &&
+	return float64(cmp.Or(n.CPUs, valueOr(n.MeasuredCPUs, 0))) >= f.minCPUs &&
+		float64(valueOr(n.FreeCPUs, 0)) >= f.minFreeCPUs &&
 		n.MHz >= f.minMHz &&
 		n.MemoryGB >= f.minMemoryGB &&
 		n.DiskGB >= f.minDiskGB &&
 		(f.system == "" || strings.EqualFold(n.System, f.system)) &&
 		(f.class == "" || strings.EqualFold(n.Class, f.class)) &&
-		(f.state == "" || n.State == f.state)
+		(f.state == "" || n.State == f.state) &&
+		(f.match == "" || strings.Contains(strings.ToLower(n.Name+"\n"+n.Address.String()), f.match))
+}
+
+// limit returns as many of the first nodes as were asked for.
+func (f *filter) limit(nodes []Node) []Node {
+	if f.count == 0 {
+		return nodes
+	}
+	return nodes[:min(f.count, len(nodes))]
 }

@@ -23,8 +23,10 @@ func (t *Table) routes() http.Handler {
 	mux.HandleFunc("GET /{$}", t.servePage)
 	mux.HandleFunc("GET /healthz", t.serveHealth)
 	mux.Handle("GET /metrics", t.metrics())
-	mux.HandleFunc("GET /v1/available", func(w http.ResponseWriter, r *http.Request) { t.serveNodes(w, r, true) })
-	mux.HandleFunc("GET /v1/nodes", func(w http.ResponseWriter, r *http.Request) { t.serveNodes(w, r, false) })
+	mux.HandleFunc("GET /v1/available", serveList(t.available))
+	mux.HandleFunc("GET /v1/hostfile", t.serveHosts(Hostfile))
+	mux.HandleFunc("GET /v1/machinefile", t.serveHosts(Machinefile))
+	mux.HandleFunc("GET /v1/nodes", serveList(t.matching))
 	mux.HandleFunc("POST /v1/nodes", t.registerMany)
 	mux.HandleFunc("GET /v1/nodes/{address}", withAddress(t.serveNode))
 	mux.HandleFunc("PUT /v1/nodes/{address}", withAddress(t.registerOne))
@@ -54,39 +56,34 @@ func withAddress(handle func(http.ResponseWriter, *http.Request, netip.Addr)) ht
 	}
 }
 
-// serveHealth answers 200 even while the interface is down, which a restart would not fix.
-func (t *Table) serveHealth(w http.ResponseWriter, _ *http.Request) {
-	health := struct {
-		Status string `json:"status"`
-		status
-	}{Status: "ok"}
-	t.locked(func() { health.status = t.status() })
-	if health.Source == down {
-		health.Status = "degraded"
+// serveList answers with the nodes that list gives for the request's filter.
+func serveList(list func(filter) ([]Node, status)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		f, err := parseFilter(r.URL.RawQuery)
+		if err != nil {
+			writeError(w, http.StatusBadRequest, err)
+			return
+		}
+		nodes, s := list(f)
+		writeJSON(w, http.StatusOK, struct {
+			Nodes []Node `json:"nodes"`
+			status
+		}{Nodes: nodes, status: s})
 	}
-	writeJSON(w, http.StatusOK, health)
 }
 
-func (t *Table) serveNodes(w http.ResponseWriter, r *http.Request, onlyAvailable bool) {
-	f, err := parseFilter(r.URL.RawQuery)
-	if err != nil {
-		writeError(w, http.StatusBadRequest, err)
-		return
-	}
+func (t *Table) matching(f filter) ([]Node, status) {
+	nodes, s := t.snapshot(f.matches)
+	return f.limit(nodes), s
+}
 
-	nodes, s := t.snapshot(func(n *Node) bool {
-		return f.matches(n) && (!onlyAvailable || n.State == netcap.Available)
+// available puts first the nodes with the lowest load, or else the lowest probability of being busy.
+func (t *Table) available(f filter) ([]Node, status) {
+	nodes, s := t.snapshot(func(n *Node) bool { return n.State == netcap.Available && f.matches(n) })
+	slices.SortStableFunc(nodes, func(a, b Node) int {
+		return cmp.Compare(valueOr(a.Load, a.Forecast.Busy), valueOr(b.Load, b.Forecast.Busy))
 	})
-	if onlyAvailable { // those most likely to stay available come first
-		slices.SortStableFunc(nodes, func(a, b Node) int { return cmp.Compare(a.Forecast.Busy, b.Forecast.Busy) })
-	}
-	if f.count > 0 && f.count < len(nodes) {
-		nodes = nodes[:f.count]
-	}
-	writeJSON(w, http.StatusOK, struct {
-		Nodes []Node `json:"nodes"`
-		status
-	}{Nodes: nodes, status: s})
+	return f.limit(nodes), s
 }
 
 func (t *Table) serveNode(w http.ResponseWriter, _ *http.Request, address netip.Addr) {

@@ -102,7 +102,13 @@ func TestRequests(t *testing.T) {
 		code          int
 		answer        string
 	}{
-		{"GET /healthz", "", 200, `"status":"ok","time":"2024-03-13T09:00:00.`},
+		{"GET /healthz", "", 200, `"status":"degraded","time":"2024-03-13T09:00:00.`},
+		{"GET /healthz", "", 200, `"stalled":false,"reason":"the capture has ended"`},
+		{"GET /metrics", "", 200, "tracekit_capture_ended 1"},
+		{"GET /", "", 200, `<p class="alert">The capture has ended.`},
+		{"GET /v1/hostfile?min_cpus=8", "", 200, "10.0.0.2 slots=32\n10.0.0.1 slots=8\n"},
+		{"GET /v1/hostfile?min_cpus=64", "", 404, "no such node is available"},
+		{"GET /v1/hostfile?cpus=8", "", 400, "unknown parameter"},
 		{"GET /metrics", "", 200, `tracekit_nodes{state="available"} 3`},
 		{"GET /metrics", "", 200, `tracekit_packets_total 1025`},
 		{"GET /metrics", "", 200,
@@ -263,6 +269,7 @@ func TestThePageInABrowser(t *testing.T) {
 		"--disable-component-update",
 		"--disable-sync",
 		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+		"--virtual-time-budget=5000", // long enough for the page to renew itself
 		"--dump-dom",
 	}
 	if os.Geteuid() == 0 {
@@ -272,15 +279,26 @@ func TestThePageInABrowser(t *testing.T) {
 	profile, err := os.MkdirTemp("", "chromium") //nolint:usetesting // the browser may still write there at the end
 	check(t, err)
 	defer os.RemoveAll(profile)
-	args = append(args, "--user-data-dir="+profile, "http://"+listen(t, cluster(t)))
+
+	// A node is registered once the page has been loaded, so it shows only if the page's script runs.
+	table := cluster(t)
+	h := table.handler(loopback, "")
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Sec-Fetch-Dest") == "empty" {
+			call(h, http.MethodPut, "/v1/nodes/10.0.0.6", "{}")
+		}
+		h.ServeHTTP(w, r)
+	}))
+	defer server.Close()
+	args = append(args, "--user-data-dir="+profile, server.URL)
 	output, err := exec.CommandContext(t.Context(), browser, args...).Output()
 	check(t, err)
 	dom := string(output)
 	asText := `<td class="text">` + strings.NewReplacer("<", "&lt;", ">", "&gt;").Replace(markup) + "</td>"
-	if !strings.Contains(dom, "<h1>3 of 5 nodes available</h1>") || !strings.Contains(dom, asText) ||
+	if !strings.Contains(dom, "<h1>3 of 6 nodes available</h1>") || !strings.Contains(dom, asText) ||
 		!strings.Contains(dom, "<title>Available nodes") ||
 		strings.Contains(dom, "<img") ||
-		strings.Contains(dom, "<script") {
+		strings.Count(dom, "<script") != 1 {
 		t.Errorf("got %s", dom)
 	}
 }

@@ -9,9 +9,11 @@ import (
 
 	"tracekit/netcap"
 	"tracekit/netcap/capture"
-	"tracekit/netcap/internal/hysteresis"
+	"tracekit/netcap/internal/idle"
 	"tracekit/netcap/internal/windows"
 )
+
+const lostPackets = "the capture lost packets"
 
 // judge turns one kind of traffic into verdicts.
 type judge struct {
@@ -24,6 +26,9 @@ type judge struct {
 
 // windowSeconds returns the longest that a window like the calibration's takes.
 func windowSeconds(c *netcap.Calibration) (longest float64) {
+	if c.Method == netcap.Idle {
+		return time.Duration(idle.Window).Seconds()
+	}
 	for i := range c.Models {
 		_, gap := c.Models[i].MedianGap()
 		longest = max(longest, gap*float64(c.Window))
@@ -57,6 +62,10 @@ func (t *Table) add(p *capture.Packet) {
 	if j == nil {
 		return
 	}
+	if t.meter != nil {
+		t.meter.Add(&n.senders, p)
+		return
+	}
 
 	stream := &n.tracks[j.rank].stream
 	before := stream.Memory()
@@ -83,6 +92,9 @@ func (t *Table) findOrAdd(address netip.Addr) *node {
 // If the packets take over maxBuffered, it also frees those of each track with no recent verdict,
 // and then of all tracks once it has kept three quarters of that memory.
 func (t *Table) sweep(before int64) {
+	if t.meter != nil { // the idle method has no windows of packets
+		return
+	}
 	overLimit := t.buffered > maxBuffered
 	t.buffered = 0
 	for _, n := range t.nodes.All() {
@@ -114,12 +126,12 @@ func (t *Table) observe(n *node, j *judge, w windows.Window) {
 	}
 	if t.source.lost != nil && t.source.lost(start, end) {
 		j.spoiled++
-		n.noteUnjudged(end, "the capture lost packets")
+		n.noteUnjudged(end, lostPackets)
 		return
 	}
 
 	class := cmp.Or(n.class(), j.Class(n.address), t.options.Class)
-	verdict := j.Judge(netcap.Measure(w.Times, w.RoundTrips), class)
+	verdict := j.Judge(j.Measure(w.Times, w.RoundTrips), class)
 	j.count(verdict.State)
 	isActive := func(other *judge) bool {
 		return other != j && isNear(n.tracks[other.rank].lastVerdict, end, t.quiet)
@@ -127,7 +139,7 @@ func (t *Table) observe(n *node, j *judge, w windows.Window) {
 	if verdict.State == netcap.Unknown {
 		n.noteUnjudged(end, verdict.Reason)
 		if !slices.ContainsFunc(t.judges, isActive) {
-			n.state.ObserveUnknown()
+			n.state.ObserveUnknown(j.Lags())
 		}
 		return
 	}
@@ -142,25 +154,20 @@ func (t *Table) observe(n *node, j *judge, w windows.Window) {
 	}
 
 	if !isNear(n.lastWindow, end, t.stale) { // stale windows say nothing about the present
-		n.state = hysteresis.State{}
-		n.forecast = hysteresis.Forecast{}
+		n.forgetState()
 	}
-	busy := verdict.State == netcap.Unavailable
-	n.state.Observe(busy, verdict.Busy)
-	n.forecast.Observe(busy, verdict.Busy)
-	n.windows++
-	n.lastWindow = end
-	n.windowLength = end - start
-	n.traffic = j.Traffic
+	n.take(j, verdict, start, end)
 }
 
-func (j *judge) count(state netcap.State) {
+func (j *judge) count(state netcap.State) { count(&j.verdicts, state) }
+
+func count(counts *netcap.Verdicts, state netcap.State) {
 	switch state {
 	case netcap.Available:
-		j.verdicts.Available++
+		counts.Available++
 	case netcap.Unavailable:
-		j.verdicts.Unavailable++
+		counts.Unavailable++
 	default:
-		j.verdicts.Unknown++
+		counts.Unknown++
 	}
 }

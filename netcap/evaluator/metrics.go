@@ -32,11 +32,16 @@ func (c collector) collectCounts(out metricSink) {
 	var from source
 	var judges []judge
 	var forgotten int
+	var s status
 	t.locked(func() {
 		from = t.source
+		s = t.status()
 		forgotten = t.forgotten
 		for _, j := range t.judges {
 			judges = append(judges, *j)
+		}
+		if t.meter != nil {
+			judges[0].cutter.Leftover = t.meter.Dropped
 		}
 	})
 
@@ -44,6 +49,9 @@ func (c collector) collectCounts(out metricSink) {
 	undecodable := counts.Undecodable + counts.UnsupportedLink + counts.Untimed
 	up := from.status == capturing || from.status == reading
 	out.gauge("capture_up", "Whether packets can arrive.").send(oneIf(up))
+	out.gauge("capture_stalled", "Whether packets can arrive, and none has for seconds.").send(oneIf(s.Stalled))
+	out.gauge("capture_ended", "Whether a file or a pipe was read to its end.").send(oneIf(s.Source == ended))
+	out.gauge("capture_silence_seconds", "The time since the last packet came.").sendFloat(s.Silence)
 	out.counter("packets_total", "Frames captured.").send(counts.Records)
 	out.counter("packets_dropped_total", "Frames that the kernel dropped.").send(counts.Dropped)
 	out.counter("packets_undecodable_total", "Frames that could not be decoded.").send(undecodable)
@@ -76,8 +84,14 @@ func (c collector) collectNodes(out metricSink) {
 
 	available := out.gauge("node_available",
 		"1 if a node is available and 0 if not; absent while it is unknown.", "address", "name")
+	load := out.gauge("node_cpu_percent", "A node's load, by the idle method.", "address", "name")
+	free := out.gauge("node_free_cpus", "A node's free CPUs, by the idle method.", "address", "name")
 	for _, n := range known {
 		available.send(oneIf(n.State == netcap.Available), n.Address.String(), n.Name)
+		if n.Load != nil {
+			load.sendFloat(*n.Load, n.Address.String(), n.Name)
+			free.send(*n.FreeCPUs, n.Address.String(), n.Name)
+		}
 	}
 	nodes := out.gauge("nodes", "Nodes in the table, by state.", "state")
 	for state, count := range states {
@@ -114,8 +128,10 @@ type family struct {
 	description *prometheus.Desc
 }
 
-func (f family) send(value int, labelValues ...string) {
-	metric, err := prometheus.NewConstMetric(f.description, f.kind, float64(value), labelValues...)
+func (f family) send(value int, labelValues ...string) { f.sendFloat(float64(value), labelValues...) }
+
+func (f family) sendFloat(value float64, labelValues ...string) {
+	metric, err := prometheus.NewConstMetric(f.description, f.kind, value, labelValues...)
 	if err != nil {
 		metric = prometheus.NewInvalidMetric(f.description, err)
 	}

@@ -9,6 +9,7 @@ import (
 	"tracekit/internal/render/units"
 	"tracekit/netcap"
 	"tracekit/netcap/internal/hysteresis"
+	"tracekit/netcap/internal/idle"
 	"tracekit/netcap/internal/windows"
 )
 
@@ -16,7 +17,7 @@ import (
 type Node struct {
 	Facts
 	State netcap.State `json:"state"`
-	// Confidence is the probability of the state by the last few windows.
+	// Confidence is the probability of the state by the windows that gave it.
 	Confidence *float64 `json:"confidence"`
 	// Age is the seconds since the last window that could be judged, and Traffic is its kind.
 	Age     *float64       `json:"age"`
@@ -30,12 +31,18 @@ type Node struct {
 	Registered bool `json:"registered"`
 	// Pinged is set if the evaluator has recently pinged it.
 	Pinged bool `json:"pinged"`
+
+	// The idle method alone gives the mean load in percent, the number of CPUs that are below the
+	// limit, and the number that it measures.
+	Load         *float64 `json:"cpu_percent"`
+	FreeCPUs     *int     `json:"free_cpus"`
+	MeasuredCPUs *int     `json:"measured_cpus"`
 }
 
-// Forecast is the state that a node is expected to have three windows after its last.
+// Forecast repeats the verdict on a node's latest window. It predicts nothing beyond that.
 type Forecast struct {
 	State netcap.State `json:"state"`
-	// Busy is the probability that it will be unavailable.
+	// Busy is the probability that it was unavailable.
 	Busy float64 `json:"p_busy"`
 	// Horizon is how long three windows take, in seconds.
 	Horizon float64 `json:"horizon"`
@@ -47,7 +54,8 @@ type node struct {
 	facts      *Facts // nil unless it is registered
 	packets    int
 	lastPacket int64
-	tracks     [3]track // by the rank of their judge
+	tracks     [3]track  // by the rank of their judge
+	senders    idle.Node // for the idle method
 
 	*assessment // nil until its first window, so that an address with a few packets costs little
 
@@ -64,9 +72,9 @@ type track struct {
 
 // assessment is what a node's windows say.
 type assessment struct {
-	state    hysteresis.State
-	forecast hysteresis.Forecast
-	windows  int // how many went into the state
+	state   hysteresis.State
+	latest  netcap.Verdict // the last that went into the state
+	windows int            // how many went into the state
 
 	// The end, the length and the kind of the last of them.
 	lastWindow   int64
@@ -77,6 +85,18 @@ type assessment struct {
 	lastUnjudged int64
 	whyUnjudged  string
 }
+
+// take advances the state by the verdict on a window.
+func (a *assessment) take(j *judge, verdict netcap.Verdict, start, end int64) {
+	a.state.Observe(verdict.State == netcap.Unavailable, verdict.Busy, j.Lags())
+	a.latest = verdict
+	a.windows++
+	a.lastWindow = end
+	a.windowLength = end - start
+	a.traffic = j.Traffic
+}
+
+func (a *assessment) forgetState() { a.state = hysteresis.State{} }
 
 func (a *assessment) noteUnjudged(end int64, reason string) {
 	a.lastUnjudged = end
@@ -157,11 +177,14 @@ func (t *Table) describe(n *node) Node {
 	case n.assessment != nil && n.state.Known() && t.isRecent(n.lastWindow, t.stale):
 		row.State = stateOf(n.state.Busy())
 		row.Confidence = n.confidence()
-		row.Forecast = n.predict()
+		row.Forecast = n.forecast()
+		row.setLoad(n.latest.Load)
 	case n.assessment != nil && t.isRecent(n.lastUnjudged, t.stale):
 		row.Reason = n.whyUnjudged
 	case row.Age != nil:
 		row.Reason = "stale: no window for " + units.Duration(*row.Age)
+	case t.meter != nil:
+		row.Reason = idle.ErrNoSender.Error()
 	case slices.ContainsFunc(t.judges, func(j *judge) bool { return n.packets >= j.Window }):
 		row.Reason = "no window yet: it takes a steady run of a calibrated kind"
 	default:
@@ -179,13 +202,30 @@ func (a *assessment) confidence() *float64 {
 	return new(thousandths(confidence))
 }
 
-func (a *assessment) predict() *Forecast {
-	busy := a.forecast.Busy()
+func (a *assessment) forecast() *Forecast {
+	const horizon = 3 // windows
 	return &Forecast{
-		State:   stateOf(busy >= 0.5),
-		Busy:    thousandths(busy),
-		Horizon: thousandths(hysteresis.Horizon * float64(a.windowLength) / 1e9),
+		State:   a.latest.State,
+		Busy:    thousandths(hysteresis.ChanceOrVerdict(a.latest.State == netcap.Unavailable, a.latest.Busy)),
+		Horizon: thousandths(horizon * float64(a.windowLength) / 1e9),
 	}
+}
+
+func (n *Node) setLoad(load *netcap.Load) {
+	if load == nil {
+		return
+	}
+	n.Load = new(math.Round(10*load.Percent) / 10)
+	n.FreeCPUs = new(load.FreeCPUs)
+	n.MeasuredCPUs = new(load.CPUs)
+}
+
+// valueOr returns what a pointer points to, or the fallback for nil.
+func valueOr[T any](pointer *T, fallback T) T {
+	if pointer == nil {
+		return fallback
+	}
+	return *pointer
 }
 
 func thousandths(v float64) float64 { return math.Round(v*1000) / 1000 }

@@ -73,8 +73,6 @@ func (notice noticeWriter) Write(b []byte) (int, error) {
 	return len(b), nil
 }
 
-const contentSecurityPolicy = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
-
 // handler puts the checks of access and load before the routes, for a server that listens at an address.
 func (t *Table) handler(listening net.Addr, token string) http.Handler {
 	tcp, isTCP := listening.(*net.TCPAddr)
@@ -88,7 +86,7 @@ func (t *Table) handler(listening net.Addr, token string) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("Cache-Control", "no-store")
-		w.Header().Set("Content-Security-Policy", contentSecurityPolicy)
+		w.Header().Set("Content-Security-Policy", contentSecurityPolicy())
 		code, err := access.check(r)
 		if err != nil {
 			if code == http.StatusUnauthorized {

@@ -20,7 +20,8 @@ func newCalibrate(c *command.Console) *cli.Command {
 		Usage:     "learn to classify nodes, from a capture under known loads",
 		ArgsUsage: "CAPTURE --labels FILE -o FILE",
 		UsageText: `Writes a classifier for each hardware class in the labels. The accuracy that it reports is on
-periods that were held out. The energy method is the paper's; profile is the one to use for icmp.`,
+periods that were held out, and on each kind of load with that kind held out. The energy method is
+the paper's; profile is more accurate. The idle method needs no calibration.`,
 		Description: `tracekit netcap calibrate trials.pcap --labels trials.csv -o udp.json --plot energy.pdf
 tracekit netcap calibrate ping.pcap --labels ping.csv -o icmp.json --traffic icmp --method profile`,
 		Flags: slices.Concat(windowFlags(), []cli.Flag{

@@ -17,11 +17,12 @@ func newClassify(c *command.Console) *cli.Command {
 	return &cli.Command{
 		Name:      "classify",
 		Usage:     "say which nodes of a capture are available, and which are not",
-		ArgsUsage: "CAPTURE --calibration FILE",
+		ArgsUsage: "CAPTURE --calibration FILE | --method idle",
 		UsageText: `A node's state is that after its last window. With too few packets, or with traffic unlike the
-calibration's, it is unknown.`,
+calibration's, it is unknown. With --method idle, the state is that of the capture's last second.`,
 		Description: `tracekit netcap classify mirror.pcap --calibration udp.json --plot states.pdf
 tracekit netcap classify mirror.pcap --calibration udp.json --history --format csv
+tracekit netcap classify mirror.pcap --method idle
 tcpdump -i eth1 -s 128 -c 1000000 -w - | tracekit netcap classify - --calibration udp.json`,
 		Flags: slices.Concat(calibrationFlags(), []cli.Flag{
 			&cli.StringFlag{Name: "class", Usage: classUsage},

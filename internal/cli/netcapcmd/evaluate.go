@@ -15,12 +15,14 @@ import (
 func newEvaluate(c *command.Console) *cli.Command {
 	return &cli.Command{
 		Name:      "evaluate",
-		Usage:     "measure how often a calibration is right, on a capture under known loads",
-		ArgsUsage: "CAPTURE --labels FILE --calibration FILE",
-		UsageText: `Gives the confusion matrix, and the accuracy by load and by window size. An unknown window counts
-as wrong. Use another capture than the calibration's, and if you can another kind of load.`,
+		Usage:     "measure how often a method is right, on a capture under known loads",
+		ArgsUsage: "CAPTURE --labels FILE --calibration FILE | --method idle",
+		UsageText: `Gives the confusion matrix, and the accuracy by level and kind of load and by window size.
+An unknown window counts as wrong. Use another capture than the calibration's, and if you can
+another kind of load.`,
 		Description: `tracekit netcap evaluate other.pcap --labels other.csv --calibration udp.json
-tracekit netcap evaluate other.pcap --labels other.csv --calibration udp.json --format latex`,
+tracekit netcap evaluate other.pcap --labels other.csv --calibration udp.json --format latex
+tracekit netcap evaluate beacon.pcap --labels beacon.csv --method idle`,
 		Flags: slices.Concat(
 			[]cli.Flag{labelsFlag()},
 			calibrationFlags(),

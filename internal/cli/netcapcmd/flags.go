@@ -45,25 +45,14 @@ func readWindowFlags(f *command.Flags) netcap.WindowOptions {
 }
 
 func labelsFlag() cli.Flag {
-	return &cli.StringFlag{Name: "labels", Usage: "FILE: the known loads, in CSV: node,start,end,cpu_percent[,class]"}
+	return &cli.StringFlag{
+		Name:  "labels",
+		Usage: "FILE: the known loads, in CSV: node,start,end,cpu_percent[,class,load]",
+	}
 }
 
 func readLabelsFlag(f *command.Flags) string {
 	return requiredFile(f, "labels", "the known loads", "--labels trials.csv")
-}
-
-func calibrationFlags() []cli.Flag {
-	return []cli.Flag{
-		&cli.StringFlag{Name: "calibration", Usage: "FILE: what netcap calibrate wrote"},
-		trafficFlag("", "refuse a calibration of another kind"),
-	}
-}
-
-func readCalibrationFlags(f *command.Flags) calibrationFile {
-	return calibrationFile{
-		path:    requiredFile(f, "calibration", "what netcap calibrate wrote", "--calibration udp.json"),
-		traffic: netcap.Traffic(f.Choice("traffic")),
-	}
 }
 
 // requiredFile returns the value of a flag that must name a file.

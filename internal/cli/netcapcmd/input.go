@@ -45,25 +45,6 @@ func noticesAbout(c *command.Console, path string, notices []string) {
 	}
 }
 
-// calibrationFile names a stored calibration.
-type calibrationFile struct {
-	path    string
-	traffic netcap.Traffic // the kind that it must be for, or "" for any
-}
-
-func (f calibrationFile) load(ctx context.Context, c *command.Console) (*netcap.Calibration, error) {
-	calibration, err := command.LoadFile(ctx, c, f.path, netcap.ReadCalibration)
-	if err != nil {
-		return nil, err
-	}
-	if f.traffic != "" && f.traffic != calibration.Traffic {
-		return nil, command.About(f.path, fmt.Errorf(
-			"the calibration is for %s traffic, not %s; calibrate with --traffic %[2]s",
-			calibration.Traffic, f.traffic))
-	}
-	return calibration, nil
-}
-
 // checkClass refuses a --class for which the calibration has no model.
 func checkClass(class string, c *netcap.Calibration) error {
 	if class == "" || c.Model(class) != nil {

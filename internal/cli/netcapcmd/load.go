@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"strings"
 	"time"
 
 	"github.com/urfave/cli/v2"
@@ -13,6 +14,7 @@ import (
 	"tracekit/internal/probe/loadsteps"
 	"tracekit/internal/render/table"
 	"tracekit/internal/render/units"
+	"tracekit/internal/render/words"
 	"tracekit/internal/study"
 	"tracekit/internal/view/netcapview"
 	"tracekit/netcap"
@@ -46,12 +48,16 @@ tracekit netcap load --traffic icmp --node 192.0.2.1 -o trials.csv`,
 				Usage: "TIME: the pause after each packet; by default 1ms, and pings come every 2ms",
 			},
 			&cli.StringSliceFlag{Name: "loads", Usage: "A,B: the loads, in percent (default 0,25,50,60,80,100)"},
+			&cli.StringSliceFlag{
+				Name:  "kinds",
+				Usage: "A,B: the kinds of load: short, spin, solo, memory (default all)",
+			},
 			&cli.StringFlag{
 				Name:  "rounds",
-				Value: "6",
+				Value: "16",
 				Usage: "N: how often to go through the loads, each time in another order",
 			},
-			&cli.StringFlag{Name: "trials", Value: "5", Usage: "N: windows at each step"},
+			&cli.StringFlag{Name: "trials", Value: "2", Usage: "N: windows at each step"},
 			&cli.StringFlag{Name: "seed", Value: "1", Usage: "N: the seed of the order"},
 		),
 		Action: command.Action(c, readLoadOptions, runLoad),
@@ -77,7 +83,7 @@ func readLoadOptions(f *command.Flags) loadsteps.Recording {
 	case pinged && (r.SendTo != "" || !r.Node.IsValid()):
 		f.Refuse(errors.New("for icmp, give --node with the address that the monitor pings, and no --send-to"))
 	case !pinged && addressErr != nil:
-		f.Refuse(errors.New("name an address of yours whose packets pass the monitor, as in --send-to 192.0.2.254:9"))
+		f.Refuse(errNoDestination)
 	case table.Printable(r.Class) != r.Class:
 		f.Check("class", r.Class, errors.New("it must be one line of text"))
 	case r.Plan.TrialLength() < loadsteps.MinTrialLength:
@@ -96,11 +102,15 @@ func readPlan(f *command.Flags, window netcap.WindowOptions) loadsteps.Plan {
 		Trials:   command.Parsed(f, "trials", command.ParseCount),
 		Seed:     f.Seed(),
 		Levels:   command.ParsedList(f, "loads", parseCPULoad),
+		Kinds:    command.ParsedList(f, "kinds", parseKind),
 		Interval: command.Parsed(f, "interval", parseInterval),
 		Window:   window.Size,
 	}
 	if !f.IsSet("loads") {
 		plan.Levels = loadsteps.DefaultLevels()
+	}
+	if len(plan.Kinds) == 0 {
+		plan.Kinds = loadsteps.Kinds()
 	}
 	if !f.IsSet("interval") {
 		plan.Interval = sendInterval
@@ -109,6 +119,17 @@ func readPlan(f *command.Flags, window netcap.WindowOptions) loadsteps.Plan {
 		}
 	}
 	return plan
+}
+
+func parseKind(text string) (loadsteps.Kind, error) {
+	var names []string
+	for _, kind := range loadsteps.Kinds() {
+		if strings.EqualFold(kind.Name, text) {
+			return kind, nil
+		}
+		names = append(names, kind.Name)
+	}
+	return loadsteps.Kind{}, errors.New("there is no such kind of load; " + words.Suggest(text, names))
 }
 
 func runLoad(ctx context.Context, c *command.Console, r loadsteps.Recording) error {

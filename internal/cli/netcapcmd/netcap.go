@@ -15,7 +15,8 @@ func New(c *command.Console) *cli.Command {
 		Description: `tracekit netcap sources mirror.pcap
 tracekit netcap calibrate trials.pcap --labels trials.csv -o udp.json
 tracekit netcap classify mirror.pcap --calibration udp.json
-tracekit netcap serve --interface eth1 --calibration udp.json`,
+tracekit netcap serve --interface eth1 --calibration udp.json
+tracekit netcap serve --interface eth1 --method idle`,
 		Subcommands: []*cli.Command{
 			newSources(c),
 			newFeatures(c),
@@ -24,6 +25,7 @@ tracekit netcap serve --interface eth1 --calibration udp.json`,
 			newEvaluate(c),
 			newServe(c),
 			newQuery(c),
+			newBeacon(c),
 			newLoad(c),
 			newPing(c),
 		},

@@ -66,7 +66,7 @@ func TestQueryAServerThatReadAFile(t *testing.T) {
 		"--read", testdata+"trials.pcap.xz", "--register", testdata+"nodes.csv")
 	for flags, want := range map[string]string{
 		"": "states at 2024-03-13 09:00:11 UTC\n1 node available.\n\n" +
-			"node       name  state      forecast ",
+			"node       name  state      sure ",
 		"--all":                "1 node available, 1 unavailable and 2 unknown.",
 		"--all --format csv":   "\n192.0.2.2,n02,unavailable,",
 		"--all --format latex": `\& `,

@@ -15,6 +15,7 @@ import (
 	"tracekit/internal/probe/service"
 	"tracekit/internal/view"
 	"tracekit/internal/view/netcapview"
+	"tracekit/netcap/evaluator"
 )
 
 func newQuery(c *command.Console) *cli.Command {
@@ -28,6 +29,7 @@ func newQuery(c *command.Console) *cli.Command {
 		&cli.StringFlag{Category: category, Name: "count", Usage: "N: list at most N nodes"},
 		&cli.BoolFlag{Category: category, Name: "all", Usage: "unavailable and unknown nodes too"},
 		&cli.StringFlag{Category: category, Name: "min-cpus", Usage: "N: with at least N CPUs"},
+		&cli.StringFlag{Category: category, Name: "min-free-cpus", Usage: "N: with at least N free CPUs"},
 		&cli.StringFlag{Category: category, Name: "min-mhz", Usage: "X: with at least this clock speed"},
 		&cli.StringFlag{Category: category, Name: "min-memory-gb", Usage: "X: with at least this much memory"},
 		&cli.StringFlag{Category: category, Name: "min-disk-gb", Usage: "X: with at least this much disk space"},
@@ -37,10 +39,11 @@ func newQuery(c *command.Console) *cli.Command {
 	return &cli.Command{
 		Name:  "query",
 		Usage: "ask a running netcap serve for available nodes",
-		UsageText: `The nodes most likely to stay available come first. A filter leaves out nodes that have not
+		UsageText: `The nodes that are most surely available come first. A filter leaves out nodes that have not
 registered its fact. A hostfile is for Open MPI's mpirun, and a machinefile for MPICH's and Intel's.`,
 		Description: `tracekit netcap query
 tracekit netcap query --server monitor:7470 --min-cpus 16 --count 4 --format hostfile > hosts
+tracekit netcap query --min-free-cpus 8
 tracekit netcap query --all --json`,
 		Flags:  append(flags, queryOutputFlags()...),
 		Action: command.Action(c, readQueryOptions, runQuery),
@@ -49,7 +52,7 @@ tracekit netcap query --all --json`,
 
 // queryOutputFlags are the usual output flags, with the two formats for mpirun.
 func queryOutputFlags() []cli.Flag {
-	formats := append(view.Formats(), netcapview.Hostfile, netcapview.Machinefile)
+	formats := append(view.Formats(), string(evaluator.Hostfile), string(evaluator.Machinefile))
 	flags := command.OutputFlags()
 	for i, flag := range flags {
 		if format, ok := flag.(command.ChoiceFlag); ok && format.Name == "format" {
@@ -67,7 +70,8 @@ type queryOptions struct {
 }
 
 func (o queryOptions) forMPI() bool {
-	return o.output.Format == netcapview.Hostfile || o.output.Format == netcapview.Machinefile
+	format := evaluator.HostFormat(o.output.Format)
+	return format == evaluator.Hostfile || format == evaluator.Machinefile
 }
 
 func readQueryOptions(f *command.Flags) queryOptions {
@@ -97,6 +101,7 @@ func readFilter(f *command.Flags) url.Values {
 	}
 	set("count", command.Parsed(f, "count", wholeNumberText(1)))
 	set("min-cpus", command.Parsed(f, "min-cpus", wholeNumberText(0)))
+	set("min-free-cpus", command.Parsed(f, "min-free-cpus", wholeNumberText(0)))
 	for _, flag := range []string{"min-mhz", "min-memory-gb", "min-disk-gb"} {
 		set(flag, command.Parsed(f, flag, amountText))
 	}
@@ -133,7 +138,7 @@ func runQuery(ctx context.Context, c *command.Console, o queryOptions) error {
 		c.Notice(notice)
 	}
 	if o.forMPI() {
-		return netcapview.WriteHosts(c.Stdout, answer.Nodes, o.output.Format)
+		return evaluator.WriteHosts(c.Stdout, answer.Nodes, evaluator.HostFormat(o.output.Format))
 	}
 	return c.Print(o.output, result)
 }

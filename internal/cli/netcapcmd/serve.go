@@ -22,20 +22,22 @@ import (
 const tokenVariable = "TRACEKIT_TOKEN"
 
 func newServe(c *command.Console) *cli.Command {
-	const source, nodes, server = "Packets", "Nodes", "Server"
+	const source, method, nodes, server = "Packets", "Method", "Nodes", "Server"
 	return &cli.Command{
 		Name:  "serve",
 		Usage: "watch an interface, and answer over HTTP which nodes are available",
-		UsageText: `Serves /v1/available, /v1/nodes, /healthz, /metrics and a status page at /. Beyond loopback, writes
-need a token, from --token-file or ` + tokenVariable + `. Live capture needs Linux and CAP_NET_RAW.`,
-		Description: `tracekit netcap serve --interface eth1 --calibration udp.json
+		UsageText: `Serves /v1/available, /v1/nodes, /v1/hostfile, /healthz, /metrics and a status page at /. Beyond
+loopback, writes need a token, from --token-file or ` + tokenVariable + `. Live capture needs Linux and
+CAP_NET_RAW. By default --false-free-cost is 1, and 2 for pings.`,
+		Description: `tracekit netcap serve --interface eth1 --method idle
+tracekit netcap serve --interface eth1 --calibration udp.json --false-free-cost 3
 tracekit netcap serve --interface eth1 --calibration icmp.json --registry nodes.json --ping
 tracekit netcap serve --read mirror.pcap --calibration udp.json --register nodes.csv`,
-		Flags: []cli.Flag{
+		Flags: append(methodFlags(method),
 			&cli.StringFlag{Category: source, Name: "interface", Usage: "NAME: the interface to capture on, or any"},
 			&cli.StringFlag{Category: source, Name: "read", Usage: "CAPTURE: a file or pipe instead, on its own clock"},
 			&cli.StringSliceFlag{
-				Category: source,
+				Category: method,
 				Name:     "calibration",
 				Usage:    "FILE: what netcap calibrate wrote; one for each kind of traffic",
 			},
@@ -74,14 +76,15 @@ tracekit netcap serve --read mirror.pcap --calibration udp.json --register nodes
 				Name:     "token-file",
 				Usage:    "FILE: holds the token that writes must carry",
 			},
-		},
+		),
 		Action: command.Action(c, readServeOptions, runServe),
 	}
 }
 
 type serveOptions struct {
 	capture      string
-	calibrations []string
+	calibrations []string // with the idle method, one empty path
+	method       method
 	registry     string
 	register     string
 	tokenFile    string
@@ -93,6 +96,7 @@ func readServeOptions(f *command.Flags) serveOptions {
 	o := serveOptions{
 		capture:      f.String("read"),
 		calibrations: f.StringSlice("calibration"),
+		method:       readMethodFlags(f),
 		registry:     f.String("registry"),
 		register:     f.String("register"),
 		tokenFile:    f.String("token-file"),
@@ -113,15 +117,18 @@ func readServeOptions(f *command.Flags) serveOptions {
 	switch {
 	case o.server.Interface == "" && o.capture == "":
 		f.Refuse(errors.New("say where packets come from: --interface NAME, or --read CAPTURE"))
-	case len(o.calibrations) == 0:
-		f.Refuse(errors.New(`name a calibration, as in --calibration udp.json; ` +
-			`"tracekit netcap load --help" explains how to get one`))
+	case f.Bool("ping") && o.method.name == netcap.Idle:
+		f.Refuse(errors.New("--ping cannot go with --method idle, which reads only beacons"))
 	case f.Bool("ping") && o.server.Interface == "":
 		f.Refuse(errors.New("--ping needs --interface: a capture that is read would not show the replies"))
 	case f.Bool("ping"):
 		o.server.PingRate = pingRate
 	case f.IsSet("ping-rate"):
 		f.Refuse(errors.New("--ping-rate is for --ping"))
+	}
+
+	if o.method.name == netcap.Idle {
+		o.calibrations = []string{""}
 	}
 
 	inputs := append([]string{o.capture, o.register, o.tokenFile}, o.calibrations...)
@@ -183,7 +190,10 @@ func loadTable(ctx context.Context, c *command.Console, o serveOptions) (*evalua
 	options := o.table
 	options.Notice = c.Notice
 	for _, path := range o.calibrations {
-		calibration, err := command.LoadFile(ctx, c, path, netcap.ReadCalibration)
+		calibration, err := o.method.load(ctx, c, path)
+		if err == nil && o.method.cost == 0 {
+			calibration, err = service.WithDefaultCost(calibration)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -191,6 +201,9 @@ func loadTable(ctx context.Context, c *command.Console, o serveOptions) (*evalua
 			return nil, err
 		}
 		noticesAbout(c, path, netcapview.Warnings(calibration.TypedWarnings()))
+		if calibration.Lags() {
+			c.NoticeAbout(path, netcapview.Lagging)
+		}
 		options.Calibrations = append(options.Calibrations, calibration)
 	}
 	isICMP := func(c *netcap.Calibration) bool { return c.Traffic == netcap.ICMP }

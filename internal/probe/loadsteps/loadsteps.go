@@ -1,14 +1,14 @@
-// Package loadsteps steps this machine's CPUs through load levels, for a calibration. It labels
-// each trial with the load that the kernel counted, which includes all other work.
+// Package loadsteps steps this machine's CPUs through kinds and levels of load, for a calibration.
+// It labels each trial with the load that the kernel counted, which includes all other work.
 package loadsteps
 
 import (
+	"cmp"
 	"context"
 	"math/rand/v2"
-	"slices"
 	"time"
 
-	"tracekit/internal/probe/sleep"
+	"tracekit/internal/probe/pinned"
 	"tracekit/internal/study"
 )
 
@@ -27,6 +27,8 @@ type Plan struct {
 	// Levels are percentages. Each round has them all, in an order of its own, so that a drift
 	// over time is not taken for load.
 	Levels []float64
+	// Kinds take turns, so that in as many rounds each level meets each kind.
+	Kinds  []Kind
 	Rounds int
 	Trials int // at each level of a round
 	Seed   uint64
@@ -35,7 +37,8 @@ type Plan struct {
 	Window   int
 	Interval time.Duration
 
-	send func() error // if nil, a trial only waits as long as sending would take
+	// send sends so many packets. If it is nil, a trial only waits as long as that would take.
+	send func(g *pinned.Group, count int) error
 }
 
 // packets is an eighth more than a window, so that a label holds a whole window even if the
@@ -59,52 +62,70 @@ func (p *Plan) Seconds() float64 {
 type trial struct {
 	start, end time.Time
 	cpu        float64 // percent
+	kind       string
 }
 
 // run loads every CPU that the process may use, and counts each trial as it ends.
 func (p *Plan) run(ctx context.Context, tracker study.Tracker) ([]trial, error) {
-	cpus, err := allowedCPUs()
+	cpus, err := pinned.AllowedCPUs()
 	if err != nil {
 		return nil, err
 	}
-	load := startLoad(ctx, cpus, p.Seed)
-	defer load.stop()
 
 	var trials []trial
-	for _, percent := range p.steps() {
-		load.set(percent / 100)
-		for range p.Trials {
-			t, err := p.runTrial(ctx, cpus)
-			if err != nil {
-				return nil, err
-			}
-			trials = append(trials, t)
-			tracker.Add(1)
+	bursts := rand.New(rand.NewPCG(p.Seed, 1))
+	for _, s := range p.steps() {
+		s.seed = bursts.Uint64()
+		ofStep, err := p.runStep(ctx, s, cpus, tracker)
+		if err != nil {
+			return nil, err
 		}
+		trials = append(trials, ofStep...)
 	}
 	return trials, nil
 }
 
-// steps returns the levels of all rounds, in the order in which they are run.
-func (p *Plan) steps() []float64 {
-	var steps []float64
+// steps returns those of all rounds, in the order in which they are run.
+func (p *Plan) steps() []step {
+	var steps []step
 	random := rand.New(rand.NewPCG(p.Seed, 0))
-	for range p.Rounds {
-		round := slices.Clone(p.Levels)
-		random.Shuffle(len(round), func(i, j int) { round[i], round[j] = round[j], round[i] })
-		steps = append(steps, round...)
+	for round := range p.Rounds {
+		for _, i := range random.Perm(len(p.Levels)) {
+			steps = append(steps, step{kind: p.Kinds[(round+i)%len(p.Kinds)], percent: p.Levels[i]})
+		}
 	}
 	return steps
 }
 
-func (p *Plan) runTrial(ctx context.Context, cpus []int) (trial, error) {
+func (p *Plan) runStep(ctx context.Context, s step, cpus []int, tracker study.Tracker) ([]trial, error) {
+	load, err := s.start(cpus)
+	if err != nil {
+		return nil, err
+	}
+	defer load.Stop()
+	ignoreCancel := context.AfterFunc(ctx, func() { load.Stopped.Store(true) })
+	defer ignoreCancel()
+
+	trials := make([]trial, p.Trials)
+	for i := range trials {
+		trials[i], err = p.runTrial(ctx, load, cpus)
+		if err != nil {
+			return nil, err
+		}
+		trials[i].kind = s.kind.Name
+		tracker.Add(1)
+	}
+	return trials, nil
+}
+
+func (p *Plan) runTrial(ctx context.Context, load *pinned.Group, cpus []int) (trial, error) {
 	before, err := readTicks(cpus)
 	if err != nil {
 		return trial{}, err
 	}
 
 	start := time.Now()
-	if err := p.sendPackets(ctx); err != nil {
+	if err := p.sendPackets(ctx, load); err != nil {
 		return trial{}, err
 	}
 	end := time.Now()
@@ -113,7 +134,7 @@ func (p *Plan) runTrial(ctx context.Context, cpus []int) (trial, error) {
 	return trial{start: start, end: end, cpu: after.since(before)}, err
 }
 
-func (p *Plan) sendPackets(ctx context.Context) error {
+func (p *Plan) sendPackets(ctx context.Context, load *pinned.Group) error {
 	if p.send == nil {
 		// One long wait, because waking up after each interval would add load.
 		select {
@@ -123,13 +144,6 @@ func (p *Plan) sendPackets(ctx context.Context) error {
 		return ctx.Err()
 	}
 
-	for range p.packets() {
-		if err := p.send(); err != nil {
-			return err
-		}
-		if err := sleep.Until(ctx, time.Now().Add(p.Interval)); err != nil {
-			return err
-		}
-	}
-	return nil
+	err := p.send(load, p.packets())
+	return cmp.Or(ctx.Err(), err)
 }

@@ -20,16 +20,24 @@ func TestLoadOfSomeCPUs(t *testing.T) {
 	}
 }
 
-func TestEachRoundHasEveryLevel(t *testing.T) {
-	p := Plan{Levels: []float64{0, 25, 50, 75, 100}, Rounds: 2, Seed: 1}
+func TestEachLevelMeetsEachKind(t *testing.T) {
+	p := Plan{Levels: DefaultLevels(), Kinds: Kinds(), Rounds: len(Kinds()), Seed: 1}
 	steps := p.steps()
-	if len(steps) != 10 || !slices.Equal(steps, p.steps()) || slices.Equal(steps[:5], steps[5:]) {
-		t.Fatalf("got %v", steps)
-	}
-	for round := range slices.Chunk(steps, 5) {
-		slices.Sort(round)
-		if !slices.Equal(round, p.Levels) {
-			t.Errorf("a round has %v", round)
+	distinct := map[step]bool{}
+	var orders [][]float64
+	for round := range slices.Chunk(steps, len(p.Levels)) {
+		var levels []float64
+		for _, s := range round {
+			distinct[s] = true
+			levels = append(levels, s.percent)
 		}
+		if !slices.Equal(slices.Sorted(slices.Values(levels)), p.Levels) {
+			t.Errorf("a round has %v", levels)
+		}
+		orders = append(orders, levels)
+	}
+	if len(distinct) != 24 || len(steps) != 24 || !slices.Equal(steps, p.steps()) ||
+		slices.Equal(orders[0], orders[1]) {
+		t.Errorf("got %v", steps)
 	}
 }

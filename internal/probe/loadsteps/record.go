@@ -7,9 +7,11 @@ import (
 	"io"
 	"net/netip"
 	"strconv"
+	"syscall"
 	"time"
 
 	"tracekit/internal/files/outfile"
+	"tracekit/internal/probe/pinned"
 	"tracekit/internal/study"
 )
 
@@ -35,14 +37,16 @@ type Summary struct {
 // starts the progress, so that a wrong address or path does not waste a run of minutes.
 func Record(ctx context.Context, r Recording, progress study.Progress) (Summary, error) {
 	if r.SendTo != "" {
-		sender, err := dial(ctx, r.Network, r.SendTo)
+		conn, err := dial(ctx, r.Network, r.SendTo)
 		if err != nil {
 			return Summary{}, err
 		}
-		defer sender.close()
-		r.Plan.send = sender.send
+		defer io.Closer(conn).Close()
+		sender := pinned.Sender{Socket: conn.(syscall.Conn), Payload: make([]byte, payloadSize), Pause: r.Plan.Interval}
+		r.Plan.send = func(g *pinned.Group, count int) error { return explain(g.Send(sender, count), r.Network) }
 		if !r.Node.IsValid() {
-			r.Node = sender.from
+			local, _ := netip.ParseAddrPort(conn.LocalAddr().String()) // a socket's address always parses
+			r.Node = local.Addr().WithZone("")
 		}
 	}
 
@@ -70,10 +74,11 @@ func Record(ctx context.Context, r Recording, progress study.Progress) (Summary,
 }
 
 func (r Recording) writeLabels(w io.Writer, trials []trial) error {
-	rows := [][]string{{"node", "start", "end", "cpu_percent", "class"}}
+	rows := [][]string{{"node", "start", "end", "cpu_percent", "class", "load"}}
 	for _, t := range trials {
 		cpu := strconv.FormatFloat(t.cpu, 'f', 1, 64)
-		rows = append(rows, []string{r.Node.String(), epochSeconds(t.start), epochSeconds(t.end), cpu, r.Class})
+		row := []string{r.Node.String(), epochSeconds(t.start), epochSeconds(t.end), cpu, r.Class, t.kind}
+		rows = append(rows, row)
 	}
 	return csv.NewWriter(w).WriteAll(rows)
 }

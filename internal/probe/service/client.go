@@ -43,6 +43,9 @@ type Answer struct {
 	// Time is the server's clock, which for a capture is the time of its latest packet.
 	Time   *time.Time  `json:"time"`
 	Source SourceState `json:"source"`
+	// Silence is the seconds since its source brought a packet, and Stalled whether that is too long.
+	Silence float64 `json:"silence"`
+	Stalled bool    `json:"stalled"`
 }
 
 // Ask sends the query.

@@ -16,6 +16,7 @@ import (
 	"tracekit/internal/files/lines"
 	"tracekit/internal/files/lock"
 	"tracekit/internal/files/outfile"
+	"tracekit/netcap"
 	"tracekit/netcap/capture"
 	"tracekit/netcap/evaluator"
 )
@@ -58,6 +59,15 @@ func NewTable(
 		return table, err
 	}
 	return table, registry.Register(ctx, nodes...)
+}
+
+// WithDefaultCost weighs the errors of a calibration for which the operator has given no cost. Pings miss
+// a saturated node far more often than a sender does, so they err on the safe side.
+func WithDefaultCost(c *netcap.Calibration) (*netcap.Calibration, error) {
+	if c.Traffic == netcap.ICMP && c.Method == netcap.Profile && !c.Lags() {
+		return c.WithFalseFreeCost(2)
+	}
+	return c, nil
 }
 
 func openRegistry(ctx context.Context, path string) (*evaluator.Registry, error) {

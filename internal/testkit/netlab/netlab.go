@@ -74,7 +74,17 @@ func (l *Lab) Close() (err error) {
 
 // Command returns a command that runs on the host, and gets SIGTERM when ctx is done.
 func (h Host) Command(ctx context.Context, args ...string) *exec.Cmd {
-	command := exec.CommandContext(ctx, "ip", append([]string{"netns", "exec", string(h)}, args...)...)
+	return terminable(exec.CommandContext(ctx, "ip", append([]string{"netns", "exec", string(h)}, args...)...))
+}
+
+// Enter is like Command, but keeps the machine's /sys, and so its control groups.
+func (h Host) Enter(ctx context.Context, args ...string) *exec.Cmd {
+	return terminable(exec.CommandContext(ctx, "nsenter", append([]string{"--net=" + h.path()}, args...)...))
+}
+
+func (h Host) path() string { return "/run/netns/" + string(h) }
+
+func terminable(command *exec.Cmd) *exec.Cmd {
 	command.Cancel = func() error { return command.Process.Signal(syscall.SIGTERM) }
 	return command
 }
@@ -84,7 +94,7 @@ func (h Host) Run(ctx context.Context, args ...string) error { return run(h.Comm
 
 // Within calls open on the host. A socket that it makes stays there.
 func Within[T any](h Host, open func() (T, error)) (v T, err error) {
-	namespace, err := os.Open("/run/netns/" + string(h))
+	namespace, err := os.Open(h.path())
 	if err != nil {
 		return v, err
 	}

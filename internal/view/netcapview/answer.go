@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"tracekit/internal/probe/service"
@@ -29,8 +30,10 @@ func (r Answer) Notices() []string {
 	switch {
 	case r.Source == service.Down:
 		notices = append(notices, "the server's interface is down")
+	case r.Stalled:
+		notices = append(notices,
+			"the server's capture has stalled: no packet for "+units.Duration(math.Round(r.Silence)))
 	case r.Source == service.Reading && r.Time != nil:
-		// If a pipe stalls, so does the server's clock, and no state goes stale.
 		notices = append(notices, "the server is reading a capture; "+statesAt(*r.Time))
 	case r.Source == service.Ended && r.Time != nil:
 		notices = append(notices, "the server's capture has ended; "+statesAt(*r.Time))
@@ -54,11 +57,11 @@ func (r Answer) WriteJSON(e *json.Encoder, p view.Provenance) error {
 	}{Answer: r.Answer, Provenance: p})
 }
 
-func nanIfNil(v *float64) float64 {
+func nanIfNil[T int | float64](v *T) float64 {
 	if v == nil {
 		return math.NaN()
 	}
-	return *v
+	return float64(*v)
 }
 
 // nanIfZero is for a fact, which is 0 unless it was registered.
@@ -75,7 +78,7 @@ func forecastOf(n evaluator.Node) evaluator.Forecast {
 func (r Answer) CSV() *table.Table {
 	t := &table.Table{Columns: table.Columns(0,
 		"address", "name", "state", "confidence", "age", "traffic", "reason", "forecast", "forecast_p_busy",
-		"cpus", "mhz", "memory_gb", "disk_gb", "system", "class",
+		"cpus", "mhz", "memory_gb", "disk_gb", "system", "class", "cpu_percent", "free_cpus", "measured_cpus",
 	)}
 	for _, n := range r.Nodes {
 		forecast := forecastOf(n)
@@ -95,6 +98,9 @@ func (r Answer) CSV() *table.Table {
 			table.Float(nanIfZero(n.DiskGB)),
 			table.Text(n.System),
 			table.Text(n.Class),
+			table.Float(nanIfNil(n.Load)),
+			table.Float(nanIfNil(n.FreeCPUs)),
+			table.Float(nanIfNil(n.MeasuredCPUs)),
 		)
 	}
 	return t
@@ -102,10 +108,11 @@ func (r Answer) CSV() *table.Table {
 
 // Doc lists up to maxListed nodes of each state.
 func (r Answer) Doc() *table.Doc {
-	known := &table.Table{
-		Caption: "The states of nodes.",
-		Columns: table.Columns(4, "node", "name", "state", "forecast", "sure", "age", "CPUs", "memory (GB)"),
+	titles := []string{"node", "name", "state", "sure", "age", "CPUs", "memory (GB)"}
+	if slices.ContainsFunc(r.Nodes, func(n evaluator.Node) bool { return n.Load != nil }) {
+		titles = append(titles, "load", "free CPUs")
 	}
+	known := &table.Table{Caption: "The states of nodes.", Columns: table.Columns(3, titles...)}
 	unknown := &table.Table{
 		Caption: "Nodes that cannot be classified.",
 		Columns: table.Columns(3, "unknown", "name", "because"),
@@ -146,10 +153,11 @@ func knownNodeCells(n evaluator.Node) []table.Cell {
 		table.Text(n.Address.String()),
 		table.Text(n.Name),
 		table.Text(string(n.State)),
-		table.Text(string(forecastOf(n).State)),
 		chanceCell(nanIfNil(n.Confidence)),
 		ageCell(nanIfNil(n.Age)),
 		table.Number(units.Exact(nanIfZero(float64(n.CPUs)))),
 		table.Number(units.Exact(nanIfZero(n.MemoryGB))),
+		loadCell(nanIfNil(n.Load)), // Row drops these two if there are no such columns
+		table.Number(units.Exact(nanIfNil(n.FreeCPUs))),
 	}
 }

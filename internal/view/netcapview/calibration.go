@@ -21,12 +21,16 @@ type Calibration struct {
 type calibrationJSON struct {
 	Traffic netcap.Traffic `json:"traffic"`
 	Method  netcap.Method  `json:"method"`
-	Window  int            `json:"window"`
+	Window  *int           `json:"window"` // nil for the idle method
 	BusyAt  float64        `json:"busy_at"`
 }
 
 func calibrationToJSON(c *netcap.Calibration) calibrationJSON {
-	return calibrationJSON{Traffic: c.Traffic, Method: c.Method, Window: c.Window, BusyAt: c.BusyAt}
+	j := calibrationJSON{Traffic: c.Traffic, Method: c.Method, BusyAt: c.BusyAt}
+	if c.Window > 0 {
+		j.Window = new(c.Window)
+	}
+	return j
 }
 
 type modelJSON struct {
@@ -71,6 +75,7 @@ func (r Calibration) Doc() *table.Doc {
 	d := new(table.Doc)
 	d.Paragraph(r.HeldOut.headline("on held-out periods"))
 	d.Table(r.models())
+	r.HeldOut.addKinds(d)
 
 	note := r.HeldOut.footnote()
 	if interval := r.HeldOut.Calibration.PingInterval; interval > 0 {

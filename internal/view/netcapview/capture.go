@@ -85,8 +85,13 @@ type tallyJSON struct {
 	EmptyLabels    int `json:"empty_labels"`
 }
 
-// describeTally says how many of the packets are in windows.
+// describeTally says how many of the packets are in windows. The size is 0 for windows that go by time.
 func describeTally(t netcap.Tally, traffic netcap.Traffic, size int) string {
+	if size == 0 {
+		return fmt.Sprintf("%s of a second or so, which hold %s of the capture's %s", units.Plural(t.Windows, "window"),
+			units.Count(t.Packets-t.Unlabelled-t.Leftover-t.Forgotten),
+			units.Plural(t.Packets, string(traffic)+" packet"))
+	}
 	return fmt.Sprintf("%s of %s packets, which hold %s of the capture's %s",
 		units.Plural(t.Windows, "window"), units.Count(size),
 		units.Count(t.Windows*size), units.Plural(t.Packets, string(traffic)+" packet"))

@@ -2,6 +2,7 @@ package netcapview
 
 import (
 	"encoding/json"
+	"math"
 	"net/netip"
 
 	"tracekit/internal/render/table"
@@ -19,6 +20,37 @@ type Classification struct {
 	*netcap.Classification
 }
 
+// load is what the idle method measures. For the other methods it is NaN.
+type load struct {
+	Percent  view.Number `json:"cpu_percent"`
+	FreeCPUs view.Number `json:"free_cpus"`
+	CPUs     view.Number `json:"measured_cpus"`
+}
+
+func loadOf(l *netcap.Load) load {
+	if l == nil {
+		unknown := view.Number(math.NaN())
+		return load{Percent: unknown, FreeCPUs: unknown, CPUs: unknown}
+	}
+	return load{Percent: view.Number(l.Percent), FreeCPUs: view.Number(l.FreeCPUs), CPUs: view.Number(l.CPUs)}
+}
+
+// newCSV returns a table with the given columns, and for the idle method those of a load.
+func (r Classification) newCSV(titles ...string) *table.Table {
+	if r.Calibration.Method == netcap.Idle {
+		titles = append(titles, "cpu_percent", "free_cpus", "measured_cpus")
+	}
+	return &table.Table{Columns: table.Columns(0, titles...)}
+}
+
+// addRow adds the cells to such a table, and then the load if it has those columns.
+func (l load) addRow(t *table.Table, cells ...table.Cell) {
+	for _, v := range []view.Number{l.Percent, l.FreeCPUs, l.CPUs} {
+		cells = append(cells, table.Float(float64(v)))
+	}
+	t.Row(cells...)
+}
+
 type judgedJSON struct {
 	Start  int64        `json:"start_ns"`
 	End    int64        `json:"end_ns"`
@@ -26,6 +58,7 @@ type judgedJSON struct {
 	Busy   view.Number  `json:"p_busy"`
 	Energy view.Number  `json:"energy"`
 	Reason string       `json:"reason,omitempty"`
+	load
 }
 
 type nodeJSON struct {
@@ -38,7 +71,8 @@ type nodeJSON struct {
 	Age        view.Number     `json:"age"`
 	Packets    int             `json:"packets"`
 	Verdicts   netcap.Verdicts `json:"verdicts"`
-	History    []judgedJSON    `json:"history,omitzero"`
+	load
+	History []judgedJSON `json:"history,omitzero"`
 }
 
 type classificationJSON struct {
@@ -64,6 +98,7 @@ func (r Classification) WriteJSON(e *json.Encoder, p view.Provenance) error {
 			Age:        view.Number(nodes.Age(r.Classification, n)),
 			Packets:    n.Packets,
 			Verdicts:   n.Windows,
+			load:       loadOf(n.Load),
 		}
 		if r.ListWindows {
 			list[i].History = historyToJSON(n.History)
@@ -89,6 +124,7 @@ func historyToJSON(history []netcap.Judged) []judgedJSON {
 			Busy:   view.Number(w.Busy),
 			Energy: view.Number(w.Energy),
 			Reason: w.Reason,
+			load:   loadOf(w.Load),
 		}
 	}
 	return list
@@ -99,12 +135,12 @@ func (r Classification) CSV() *table.Table {
 	if r.ListWindows {
 		return r.windowsCSV()
 	}
-	t := &table.Table{Columns: table.Columns(0,
+	t := r.newCSV(
 		"address", "state", "windows", "confidence", "reason", "class", "age", "packets",
 		"available_windows", "unavailable_windows", "unknown_windows",
-	)}
+	)
 	for _, n := range r.Nodes {
-		t.Row(
+		loadOf(n.Load).addRow(t,
 			table.Text(n.Address.String()),
 			table.Text(string(n.State)),
 			table.Int(n.Windows.Total()),
@@ -122,12 +158,10 @@ func (r Classification) CSV() *table.Table {
 }
 
 func (r Classification) windowsCSV() *table.Table {
-	t := &table.Table{
-		Columns: table.Columns(0, "address", "start_ns", "end_ns", "state", "p_busy", "energy", "reason"),
-	}
+	t := r.newCSV("address", "start_ns", "end_ns", "state", "p_busy", "energy", "reason")
 	for _, n := range r.Nodes {
 		for _, w := range n.History {
-			t.Row(
+			loadOf(w.Load).addRow(t,
 				table.Text(n.Address.String()),
 				nanosecondsCell(w.Start),
 				nanosecondsCell(w.End),

@@ -24,8 +24,14 @@ func (r Classification) Doc() *table.Doc {
 	}
 
 	d := new(table.Doc)
-	headline := fmt.Sprintf("%s: %s, by the %s of %s packets.",
-		r.Capture.name(), describeStates(counts), r.Calibration.Method, r.Calibration.Traffic)
+	basis := fmt.Sprintf("the %s of %s packets", r.Calibration.Method, r.Calibration.Traffic)
+	columns := "Unavailable is a share of the classified windows. Age is the time from the last one to the " +
+		"end of the capture."
+	if r.Calibration.Method == netcap.Idle {
+		basis = "the silences of their beacons"
+		columns = "The state, the load and the free CPUs are those of the capture's last second."
+	}
+	headline := fmt.Sprintf("%s: %s, by %s.", r.Capture.name(), describeStates(counts), basis)
 	d.Paragraph(headline)
 	if len(known) > 0 {
 		d.Table(r.statesTable(listed(known), headline))
@@ -39,8 +45,7 @@ func (r Classification) Doc() *table.Doc {
 		r.addWindows(d)
 	}
 	if len(known) > 0 {
-		d.Paragraph("Unavailable is a share of the classified windows. Age is the time from the last one to the " +
-			"end of the capture. In the latest windows, _ is available, # unavailable and ? unknown.")
+		d.Paragraph(columns + " In the latest windows, _ is available, # unavailable and ? unknown.")
 	}
 	return d
 }
@@ -61,16 +66,24 @@ func (r Classification) statesTable(known []netcap.Node, caption string) *table.
 	}
 
 	columns := table.Columns(2, "node", "state", "sure", "windows", "unavailable", "age")
+	if r.Calibration.Method == netcap.Idle {
+		columns = table.Columns(2, "node", "state", "sure", "windows", "load", "free CPUs")
+	}
 	t := &table.Table{Caption: caption, Columns: append(columns, table.Column{Title: "latest windows"})}
 	for _, n := range known {
 		latest := n.History[max(0, len(n.History)-marks):]
+		share, last := percentCell(nodes.BusyShare(n)), ageCell(nodes.Age(r.Classification, n))
+		if n.Load != nil {
+			share = loadCell(n.Load.Percent)
+			last = table.Number(units.Count(n.Load.FreeCPUs) + " of " + units.Count(n.Load.CPUs))
+		}
 		t.Row(
 			table.Text(n.Address.String()),
 			table.Text(string(n.State)),
 			chanceCell(n.Confidence),
 			countCell(n.Windows.Total()),
-			percentCell(nodes.BusyShare(n)),
-			ageCell(nodes.Age(r.Classification, n)),
+			share,
+			last,
 			table.Text(markWindows(latest)),
 		)
 	}
@@ -100,6 +113,11 @@ func (r Classification) addWindows(d *table.Doc) {
 		Caption: "The windows of " + r.Capture.name() + ".",
 		Columns: table.Columns(2, "start (UTC)", "state", "P(unavailable)", "energy"),
 	}
+	measure := func(w netcap.Judged) table.Cell { return digitsCell(w.Energy, 6) }
+	if r.Calibration.Method == netcap.Idle {
+		t.Columns[len(t.Columns)-1].Title = "load"
+		measure = func(w netcap.Judged) table.Cell { return loadCell(float64(loadOf(w.Load).Percent)) }
+	}
 	total := 0
 	for _, n := range r.Nodes {
 		for i, w := range n.History {
@@ -110,7 +128,7 @@ func (r Classification) addWindows(d *table.Doc) {
 			if i == 0 {
 				t.Heading(n.Address.String())
 			}
-			t.Row(instantCell(w.Start), table.Text(string(w.State)), chanceCell(w.Busy), digitsCell(w.Energy, 6))
+			t.Row(instantCell(w.Start), table.Text(string(w.State)), chanceCell(w.Busy), measure(w))
 		}
 	}
 	d.Table(t)

@@ -3,6 +3,8 @@ package netcapview
 import (
 	"encoding/json"
 	"fmt"
+	"math"
+	"slices"
 
 	"tracekit/internal/render/table"
 	"tracekit/internal/render/units"
@@ -28,11 +30,19 @@ type windowSizeJSON struct {
 	scoreJSON
 }
 
+type kindJSON struct {
+	Kind string `json:"load"`
+	scoreJSON
+	Unseen *scoreJSON `json:"unseen,omitempty"`
+}
+
 type evaluationJSON struct {
 	scoreJSON
+	MeanError view.Number `json:"mean_error"`
 	calibrationJSON
 	Levels   []levelJSON      `json:"by_load"`
 	Sizes    []windowSizeJSON `json:"by_window"`
+	Kinds    []kindJSON       `json:"by_kind"`
 	Warnings []string         `json:"warnings"`
 	Tally    tallyJSON        `json:"tally"`
 	Capture  captureJSON      `json:"capture"`
@@ -42,7 +52,10 @@ type evaluationJSON struct {
 func (r Evaluation) toJSON(p view.Provenance) evaluationJSON {
 	e := evaluationJSON{
 		scoreJSON:       scoreToJSON(r.Score),
+		MeanError:       view.Number(r.MeanError),
 		calibrationJSON: calibrationToJSON(r.Calibration),
+		Sizes:           []windowSizeJSON{},
+		Kinds:           []kindJSON{},
 		Warnings:        Warnings(r.TypedWarnings),
 		Tally:           tallyJSON(r.Tally),
 		Capture:         r.Capture.toJSON(),
@@ -54,6 +67,13 @@ func (r Evaluation) toJSON(p view.Provenance) evaluationJSON {
 	for _, s := range r.Sizes {
 		e.Sizes = append(e.Sizes, windowSizeJSON{Window: s.Packets, scoreJSON: scoreToJSON(s.Score)})
 	}
+	for _, k := range r.Kinds {
+		kind := kindJSON{Kind: k.Kind, scoreJSON: scoreToJSON(k.Score)}
+		if k.Unseen.Windows() > 0 {
+			kind.Unseen = new(scoreToJSON(k.Unseen))
+		}
+		e.Kinds = append(e.Kinds, kind)
+	}
 	return e
 }
 
@@ -63,11 +83,16 @@ func (r Evaluation) WriteJSON(e *json.Encoder, p view.Provenance) error { return
 // CSV has a row for each window size, and then one for each level of load.
 func (r Evaluation) CSV() *table.Table {
 	t := newScoreCSV("window", "load_from", "load_to")
+	window := table.Int(r.Calibration.Window)
+	if r.Calibration.Method == netcap.Idle { // its windows go by time
+		window = table.Text("")
+		addScoreRow(t, r.Score, window, table.Float(0), table.Float(100))
+	}
 	for _, s := range r.Sizes {
 		addScoreRow(t, s.Score, table.Int(s.Packets), table.Float(0), table.Float(100))
 	}
 	for _, l := range r.Levels {
-		addScoreRow(t, l.Score, table.Int(r.Calibration.Window), table.Float(l.From), table.Float(l.To))
+		addScoreRow(t, l.Score, window, table.Float(l.From), table.Float(l.To))
 	}
 	return t
 }
@@ -78,6 +103,11 @@ func (r Evaluation) Doc() *table.Doc {
 	d.Paragraph(r.headline("of " + r.Capture.name()))
 	d.Table(r.confusionMatrix())
 	d.Table(r.byLoad())
+	r.addKinds(d)
+	if len(r.Sizes) == 0 {
+		d.Paragraph(r.footnote())
+		return d
+	}
 	d.Table(r.bySize())
 	d.Paragraph(r.footnote() + " Smaller sizes use the first packets of each window.")
 	return d
@@ -85,8 +115,17 @@ func (r Evaluation) Doc() *table.Doc {
 
 func (r Evaluation) headline(where string) string {
 	windows := units.Plural(r.Windows(), string(r.Calibration.Traffic)+" window")
-	return fmt.Sprintf("The %s method is right for %s of %s %s; always guessing the more common state scores %s.",
+	text := fmt.Sprintf("The %s method is right for %s of %s %s; always guessing the more common state scores %s.",
 		r.Calibration.Method, units.Percent(r.Accuracy()), windows, where, units.Percent(r.Baseline()))
+	if r.Available.Total() > 0 && r.Unavailable.Total() > 0 {
+		text += fmt.Sprintf(
+			" It calls %s of the unavailable windows available, and %s of the available ones unavailable.",
+			units.Percent(r.FalseFree()), units.Percent(r.FalseBusy()))
+	}
+	if !math.IsNaN(r.MeanError) {
+		text += fmt.Sprintf(" Its CPU loads are off by %s points on average.", units.Fixed(r.MeanError, 1))
+	}
+	return text
 }
 
 func (r Evaluation) footnote() string {
@@ -117,6 +156,38 @@ func (r Evaluation) byLoad() *table.Table {
 		t.Row(table.Text(fmt.Sprintf("%g–%g%%", l.From, l.To)), countCell(l.Windows()), percentCell(l.Accuracy()))
 	}
 	return t
+}
+
+// addKinds adds nothing unless the labels name kinds of load.
+func (r Evaluation) addKinds(d *table.Doc) {
+	if len(r.Kinds) == 0 {
+		return
+	}
+	titles := []string{"kind of load", "windows", "accuracy", "guessing", "false available", "false unavailable"}
+	hasUnseen := slices.ContainsFunc(r.Kinds, func(k netcap.KindScore) bool { return k.Unseen.Windows() > 0 })
+	if hasUnseen {
+		titles = append(titles, "if unseen")
+	}
+	t := &table.Table{
+		Caption: "Accuracy on " + r.Capture.name() + " by kind of load.",
+		Columns: table.Columns(1, titles...),
+	}
+	for _, k := range listed(r.Kinds) {
+		t.Row(
+			table.Text(k.Kind),
+			countCell(k.Windows()),
+			percentCell(k.Accuracy()),
+			percentCell(k.Baseline()),
+			percentCell(k.FalseFree()),
+			percentCell(k.FalseBusy()),
+			percentCell(k.Unseen.Accuracy()), // Row drops it if there is no such column
+		)
+	}
+	d.Table(t)
+	if hasUnseen {
+		d.Paragraph("If unseen is the accuracy of a classifier that was made from the other kinds alone. " +
+			"Expect that of work unlike the calibration's.")
+	}
 }
 
 func (r Evaluation) bySize() *table.Table {

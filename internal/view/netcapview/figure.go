@@ -45,9 +45,15 @@ func (s *stateSeries) nonEmpty() []plots.Series {
 
 // Figure shows each labelled window against its load, marked by its verdict, with a panel for
 // each hardware class. For the energy method it shows energies, and for the profile method the
-// probabilities of being busy.
+// probabilities of being busy. For the idle method it shows the measured loads, in one panel.
 func (r Evaluation) Figure() plots.Figure {
 	f := plots.Figure{X: plots.Axis{Label: "CPU load", Ticks: plots.Shares, Min: new(-0.03), Max: new(1.03)}}
+	if r.Calibration.Method == netcap.Idle {
+		axis := f.X
+		axis.Label = "Load by the beacon"
+		series := append(r.trialPoints(nil), busyGuide(r.Calibration.BusyAt))
+		f.Panels = []plots.Panel{{Y: axis, Series: series}}
+	}
 	for i := range r.Calibration.Models {
 		model := &r.Calibration.Models[i]
 		series := r.trialPoints(model)
@@ -66,13 +72,16 @@ func (r Evaluation) Figure() plots.Figure {
 	return f
 }
 
-// trialPoints returns a point for each trial that the model judged.
+// trialPoints returns a point for each trial that the model judged. The idle method's model is nil.
 func (r Evaluation) trialPoints(model *netcap.Model) []plots.Series {
-	series := newStateSeries(plots.Points, "judged ")
+	series := newStateSeries(plots.Points, "classified ")
 	for _, t := range r.Trials {
 		y := t.Energy
-		if r.Calibration.Method == netcap.Profile {
+		switch r.Calibration.Method {
+		case netcap.Profile:
 			y = t.Verdict.Busy
+		case netcap.Idle:
+			y = float64(loadOf(t.Verdict.Load).Percent) / 100
 		}
 		if r.Calibration.Model(t.Class) == model && !math.IsNaN(y) {
 			s := series.of(t.Verdict.State)

@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"net/netip"
 	"strings"
+	"time"
 
 	"tracekit/internal/files/lines"
+	"tracekit/internal/probe/beacon"
 	"tracekit/internal/probe/loadsteps"
 	"tracekit/internal/render/table"
 	"tracekit/internal/render/units"
@@ -17,6 +19,8 @@ const (
 		"see --register"
 	ReadOnly = "this is beyond loopback and there is no token, so no node can be registered over HTTP; " +
 		"see --token-file"
+	Lagging = "the calibration has version 1, so a state takes two clear windows to change, and is right less often; " +
+		"calibrate again"
 )
 
 // Serving says where a server listens.
@@ -43,6 +47,20 @@ func LoadPlan(p loadsteps.Plan) string {
 func LabelsWritten(path string, s loadsteps.Summary) string {
 	return fmt.Sprintf("%s has %s of %s, at loads from %.0f%% to %.0f%%.",
 		table.Printable(path), units.Plural(s.Labels, "label"), s.Node, s.MinCPU, s.MaxCPU)
+}
+
+// BeaconStarted says what a beacon sends, and how it stands to control groups.
+func BeaconStarted(s beacon.Summary) []string {
+	notices := []string{fmt.Sprintf("sending to %s from %s, up to %s packets a second", table.Printable(s.SendTo),
+		units.Plural(s.CPUs, "CPU"), units.Count(s.CPUs*int(time.Second/s.Pause)))}
+	if s.Group != "" {
+		notices = append(notices, "moved into the control group "+s.Group+", to yield to the jobs of other groups")
+	}
+	if s.Blind != "" {
+		notices = append(notices, "the beacon cannot yield to the jobs of other control groups or login sessions ("+
+			s.Blind+"), so a node that is busy with those will look free; its systemd unit avoids this")
+	}
+	return notices
 }
 
 // PingsSent says that a node was pinged.

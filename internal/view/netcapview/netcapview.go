@@ -50,4 +50,7 @@ func chanceCell(p float64) table.Cell { return table.Number(units.Chance(p)) }
 
 func percentCell(share float64) table.Cell { return table.Number(units.Percent(share)) }
 
+// loadCell shows a CPU load, which is in percent.
+func loadCell(percent float64) table.Cell { return percentCell(percent / 100) }
+
 func digitsCell(v float64, digits int) table.Cell { return table.Number(units.Significant(v, digits)) }

@@ -11,6 +11,8 @@ type scoreJSON struct {
 	Accuracy         view.Number  `json:"accuracy"`
 	BalancedAccuracy view.Number  `json:"balanced_accuracy"`
 	Baseline         view.Number  `json:"baseline"`
+	FalseFree        view.Number  `json:"false_free"`
+	FalseBusy        view.Number  `json:"false_busy"`
 	Unknown          int          `json:"unknown"`
 	Confusion        netcap.Score `json:"confusion"`
 }
@@ -21,6 +23,8 @@ func scoreToJSON(s netcap.Score) scoreJSON {
 		Accuracy:         view.Number(s.Accuracy()),
 		BalancedAccuracy: view.Number(s.BalancedAccuracy()),
 		Baseline:         view.Number(s.Baseline()),
+		FalseFree:        view.Number(s.FalseFree()),
+		FalseBusy:        view.Number(s.FalseBusy()),
 		Unknown:          s.Unknown(),
 		Confusion:        s,
 	}

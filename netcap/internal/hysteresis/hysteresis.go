@@ -1,10 +1,10 @@
-// Package hysteresis turns a node's verdicts, window by window, into a state that one wrong
-// verdict does not change, and into a forecast. Each window costs constant time and no memory.
+// Package hysteresis turns a node's verdicts, window by window, into a state. Each window
+// costs constant time and no memory.
 package hysteresis
 
 import "math"
 
-// The state changes by a CUSUM test. Each window adds its probability of the other state, minus
+// A state that lags changes by a CUSUM test. Each window adds its probability of the other state, minus
 // drift, to a sum that never falls below 0. The state changes when the sum reaches threshold.
 //
 // So one window is never enough (it adds at most 0.45), two at 0.9 are (0.35 each), and windows
@@ -27,9 +27,10 @@ type State struct {
 	unknown     int // the latest windows in a row that could not be judged
 }
 
-// Observe takes a window's verdict, with its probability of being busy or NaN.
-func (s *State) Observe(busy bool, chance float64) {
-	if !s.known {
+// Observe takes a window's verdict, with its probability of being busy or NaN. The state becomes
+// that verdict, unless it is to lag. Then one verdict does not change it.
+func (s *State) Observe(busy bool, chance float64, lag bool) {
+	if !s.known || !lag {
 		*s = State{known: true, busy: busy, chance: chance}
 		return
 	}
@@ -41,7 +42,7 @@ func (s *State) Observe(busy bool, chance float64) {
 		s.opposed++
 	}
 
-	chanceOfOther := chanceOrVerdict(busy, chance)
+	chanceOfOther := ChanceOrVerdict(busy, chance)
 	if s.busy {
 		chanceOfOther = 1 - chanceOfOther
 	}
@@ -51,8 +52,8 @@ func (s *State) Observe(busy bool, chance float64) {
 	}
 }
 
-// chanceOrVerdict returns the probability of being busy. A verdict without one counts as certain.
-func chanceOrVerdict(busy bool, chance float64) float64 {
+// ChanceOrVerdict returns the probability of being busy. A verdict without one counts as certain.
+func ChanceOrVerdict(busy bool, chance float64) float64 {
 	switch {
 	case !math.IsNaN(chance):
 		return chance
@@ -62,10 +63,11 @@ func chanceOrVerdict(busy bool, chance float64) float64 {
 	return 0
 }
 
-// ObserveUnknown takes a window that could not be judged.
-func (s *State) ObserveUnknown() {
+// ObserveUnknown takes a window that could not be judged. One is enough to make the state unknown,
+// unless that is to lag.
+func (s *State) ObserveUnknown(lag bool) {
 	s.unknown++
-	if s.unknown >= maxUnknown {
+	if !lag || s.unknown >= maxUnknown {
 		*s = State{}
 	}
 }

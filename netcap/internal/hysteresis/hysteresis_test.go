@@ -23,9 +23,9 @@ func TestStates(t *testing.T) {
 		got := ""
 		for _, w := range windows {
 			if w == '?' {
-				s.ObserveUnknown()
+				s.ObserveUnknown(true)
 			} else {
-				s.Observe(w < 'a', chances[w])
+				s.Observe(w < 'a', chances[w], true)
 			}
 			switch {
 			case !s.Known():
@@ -48,7 +48,7 @@ func TestConfidenceFallsBeforeAChange(t *testing.T) {
 		t.Errorf("an unknown state has confidence %g", s.Confidence())
 	}
 	for _, step := range [][2]float64{{0, 1}, {1, 0.5}, {1, 0.75}, {1, 0.875}} {
-		s.Observe(step[0] > 0.5, step[0])
+		s.Observe(step[0] > 0.5, step[0], true)
 		if s.Confidence() != step[1] {
 			t.Errorf("got %g, want %g", s.Confidence(), step[1])
 		}

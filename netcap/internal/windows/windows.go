@@ -60,6 +60,8 @@ type Cutter struct {
 	// Size is the packets in a window, and Slack how many more are awaited before it is cut,
 	// in case they are out of order.
 	Size, Slack int
+	// Overlap is how many of a window's packets are in the next one too. It is less than Size.
+	Overlap int
 	Counts
 	// Silences counts the times that a silence ended a run of packets before it filled a window.
 	Silences int
@@ -75,6 +77,7 @@ type Stream struct {
 
 	times    []int64 // in order
 	replies  []reply // beside times, for echo replies
+	used     int     // how many of the first times have been in a window
 	lastCut  int64   // the latest time that was taken out of times
 	requests *requestRing
 }
@@ -142,7 +145,7 @@ func (c *Cutter) CutBefore(s *Stream, time int64, yield func(Window)) { c.cut(s,
 // Flush yields all whole windows, drops the rest, and lets the stream start again.
 func (c *Cutter) Flush(s *Stream, yield func(Window)) {
 	c.CutBefore(s, math.MaxInt64, yield)
-	c.Leftover += len(s.times)
+	c.Leftover += len(s.times) - s.used
 	*s = Stream{Spans: s.Spans, requests: s.requests}
 }
 
@@ -156,7 +159,8 @@ func (c *Cutter) cut(s *Stream, slack int, before int64, yield func(Window)) {
 			w.Span = s.spanAt(w.Times[0])
 		}
 		if unusable := c.unusablePrefix(s, w); unusable > 0 {
-			c.Leftover += unusable
+			c.Leftover += max(0, unusable-s.used)
+			s.used = max(0, s.used-unusable)
 			done += unusable
 			continue
 		}
@@ -164,7 +168,8 @@ func (c *Cutter) cut(s *Stream, slack int, before int64, yield func(Window)) {
 			w.RoundTrips = c.collectRoundTrips(s.replies[done : done+c.Size])
 		}
 		yield(w)
-		done += c.Size
+		done += c.Size - c.Overlap
+		s.used = c.Overlap
 	}
 	if done == 0 {
 		return

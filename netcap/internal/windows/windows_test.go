@@ -125,3 +125,12 @@ func TestRoundTrips(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
+
+func TestOverlappingWindows(t *testing.T) {
+	c := &windows.Cutter{Size: 4, Slack: 1, Overlap: 2}
+	got := cut(c, nil, []int64{1, 2, 3, 4, 5, 6, 7, 1e8, 1e8 + 1, 1e8 + 2, 1e8 + 3})
+	want := [][]int64{{1, 2, 3, 4}, {3, 4, 5, 6}, {1e8, 1e8 + 1, 1e8 + 2, 1e8 + 3}}
+	if !slices.EqualFunc(got, want, slices.Equal) || c.Leftover != 1 {
+		t.Errorf("got %v, with %d left over", got, c.Leftover)
+	}
+}

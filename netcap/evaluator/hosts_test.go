@@ -1,15 +1,13 @@
-package netcapview
+package evaluator
 
 import (
 	"bytes"
 	"net/netip"
 	"testing"
-
-	"tracekit/netcap/evaluator"
 )
 
 func TestAMachinefileTakesNoIPv6Address(t *testing.T) {
-	nodes := []evaluator.Node{{Facts: evaluator.Facts{Address: netip.MustParseAddr("2001:db8::3"), CPUs: 8}}}
+	nodes := []Node{{Facts: Facts{Address: netip.MustParseAddr("2001:db8::3"), CPUs: 8}}}
 	var out bytes.Buffer
 	err := WriteHosts(&out, nodes, Machinefile)
 	if err == nil || out.Len() > 0 {

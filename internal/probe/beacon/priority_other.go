@@ -1,0 +1,7 @@
+//go:build !linux
+
+package beacon
+
+import "errors"
+
+func lowerPriority() error { return errors.ErrUnsupported }

@@ -140,7 +140,7 @@ func TestNoOrderBeatsShortestRemainingTime(t *testing.T) {
 	least := mustRun(t, w, preempting(t, "jd")).Measure(replay.Trim{}).Wait.Mean
 	for _, order := range orderNames {
 		for _, p := range []replay.Policy{mustParse(t, order), preempting(t, order)} {
-			same := p.Preempt && (order == "jd" || order == "sjf")
+			same := p.Preempt && (order == "jd" || order == "sjf" || order == "saf")
 			if wait := mustRun(t, w, p).Measure(replay.Trim{}).Wait.Mean; wait < least || wait == least != same {
 				t.Errorf("%s, interruption %v: mean wait %v against %v", order, p.Preempt, wait, least)
 			}

@@ -213,7 +213,7 @@ func (p *profile) addAt(first int, start, end job.Time, procs int) (minFree int)
 }
 
 // shift adds procs to the steps from i on that begin before end. It returns the index of the next
-// step, and the least result. Four steps at a time take half as long, and there may be thousands.
+// step, and the least result. Four steps at a time save a third, and there may be thousands.
 func (p profile) shift(i int, end job.Time, procs int) (after, least int) {
 	least = math.MaxInt
 	for ; i+4 < len(p) && p[i+3].at < end; i += 4 {

@@ -89,6 +89,8 @@ func Add[T Member](o *Object, key string, value T) {
 
 // AddFields adds a key for each field. It is quick enough for a million rows, as our names need no escapes.
 func (o *Object) AddFields(fields []Field) {
+	const usualLength = 32 // bytes
+	o.members = slices.Grow(o.members, usualLength*len(fields))
 	for _, f := range fields {
 		o.members = append(o.members, `,"`...)
 		o.members = append(o.members, f.Name...)

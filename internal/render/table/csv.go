@@ -3,26 +3,38 @@ package table
 import (
 	"encoding/csv"
 	"io"
+	"slices"
 	"strings"
 )
 
 // WriteCSV writes the titles and the rows of t, without its headings.
 func (t *Table) WriteCSV(w io.Writer) error {
-	records := make([][]string, 1, 1+len(t.rows))
-	for _, column := range t.Columns {
-		records[0] = append(records[0], GuardCSV(column.Title))
+	out := csv.NewWriter(w)
+	record := make([]string, len(t.Columns))
+	for i, column := range t.Columns {
+		record[i] = GuardCSV(column.Title)
 	}
-	for _, row := range t.rows {
-		record := make([]string, len(row))
+	if err := out.Write(record); err != nil {
+		return err
+	}
+
+	rows := t.CSVRows
+	if rows == nil {
+		rows = slices.Values(t.rows)
+	}
+	for row := range rows {
 		for i, c := range row {
 			record[i] = c.text
 			if !c.number {
 				record[i] = GuardCSV(c.text)
 			}
 		}
-		records = append(records, record)
+		if err := out.Write(record); err != nil {
+			return err
+		}
 	}
-	return csv.NewWriter(w).WriteAll(records)
+	out.Flush()
+	return out.Error()
 }
 
 // GuardCSV puts an apostrophe before text that a spreadsheet would run as a formula.

@@ -3,6 +3,7 @@
 package table
 
 import (
+	"iter"
 	"math"
 	"strconv"
 	"strings"
@@ -92,6 +93,8 @@ type Table struct {
 	Columns []Column
 	// Keys is the number of leading columns that name a row, if that is more than one.
 	Keys int
+	// CSVRows, if not nil, yields whole rows as [Table.WriteCSV] needs them, so that few are in memory.
+	CSVRows iter.Seq[[]Cell]
 
 	rows     [][]Cell
 	headings map[int]string // by the row that they stand above

@@ -98,9 +98,9 @@ func (w *workspace) otherPairs() []pair {
 	sweep := w.tracekit("sweep", "--repeats=100")
 	return []pair{
 		{
-			work:    "usage --by month,user, 10M jobs",
+			work:    "usage --by month,user --json, 10M jobs",
 			against: "info",
-			ours:    w.tracekit("usage", "--by=month,user").on(w.recorded("1e7")),
+			ours:    w.tracekit("usage", "--by=month,user", "--json").on(w.recorded("1e7")),
 			theirs:  w.tracekit("info").on(w.recorded("1e7")),
 		},
 		{

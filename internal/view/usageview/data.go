@@ -24,13 +24,14 @@ type answerJSON struct {
 
 // WriteJSON encodes one object.
 func (v Answer) WriteJSON(e *json.Encoder, p view.Provenance) error {
+	stamps := v.newTimestamps()
 	result := answerJSON{
 		Provenance: p,
 		File:       v.Path,
 		Summary:    v.Headline(),
 		By:         v.By,
 		Procs:      view.Number(math.NaN()),
-		Total:      v.object(&v.Total),
+		Total:      v.object(&v.Total, stamps),
 		Warnings:   v.Warnings(),
 	}
 	if v.Procs != job.Unknown {
@@ -41,41 +42,64 @@ func (v Answer) WriteJSON(e *json.Encoder, p view.Provenance) error {
 	}
 	result.Rows = make([]view.Object, len(v.Rows))
 	for i := range v.Rows {
-		result.Rows[i] = v.object(&v.Rows[i])
+		result.Rows[i] = v.object(&v.Rows[i], stamps)
 	}
 	return e.Encode(result)
 }
 
-func (v Answer) object(r *row) view.Object {
+func (v Answer) object(r *row, stamps timestamps) view.Object {
 	var o view.Object
 	for i, name := range r.Names {
 		view.Add(&o, v.By[i], view.Optional(name))
 	}
 	o.AddFields(v.fields(r))
-	view.Add(&o, "from", view.Optional(v.timestamp(r.From)))
-	view.Add(&o, "to", view.Optional(v.timestamp(r.To)))
+	view.Add(&o, "from", view.Optional(stamps.of(r.From)))
+	view.Add(&o, "to", view.Optional(stamps.of(r.To)))
 	return o
 }
 
 // CSV has no row for the total, so that its columns can be added up.
 func (v Answer) CSV() *table.Table {
 	titles := slices.Concat(v.By, view.FieldNames(v.fields(&v.Total)), []string{"from", "to"})
-	t := &table.Table{Columns: table.Columns(0, titles...)}
-	for i := range v.Rows {
-		r := &v.Rows[i]
+	stamps := v.newTimestamps()
+	rows := func(yield func([]table.Cell) bool) {
 		var cells []table.Cell
-		for _, name := range r.Names {
-			cells = append(cells, table.Text(name))
+		for i := range v.Rows {
+			r := &v.Rows[i]
+			cells = cells[:0]
+			for _, name := range r.Names {
+				cells = append(cells, table.Text(name))
+			}
+			for _, field := range v.fields(r) {
+				cells = append(cells, table.Float(field.Value))
+			}
+			cells = append(cells, table.Text(stamps.of(r.From)), table.Text(stamps.of(r.To)))
+			if !yield(cells) {
+				return
+			}
 		}
-		cells = append(cells, view.FieldCells(v.fields(r))...)
-		t.Row(append(cells, table.Text(v.timestamp(r.From)), table.Text(v.timestamp(r.To)))...)
 	}
-	return t
+	return &table.Table{Columns: table.Columns(0, titles...), CSVRows: rows}
 }
 
-func (v Answer) timestamp(at job.Time) string {
-	date, _ := v.Log.Date(at)
-	return view.Timestamp(date)
+// timestamps remembers the text of each moment, since many rows share a period.
+type timestamps struct {
+	log   *job.Table
+	texts map[job.Time]string
+}
+
+func (v Answer) newTimestamps() timestamps {
+	return timestamps{log: v.Log.Table, texts: map[job.Time]string{}}
+}
+
+func (t timestamps) of(at job.Time) string {
+	text, known := t.texts[at]
+	if !known {
+		date, _ := t.log.Date(at)
+		text = view.Timestamp(date)
+		t.texts[at] = text
+	}
+	return text
 }
 
 func (v Answer) fields(r *row) []view.Field {

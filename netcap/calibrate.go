@@ -36,7 +36,7 @@ type CalibrateOptions struct {
 }
 
 // Calibrate makes a model for each hardware class in the labels. The energy method needs only
-// busy windows. It keeps about 1 KB for each labelled window, and refuses over 100,000.
+// busy windows. It keeps about 2 KB for each labelled window, and refuses over 100,000.
 //
 // The evaluation is cross-validated: each tenth of the time is judged by a model that was made
 // from the other nine. Neighbouring windows are alike, so holding out single ones would give too

@@ -39,6 +39,8 @@ type Candidate struct {
 	// Workload has the same jobs on a machine of the candidate's own. It is nil for the
 	// experiment's machine.
 	Workload *replay.Workload
+
+	sameAs string // names a policy that is sure to give the same schedule, if there is one
 }
 
 // Experiment is a workload, and the candidates to run on it.
@@ -169,7 +171,12 @@ func (e *Experiment) addPolicies(names []string, facts logFacts) error {
 		if err != nil {
 			return err
 		}
-		e.Candidates = append(e.Candidates, Candidate{Name: name, Schedule: p.Run})
+		candidate := Candidate{Name: name, Schedule: p.Run}
+		hasLimits := facts.promises || facts.delays || p.Preempt || len(p.Streams) > 0
+		if (name == "wtr" || name == "itr") && !hasLimits {
+			candidate.sameAs = "mfifo"
+		}
+		e.Candidates = append(e.Candidates, candidate)
 
 		order := orderOf(name)
 		if (order == "wtr" || order == "itr") && e.limitsAreEqual() {

@@ -71,7 +71,7 @@ func (p pool) run(ctx context.Context, t task) error {
 		defer watching.Wait()
 		defer close(finished)
 		watching.Go(func() {
-			if !provesSlow(&done, finished) {
+			if !provesSlow(&done, t.jobs, finished) {
 				return
 			}
 			t.onSlow(float64(done.Load()) / float64(t.jobs))
@@ -89,7 +89,7 @@ func (p pool) run(ctx context.Context, t task) error {
 }
 
 // provesSlow waits until a replay is slow or finished, and reports which.
-func provesSlow(done *atomic.Int64, finished <-chan struct{}) bool {
+func provesSlow(done *atomic.Int64, jobs int, finished <-chan struct{}) bool {
 	for {
 		before := done.Load()
 		select {
@@ -97,7 +97,8 @@ func provesSlow(done *atomic.Int64, finished <-chan struct{}) bool {
 			return false
 		case <-time.After(slowPeriod):
 		}
-		if done.Load()-before < slowJobs {
+		isNearlyDone := float64(done.Load()) > 0.99*float64(jobs)
+		if done.Load()-before < slowJobs && !isNearlyDone {
 			return true
 		}
 	}

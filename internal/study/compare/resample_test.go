@@ -156,3 +156,17 @@ func TestASlowPolicyDoesNotHoldUpTheDrawsOfTheOthers(t *testing.T) {
 		}
 	})
 }
+
+func TestPoliciesThatShareAScheduleEqualTheirOwnReplays(t *testing.T) {
+	log := sampleLog(t)
+	together, err := experiment(t, log, 0.9, "wtr", "mfifo", "itr").Compare(t.Context(), compare.Options{})
+	if err != nil || len(together.Runs) != 3 {
+		t.Fatal(together.Runs, err)
+	}
+	for _, run := range together.Runs {
+		alone, err := experiment(t, log, 0.9, run.Name).Compare(t.Context(), compare.Options{})
+		if err != nil || alone.Runs[0].Wait != run.Wait {
+			t.Errorf("%s has %+v, but alone %+v (%v)", run.Name, run.Wait, alone.Runs[0].Wait, err)
+		}
+	}
+}

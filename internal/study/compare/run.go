@@ -156,7 +156,7 @@ func tasksOf(comparisons []*comparison, draws int) iter.Seq[task] {
 	return func(yield func(task) bool) {
 		for _, c := range comparisons {
 			for i := range c.candidates {
-				if !yield(c.logTask(i)) {
+				if c.original(i) == i && !yield(c.logTask(i)) {
 					return
 				}
 			}
@@ -185,7 +185,19 @@ func tasksOf(comparisons []*comparison, draws int) iter.Seq[task] {
 	}
 }
 
-// logTask runs candidate i on the log itself.
+// original returns the index of the candidate whose schedule serves candidate i. That is mostly i itself.
+func (c *comparison) original(i int) int {
+	copied := c.candidates[i]
+	k := slices.IndexFunc(c.candidates, func(other Candidate) bool {
+		return other.Name == copied.sameAs && other.Workload == copied.Workload
+	})
+	if k < 0 {
+		return i
+	}
+	return k
+}
+
+// logTask runs candidate i on the log itself, also for those that have the same schedule.
 func (c *comparison) logTask(i int) task {
 	e := c.Experiment
 	candidate := c.candidates[i]
@@ -195,17 +207,29 @@ func (c *comparison) logTask(i int) task {
 		if err != nil {
 			return inExperiment(c.index, err)
 		}
-		run := c.measure(candidate, s)
-		if e.canAgree() && !run.IsRecorded() && run.Procs == e.recordedProcs(c.options) {
-			run.Agreement = agreement.Of(s, e.Setup.Trim, 0)
-		}
-		c.Runs[i] = run
-		if i < len(c.Schedules) {
-			c.Schedules[i] = s
+		c.keep(i, s)
+		for k := range c.candidates {
+			if k != i && c.original(k) == i {
+				c.keep(k, s)
+				progress(t.jobs)
+			}
 		}
 		return nil
 	}
 	return t
+}
+
+// keep measures the schedule of candidate i.
+func (c *comparison) keep(i int, s *replay.Schedule) {
+	e := &c.Experiment
+	run := c.measure(c.candidates[i], s)
+	if e.canAgree() && !run.IsRecorded() && run.Procs == e.recordedProcs(c.options) {
+		run.Agreement = agreement.Of(s, e.Setup.Trim, 0)
+	}
+	c.Runs[i] = run
+	if i < len(c.Schedules) {
+		c.Schedules[i] = s
+	}
 }
 
 // onSlow marks candidate i as slow, and tells of that once. It is nil if nobody is to be told.

@@ -315,6 +315,16 @@ func TestReportedTables(t *testing.T) {
 	equal(t, 0, len(wantStatuses))
 }
 
+func TestABadRangeOfPendingTasksNamesItsColumn(t *testing.T) {
+	for _, id := range []string{"id_job", "unknown"} {
+		text := id + "\tstate\ttime_submit\ttime_start\tcpus_req\tarray_task_str\n4\t0\t1700000000\t0\t1\tx\n"
+		_, err := trace.Read(t.Context(), strings.NewReader(text), trace.Options{})
+		if err == nil || !strings.Contains(err.Error(), `in column "array_task_str", "x" is not a range`) {
+			t.Errorf("with the column %s: %v", id, err)
+		}
+	}
+}
+
 func FuzzDetails(f *testing.F) {
 	f.Add(detailedSacct)
 	for _, s := range publicSamples {

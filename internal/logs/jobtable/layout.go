@@ -42,8 +42,13 @@ const SacctCommand = "SLURM_TIME_FORMAT=%s SLURM_BITSTR_LEN=0 sacct -a -X -D -P 
 
 func (l *Layout) has(f field) bool { return l.columns[f].index >= 0 }
 
-// columnName returns the name of the column of a field that the table has.
-func (l *Layout) columnName(f field) string { return l.names[l.columns[f].index] }
+// columnName returns the name of a field's column, or of the field if the table lacks it.
+func (l *Layout) columnName(f field) string {
+	if !l.has(f) {
+		return f.String()
+	}
+	return l.names[l.columns[f].index]
+}
 
 // hasNamed reports whether a column has one of these names, after [Fold].
 func (l *Layout) hasNamed(folded ...string) bool {

@@ -51,7 +51,7 @@ func (p *row) addSlurm() error {
 
 	p.lastID = id
 	if strings.Contains(id, "_[") {
-		return p.addArrayTasks(id)
+		return p.addArrayTasks(id, fID)
 	}
 	if p.shortened(id) {
 		id = p.text(fRawID)
@@ -66,7 +66,8 @@ func (p *row) addSlurm() error {
 
 // addArrayTasks adds a job for each task in an ID such as 12_[1-3,8%2], which sacct gives to the
 // tasks that have not started. The number after % only limits how many may run at once.
-func (p *row) addArrayTasks(id string) error {
+// The range comes from the field source.
+func (p *row) addArrayTasks(id string, source field) error {
 	line := int(p.record.Line)
 	array, ranges, _ := strings.Cut(id, "_[")
 	ranges, closed := strings.CutSuffix(ranges, "]")
@@ -86,7 +87,7 @@ func (p *row) addArrayTasks(id string) error {
 
 	tasks, count, ok := ParseTasks(ranges)
 	if !ok {
-		p.fail(fID, errors.New("is not a range of array tasks"))
+		p.fail(source, errors.New("is not a range of array tasks"))
 		return p.err
 	}
 	p.tasks += count

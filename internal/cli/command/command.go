@@ -22,7 +22,7 @@ import (
 )
 
 // Version is the tool's version.
-const Version = "0.1.0"
+const Version = "0.2.0"
 
 // Console is the outside world of one run.
 type Console struct {

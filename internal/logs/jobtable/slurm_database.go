@@ -104,7 +104,7 @@ func (p *row) addFromDatabase() error {
 
 	// One row stands for all the tasks of an array that have not started.
 	if tasks := p.present(fPendingTasks); tasks != "" {
-		return p.addArrayTasks(p.text(fID) + "_[" + tasks + "]", fPendingTasks)
+		return p.addArrayTasks(p.text(fID)+"_["+tasks+"]", fPendingTasks)
 	}
 	if count := atoi(p.text(fPendingCount)); count > 1 { // their indexes are unknown, so they are counted from 0
 		return p.addArrayTasks(fmt.Sprintf("%s_[0-%d]", p.text(fID), count-1), fPendingCount)

@@ -74,8 +74,9 @@ func keysOf(answer string) (names, error) {
 	return keys, err
 }
 
-// mayChange names the fields whose values are no stored data: sentences, and the program's version.
-var mayChange = []string{"reason", "warnings", "version"}
+// mayChange names the fields whose values are no stored data: sentences, the program's version, and a
+// time by the server's own clock.
+var mayChange = []string{"reason", "warnings", "version", "silence"}
 
 // LostValues lists the values of a recorded answer that differ in a present one. It gives only the
 // first under each name, so a lost column is one sentence.

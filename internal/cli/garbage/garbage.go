@@ -16,13 +16,16 @@ var forRuns atomic.Uint64
 // all commands: Go's default takes 340 bytes a job to convert a large log, and one low enough for
 // that slows the work on a small one. A collection costs as much as there are pointers, and jobs hold none.
 func Limit() {
-	const leastGarbage = 12 << 20
-	const minHeap = 4 << 20 // Go takes a smaller heap to be of this size
+	const minHeap = 4 << 20     // Go takes a smaller heap to be of this size
+	const largeHeap = 128 << 20 // a million jobs, from which the 12 MiB no longer apply
 
 	heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/heap:bytes"}}
 	metrics.Read(heap)
 	live := max(heap[0].Value.Uint64(), minHeap)
-	garbage := max(min(heap[1].Value.Uint64(), live), leastGarbage, forRuns.Load())
+	garbage := max(min(heap[1].Value.Uint64(), live), forRuns.Load())
+	if live < largeHeap {
+		garbage = max(garbage, 12<<20)
+	}
 	debug.SetGCPercent(max(int(100*garbage/live), 5))
 	runtime.AddCleanup(new([64]byte), func(struct{}) { Limit() }, struct{}{})
 }

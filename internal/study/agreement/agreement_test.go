@@ -116,7 +116,7 @@ func TestALargeLogIsSampled(t *testing.T) {
 		pairs[i] = pair{recorded: job.Time(i), replayed: job.Time((i + jobs/2) % jobs)}
 	}
 	a := agreement.Of(schedule(t, nil, pairs), replay.Trim{}, 0)
-	if a.Jobs != jobs || a.RankedJobs != jobs/2 || math.Abs(a.RankCorrelation+0.5) > 1e-6 {
+	if a.Jobs != jobs || a.RankedJobs != 100_000 || math.Abs(a.RankCorrelation+0.5) > 1e-6 {
 		t.Errorf("got %+v", a)
 	}
 }

@@ -8,9 +8,12 @@ import (
 	"tracekit/job"
 )
 
-// MaxRanked bounds the time and the memory of the rank correlation. On a larger log, its error
-// from sampling is about 0.001.
-const MaxRanked = 500_000
+// MaxRanked bounds the time and the memory of the rank correlation. Of a larger log, whose memory
+// matters most, it takes up to mostSampled jobs. Its error is then about 0.002.
+const (
+	MaxRanked   = 500_000
+	mostSampled = 100_000
+)
 
 // An entry has a wait in its high bits, and the job's place in the sample in the low ones.
 // That leaves room for waits of a thousand years.
@@ -28,10 +31,13 @@ type sample struct {
 
 // newSample makes room for a sample of up to so many jobs.
 func newSample(jobs int) *sample {
-	return &sample{step: max(1, (jobs+MaxRanked-1)/MaxRanked), replayed: room(jobs), recorded: room(jobs)}
+	step := 1
+	if jobs > MaxRanked {
+		step = (jobs + mostSampled - 1) / mostSampled
+	}
+	size := jobs/step + 1
+	return &sample{step: step, replayed: make([]uint64, 0, size), recorded: make([]uint64, 0, size)}
 }
-
-func room(jobs int) []uint64 { return make([]uint64, 0, min(jobs, MaxRanked)) }
 
 func (s *sample) add(replayed, recorded job.Time) {
 	if s.toSkip > 0 {

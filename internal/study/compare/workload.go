@@ -70,9 +70,11 @@ func Cautions(w *replay.Workload, o replay.Options, selected job.Selection) []Wa
 func ignoredByOnePool(t *job.Table) []Warning {
 	gpuJobs := 0
 	partitions := map[job.Name]bool{}
+	last := job.Name(job.Unknown) // which spares most jobs a look into the map
 	for _, j := range t.All() {
-		if j.Partition != job.Unknown {
+		if j.Partition != job.Unknown && j.Partition != last {
 			partitions[j.Partition] = true
+			last = j.Partition
 		}
 		if t.HasDetails() && t.Details(j).GPUs > 0 {
 			gpuJobs++

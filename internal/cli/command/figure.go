@@ -42,6 +42,15 @@ func (f Figure) CannotDraw(err error) error {
 	return fmt.Errorf("cannot draw %s: %w", f.Path, err)
 }
 
+// BuildFigure is WriteFigure for a figure that may be impossible to make.
+func (c *Console) BuildFigure(ctx context.Context, build func() (plots.Figure, error), target Figure) error {
+	figure, err := build()
+	if err != nil {
+		return target.CannotDraw(err)
+	}
+	return c.WriteFigure(ctx, figure, target)
+}
+
 // WriteFigure changes a figure as was asked, and writes it and its points. If the points
 // cannot be written, neither is the figure.
 func (c *Console) WriteFigure(ctx context.Context, figure plots.Figure, target Figure) error {

@@ -127,11 +127,7 @@ func run(ctx context.Context, c *command.Console, o options) error {
 
 func writeFiles(ctx context.Context, c *command.Console, answer explainview.Answer, o options) error {
 	if o.figure.Wanted() {
-		figure, err := answer.Figure()
-		if err != nil {
-			return o.figure.CannotDraw(err)
-		}
-		if err := c.WriteFigure(ctx, figure, o.figure); err != nil {
+		if err := c.BuildFigure(ctx, answer.Figure, o.figure); err != nil {
 			return err
 		}
 	}

@@ -78,9 +78,5 @@ func WriteDistribution(ctx context.Context, c *command.Console, d plots.Distribu
 	}
 	d.LogY = target.Y.Log(fitview.LogY(d.Kind, d.X.Log))
 
-	figure, err := d.Figure()
-	if err != nil {
-		return target.CannotDraw(err)
-	}
-	return c.WriteFigure(ctx, figure, target)
+	return c.BuildFigure(ctx, d.Figure, target)
 }

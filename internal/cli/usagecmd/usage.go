@@ -108,11 +108,7 @@ func run(ctx context.Context, c *command.Console, o options) error {
 	}
 	answer := usageview.Answer{Path: o.path, Result: result}
 	if o.figure.Wanted() {
-		figure, err := answer.Figure()
-		if err != nil {
-			return o.figure.CannotDraw(err)
-		}
-		if err := c.WriteFigure(ctx, figure, o.figure); err != nil {
+		if err := c.BuildFigure(ctx, answer.Figure, o.figure); err != nil {
 			return err
 		}
 	}

@@ -9,7 +9,6 @@ import (
 	"tracekit/internal/study/selection"
 	"tracekit/internal/study/sites"
 	"tracekit/internal/study/usage"
-	"tracekit/job"
 )
 
 // This file has the studies of the recorded machine. No change that the Request asks for bears on them.
@@ -57,12 +56,13 @@ func (r Request) RecordedSite() sites.Source {
 	return r.Site.Site
 }
 
-func findCauses(ctx context.Context, log selection.Log, r Request, progress study.Progress) Causes {
-	if log.Whole.Len() > MostExplained && r.Site == nil && hasWaits(log.Table) {
+func (s *Survey) findCauses(ctx context.Context, progress study.Progress) Causes {
+	r := s.Request
+	if s.Log.Whole.Len() > MostExplained && r.Site == nil && s.Info.Waits.N > 0 {
 		return Causes{Err: ErrManyJobs}
 	}
 	q := explain.Request{
-		Log:      log,
+		Log:      s.Log,
 		Site:     r.RecordedSite(),
 		NoCheck:  true,
 		Seed:     r.Setup.Settings.Seed,
@@ -74,13 +74,4 @@ func findCauses(ctx context.Context, log selection.Log, r Request, progress stud
 	}
 	result, err := explain.Run(ctx, q)
 	return Causes{Result: result, Err: err}
-}
-
-func hasWaits(t *job.Table) bool {
-	for _, j := range t.All() {
-		if j.Wait != job.Unknown {
-			return true
-		}
-	}
-	return false
 }

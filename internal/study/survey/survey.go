@@ -106,7 +106,7 @@ func Run(ctx context.Context, log selection.Log, r Request, progress study.Progr
 	s.Gaps = fitGaps(ctx, log, progress)
 
 	s.Use = measureUse(ctx, log)
-	s.Causes = findCauses(ctx, log, r, progress)
+	s.Causes = s.findCauses(ctx, progress)
 	atSite := sites.Options{Weights: options.Weights, Phases: r.Phases, NoReasons: true, Progress: progress}
 	s.WhatIfs = s.tryWhatIfs(ctx, atSite)
 	return s, ctx.Err()

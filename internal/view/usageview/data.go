@@ -70,9 +70,7 @@ func (v Answer) CSV() *table.Table {
 			for _, name := range r.Names {
 				cells = append(cells, table.Text(name))
 			}
-			for _, field := range v.fields(r) {
-				cells = append(cells, table.Float(field.Value))
-			}
+			cells = append(cells, view.FieldCells(v.fields(r))...)
 			cells = append(cells, table.Text(stamps.of(r.From)), table.Text(stamps.of(r.To)))
 			if !yield(cells) {
 				return
